@@ -1,0 +1,1 @@
+"""An autograder for a university class on Bayesian methods."""

@@ -1,0 +1,1 @@
+"""Model answers, one module per exercise. Keep them from students."""
