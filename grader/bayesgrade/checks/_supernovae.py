@@ -1,0 +1,118 @@
+"""Simulated supernovae, and the allowance for a student's own distances."""
+
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from bayesgrade.expect import Result
+from bayesgrade.failure import Failure, Raised
+from bayesgrade.task import Function, Random, Task
+from bayesgrade.values import Array
+
+Universe = tuple[float, float]
+
+# Coarse but honest integration costs up to 0.009 mag. The smallest mistake, H0 = 71, costs 0.031.
+DISTANCE_TOLERANCE = 0.01
+ROUNDED_C = 5 * np.log10(3e5 / 299792.458)
+
+
+@dataclass(frozen=True)
+class Survey:
+    """Supernovae in a known universe."""
+
+    universe: Universe
+    z: Array
+    exact: Array
+    """Their true distance moduli."""
+    sigma: Array
+    scatter: Array | float = 0.0
+
+    @property
+    def data(self) -> tuple[Array, Array, Array]:
+        return self.z, self.exact + self.scatter, self.sigma
+
+    def corrected(self, offset: Array | float) -> tuple[Array, Array, Array]:
+        """The data as they look to someone whose distances are too large by `offset`."""
+        return self.z, self.exact + self.scatter - offset, self.sigma
+
+    def repeated(self, copies: int) -> "Survey":
+        """Each supernova several times, with errors that leave the posterior as it was."""
+        z, exact, sigma = (np.tile(column, copies) for column in (self.z, self.exact, self.sigma))
+        return Survey(self.universe, z, exact, sigma * np.sqrt(copies))
+
+    def with_outliers(self) -> "Survey":
+        """Two more supernovae, which add about 2000 to χ² and pull equally both ways."""
+        z, exact, sigma, scatter = (
+            np.append(column, [column[0]] * 2)
+            for column in np.broadcast_arrays(self.z, self.exact, self.sigma, self.scatter)
+        )
+        sigma[-2:], scatter[-2:] = 0.1, (3.1, -3.1)
+        return replace(self, z=z, exact=exact, sigma=sigma, scatter=scatter)
+
+
+# Exact distances for worked examples and properties, which must not need the reference.
+_Z, _SIGMA = np.array([0.6, 0.2, 1.4, 0.4, 1.0]), np.full(5, 0.02)
+CLOSED = Survey((0.5, 0.95), _Z, np.array([42.739, 39.977, 44.863, 41.703, 44.036]), _SIGMA)
+OPEN = Survey((0.25, 0.4), _Z, np.array([42.651, 39.908, 44.943, 41.609, 44.016]), _SIGMA)
+CLOSED_SD, OPEN_SD = np.array([0.028, 0.0575]), np.array([0.039, 0.0746])
+
+
+def curved_universe(random: Random, *, closed: bool) -> Universe:
+    """A universe far enough from flat that a fault in the curvature terms shows."""
+    omega_m = random.uniform(0.45, 0.55) if closed else random.uniform(0.22, 0.3)
+    omega_k = random.uniform(-0.5, -0.35) if closed else random.uniform(0.3, 0.38)
+    return round(omega_m, 2), round(1 - omega_m - omega_k, 2)
+
+
+def simulate(distance: Task, universe: Universe, random: Random, error: float = 0.036) -> Survey:
+    """Twenty supernovae, in no order and with unequal errors."""
+    z = (np.linspace(0.1, 1.38, 20) + random.uniform(-0.02, 0.02, 20)).round(3)
+    sigma = (error * random.permutation(np.geomspace(0.75, 1.45, 20))).round(3)
+    # Neighbours scatter in opposite directions, so on every seed the best fit is near the truth.
+    scatter = error * np.resize([1, -1], 20) * random.uniform(0.8, 1.0, 20) * (sigma / error) ** 2
+    order = random.permutation(20)
+    exact = distance.reference()(z[order], *universe)
+    return Survey(universe, z[order], exact, sigma[order], scatter[order])
+
+
+def one_at_a_time(f: Function, z: Array, universe: Universe) -> list[Result]:
+    return [f(float(redshift), *universe) for redshift in z]
+
+
+def own_distances(f: Function, z: Array, universe: Universe) -> Array | None:
+    """What the student's `distance_modulus` gives, right or wrong, if it gives numbers."""
+    with suppress(Failure):
+        try:
+            result = f(z, *universe)
+        except Raised:
+            pass
+        else:
+            with suppress(Failure):
+                return result.array(z.shape)
+        return np.array([result.number() for result in one_at_a_time(f, z, universe)])
+    return None
+
+
+def right_offsets(distances: Function, z: Array, *universes: Universe) -> list[Array | float]:
+    """The ways in which this student's distances may rightly differ from the reference's."""
+    offsets: list[Array | float] = [0.0, ROUNDED_C]
+    for universe in universes:
+        own = own_distances(distances, z, universe)
+        if own is not None:
+            offset = own - distances.task.reference()(z, *universe)
+            is_new = all(np.max(np.abs(offset - known)) > 1e-4 for known in offsets)
+            if is_new and np.all(np.abs(offset) <= DISTANCE_TOLERANCE):
+                offsets.append(offset)
+    return offsets
+
+
+def chi2_range(mu: Array, sigma: Array, exact: Array) -> tuple[float, float, float]:
+    """χ² for exact distances, and the least and most that any right distances can give."""
+    residual = np.abs(mu - exact)
+    slack = DISTANCE_TOLERANCE + 0.0005  # the tables above are rounded
+    exactly, least, most = (
+        float(np.sum((np.maximum(residual + change, 0) / sigma) ** 2))
+        for change in (0, -slack, slack)
+    )
+    return exactly, least, most

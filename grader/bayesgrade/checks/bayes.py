@@ -1,0 +1,118 @@
+"""Bayes' theorem and the medical test."""
+
+import numpy as np
+from hypothesis import strategies as st
+
+from bayesgrade.checks._inputs import factor, probability
+from bayesgrade.expect import expect_close
+from bayesgrade.task import Exercise, Function, Random, Reference
+
+exercise = Exercise("bayes", number=1)
+
+RTOL = 1e-6
+
+
+def rates(random: Random) -> tuple[float, float, float]:
+    """Sensitivity, prevalence and false-positive rate, none of them the lecture's."""
+    return (
+        int(random.integers(55, 89)) / 100,
+        int(random.integers(2, 99)) / int(random.choice([100, 1000, 100_000])),
+        int(random.integers(6, 45)) / 100,
+    )
+
+
+prob_disease = exercise.task(
+    "prob_disease(sensitivity, prevalence, false_positive_rate)",
+    points=3,
+    hint="Of 1000 people, how many are ill and test positive? How many are healthy and do?",
+)
+
+
+@prob_disease.example
+def lecture_test(f: Function) -> None:
+    """In the lecture's example, 2 of every 13 people who test positive are ill."""
+    expect_close(f(0.9, 0.01, 0.05), 2 / 13, rtol=RTOL)
+
+
+@prob_disease.property(rate=probability, prevalence=probability)
+def useless_test(f: Function, rate: float, prevalence: float) -> None:
+    """A test that is positive as often for the healthy as for the ill tells you nothing."""
+    expect_close(f(rate, prevalence, rate), prevalence, rtol=RTOL)
+
+
+@prob_disease.comparison
+def other_tests(f: Function, reference: Reference, random: Random) -> None:
+    """The answer is right for other tests and other diseases."""
+    for arguments in [*(rates(random) for _ in range(12)), (0.2, 0.35, 0.7)]:
+        expect_close(f(*arguments), reference(*arguments), rtol=RTOL)
+
+
+update = exercise.task(
+    "update(prior, likelihood)",
+    points=3,
+    hint="Exactly one of the hypotheses is true, both before and after you see the data.",
+)
+
+
+@update.example
+def three_hypotheses(f: Function) -> None:
+    """Data that are likeliest under the second hypothesis move belief towards it."""
+    result = f(np.array([0.5, 0.3, 0.2]), np.array([0.1, 0.5, 0.25]))
+    expect_close(result, [0.2, 0.6, 0.2], rtol=RTOL)
+
+
+@update.property(weights=st.lists(probability, min_size=2, max_size=5), likelihood=factor)
+def equal_likelihoods(f: Function, weights: list[float], likelihood: float) -> None:
+    """Data that are equally likely under every hypothesis leave the prior as it was."""
+    prior = np.array(weights) / sum(weights)
+    expect_close(f(prior, np.full(len(prior), likelihood)), prior, rtol=RTOL)
+
+
+@update.comparison
+def any_number_of_hypotheses(f: Function, reference: Reference, random: Random) -> None:
+    """The posterior is right for any number of hypotheses, including ones that are ruled out."""
+    for n in (2, 3, 4, 6, 9, 40):
+        prior = random.multinomial(200 - n, random.dirichlet(np.ones(n))) / 200 + 1 / 200
+        likelihood = random.integers(1, 99, n) / random.choice([100, 10_000])
+        if n >= 6:
+            prior[0], prior[1], likelihood[2] = 0, prior[0] + prior[1], 0
+        expected = reference(prior, likelihood)
+        expect_close(f(prior, likelihood), expected, atol=RTOL * expected + 1e-12)
+
+
+prob_disease_after = exercise.task(
+    "prob_disease_after(results, sensitivity, prevalence, false_positive_rate)",
+    points=4,
+    hint="The posterior after one test is the prior for the next. What does a negative test say?",
+)
+
+
+@prob_disease_after.example
+def two_tests(f: Function) -> None:
+    """With the lecture's test, two positives give 77%, and a positive and a negative 1.9%."""
+    expect_close(f([True, True], 0.9, 0.01, 0.05), 36 / 47, rtol=RTOL)
+    expect_close(f([True, False], 0.9, 0.01, 0.05), 4 / 213, rtol=RTOL)
+
+
+@prob_disease_after.property(4, prevalence=probability)
+def no_tests(f: Function, prevalence: float) -> None:
+    """Before any test, the probability is the prevalence."""
+    expect_close(f([], 0.8, prevalence, 0.1), prevalence, rtol=RTOL)
+
+
+@prob_disease_after.property(
+    results=st.lists(st.booleans(), min_size=2, max_size=5), prevalence=probability
+)
+def order_of_tests(f: Function, results: list[bool], prevalence: float) -> None:
+    """The order of the tests does not matter: the answer is the same with them reversed."""
+    forwards = f(results, 0.8, prevalence, 0.3).number()
+    expect_close(f(results[::-1], 0.8, prevalence, 0.3), forwards, rtol=RTOL)
+
+
+@prob_disease_after.comparison
+def mixed_results(f: Function, reference: Reference, random: Random) -> None:
+    """The answer is right for any run of positive and negative results."""
+    runs = [[True], [False], [False, False], [False, True, True], [True, True, True, False]]
+    for results in runs + [(random.random(n) < 0.5).tolist() for n in (3, 5, 6, 7)]:
+        arguments = (results, *rates(random))
+        expect_close(f(*arguments), reference(*arguments), rtol=RTOL)

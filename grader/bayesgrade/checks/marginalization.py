@@ -1,0 +1,195 @@
+"""A straight-line fit on a grid, and marginalisation."""
+
+import numpy as np
+from hypothesis import strategies as st
+from numpy.typing import ArrayLike
+
+from bayesgrade.checks._inputs import chi2_offset, factor, probability, shuffle, shuffled, step
+from bayesgrade.expect import Result, expect_close
+from bayesgrade.task import Exercise, Function, Random, Reference
+from bayesgrade.values import Array
+
+exercise = Exercise("marginalization", number=3)
+
+RTOL = 1e-6
+
+# The line y = 2x + 1 goes through these points. With x centred on 0, the fit gives
+# a = 2 ± 0.25 and b = 1 ± 0.5, independently.
+X, SIGMA = np.array([-2.0, -2.0, 2.0, 2.0]), np.ones(4)
+Y = 2 * X + 1
+
+
+def measured_line(random: Random, n: int) -> tuple[Array, Array, Array]:
+    """Points near y = 1.5x − 2, in no order and with unequal errors."""
+    x = random.permutation(np.linspace(1, 9, n) + random.uniform(-0.3, 0.3, n)).round(1)
+    sigma = random.permutation(np.geomspace(0.3, 2.5, n)).round(1)
+    return x, (1.5 * x - 2 + sigma * random.standard_normal(n)).round(1), sigma
+
+
+def expect_probabilities(result: Result, expected: ArrayLike) -> None:
+    expect_close(result, expected, atol=RTOL * np.max(np.asarray(expected)))
+
+
+line_chi2_grid = exercise.task(
+    "line_chi2_grid(x, y, sigma, a_grid, b_grid)",
+    points=3,
+    hint="Each residual counts in units of its own error. Row i belongs to a_grid[i].",
+)
+
+
+@line_chi2_grid.example
+def two_points(f: Function) -> None:
+    """Two points, two slopes and three intercepts give a 2 × 3 table of χ²."""
+    x, y, sigma = np.array([[0.0, 1.0], [1.0, 3.0], [1.0, 0.5]])
+    result = f(x, y, sigma, np.array([1.0, 2.0]), np.array([0.0, 1.0, 2.0]))
+    expect_close(result, [[17, 4, 1], [5, 0, 5]], rtol=RTOL, atol=1e-9)
+
+
+@line_chi2_grid.property(unit=factor, order=shuffle)
+def units_and_order(f: Function, unit: float, order: int) -> None:
+    """χ² does not change with the order of the points, or with the units of y."""
+    x, y, sigma = measured_line(np.random.default_rng(order), 5)
+    a, b = np.linspace(1, 2, 3), np.linspace(-3, 0, 4)
+    before = f(x, y, sigma, a, b).array((3, 4))
+    after = f(*shuffled(order, x, unit * y, unit * sigma), unit * a, unit * b)
+    expect_close(after, before, rtol=RTOL)
+
+
+@line_chi2_grid.comparison
+def unequal_errors(f: Function, reference: Reference, random: Random) -> None:
+    """χ² is right for unequal errors, on grids of any shape."""
+    for n, rows, columns in [(4, 3, 4), (7, 9, 5), (6, 6, 6), (30, 11, 21)]:
+        grids = np.linspace(-1, 3, rows), np.linspace(-6, 4, columns)
+        arguments = (*measured_line(random, n), *grids)
+        expect_close(f(*arguments), reference(*arguments), rtol=RTOL)
+
+
+joint_probability = exercise.task(
+    "joint_probability(chi2_grid)",
+    points=2,
+    hint="Only differences in χ² matter, and the whole table must sum to 1.",
+)
+
+
+@joint_probability.example
+def halving(f: Function) -> None:
+    """Each rise of 2 ln 2 in χ² halves the probability."""
+    chi2 = 2 * np.log(2) * np.array([[0, 1, 2], [3, 4, 4]])
+    expect_probabilities(f(chi2), np.array([[8, 4, 2], [1, 0.5, 0.5]]) / 16)
+
+
+@joint_probability.property(chi2=chi2_offset, rows=st.integers(2, 4), columns=st.integers(2, 4))
+def constant_chi2(f: Function, chi2: float, rows: int, columns: int) -> None:
+    """If χ² is the same everywhere, however large, every cell has an equal share of 1."""
+    shape = (rows, columns)
+    expect_probabilities(f(np.full(shape, chi2)), np.full(shape, 1 / (rows * columns)))
+
+
+@joint_probability.comparison
+def large_chi2(f: Function, reference: Reference, random: Random) -> None:
+    """The probabilities are right when χ² is near 2000, and when it spans thousands."""
+    for least, shape in [(5, (3, 4)), (1700, (4, 3)), (2100, (15, 25))]:
+        chi2 = (least + random.uniform(0, 12, shape)).round(2)
+        chi2[-1] += 9000 * (least > 2000)
+        expect_probabilities(f(chi2), reference(chi2))
+
+
+marginalize = exercise.task(
+    "marginalize(joint)",
+    points=2,
+    hint="P(a) counts every value of b, and not just the best one. Which axis is b?",
+)
+
+
+def expect_marginals(result: Result, first: ArrayLike, second: ArrayLike) -> None:
+    for part, expected in zip(result.parts("p_first", "p_second"), (first, second), strict=True):
+        expect_probabilities(part, expected)
+
+
+@marginalize.example
+def small_table(f: Function) -> None:
+    """A 2 × 3 table gives 2 probabilities for the first parameter and 3 for the second."""
+    joint = np.array([[0.1, 0.2, 0.4], [0.1, 0.1, 0.1]])
+    expect_marginals(f(joint), [0.7, 0.3], [0.2, 0.3, 0.5])
+
+
+weights = st.lists(probability, min_size=2, max_size=4)
+
+
+@marginalize.property(first=weights, second=weights)
+def independent_parameters(f: Function, first: list[float], second: list[float]) -> None:
+    """If P(a, b) = P(a) P(b), marginalising gives back P(a) and P(b)."""
+    p_first, p_second = np.array(first) / sum(first), np.array(second) / sum(second)
+    expect_marginals(f(np.outer(p_first, p_second)), p_first, p_second)
+
+
+@marginalize.comparison
+def funnel(f: Function, reference: Reference, random: Random) -> None:
+    """The marginals are right for a funnel, whose peak is not where most probability lies."""
+    for rows, columns in [(31, 45), (40, 40), (52, 27)]:
+        a, b = np.linspace(-3, 3, rows)[:, None], np.linspace(-4, 6, columns)
+        width = np.exp(random.uniform(0.4, 0.7) * a)
+        joint = np.exp(-(a**2 + (b / width) ** 2) / 2) / width
+        joint /= joint.sum()
+        expect_marginals(f(joint), *reference(joint))
+
+
+fit_line = exercise.task(
+    "fit_line(x, y, sigma, a_grid, b_grid)",
+    points=3,
+    hint="Go from χ² to the joint probability, to each marginal, to its 16% and 84% points.",
+    seconds=15,
+)
+
+
+def expect_fit(result: Result, grids: tuple[Array, Array], intervals: ArrayLike) -> None:
+    parts = result.parts("the interval of a", "the interval of b")
+    for part, grid, (low, high) in zip(parts, grids, np.asarray(intervals), strict=True):
+        sd = (high - low) / 2
+        expect_close(part, [low, high], atol=2 * step(grid) + 0.01 * sd)
+
+
+EXACT_GRIDS = np.linspace(0.75, 3.5, 166), np.linspace(-1.5, 3.5, 151)
+EXACT_FIT = np.array([[1.7514, 2.2486], [0.5028, 1.4972]])
+
+
+@fit_line.example
+def exact_line(f: Function) -> None:
+    """Four points on y = 2x + 1, with errors of 1, give a = 2 ± 0.25 and b = 1 ± 0.5."""
+    expect_fit(f(X, Y, SIGMA, *EXACT_GRIDS), EXACT_GRIDS, EXACT_FIT)
+
+
+@fit_line.property(2, unit=factor, order=shuffle)
+def fit_in_other_units(f: Function, unit: float, order: int) -> None:
+    """Changing the units of y rescales both intervals, whatever the order of the points."""
+    grids = unit * EXACT_GRIDS[0], unit * EXACT_GRIDS[1]
+    result = f(*shuffled(order, X, unit * Y, unit * SIGMA), *grids)
+    expect_fit(result, grids, unit * EXACT_FIT)
+
+
+def around_the_fit(x: Array, y: Array, sigma: Array, *spans: tuple[float, float]) -> list[Array]:
+    """Grids for a and b that cover these ranges, in sd from the best fit."""
+    best, covariance = np.polyfit(x, y, 1, w=1 / sigma, cov="unscaled")
+    sds = np.sqrt(np.diag(covariance))
+    return [
+        centre + sd * np.linspace(*span, n)
+        for centre, sd, span, n in zip(best, sds, spans, (161, 141), strict=True)
+    ]
+
+
+@fit_line.comparison
+def correlated_fit(f: Function, reference: Reference, random: Random) -> None:
+    """The intervals are right for unequal errors, and for a poor fit with χ² near 2000."""
+    x, y, sigma = measured_line(random, 8)
+    poor = y + 18 * sigma * random.permutation([-1, 1] * 4)
+    for values in (y, poor):
+        a, b = around_the_fit(x, values, sigma, (-4.5, 5), (-5, 4.5))
+        expect_fit(f(x, values, sigma, a, b), (a, b), reference(x, values, sigma, a, b))
+
+
+@fit_line.comparison
+def prior_that_cuts(f: Function, reference: Reference, random: Random) -> None:
+    """The grid is the prior. If it stops near the best fit, the intervals become lopsided."""
+    data = measured_line(random, 8)
+    a, b = around_the_fit(*data, (-0.2, 3.5), (-4.5, 2))
+    expect_fit(f(*data, a, b), (a, b), reference(*data, a, b))

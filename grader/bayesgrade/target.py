@@ -1,0 +1,40 @@
+"""The `log_prob` that a student's sampler is given. It is plain data, so it can be rebuilt
+beside the student's code instead of being called through a pipe."""
+
+import math
+from dataclasses import dataclass
+
+from bayesgrade.values import Array
+
+
+@dataclass(frozen=True)
+class Target:
+    """A two-parameter distribution, in terms of u = (θ − origin) / scale.
+
+    Along the first axis it is a Gaussian, or with `wall` an exponential that starts at u = 0.
+    The second is a Gaussian about the curve `slope·u + bend·u²`, which straightens far out.
+    """
+
+    origin_x: float
+    origin_y: float
+    scale_x: float
+    scale_y: float
+    slope: float = 0.0
+    bend: float = 0.0
+    wall: bool = False
+    log_peak: float = 0.0
+
+    def __call__(self, theta: Array | tuple[float, float]) -> float:
+        x, y = theta
+        u = (float(x) - self.origin_x) / self.scale_x
+        if self.wall and u < 0:
+            return -math.inf
+        v = (float(y) - self.origin_y) / self.scale_y - self.ridge(u)
+        return self.log_peak - (u if self.wall else u * u / 2) - v * v / 2
+
+    def ridge(self, u: float) -> float:
+        return self.slope * u + self.bend * (math.hypot(u, 2) - 2) * 4
+
+    def __repr__(self) -> str:
+        shape = "has a hard edge at" if self.wall else "peaks at"
+        return f"<a function that {shape} ({self.origin_x:.3g}, {self.origin_y:.3g})>"

@@ -1,0 +1,157 @@
+"""What an exercise is made of: tasks, and the checks on each."""
+
+import copy
+import importlib
+import inspect
+import pickle
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import cache, lru_cache
+from typing import Any, Literal, TypeVar
+
+import numpy as np
+from hypothesis.strategies import SearchStrategy
+
+from bayesgrade.draws import draw
+from bayesgrade.expect import Call, Result
+from bayesgrade.failure import Failure
+from bayesgrade.values import plain
+
+Functions = Mapping[str, Callable[..., object]]
+Reference = Callable[..., Any]
+Random = np.random.Generator
+T = TypeVar("T")
+F = TypeVar("F", bound=Callable[..., None])
+
+
+@dataclass
+class Function:
+    """A student's function, as the checks of one task see it."""
+
+    task: "Task"
+    functions: Functions
+    notes: list[str] = field(default_factory=list)
+    """Remarks for the student that cost no marks."""
+    inherited: set[str] = field(default_factory=set)
+    """The earlier functions whose faults a check has excused."""
+
+    def __call__(self, *arguments: object) -> Result:
+        call = Call(self.task.name, self.task.parameters, arguments)
+        try:
+            value = self.functions[self.task.name](*copy.deepcopy(arguments))
+        except Failure as failure:
+            failure.message = f"Call:     {call}\n{failure.message}"
+            raise
+        return Result(call, plain(value))
+
+    def other(self, task: "Task") -> "Function":
+        """The same student's answer to another task."""
+        return Function(task, self.functions)
+
+
+@dataclass(frozen=True)
+class Check:
+    kind: Literal["example", "property", "comparison"]
+    statement: str
+    """What should be true, in words for the student: the check's docstring."""
+    run: Callable[[Function, int], None]
+
+
+@dataclass(eq=False)
+class Task:
+    """One function for students to write. It earns its points by passing every check."""
+
+    exercise: str
+    name: str
+    parameters: tuple[str, ...]
+    points: int
+    hint: str
+    seconds: float
+    elementwise: bool
+    checks: list[Check] = field(default_factory=list)
+
+    def reference(self) -> Reference:
+        """The model answer. This is the only door to the reference solutions."""
+        module = importlib.import_module(f"bayesgrade_reference.{self.exercise}")
+        solution: Reference = getattr(module, self.name)
+        return solution
+
+    def example(self, check: Callable[[Function], None]) -> Callable[[Function], None]:
+        """Add a worked example: fixed inputs, and an answer that can be had by hand."""
+        self.checks.append(Check("example", _statement(check), lambda f, seed: check(f)))
+        return check
+
+    def property(self, count: int = 12, /, **strategies: SearchStrategy[Any]) -> Callable[[F], F]:
+        """Add something that holds for any input, tried on `count` that Hypothesis draws."""
+        inputs = cache(lambda seed: draw(strategies, count, seed))
+
+        def add(check: F) -> F:
+            def run(f: Function, seed: int) -> None:
+                for arguments in inputs(seed):
+                    check(f, **arguments)
+
+            self.checks.append(Check("property", _statement(check), run))
+            return check
+
+        return add
+
+    def comparison(
+        self, check: Callable[[Function, Reference, Random], None]
+    ) -> Callable[[Function, Reference, Random], None]:
+        """Add a comparison with the reference, on inputs made from the seed."""
+
+        reference = remembered(lambda *arguments: self.reference()(*arguments))
+
+        def run(f: Function, seed: int) -> None:
+            check(f, reference, np.random.default_rng([seed, *check.__name__.encode()]))
+
+        self.checks.append(Check("comparison", _statement(check), run))
+        return check
+
+
+@dataclass(eq=False)
+class Exercise:
+    name: str
+    number: int
+    """Its place in the class."""
+    pasted: tuple[Task, ...] = ()
+    """Tasks of an earlier exercise that students copy into this one. They earn nothing here."""
+    tasks: list[Task] = field(default_factory=list)
+
+    def task(
+        self,
+        signature: str,
+        *,
+        points: int,
+        hint: str,
+        seconds: float = 5,
+        elementwise: bool = False,
+    ) -> Task:
+        """Add a task, given as "name(first, second)".
+
+        `seconds` limits one call. Allow three times what slow but right work needs.
+        `elementwise` says that each element of the first argument has an answer of its own, so
+        that follow-through can fetch them together for a student who loops over them.
+        """
+        name, *parameters = re.findall(r"\w+", signature)
+        task = Task(self.name, name, tuple(parameters), points, hint, seconds, elementwise)
+        self.tasks.append(task)
+        return task
+
+    def points(self) -> int:
+        return sum(task.points for task in self.tasks)
+
+    def functions(self) -> list[Task]:
+        """Every function that a submission may define, in order."""
+        return [*self.pasted, *self.tasks]
+
+
+def remembered(function: Callable[..., T]) -> Callable[..., T]:
+    """A cache that takes arrays, so that a slow right answer is found once for a whole class."""
+    answer = lru_cache(maxsize=64)(lambda key: function(*pickle.loads(key)))
+    return lambda *arguments: answer(pickle.dumps(arguments))
+
+
+def _statement(check: Callable[..., None]) -> str:
+    return " ".join((inspect.getdoc(check) or "").split())

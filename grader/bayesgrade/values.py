@@ -1,0 +1,90 @@
+"""Plain values: all that is kept of whatever a student's function returns."""
+
+import numbers
+from dataclasses import dataclass
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[np.float64]
+
+MAX_NUMBERS = 8_000_000
+MAX_ITEMS = 100
+MAX_DEPTH = 3
+
+
+@dataclass(frozen=True)
+class Unsupported:
+    """Stands for a value that is not made of numbers or text."""
+
+    description: str
+
+
+Plain: TypeAlias = "int | float | str | Array | Unsupported | list[Plain] | None"
+
+
+def plain(value: object, depth: int = 0) -> Plain:
+    """The numbers and text in `value`, whatever kind of container held them."""
+    if value is None or isinstance(value, Unsupported):
+        return value
+    if isinstance(value, str):
+        return value[:200]
+    if isinstance(value, numbers.Integral) and abs(int(value)) < 2**63:
+        return int(value)
+    if isinstance(value, list | tuple) and len(value) <= MAX_ITEMS and depth < MAX_DEPTH:
+        # A short sequence may mix shapes and kinds, as (aic, aic, "flat") does.
+        return [plain(item, depth + 1) for item in value]
+    try:
+        return _numbers(value, depth)
+    except (TypeError, ValueError, OverflowError):
+        return Unsupported(f"an object of type {type(value).__name__[:60]}")
+
+
+def _numbers(value: object, depth: int) -> Plain:
+    if isinstance(value, np.ma.MaskedArray):
+        value = np.ma.filled(value.astype(np.float64), np.nan)
+    array = np.asarray(value)
+    if array.size > MAX_NUMBERS:
+        return Unsupported(f"{array.size:,} numbers, more than the limit of {MAX_NUMBERS:,}")
+    is_mixed = array.dtype.kind == "U" or (array.dtype.kind == "O" and array.ndim > 0)
+    if is_mixed and array.size <= MAX_ITEMS and depth < MAX_DEPTH:
+        return plain(array.tolist(), depth + 1)
+    if array.dtype.kind == "c":
+        if np.any(array.imag):
+            return Unsupported("complex numbers (is there a root of something negative?)")
+        array = array.real
+    if array.dtype.kind not in "biufO":
+        raise TypeError
+    array = array.astype(np.float64, copy=False)
+    return array if array.ndim else float(array)
+
+
+def as_array(value: Plain) -> Array | None:
+    """`value` as one array with no axes of length 1, or None if it is not just numbers."""
+    if isinstance(value, int | float | np.ndarray):
+        return np.squeeze(np.asarray(value, dtype=np.float64))
+    if not isinstance(value, list):
+        return None
+    items = [item for item in map(as_array, value) if item is not None]
+    if len(items) < len(value) or len({item.shape for item in items}) > 1:
+        return None
+    return np.squeeze(np.array(items, dtype=np.float64))
+
+
+def show(value: object) -> str:
+    """A value as a student would type it, or in outline if it is long."""
+    if isinstance(value, Unsupported):
+        return value.description
+    if isinstance(value, float):
+        return f"{value:.8g}"
+    if isinstance(value, np.ndarray) and value.size > 12:
+        size = " × ".join(map(str, value.shape))
+        return f"<{size} values, {np.min(value):.6g} to {np.max(value):.6g}>"
+    if isinstance(value, np.ndarray) and value.size:
+        return show(value.tolist())
+    if isinstance(value, list | tuple) and len(value) > 12:
+        return f"<a list of {len(value)} items>"
+    if isinstance(value, list | tuple):
+        return "[" + ", ".join(map(show, value)) + "]"
+    return repr(value)
