@@ -13,30 +13,29 @@ from bayesgrade.task import Exercise, Function, Functions, Task
 Attempt = Callable[[Task, Functions], AbstractContextManager[Functions]]
 """Opens the student's functions for one task, with some replaced by the given stand-ins."""
 
-MAX_STAND_IN_SIZE = 100_000_000
+Outcome = Function | Failure
+
+MAX_STAND_IN_SIZE = 20_000_000
 
 
 def grade(exercise: Exercise, attempt: Attempt, seed: int) -> Report:
-    results: list[TaskResult] = []
-    review: list[str] = []
-    faulty: list[Task] = []
-    unchecked = list(exercise.pasted)
-
+    outcomes: dict[Task, Outcome] = {}
     for task in exercise.tasks:
         outcome = _run_checks(task, attempt, seed, {})
         if isinstance(outcome, Failure) and outcome.status != "not_attempted":
             # A pasted function earns nothing, so it is only worth checking once something fails.
-            faulty += [t for t in unchecked if _is_faulty(t, attempt, seed)]
-            unchecked = []
-            if faulty:
-                outcome = _follow_through(task, attempt, seed, faulty, outcome)
+            for pasted in exercise.pasted:
+                if pasted not in outcomes:
+                    outcomes[pasted] = _run_checks(pasted, attempt, seed, {})
+            outcome = _trace_fault(task, attempt, seed, outcomes, outcome)
+        outcomes[task] = outcome
 
-        results.append(_result(task, outcome))
-        if results[-1].status != "passed":
-            faulty.append(task)
-        if isinstance(outcome, Failure) and outcome.review:
-            review.append(printable(f"{task.name}: {outcome.review}", 300))
-
+    results = [_result(task, outcomes[task]) for task in exercise.tasks]
+    review = [
+        printable(f"{task.name}: {outcome.review}", 300)
+        for task in exercise.tasks
+        if isinstance(outcome := outcomes[task], Failure) and outcome.review
+    ]
     return Report(
         exercise=exercise.name,
         status="graded",
@@ -48,9 +47,7 @@ def grade(exercise: Exercise, attempt: Attempt, seed: int) -> Report:
     )
 
 
-def _run_checks(
-    task: Task, attempt: Attempt, seed: int, stand_ins: Functions
-) -> Function | Failure:
+def _run_checks(task: Task, attempt: Attempt, seed: int, stand_ins: Functions) -> Outcome:
     """The function if it passed every check, and otherwise the first failure."""
     heading = ""
     try:
@@ -65,13 +62,32 @@ def _run_checks(
         return failure
 
 
-def _is_faulty(task: Task, attempt: Attempt, seed: int) -> bool:
-    return isinstance(_run_checks(task, attempt, seed, {}), Failure)
+def _trace_fault(
+    task: Task, attempt: Attempt, seed: int, earlier: dict[Task, Outcome], failure: Failure
+) -> Outcome:
+    """See whether a failure is inherited. An earlier task that is to blame fails in `earlier`."""
+    faulty = [t for t, f in earlier.items() if isinstance(f, Failure) or f.inherited]
+    outcome = _follow_through(task, attempt, seed, faulty, failure) if faulty else failure
+    if isinstance(outcome, Function):
+        return outcome
+
+    # Changing an argument is harmless by itself, and a fault once it spoils a caller's data.
+    for suspect, f in earlier.items():
+        if isinstance(f, Function) and f.changed and suspect not in faulty:
+            cured = _follow_through(task, attempt, seed, [*faulty, suspect], failure)
+            if isinstance(cured, Function):
+                earlier[suspect] = Failure(
+                    f"This function changes its argument {_names(f.changed)} in place, which "
+                    f"spoils the data that `{task.name}` goes on to use. Write `a = a - b` "
+                    "instead of `a -= b`, or work on a copy."
+                )
+                return cured
+    return outcome
 
 
 def _follow_through(
     task: Task, attempt: Attempt, seed: int, faulty: list[Task], failure: Failure
-) -> Function | Failure:
+) -> Outcome:
     """Check the task again, with right answers in place of the faulty earlier functions."""
     used: set[str] = set()
     outcome = _run_checks(task, attempt, seed, {t.name: _stand_in(t, used) for t in faulty})
@@ -104,7 +120,7 @@ def _stand_in(task: Task, used: set[str]) -> Callable[..., object]:
     return answer
 
 
-def _result(task: Task, outcome: Function | Failure) -> TaskResult:
+def _result(task: Task, outcome: Outcome) -> TaskResult:
     status: TaskStatus
     if isinstance(outcome, Failure):
         status, score = outcome.status, 0

@@ -1,4 +1,4 @@
-"""The student's faults. Any other exception is the grader's own, and never costs a mark."""
+"""What can go wrong. Only a `Failure` costs a mark; an exception not listed here is our own bug."""
 
 from bayesgrade.report import TaskStatus
 
@@ -20,5 +20,20 @@ class Raised(Failure):
     """The student's function raised an exception, and can still be called again."""
 
 
+class TooSlow(Failure):
+    """A time limit was passed. The work may yet be right, so a person should look."""
+
+    def __init__(self, message: str) -> None:
+        super().__init__(message, "too_slow", "too slow; --time-factor raises the limits")
+
+
 class Unreadable(Exception):
     """A file cannot be read as work at all. The message says why."""
+
+
+class Refusal(Exception):
+    """The grader cannot do as it was asked. The message is one line, for whoever asked."""
+
+
+class NoSandbox(Refusal):
+    """This system cannot confine student code."""

@@ -35,14 +35,20 @@ class Function:
     """Remarks for the student that cost no marks."""
     inherited: set[str] = field(default_factory=set)
     """The earlier functions whose faults a check has excused."""
+    changed: set[str] = field(default_factory=set)
+    """The parameters whose arrays it has changed in place."""
 
     def __call__(self, *arguments: object) -> Result:
         call = Call(self.task.name, self.task.parameters, arguments)
+        copies = copy.deepcopy(arguments)
         try:
-            value = self.functions[self.task.name](*copy.deepcopy(arguments))
+            value = self.functions[self.task.name](*copies)
         except Failure as failure:
             failure.message = f"Call:     {call}\n{failure.message}"
             raise
+        for name, before, after in zip(call.parameters, arguments, copies, strict=False):
+            if isinstance(before, np.ndarray) and not np.array_equal(before, np.asarray(after)):
+                self.changed.add(name)
         return Result(call, plain(value))
 
     def other(self, task: "Task") -> "Function":

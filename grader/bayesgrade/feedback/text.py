@@ -1,0 +1,35 @@
+"""A report as plain text."""
+
+import textwrap
+
+from bayesgrade.report import Report
+
+LABELS = {
+    "passed": "passed",
+    "follow_through": "passed (follow-through)",
+    "failed": "failed",
+    "not_attempted": "not attempted",
+    "too_slow": "too slow",
+}
+WIDTH = 100
+
+
+def render(report: Report) -> str:
+    outcome = "not graded" if report.score is None else f"{report.score} of {report.max_score}"
+    lines = [f"{report.exercise}: {outcome}" + (f"  ({report.file})" if report.file else ""), ""]
+    for task in report.tasks:
+        lines.append(f"{task.score}/{task.max_score}  {task.name}: {LABELS[task.status]}")
+        if task.feedback:
+            lines += [*(_wrapped(line, "     ") for line in task.feedback.split("\n")), ""]
+    if report.notes:
+        lines += [""] * bool(lines[-1]) + [_wrapped(f"Note: {note}", "") for note in report.notes]
+    return "\n".join(lines).rstrip() + "\n"
+
+
+def _wrapped(line: str, indent: str) -> str:
+    # Under "Expected: " and the like, a long line continues in the same column.
+    label = line[:10]
+    hang = " " * 10 * (label.rstrip().endswith(":") and label.endswith(" "))
+    return textwrap.fill(
+        line, WIDTH, initial_indent=indent, subsequent_indent=indent + hang, break_on_hyphens=False
+    )

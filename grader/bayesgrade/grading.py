@@ -1,0 +1,180 @@
+"""One student's files in, and a report for each exercise out."""
+
+import re
+from collections.abc import Collection, Iterator
+from contextlib import closing
+from dataclasses import replace
+from pathlib import PurePosixPath
+
+from bayesgrade import engine, limits
+from bayesgrade.checks import exercises
+from bayesgrade.course import course_folder
+from bayesgrade.failure import Failure
+from bayesgrade.report import UNKNOWN_EXERCISE, Report, ReportStatus, printable
+from bayesgrade.sandbox.launcher import Launcher
+from bayesgrade.sandbox.session import Session, Work
+from bayesgrade.settings import Settings
+from bayesgrade.submission.cells import EMPTY
+from bayesgrade.submission.choosing import Choice, File, Files
+from bayesgrade.submission.files import Folder, is_named_as_code
+from bayesgrade.task import Exercise
+from bayesgrade.versions import versions
+
+
+def grade_submission(
+    folder: Folder,
+    launcher: Launcher,
+    settings: Settings,
+    *,
+    exercise: Exercise | None = None,
+    among: Collection[str] | None = None,
+) -> list[Report]:
+    """There is always at least one report. `among` names the files that may be the answer."""
+    among = folder.code.keys() if among is None else among
+    helpers_only = folder.code.keys() - among
+    readable, unreadable = _outline(folder, launcher, settings)
+    options = [exercise] if exercise else list(exercises().values())
+    choices = Files(readable).choose(options, among, forced=exercise is not None)
+
+    used = {file.name for choice in choices for file in (choice.file, *choice.helpers)}
+    unused = [file.name for file in readable if file.name not in used]
+    reports = {c.exercise.name: _grade(c, folder, launcher, settings) for c in choices}
+    started = {choice.exercise.name for choice in choices if choice.is_started}
+
+    for name, reason in unreadable.items():
+        message = f"{name} could not be read: {reason}."
+        guess = exercise.name if exercise else _guess_exercise(name, folder.code.get(name, b""))
+        may_be_work = reason != EMPTY and "-checkpoint." not in name and name not in helpers_only
+        if may_be_work or not started:
+            _account_for(message, guess, reports, started, settings)
+        for report in reports.values():
+            if message not in report.notes:
+                report.notes.append(message)
+
+    if not reports:
+        name = exercise.name if exercise else UNKNOWN_EXERCISE
+        reports[name] = _ungraded(name, "unreadable", settings, _nothing_found(unused, exercise))
+    others = [*unused, *(folder.data.keys() - folder.code.keys()), *folder.ignored]
+    return [_finished(report, sorted(others), settings) for report in reports.values()]
+
+
+def grader_error(settings: Settings, cause: str) -> Report:
+    reason = printable(f"The grader failed, which is no fault of this work: {cause}.", 1000)
+    return _ungraded(UNKNOWN_EXERCISE, "grader_error", settings, reason)
+
+
+def _ungraded(name: str, status: ReportStatus, settings: Settings, reason: str) -> Report:
+    exercise = exercises().get(name)
+    return Report(
+        exercise=name,
+        status=status,
+        max_score=exercise.points() if exercise else None,
+        seed=settings.seed,
+        notes=[reason],
+        review=[reason],
+        confined=settings.confined,
+        time_factor=settings.time_factor,
+        versions=versions(),
+    )
+
+
+def _account_for(
+    message: str, guess: str, reports: dict[str, Report], started: set[str], settings: Settings
+) -> None:
+    """Make sure that a person hears of an unreadable file, which seems to be for `guess`."""
+    affected = list(reports) if guess == UNKNOWN_EXERCISE else [guess]
+    for name in affected or [guess]:
+        if name in started or (name in reports and reports[name].status != "graded"):
+            reports[name].review.append(message)
+        else:
+            # It may be the real work, so an untouched starter beside it must not score 0.
+            reports[name] = _ungraded(name, "unreadable", settings, message)
+
+
+def _outline(
+    folder: Folder, launcher: Launcher, settings: Settings
+) -> tuple[list[File], dict[str, str]]:
+    """The files that can be read, and why the others cannot. Parsing is left to a child."""
+    graded = [task.name for exercise in exercises().values() for task in exercise.tasks]
+    readable, unreadable = [], dict(folder.refused)
+    pending = list(folder.code)
+    while pending:
+        with closing(launcher.start()) as child:
+            while pending and child.status is None:
+                name = pending.pop(0)
+                seconds = limits.READING_SECONDS * settings.time_factor
+                child.allow(seconds, f"reading it took more than {seconds:g} s")
+                child.send("outline", name, folder.code[name], graded)
+                try:
+                    kind, *details = child.receive()
+                except Failure as failure:
+                    is_slow = failure.status == "too_slow"
+                    kind, details = "", [failure.message if is_slow else "Python cannot parse it"]
+                if kind == "outlined":
+                    readable.append(File(name, *details))
+                elif is_named_as_code(name) or name not in folder.data:
+                    unreadable[name] = details[0]
+    return readable, unreadable
+
+
+def _grade(choice: Choice, folder: Folder, launcher: Launcher, settings: Settings) -> Report:
+    code = {file.name: file.cells for file in (choice.file, *choice.helpers)}
+    work = Work(choice.file.name, code, dict(_data_at_hand(folder, b"".join(code.values()))))
+    session = Session(launcher, choice.exercise, work, settings.seed, settings.time_factor)
+    with closing(session):
+        report = engine.grade(choice.exercise, session.attempt, settings.seed)
+
+    review = []
+    if choice.rivals:
+        names = ", ".join(file.name for file in choice.rivals)
+        review.append(f"{choice.file.name} was graded, but there is different work in {names}.")
+    elif choice.file.is_checkpoint and len(folder.code) > 1:
+        review.append(f"{choice.file.name} was graded, although it is only an automatic copy.")
+    notes = [*review, *session.notes]
+    return replace(report, file=choice.file.name, notes=notes, review=[*review, *report.review])
+
+
+def _data_at_hand(folder: Folder, code: bytes) -> Iterator[tuple[str, bytes]]:
+    """The course's tables, and those of the student's own files that their code names."""
+    for table in course_folder("data").glob("*.csv"):
+        yield from ((name, table.read_bytes()) for name in (table.name, f"data/{table.name}"))
+    room = limits.DISK // 2
+    for path, content in folder.data.items():
+        name = PurePosixPath(path).name
+        is_named = "." in name[1:] and len(name) < 100 and ascii(name)[1:-1].encode() in code
+        if is_named and len(content) <= room:
+            room -= len(content)
+            yield name, content
+
+
+def _guess_exercise(name: str, content: bytes) -> str:
+    """The exercise that an unreadable file seems to have been for."""
+    defined = {word.decode() for word in re.findall(rb"def (\w{1,50})\(", content)}
+    latest_first = list(exercises().values())[::-1]
+    guesses = [e.name for e in latest_first if any(task.name in defined for task in e.tasks)]
+    guesses += [e.name for e in latest_first if e.name in PurePosixPath(name).name.lower()]
+    return guesses[0] if guesses else UNKNOWN_EXERCISE
+
+
+def _nothing_found(files: list[str], exercise: Exercise | None) -> str:
+    if not files:
+        return "There is no notebook or Python file."
+    names = ", ".join(task.name for task in exercise.tasks) if exercise else ""
+    wanted = f"any of {names}" if names else "a function of any exercise"
+    return f"Nothing in {', '.join(files)} defines {wanted}. The names must be the starter's."
+
+
+def _finished(report: Report, others: list[str], settings: Settings) -> Report:
+    notes = list(report.notes)
+    if others:
+        more = f" and {len(others) - 20} more" * (len(others) > 20)
+        notes.append(f"Not graded: {', '.join(others[:20])}{more}.")
+    return replace(
+        report,
+        notes=[printable(note, 1000) for note in notes[: limits.NOTES]],
+        review=[printable(reason, 1000) for reason in report.review[: limits.NOTES]],
+        file=report.file and printable(report.file, 300),
+        confined=settings.confined,
+        time_factor=settings.time_factor,
+        versions=versions(),
+    )

@@ -1,0 +1,152 @@
+"""The process that student code runs in. It answers requests, and holds nothing secret."""
+
+import copy
+import importlib
+import os
+import sys
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+import psutil
+
+from bayesgrade.failure import Unreadable
+from bayesgrade.sandbox import wire
+from bayesgrade.sandbox.proof import probe
+from bayesgrade.sandbox.stand_ins import NoAnswer, stand_in
+from bayesgrade.submission import surroundings
+from bayesgrade.submission.errors import describe, is_about_surroundings
+from bayesgrade.submission.loading import Loader
+from bayesgrade.submission.module import Supervision
+from bayesgrade.submission.outline import outline
+from bayesgrade.values import Unsupported, plain
+
+PRELOADED = ("emcee", "scipy.integrate", "scipy.interpolate", "scipy.optimize")
+
+
+class Conversation:
+    def __init__(self, requests: int, replies: int) -> None:
+        self.requests, self.replies = os.fdopen(requests, "rb"), os.fdopen(replies, "wb")
+        self.callbacks: list[Callable[..., object]] = []
+        self.loader: Loader
+
+    def send(self, *message: object) -> None:
+        self.replies.write(wire.encode(list(message)))
+        self.replies.flush()
+
+    def listen(self) -> Any:
+        """Serve requests until an answer to our own question arrives."""
+        while True:
+            match wire.receive(self.requests.read, trusted=True):
+                case ["ping"]:
+                    self.send("pong")
+                case ["probe", *arguments]:
+                    self.send("probed", probe(*arguments))
+                case ["outline", *arguments]:
+                    self.outline(*arguments)
+                case ["load", request]:
+                    self.load(request)
+                case ["call", name, arguments, seed]:
+                    surroundings.reset(seed)
+                    self.call(self.loader.function(name), arguments)
+                case ["callback", number, arguments]:
+                    self.send("returned", plain(self.callbacks[number](*arguments)), [])
+                case ["answer", value]:
+                    return _with_tuples(value)
+                case _:
+                    raise NoAnswer
+
+    def outline(self, name: str, content: bytes, graded: list[str]) -> None:
+        try:
+            self.send("outlined", *outline(name, content, graded))
+        except Unreadable as reason:
+            self.send("unreadable", str(reason))
+
+    def load(self, request: dict[str, Any]) -> None:
+        def announce(statement: str) -> None:
+            surroundings.reset(request["seed"])
+            self.send("running", statement)
+
+        stand_ins = {spec[0]: stand_in(self.ask, *spec) for spec in request["stand_ins"]}
+        supervision = Supervision(stand_ins, request["skipped"], announce)
+        self.loader = Loader(request["code"], request["data"], supervision)
+        self.send("loaded", *self.loader.load(request["main"], request["graded"]))
+
+    def call(self, function: Callable[..., object], arguments: list[object]) -> None:
+        originals = copy.deepcopy(arguments)
+        try:
+            value = plain(function(*arguments))
+        except BaseException as error:
+            self.send("raised", describe(error), is_about_surroundings(error))
+            return
+        changed = [
+            [i, now]
+            for i, (now, before) in enumerate(zip(arguments, originals, strict=True))
+            if isinstance(now, np.ndarray) and not np.array_equal(now, np.asarray(before))
+        ]
+        message = wire.encode(["returned", value, changed])
+        if not wire.fits(message):
+            message = wire.encode(["returned", Unsupported("far too many numbers"), []])
+        self.replies.write(message)
+        self.replies.flush()
+
+    def ask(self, name: str, arguments: list[object]) -> Any:
+        """The reference's answer, which is worked out in the trusted process."""
+        depth = len(self.callbacks)
+        sent = [self.callback(a) if callable(a) else plain(a) for a in arguments]
+        self.send("ask", name, sent)
+        try:
+            return self.listen()
+        except NoAnswer:
+            raise
+        except BaseException as error:
+            # A callback raised while the trusted process was waiting for its value.
+            self.send("raised", describe(error), is_about_surroundings(error))
+            raise
+        finally:
+            del self.callbacks[depth:]
+
+    def callback(self, function: Callable[..., object]) -> wire.Callback:
+        self.callbacks.append(function)
+        return wire.Callback(len(self.callbacks) - 1)
+
+
+def _with_tuples(value: object) -> object:
+    return tuple(map(_with_tuples, value)) if isinstance(value, list) else value
+
+
+def prepare() -> None:
+    """All that can be done once, for every child."""
+    surroundings.install()
+    for name in PRELOADED:
+        importlib.import_module(name)
+
+
+def detach() -> None:
+    """Cut the standard streams off from the grader's."""
+    null = os.open(os.devnull, os.O_RDWR)
+    for stream in (0, 1, 2):
+        os.dup2(null, stream)
+    os.close(null)
+
+
+def serve(requests: int, replies: int) -> None:
+    with suppress(EOFError):
+        Conversation(requests, replies).listen()
+
+
+def _end_with_parent() -> None:
+    with suppress(psutil.Error):
+        psutil.Process(os.getppid()).wait()
+    os._exit(1)
+
+
+if __name__ == "__main__":
+    pipes = os.dup(sys.stdin.fileno()), os.dup(sys.stdout.fileno())
+    # A confined child is killed with its parent. This one has to see to that itself.
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+    prepare()
+    detach()
+    serve(*pipes)

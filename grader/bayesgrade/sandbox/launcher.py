@@ -1,0 +1,132 @@
+"""Starting children: confined where the system allows it, and otherwise plain subprocesses."""
+
+import os
+import shutil
+import site
+import socket
+import subprocess
+import sys
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Protocol
+
+from bayesgrade.failure import NoSandbox, Refusal
+from bayesgrade.sandbox.process import Child
+from bayesgrade.sandbox.proof import prove
+from bayesgrade.sandbox.server import NUMBER, READY
+
+# What Python needs in order to find itself and its libraries. Nothing else is passed on.
+INHERITED = ("LD_LIBRARY_PATH", "PYTHONPATH", "PYTHONHOME", "SYSTEMROOT")
+THREAD_SETTINGS = ("OMP", "OPENBLAS", "MKL", "NUMEXPR", "NUMBA")
+
+
+class Launcher(Protocol):
+    """Starts children, of which only one may be alive at a time."""
+
+    confined: bool
+
+    def start(self) -> Child: ...
+    def close(self) -> None: ...
+
+
+class Sandbox:
+    confined = True
+
+    def __init__(self, private: Sequence[Path] = ()) -> None:
+        """`private` names folders that must stay unreadable even if they lie among libraries."""
+        if sys.platform != "linux":
+            raise NoSandbox("this system is not Linux")
+        self._folder = Path(tempfile.mkdtemp(prefix="bayesgrade-")).resolve()
+        self._control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
+        with theirs:
+            arguments = [theirs.fileno(), self._folder, *(path.resolve() for path in private)]
+            self._server = subprocess.Popen(
+                [*_python("server"), *map(str, arguments)],
+                env=_environment(self._folder),
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.DEVNULL,
+                pass_fds=[theirs.fileno()],
+                start_new_session=True,
+            )
+        try:
+            if (greeting := self._control.recv(1000)) != READY:
+                raise NoSandbox(greeting.decode()) if greeting else Refusal("the sandbox crashed")
+            prove(self.start)
+        except BaseException:
+            self.close()
+            raise
+
+    def start(self) -> Child:
+        (their_input, requests), (replies, their_output) = os.pipe(), os.pipe()
+        pipes = os.fdopen(requests, "wb"), os.fdopen(replies, "rb")
+        try:
+            socket.send_fds(self._control, [b"+"], [their_input, their_output])
+        finally:
+            os.close(their_input)
+            os.close(their_output)
+        return Child(self._number(), *pipes, self._folder, self._end)
+
+    def close(self) -> None:
+        self._control.close()
+        self._server.wait()
+
+    def _end(self) -> int:
+        self._control.send(b"-")
+        return self._number()
+
+    def _number(self) -> int:
+        if not (reply := self._control.recv(NUMBER.size)):
+            raise ConnectionError("the sandbox's server has stopped")
+        number: int = NUMBER.unpack(reply)[0]
+        return number
+
+
+class Unconfined:
+    """Keeps student code out of the grader's process and to its time limits, and no more."""
+
+    confined = False
+
+    def __init__(self) -> None:
+        self._folder = Path(tempfile.mkdtemp(prefix="bayesgrade-"))
+
+    def start(self) -> Child:
+        folder = Path(tempfile.mkdtemp(dir=self._folder))
+        process = subprocess.Popen(
+            _python("child"),
+            env=_environment(folder),
+            cwd=folder,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+        )
+        assert process.stdin is not None
+        assert process.stdout is not None
+
+        def end() -> int:
+            process.kill()
+            return process.wait()
+
+        child = Child(process.pid, process.stdin, process.stdout, folder, end)
+        child.send("ping")
+        child.receive()  # so that the time spent on imports is not the student's
+        return child
+
+    def close(self) -> None:
+        shutil.rmtree(self._folder, ignore_errors=True)
+
+
+def _python(module: str) -> list[str]:
+    return [sys.executable, "-P", "-m", f"bayesgrade.sandbox.{module}"]
+
+
+def _environment(folder: Path) -> dict[str, str]:
+    return {
+        **{name: os.environ[name] for name in INHERITED if name in os.environ},
+        **{f"{library}_NUM_THREADS": "1" for library in THREAD_SETTINGS},
+        **dict.fromkeys(("HOME", "USERPROFILE", "TMPDIR"), str(folder)),
+        "PYTHONUSERBASE": site.getuserbase(),
+        "PYTHONHASHSEED": "0",
+        "PYTHONUTF8": "1",
+        "MALLOC_ARENA_MAX": "1",  # or each thread reserves 64 MB of the memory limit
+        "MPLBACKEND": "Agg",
+    }

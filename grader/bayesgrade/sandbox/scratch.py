@@ -1,0 +1,40 @@
+"""The child's one writable folder, which it may have made as awkward as it can."""
+
+import os
+import uuid
+from pathlib import Path
+
+from bayesgrade import limits
+
+
+def is_overfull(folder: Path) -> bool:
+    pending, entries, size = [str(folder)], 0, 0
+    while pending:
+        try:
+            with os.scandir(pending.pop()) as listing:
+                for entry in listing:
+                    entries += 1
+                    size += entry.stat(follow_symlinks=False).st_size
+                    if entries > limits.DISK_FILES or size > limits.DISK:
+                        return True
+                    if entry.is_dir(follow_symlinks=False):
+                        pending.append(entry.path)
+        except (FileNotFoundError, NotADirectoryError):
+            continue
+        except OSError:  # too deep or too private to measure
+            return True
+    return False
+
+
+def empty(folder: Path) -> None:
+    """Unlike `shutil.rmtree`, this copes with any depth and any permissions."""
+    while entries := list(folder.iterdir()):
+        for entry in entries:
+            if not entry.is_dir():
+                entry.unlink()
+                continue
+            entry.chmod(0o700)
+            for inner in list(entry.iterdir()):
+                inner.chmod(0o700)
+                inner.rename(folder / uuid.uuid4().hex)
+            entry.rmdir()

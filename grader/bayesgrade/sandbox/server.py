@@ -1,0 +1,67 @@
+"""The fork server: it imports the libraries once, then forks one confined child at a time.
+
+It is a fresh interpreter, so no child inherits the reference, the checks or anyone's work.
+"""
+
+import gc
+import os
+import signal
+import socket
+import struct
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+from bayesgrade.sandbox import scratch
+
+NUMBER = struct.Struct("i")
+READY = b"ready"
+
+
+def main(control: socket.socket, folder: Path, private: list[Path]) -> None:
+    try:
+        from bayesgrade.sandbox import confine
+
+        rules = confine.file_rules(folder, private)
+    except (ImportError, OSError, RuntimeError) as error:
+        control.send(str(error).encode())
+        return
+
+    from bayesgrade.sandbox import child
+
+    child.prepare()
+    gc.freeze()  # so that children share these pages instead of copying them
+    server = os.getpid()
+    control.send(READY)
+
+    while pipes := socket.recv_fds(control, 1, 2)[1]:
+        if (pid := os.fork()) == 0:
+            try:
+                control.close()
+                child.detach()
+                confine.confine(rules, server)
+                child.serve(*pipes)
+            finally:
+                os._exit(1)
+        for pipe in pipes:
+            os.close(pipe)
+        try:
+            control.send(NUMBER.pack(pid))
+            control.recv(1)
+        finally:
+            os.kill(pid, signal.SIGKILL)
+            _, status = os.waitpid(pid, 0)
+            scratch.empty(folder)
+        control.send(NUMBER.pack(os.waitstatus_to_exitcode(status)))
+
+
+if __name__ == "__main__":
+    descriptor, folder, *private = sys.argv[1:]
+    os.chdir(folder)
+    # The server outlives a killed grader just long enough to clear up.
+    try:
+        with suppress(ConnectionError):
+            main(socket.socket(fileno=int(descriptor)), Path(folder), list(map(Path, private)))
+    finally:
+        scratch.empty(Path(folder))
+        Path(folder).rmdir()

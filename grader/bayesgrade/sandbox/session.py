@@ -1,0 +1,225 @@
+"""A student's functions, loaded in a child and offered to the engine as if they were here."""
+
+import time
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from bayesgrade import limits
+from bayesgrade.failure import Failure, Raised, TooSlow
+from bayesgrade.report import printable
+from bayesgrade.sandbox.launcher import Launcher
+from bayesgrade.sandbox.process import Child
+from bayesgrade.sandbox.wire import Callback, Message
+from bayesgrade.task import Exercise, Functions, Task
+from bayesgrade.values import as_array, plain
+
+
+@dataclass(frozen=True)
+class Work:
+    """All that a child is given."""
+
+    main: str
+    code: dict[str, bytes]
+    """The cells of the main file and of its helpers, by file name."""
+    data: dict[str, bytes]
+
+
+class Session:
+    def __init__(
+        self, launcher: Launcher, exercise: Exercise, work: Work, seed: int, time_factor: float
+    ) -> None:
+        self.notes: list[str] = []
+        self._launcher, self._exercise, self._work = launcher, exercise, work
+        self._seed, self._time_factor = seed, time_factor
+        self._child: Child | None = None
+        self._stand_ins: Functions = {}
+        self._skipped: dict[str, tuple[str, bool]] = {}
+        self._cannot_load: Failure | None = None
+        self._missing: dict[str, Failure] = {}
+        self._troubles: dict[str, Failure] = {}
+        self._calls, self._seconds_used = 0, 0.0
+
+    @contextmanager
+    def attempt(self, task: Task, stand_ins: Functions) -> Iterator[Functions]:
+        if stand_ins or self._stand_ins:
+            self.close()
+        self._stand_ins, self._calls, self._seconds_used = stand_ins, 0, 0.0
+        self._loaded()
+        self._require(task.name)
+        try:
+            yield {t.name: partial(self._call, task, t) for t in self._exercise.functions()}
+        except Failure as failure:
+            # Whatever the failure left behind must not reach the next task.
+            self.close()
+            if trouble := self._troubles.get(task.name):
+                failure.message += f"\n{trouble.message}"
+                failure.review = failure.review or trouble.review
+                if trouble.status == "too_slow":
+                    failure.status = "too_slow"
+            raise
+
+    def close(self) -> None:
+        if self._child:
+            self._child.close()
+            self._child = None
+
+    def _require(self, name: str) -> None:
+        if missing := self._missing.get(name):
+            raise Failure(missing.message, missing.status, missing.review)
+
+    def _call(self, graded: Task, task: Task, *arguments: object) -> object:
+        child = self._loaded()
+        self._require(task.name)
+        one_call = task.seconds * self._time_factor
+        all_calls = limits.CALLS_PER_TASK * graded.seconds * self._time_factor
+        if one_call <= all_calls - self._seconds_used:
+            child.allow(one_call, _too_slow("The call", one_call))
+        else:
+            child.allow(all_calls - self._seconds_used, _too_slow("This task's calls", all_calls))
+
+        self._calls += 1
+        seed = zlib.crc32(f"{self._seed} {graded.name} {self._calls}".encode())
+        started = child.clock()
+        child.send("call", task.name, arguments, seed)
+        try:
+            return self._returned(child, arguments)
+        finally:
+            self._seconds_used += max(child.clock() - started, 0)
+
+    def _returned(self, child: Child, arguments: tuple[object, ...]) -> object:
+        match self._reply(child):
+            case ["returned", value, list(changes)]:
+                # The call changes its arguments just as it would in this process.
+                for change in changes:
+                    match change:
+                        case [int(i), np.ndarray() as now] if 0 <= i < len(arguments):
+                            before = arguments[i]
+                            if isinstance(before, np.ndarray) and before.shape == now.shape:
+                                before[...] = now
+                return value
+            case ["raised", str(description), bool(may_work_elsewhere)]:
+                cause = description.partition("\n")[0].removeprefix("Raised:").strip()
+                raise Raised(description, review=cause if may_work_elsewhere else "")
+        return child.reject()
+
+    def _reply(self, child: Child) -> Message:
+        """The child's next message, after any questions for the stand-ins."""
+        while True:
+            match message := child.receive():
+                case ["ask", str(name), list(arguments)] if name in self._stand_ins:
+                    started = time.thread_time()
+                    child.send(*self._answer(child, name, arguments))
+                    child.charge(time.thread_time() - started)
+                case _:
+                    return message
+
+    def _answer(self, child: Child, name: str, arguments: list[object]) -> Message:
+        failures: list[Failure] = []
+
+        def callback(number: int, *arguments: object) -> object:
+            # emcee prints any exception that passes through it, but stops quietly at a nan.
+            try:
+                child.send("callback", number, arguments)
+                return np.nan if failures else _numeric(self._returned(child, ()))
+            except TypeError:
+                return np.nan
+            except Failure as failure:
+                child.close()
+                failures.append(Failure(failure.message, failure.status, failure.review))
+                return np.nan
+
+        try:
+            numeric = [
+                partial(callback, a.number) if isinstance(a, Callback) else _numeric(a)
+                for a in arguments
+            ]
+            with np.errstate(all="ignore"):
+                answer = ["answer", plain(self._stand_ins[name](*numeric))]
+        except Exception:  # the student chose the arguments, so anything may be wrong with them
+            answer = ["no answer"]
+        if failures:
+            raise failures[0]
+        return answer
+
+    def _loaded(self) -> Child:
+        while self._child is None or self._child.status is not None:
+            if failure := self._cannot_load:
+                raise Failure(failure.message, failure.status, "the file could not be loaded")
+            self._child = self._launcher.start()
+            self._load(self._child)
+        return self._child
+
+    def _load(self, child: Child) -> None:
+        """Load the work. If a statement ends the child, note it for the next child to skip."""
+        functions = self._exercise.functions()
+        each, whole = (
+            seconds * self._time_factor
+            for seconds in (limits.STATEMENT_SECONDS, limits.LOADING_SECONDS)
+        )
+        deadline = child.clock() + whole
+        child.allow(whole, _too_slow("Loading the file", whole))
+        request = {
+            "main": self._work.main,
+            "code": self._work.code,
+            "data": self._work.data,
+            "graded": {task.name: len(task.parameters) for task in functions},
+            "stand_ins": [
+                (t.name, t.parameters, t.elementwise)
+                for t in functions
+                if t.name in self._stand_ins
+            ],
+            "skipped": self._skipped,
+            "seed": self._seed,
+        }
+        child.send("load", request)
+        running = None
+        try:
+            while True:
+                match self._reply(child):
+                    case ["running", str(place)]:
+                        running = place[:300]
+                        child.allow(min(each, deadline - child.clock()), _too_slow("It", each))
+                    case ["loaded", list(notes), dict(missing), dict(troubles)]:
+                        self.notes = self.notes or [printable(str(n), 300) for n in notes[:10]]
+                        self._missing = _failures(child, missing)
+                        self._troubles = _failures(child, troubles)
+                        return
+                    case _:
+                        child.reject()
+        except Failure as failure:
+            child.close()
+            is_hopeless = len(self._skipped) >= limits.SKIPPED_STATEMENTS
+            if running is None or running in self._skipped or is_hopeless:
+                self._cannot_load = failure
+            else:
+                self._skipped[running] = (failure.message, isinstance(failure, TooSlow))
+
+
+def _too_slow(what: str, seconds: float) -> str:
+    return f"{what} took more than {seconds:g} s, and was stopped. Is there a loop that never ends?"
+
+
+def _failures(child: Child, entries: dict[str, object]) -> dict[str, Failure]:
+    failures = {}
+    for name, entry in entries.items():
+        match entry:
+            case [str(message), "failed" | "not_attempted" | "too_slow" as status, str(review)]:
+                failures[name] = Failure(message, status, review)
+            case _:
+                child.reject()
+    return failures
+
+
+def _numeric(value: object) -> object:
+    """Only numbers reach the reference: a string or list times a number could fill the memory."""
+    value = plain(value)
+    if isinstance(value, int | float | np.ndarray):
+        return value
+    if (array := as_array(value)) is None:
+        raise TypeError("not numbers")
+    return np.atleast_1d(array)

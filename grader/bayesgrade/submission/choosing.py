@@ -1,0 +1,135 @@
+"""Which file answers which exercise. `docs/submissions.md` states these rules for users."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+from pathlib import PurePosixPath
+
+from bayesgrade.task import Exercise
+
+
+@dataclass(frozen=True, eq=False)
+class File:
+    name: str
+    cells: bytes
+    defines: dict[str, str]
+    """See `outline`."""
+    imports: list[str]
+    digest: str
+
+    @property
+    def is_checkpoint(self) -> bool:
+        return ".ipynb_checkpoints" in self.name or "-checkpoint." in self.name
+
+
+@dataclass
+class Choice:
+    exercise: Exercise
+    file: File
+    helpers: list[File]
+    is_started: bool
+    rivals: list[File] = field(default_factory=list)
+    """Other files with different work on this exercise."""
+
+
+class Files:
+    """One student's readable files."""
+
+    def __init__(self, files: Sequence[File]) -> None:
+        self.all = files
+        self._helpers = {file: self._find_helpers(file) for file in files}
+        self._functions = {file: self._find_functions(file) for file in files}
+
+    def choose(
+        self, exercises: Sequence[Exercise], among: Collection[str], *, forced: bool = False
+    ) -> list[Choice]:
+        """A file for each exercise that is answered. `forced` means there is only one exercise."""
+        files = [file for file in self.all if file.name in among]
+        imported = {h for file in files if self._functions[file] for h in self._helpers[file]}
+        candidates: dict[Exercise, list[File]] = {exercise: [] for exercise in exercises}
+        for file in files:
+            exercise = exercises[0] if forced else self._exercise_of(file, exercises)
+            # A module with a function or two for other files to import is not an answer itself.
+            least = 2 if file in imported else 1
+            if exercise and len(self._tasks(file, exercise)) >= least:
+                candidates[exercise].append(file)
+
+        # Some students keep several exercises in one notebook.
+        for exercise, found in candidates.items():
+            if not any(self._started(file, exercise) for file in found):
+                found += [f for f in files if self._started(f, exercise) == len(exercise.tasks)]
+        return [self._best(exercise, found) for exercise, found in candidates.items() if found]
+
+    def _exercise_of(self, file: File, exercises: Sequence[Exercise]) -> Exercise | None:
+        """Earlier work gets pasted into later exercises, so the latest that is really there."""
+        present = [exercise for exercise in exercises if self._tasks(file, exercise)]
+        complete = [e for e in present if len(self._tasks(file, e)) == len(e.tasks)]
+
+        def merit(exercise: Exercise) -> tuple[bool, int]:
+            has_pasted = any(task.name in self._functions[file] for task in exercise.pasted)
+            is_clear = len(self._tasks(file, exercise)) > 1 or (has_pasted and not complete)
+            return is_clear, exercise.number
+
+        return max(present, key=merit, default=None)
+
+    def _best(self, exercise: Exercise, files: list[File]) -> Choice:
+        def merit(file: File) -> tuple[object, ...]:
+            return (
+                self._started(file, exercise),
+                not file.is_checkpoint,
+                any(helper in files for helper in self._helpers[file]),
+                -file.name.count("/"),
+                file.name.lower().endswith(".ipynb"),
+                file.name,
+            )
+
+        best = max(files, key=merit)
+        rivals = [
+            file
+            for file in files
+            if self._started(file, exercise)
+            and file.digest != best.digest
+            and (best.is_checkpoint or not file.is_checkpoint)
+            and file not in self._helpers[best]
+            and best not in self._helpers[file]
+        ]
+        return Choice(
+            exercise, best, self._helpers[best], self._started(best, exercise) > 0, rivals
+        )
+
+    def _tasks(self, file: File, exercise: Exercise) -> list[str]:
+        return [task.name for task in exercise.tasks if task.name in self._functions[file]]
+
+    def _started(self, file: File, exercise: Exercise) -> int:
+        return sum(self._functions[file][name] for name in self._tasks(file, exercise))
+
+    def _find_functions(self, file: File) -> dict[str, bool]:
+        """The graded functions that the file has or imports, and whether each is started."""
+        written: dict[str, bool] = {}
+        for helper in self._helpers[file]:
+            for name, how in helper.defines.items():
+                written[name] = written.get(name, False) or how in ("written", "broken")
+        stems = {_module_name(helper) for helper in self._helpers[file]}
+        functions = written if stems & set(file.defines["*"].split()) else {}
+        for name, how in file.defines.items():
+            if how.startswith("from "):
+                functions = functions | ({name: written[name]} if name in written else {})
+            else:
+                functions = functions | {name: how != "stub" or functions.get(name, False)}
+        return {name: is_started for name, is_started in functions.items() if name != "*"}
+
+    def _find_helpers(self, file: File) -> list[File]:
+        def nearness(other: File) -> tuple[bool, bool, int]:
+            is_beside = PurePosixPath(other.name).parent == PurePosixPath(file.name).parent
+            return is_beside, other.name.endswith(".py"), -other.name.count("/")
+
+        others = sorted((other for other in self.all if other is not file), key=nearness)
+        modules = {_module_name(other): other for other in others}
+        found = [file]
+        for importer in found:
+            found += [modules.pop(name) for name in importer.imports if name in modules]
+        return found[1:]
+
+
+def _module_name(file: File) -> str:
+    path = PurePosixPath(file.name)
+    return path.parent.name if path.stem == "__init__" else path.stem

@@ -1,0 +1,188 @@
+"""Everything that a student handed in, read into memory within limits. Zips are never extracted."""
+
+import hashlib
+import io
+import os
+import re
+import zipfile
+import zlib
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path, PurePosixPath
+
+import ftfy
+
+from bayesgrade import limits
+from bayesgrade.failure import Unreadable
+
+LITTER = {
+    "__MACOSX", ".DS_Store", "Thumbs.db", "desktop.ini", "__pycache__", ".git", ".gitignore",
+    ".idea", ".vscode", ".venv", "venv", "site-packages", "node_modules", ".virtual_documents",
+    ".hypothesis", ".mypy_cache", ".pytest_cache", ".ruff_cache",
+}  # fmt: skip
+CODE = {".py", ".ipynb"}
+DATA = {".csv", ".tsv", ".txt", ".dat", ".json", ".npy", ".npz", ".pkl", ".fits"}
+# Browsers and editors save code under these too.
+MAYBE_CODE = {"", ".txt", ".json", ".pyw", ".ipy"}
+OTHER_ARCHIVES = {".7z", ".rar", ".tar", ".tgz", ".gz", ".bz2", ".xz"}
+NEVER_CODE = {".html", ".htm", ".pdf", ".docx", ".md", ".tex", ".pyc", ".png", ".jpg"}
+
+ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, OverflowError)
+
+
+@dataclass
+class Folder:
+    """Files by their paths within the submission."""
+
+    code: dict[str, bytes] = field(default_factory=dict)
+    data: dict[str, bytes] = field(default_factory=dict)
+    ignored: list[str] = field(default_factory=list)
+    refused: dict[str, str] = field(default_factory=dict)
+    """Files that may hold work, and why each could not be read."""
+    _count: int = 0
+    _size: int = 0
+
+    def digest(self) -> str:
+        digest = hashlib.sha256(ascii((self.ignored, self.refused)).encode())
+        for name, content in [*self.code.items(), *self.data.items()]:
+            digest.update(ascii((name, len(content))).encode())
+            digest.update(content)
+        return digest.hexdigest()
+
+    def add_path(self, path: Path, name: str, root: Path) -> None:
+        """Links are followed only to files within `root`."""
+        try:
+            if is_litter(path.name):
+                self.ignored.append(name)
+            elif path.is_symlink() and not (path.is_file() and path.resolve().is_relative_to(root)):
+                self.refused[name] = "it is a link to something outside the submission"
+            elif path.is_dir():
+                self._count_one()
+                for entry in sorted(path.iterdir()):
+                    self.add_path(entry, f"{name}/{entry.name}".lstrip("/"), root)
+            elif path.is_file():
+                self._add(name, path.stat().st_size, path.read_bytes, depth=0)
+            else:
+                self.ignored.append(name)
+        except (OSError, RecursionError) as error:
+            self.refused[name] = (
+                f"it could not be opened ({getattr(error, 'strerror', 'too deep')})"
+            )
+
+    def _add(self, name: str, size: int, read: Callable[[], bytes], depth: int) -> None:
+        self._count_one()
+        suffix = PurePosixPath(name).suffix.lower()
+        if suffix in OTHER_ARCHIVES:
+            self.refused[name] = "the only kind of archive that can be read is .zip"
+        elif suffix == ".zip" or is_named_as_code(name):
+            if size > limits.FILE_SIZE:
+                self.refused[name] = f"it is larger than the limit of {_mb(limits.FILE_SIZE)}"
+            elif zipfile.is_zipfile(archive := io.BytesIO(content := self._take(size, read))):
+                self._add_zip(name, archive, depth + 1)
+            elif suffix == ".zip":
+                self.refused[name] = "the zip is cut off or damaged"
+            else:
+                self.code[name] = content
+        elif suffix in DATA | MAYBE_CODE and size <= limits.DATA_FILE_SIZE:
+            self.data[name] = content = self._take(size, read)
+            if suffix in MAYBE_CODE and b"def " in content.replace(b"\0", b""):
+                self.code[name] = content
+        else:
+            self.ignored.append(name)
+
+    def _add_zip(self, name: str, content: io.BytesIO, depth: int) -> None:
+        if depth > limits.ZIP_DEPTH:
+            self.refused[name] = f"zips are nested more than {limits.ZIP_DEPTH} deep"
+            return
+        try:
+            with zipfile.ZipFile(content) as archive:
+                for entry in sorted(archive.infolist(), key=lambda entry: entry.filename):
+                    parts = [p for p in re.split(r"[/\\]", entry.filename) if p.strip(".")]
+                    if parts and not entry.is_dir() and not any(map(is_litter, parts)):
+                        read = partial(_unpack, archive, entry)
+                        self._add("/".join([name, *parts]), entry.file_size, read, depth)
+        except ZIP_ERRORS as error:
+            cause = "has a password" if "encrypted" in str(error) else f"cannot be read ({error})"
+            self.refused[name] = f"the zip {cause}"
+
+    def _count_one(self) -> None:
+        self._count += 1
+        if self._count > limits.FOLDER_FILES:
+            raise Unreadable(f"it holds more than the limit of {limits.FOLDER_FILES} files")
+        if len(self.code) > limits.CODE_FILES:
+            raise Unreadable(f"it holds more than the limit of {limits.CODE_FILES} files of code")
+
+    def _take(self, size: int, read: Callable[[], bytes]) -> bytes:
+        self._size += size
+        if self._size > limits.FOLDER_SIZE:
+            raise Unreadable(f"it unpacks to more than the limit of {_mb(limits.FOLDER_SIZE)}")
+        return read()
+
+
+def read_submission(paths: Iterable[Path]) -> Folder:
+    """A student's folders and files. Past a limit on the whole, none of it is kept."""
+    folder = Folder()
+    try:
+        for given in paths:
+            path = given.resolve()
+            folder.add_path(path, "" if path.is_dir() else given.name, root=path)
+    except Unreadable as reason:
+        return Folder(refused={"The submission": str(reason)})
+    return folder
+
+
+def read_with_neighbours(path: Path) -> tuple[Folder, list[str]]:
+    """One file, with what it imports or opens from beside it, and the names of its own parts."""
+    folder = read_submission([path])
+    if path.is_file() and not (folder.code or folder.refused):
+        too_large = path.stat().st_size > limits.FILE_SIZE
+        if not too_large and path.suffix.lower() not in NEVER_CODE:
+            folder = Folder(code={path.name: path.read_bytes()})
+    own = list(folder.code)
+    if own != [path.name]:
+        return folder, own
+
+    # The folder may hold other people's files, so only those that the code names are taken.
+    beside = path.resolve().parent
+    pending = [folder.code[path.name]]
+    while pending:
+        text = ftfy.guess_bytes(pending.pop())[0]
+        lines = re.findall(r"(?:import|from|%run) [\w ,./]{1,200}", text)
+        modules = set(re.findall(r"\w+", " ".join(lines)))
+        names = [f"{module}{end}" for module in sorted(modules) for end in sorted(CODE)]
+        names += [
+            f"{a}/{b}.py"
+            for a in sorted(modules)
+            if (beside / a).is_dir()
+            for b in ["__init__", *sorted(modules)]
+        ]
+        quoted = re.findall(r"""['"](?:\./)?((?:\w{1,50}/)?[\w -]{1,100}\.\w{3,4})\\?['"]""", text)
+        names += [name for name in quoted if PurePosixPath(name).suffix in DATA]
+        for name in names:
+            if name not in folder.code | folder.data and os.path.isfile(beside / name):  # noqa: PTH113
+                folder.add_path(beside / name, name, root=beside)
+                pending += [folder.code[name]] if name in folder.code else []
+    return folder, own
+
+
+def is_litter(name: str) -> bool:
+    return name in LITTER or name.startswith(("._", "~$", ".~lock"))
+
+
+def is_named_as_code(name: str) -> bool:
+    """`work.ipynb.txt` is, and an exported `work.ipynb.pdf` is not."""
+    suffixes = [suffix.lower() for suffix in PurePosixPath(name).suffixes]
+    return not CODE.isdisjoint(suffixes) and suffixes[-1] not in NEVER_CODE
+
+
+def _unpack(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> bytes:
+    # With these methods, zipfile unpacks no more than it is asked for, whatever the entry claims.
+    if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        raise ValueError("it uses an unusual kind of compression")
+    with archive.open(entry) as file:
+        return file.read(entry.file_size)
+
+
+def _mb(size: int) -> str:
+    return f"{size // limits.MB} MB"

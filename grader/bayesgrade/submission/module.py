@@ -1,0 +1,136 @@
+"""One of the student's files as it runs, and what went wrong on the way."""
+
+import ast
+import builtins
+from collections import defaultdict, deque
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+from types import ModuleType
+from typing import Any, NamedTuple
+
+from bayesgrade.submission import errors
+from bayesgrade.submission.program import Program
+from bayesgrade.submission.reuse import Binding, meant_binding
+from bayesgrade.submission.statements import Intent, Statement
+
+Wrap = Callable[[Any], Callable[..., object]]
+
+
+class Problem(NamedTuple):
+    message: str
+    status: str = "failed"
+    review: str = ""
+
+
+@dataclass
+class Supervision:
+    """The trusted process's part in loading."""
+
+    stand_ins: Mapping[str, Wrap]
+    skipped: Mapping[str, tuple[str, bool]]
+    """Statements that ended an earlier child: why, and whether it was by being slow."""
+    announce: Callable[[str], None]
+    running: list[str] = field(default_factory=list)
+
+
+class Module:
+    def __init__(self, program: Program, module: ModuleType, wanted: Iterable[str]) -> None:
+        self.program, self.names = program, vars(module)
+        self.statements = program.needed_by(wanted)
+        self.mentions = {name for s in self.statements for name in s.mentions} | set(wanted)
+        self.history: dict[str, list[Binding]] = defaultdict(list)
+        self._mishaps: dict[Statement, Problem] = {}
+
+    def run(self, supervision: Supervision) -> None:
+        self.names.update({name: wrap(None) for name, wrap in supervision.stand_ins.items()})
+        # Cells are often run out of order, so a missing name may be defined further down.
+        pending = self.statements
+        while len(unready := [s for s in pending if not self._run(s, supervision)]) < len(pending):
+            pending = unready
+
+    def _run(self, statement: Statement, supervision: Supervision) -> bool:
+        """False if it failed for want of a name."""
+        key = f"{self.program.order[statement]} {statement.code.co_filename}"[:300]
+        if key in supervision.skipped:
+            cause, was_slow = supervision.skipped[key]
+            self._failed(statement, cause, "too_slow" if was_slow else "failed", is_doubtful=True)
+            return True
+
+        before = dict(self.names) if "*" in statement.binds else {}
+        supervision.running.append(key)
+        supervision.announce(key)
+        try:
+            exec(statement.code, self.names)
+        except BaseException as error:
+            is_doubtful = errors.is_about_surroundings(error)
+            self._failed(statement, errors.summary(error), "failed", is_doubtful=is_doubtful)
+            return not isinstance(error, NameError)
+        finally:
+            supervision.running.pop()
+            if supervision.running:  # an import goes on after its helper's statements
+                supervision.announce(supervision.running[-1])
+        self._mishaps.pop(statement, None)
+
+        bound = [name for name in statement.binds if self.program.means_to_bind(statement, name)]
+        if before:
+            bound = [n for n in self.mentions if self.names.get(n) is not before.get(n)]
+        for name in self.names.keys() & bound:
+            if name in supervision.stand_ins and callable(self.names[name]):
+                self.names[name] = supervision.stand_ins[name](self.names[name])
+            self.history[name].append(Binding(statement, self.names[name]))
+        return True
+
+    def _failed(self, statement: Statement, cause: str, status: str, *, is_doubtful: bool) -> None:
+        message = f"It depends on {statement.place}, which failed. {cause}"
+        self._mishaps[statement] = Problem(message, status, message if is_doubtful else "")
+
+    def view(self, root: Statement) -> dict[str, Binding | None]:
+        """What each name means to the code in `root`, and to the code that it uses."""
+        meant: dict[str, Binding | None] = {}
+        readers = deque([root])
+        while readers:
+            reader = readers.popleft()
+            for name in sorted(reader.reads - meant.keys()):
+                if history := self.history[name]:
+                    meant[name] = binding = meant_binding(name, history, reader, self.program.order)
+                    if binding:
+                        readers.append(binding.statement)
+        return meant
+
+    def lacks(self, name: str) -> bool:
+        return all(b.statement.binds.get(name) == Intent.STUB for b in self.history[name])
+
+    def first_problem(self, wanted: set[str]) -> Problem | None:
+        """The first thing that went wrong among the statements that these names depend on."""
+        statements = self.program.needed_by(wanted)
+        names = wanted | {name for statement in statements for name in statement.reads}
+        for name, where in self.program.broken.items():
+            if name in names and self.lacks(name):
+                # Python 3.12 allows more in an f-string than 3.11 does.
+                review = "it may need a newer Python" if "f-string" in where else ""
+                return Problem(f"`{name}` has a syntax error at {where}.", review=review)
+
+        unbound = {n for n in names - self.names.keys() if n.isidentifier()} - vars(builtins).keys()
+        for statement in statements:
+            if problem := self._mishaps.get(statement):
+                if "*" in statement.binds:
+                    matters = bool(unbound)
+                else:
+                    matters = not statement.binds or any(
+                        map(self.lacks, names & statement.binds.keys())
+                    )
+                if matters or statement.changes & names:
+                    return problem
+        return None
+
+    def late_change(self, root: Statement) -> Problem | None:
+        """A new value, after the function was written, may be a correction or an experiment."""
+        order = self.program.order
+        for name, meant in self.view(root).items():
+            earlier = [b for b in self.history[name] if order[b.statement] < order[root]]
+            if meant and earlier and order[meant.statement] > order[root]:
+                old, new = (ast.dump(b.statement.node) for b in (earlier[-1], meant))
+                if old != new:
+                    message = f"It uses `{name}`, which {meant.statement.place} changes."
+                    return Problem(message, review=message)
+        return None

@@ -1,0 +1,59 @@
+"""What a file defines, found without running any of it."""
+
+import ast
+import hashlib
+import json
+from pathlib import PurePosixPath
+
+from bayesgrade.submission.cells import read_cells
+from bayesgrade.submission.program import Program
+from bayesgrade.submission.statements import Intent, Statement
+
+WRAPPERS = {"vectorize", "partial", "jit", "njit", "lru_cache", "cache"}
+
+
+def outline(
+    name: str, content: bytes, graded: list[str]
+) -> tuple[bytes, dict[str, str], list[str], str]:
+    """The file's cells, how it defines each graded function, what it imports, and a digest.
+
+    A function is "written", a "stub", "broken", or the name of the module that it comes from;
+    "*" lists the modules that are imported whole. Copies of the same work have one digest.
+    """
+    cells = read_cells(content)
+    program = Program(cells, PurePosixPath(name).name)
+    inner = [Program(read_cells(t.encode()), n) for n, t in program.written.items() if t.strip()]
+    defined = {f: how for p in [*inner, program] for f in graded if (how := _how(p, f))}
+    for module in inner:
+        defined |= {f: how for f in graded if (how := _how(module, f)) == "written"}
+    defined["*"] = " ".join(_module(statement) for statement in program.binders["*"])
+    imports = sorted({module for statement in program.statements for module in statement.imports})
+
+    digest = hashlib.sha256()
+    for statement in program.needed_by(graded):
+        digest.update(ast.dump(statement.node).encode())
+    return json.dumps(cells).encode(), defined, imports[:1000], digest.hexdigest()
+
+
+def _how(program: Program, name: str) -> str | None:
+    statements = program.binders[name]
+    if any(s.binds[name] != Intent.STUB and _makes_a_function(s) for s in statements):
+        return "written"
+    if imports := [s for s in statements if s.is_import]:
+        return f"from {_module(imports[-1])}"
+    if name in program.broken:
+        return "broken"
+    return "stub" if any(s.binds[name] == Intent.STUB for s in statements) else None
+
+
+def _makes_a_function(statement: Statement) -> bool:
+    match statement.node:
+        case ast.Assign(_, ast.Name() | ast.Attribute()):
+            return True
+        case ast.Assign(_, ast.Call()):
+            return not WRAPPERS.isdisjoint(statement.mentions)
+    return any(isinstance(part, ast.FunctionDef | ast.Lambda) for part in ast.walk(statement.node))
+
+
+def _module(statement: Statement) -> str:
+    return (getattr(statement.node, "module", None) or "").rpartition(".")[2]

@@ -1,0 +1,74 @@
+"""Pools that do their work in turn. A child cannot start processes, and needs none."""
+
+import concurrent.futures
+import itertools
+import multiprocessing
+import multiprocessing.pool
+from collections.abc import Callable, Iterable
+from typing import Any, Self
+
+
+def install() -> None:
+    for owner in (multiprocessing, multiprocessing.pool, multiprocessing.context.BaseContext):
+        setattr(owner, "Pool", _SerialPool)  # noqa: B010
+    multiprocessing.pool.ThreadPool = _SerialPool  # type: ignore[assignment,misc]
+    for name in ("ProcessPoolExecutor", "ThreadPoolExecutor"):
+        setattr(concurrent.futures, name, _SerialExecutor)
+
+
+class _Done(concurrent.futures.Future[Any]):
+    def __init__(self, value: object) -> None:
+        super().__init__()
+        self.set_result(value)
+
+    get = concurrent.futures.Future.result
+
+
+class _SerialPool:
+    def __init__(
+        self,
+        processes: int | None = None,
+        initializer: Callable[..., object] | None = None,
+        initargs: Iterable[object] = (),
+        *others: object,
+        **options: object,
+    ) -> None:
+        if initializer:
+            initializer(*initargs)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def close(self, *details: object, **options: object) -> None:
+        pass
+
+    __exit__ = join = terminate = close
+
+    def map(self, f: Callable[..., Any], items: Iterable[Any], chunksize: int = 1) -> list[Any]:
+        return [f(item) for item in items]
+
+    def imap(self, f: Callable[..., Any], items: Iterable[Any], chunksize: int = 1) -> Any:
+        return (f(item) for item in items)
+
+    imap_unordered = imap
+
+    def starmap(self, f: Callable[..., Any], items: Iterable[Any], chunksize: int = 1) -> list[Any]:
+        return list(itertools.starmap(f, items))
+
+    def apply(self, f: Callable[..., Any], args: Iterable[Any] = (), kwds: Any = None) -> Any:
+        return f(*args, **(kwds or {}))
+
+    def __getattr__(self, name: str) -> Any:
+        if name not in ("map_async", "starmap_async", "apply_async"):
+            raise AttributeError(name)
+        method = getattr(self, name.removesuffix("_async"))
+        return lambda *arguments, **options: _Done(method(*arguments, **options))
+
+
+class _SerialExecutor(concurrent.futures.Executor):
+    def __init__(self, *sizes: object, initializer: Any = None, initargs: Any = (), **rest: object):
+        if initializer:
+            initializer(*initargs)
+
+    def submit(self, f: Callable[..., Any], /, *arguments: Any, **options: Any) -> _Done:
+        return _Done(f(*arguments, **options))

@@ -1,0 +1,167 @@
+"""A file as a list of statements, and the few of them that given names depend on."""
+
+import ast
+import builtins
+import linecache
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator
+
+from bayesgrade.submission.cells import Cell
+from bayesgrade.submission.statements import AT_HAND, Intent, Statement, analyse
+from bayesgrade.submission.syntax import BAD_SYNTAX, Broken, parse
+
+DEFINED_IN_TEXT = re.compile(r"^\s*(?:def|class)\s+(\w+)|^(\w+)\s*=", re.M)
+
+
+class Program:
+    def __init__(self, cells: list[Cell], prefix: str, own_modules: Collection[str] = ()) -> None:
+        """`prefix` is how messages name the file. A notebook's cells can do without."""
+        self.statements: list[Statement] = []
+        self.broken: dict[str, str] = {}
+        """For a name whose definition does not parse: where, and why."""
+        self.written: dict[str, str] = {}
+        self._prefix = prefix
+        for cell in cells:
+            self._add(cell)
+        self._index({*own_modules, *(name.removesuffix(".py") for name in self.written)})
+
+    def _add(self, cell: Cell) -> None:
+        where = ", ".join(
+            filter(None, [self._prefix, f"cell {cell.number}" if cell.number else ""])
+        )
+        filename = f"<student: {where}>"
+        linecache.cache[filename] = (0, None, cell.source.splitlines(keepends=True), filename)
+        parsed = parse(cell.source)
+        self.written |= parsed.written
+        is_whole = not parsed.broken or cell.number is None
+        intent = Intent.DELIBERATE if is_whole else Intent.SALVAGED
+        for node, meant in _flattened(parsed.nodes, intent):
+            try:
+                statement = analyse(node, filename, f"{where}, line {node.lineno}", meant)
+            except BAD_SYNTAX as error:
+                text = f"def {node.name}" if isinstance(node, ast.FunctionDef) else ""
+                line = getattr(error, "lineno", None) or node.lineno
+                parsed.broken.append(Broken(text, line, getattr(error, "msg", "too complex")))
+            else:
+                self.statements.append(statement)
+        for broken in parsed.broken:
+            for names in DEFINED_IN_TEXT.findall(broken.text):
+                self.broken["".join(names)] = f"{where}, line {broken.line}: {broken.reason}"
+
+    def _index(self, own_modules: set[str]) -> None:
+        self.binders: dict[str, list[Statement]] = defaultdict(list)
+        """For each name, the statements that most surely mean to bind it."""
+        self.order = {statement: i for i, statement in enumerate(self.statements)}
+        self._changers: dict[str, list[Statement]] = defaultdict(list)
+        self._users: dict[str, list[Statement]] = defaultdict(list)
+        self._aliases: dict[str, set[str]] = defaultdict(set)
+
+        self._surest: dict[str, Intent] = {}
+        self._times_bound = Counter(name for s in self.statements for name in s.binds)
+        surest = self._surest
+        for statement in self.statements:
+            for name, intent in statement.binds.items():
+                surest[name] = max(intent, surest.get(name, intent))
+        libraries = {
+            name
+            for s in self.statements
+            if s.is_import and s.imports.isdisjoint(own_modules)
+            for name in s.binds
+        }
+        changers = {name for statement in self.statements for name in statement.changers}
+
+        for statement in self.statements:
+            for name in statement.binds:
+                if self.means_to_bind(statement, name):
+                    self.binders[name].append(statement)
+            changes = statement.changes | (statement.operates_on & surest.keys()) - libraries
+            for call in statement.calls:
+                if call.name in changers:
+                    changes |= {*call.arguments, call.receiver or ""} & statement.reads - libraries
+            for name in changes:
+                self._changers[name].append(statement)
+            for name in statement.reads:
+                self._users[name].append(statement)
+            if not statement.is_definition:
+                for alias, source in statement.aliases:
+                    if source not in libraries:
+                        self._aliases[source].add(alias)
+
+    def names(self) -> set[str]:
+        return self._surest.keys() | self.broken.keys()
+
+    def means_to_bind(self, statement: Statement, name: str) -> bool:
+        return statement.binds[name] == self._surest[name]
+
+    def is_reused(self, name: str) -> bool:
+        """Whether top-level code may bind the name twice, and no function looks after it."""
+        is_managed = any(name in s.declares for s in self._changers[name])
+        return self._times_bound[name] + self._times_bound["*"] > 1 and not is_managed
+
+    def needed_by(self, names: Iterable[str]) -> list[Statement]:
+        """The statements that can affect these names, in the order of the file."""
+        names = set(names)
+        # What the wanted functions do to globals, they will do for themselves when called.
+        called = self._closure(names, lambda n: (s for s in self.binders[n] if s.is_definition))
+        seen: set[Statement] = set(called)
+
+        def affecting(name: str) -> Iterator[Statement]:
+            yield from self.binders[name]
+            if not self.binders[name] and not _is_given(name):
+                yield from (s for opaque in ("exec", "globals") for s in self._users[opaque])
+            yield from self._changing(name, seen)
+
+        needed = self._closure({*names, "*"}, affecting)
+        return sorted(needed, key=self.order.__getitem__)
+
+    def _changing(self, name: str, seen: set[Statement]) -> Iterator[Statement]:
+        """Statements that alter the name's value: directly, by an alias, or by a function."""
+        shared, pending = {name}, [name]
+        while pending:
+            new = self._aliases[pending.pop()] - shared
+            shared |= new
+            pending += new
+        statements = [statement for alias in shared for statement in self._changers[alias]]
+        while statements:
+            statement = statements.pop()
+            if not statement.is_definition:
+                yield statement
+            elif statement not in seen:
+                seen.add(statement)
+                statements += [user for defined in statement.binds for user in self._users[defined]]
+
+    @staticmethod
+    def _closure(names: set[str], lead: Callable[[str], Iterable[Statement]]) -> set[Statement]:
+        found: set[Statement] = set()
+        seen, pending = set(names), list(names)
+        while pending:
+            for statement in lead(pending.pop()):
+                if statement not in found:
+                    found.add(statement)
+                    pending += statement.reads - seen
+                    seen |= statement.reads
+        return found
+
+
+def _is_given(name: str) -> bool:
+    return hasattr(builtins, name) or name in ("*", AT_HAND) or name.startswith("file:")
+
+
+def _flattened(nodes: list[ast.stmt], intent: Intent) -> Iterator[tuple[ast.stmt, Intent]]:
+    """Statements as small as they can be made, so that one's failure spares the others."""
+    for node in nodes:
+        match node:
+            case ast.If(ast.Compare(ast.Name("__name__"), [ast.Eq()]), body, orelse):
+                yield from _flattened(body, Intent.INCIDENTAL)
+                yield from _flattened(orelse, Intent.INCIDENTAL)
+            case ast.ImportFrom("__future__") | ast.Expr(ast.Constant()):
+                pass
+            case ast.Import(names) | ast.ImportFrom(None, names):
+                for name in names:
+                    yield ast.copy_location(ast.Import([name]), node), intent
+            case ast.ImportFrom(module, names):
+                for name in names:
+                    yield ast.copy_location(ast.ImportFrom(module, [name], 0), node), intent
+            case _:
+                yield node, intent

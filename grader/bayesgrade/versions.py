@@ -1,0 +1,40 @@
+"""What the marks depend on, apart from the student's work."""
+
+import hashlib
+import platform
+from functools import cache
+from importlib import metadata
+from importlib.util import find_spec
+from pathlib import Path
+
+from bayesgrade.course import course_folder
+
+LIBRARIES = ("bayesgrade", "numpy", "scipy", "emcee", "hypothesis")
+
+
+@cache
+def versions() -> dict[str, str]:
+    return {
+        "checks": _checks_digest(),
+        "python": platform.python_version(),
+        **{name: metadata.version(name) for name in LIBRARIES},
+    }
+
+
+@cache
+def installed() -> list[str]:
+    """Every package, since installing one that a student imports can change their mark."""
+    return sorted({f"{package.name} {package.version}" for package in metadata.distributions()})
+
+
+def _checks_digest() -> str:
+    """It covers the grader, the reference and the data, so no edit can leave old marks standing."""
+    files = sorted(course_folder("data").glob("*.csv"))
+    for package in ("bayesgrade", "bayesgrade_reference"):
+        spec = find_spec(package)
+        for folder in (spec and spec.submodule_search_locations) or []:
+            files += sorted(f for f in Path(folder).rglob("*.py") if f.parent.name != "exercises")
+    digest = hashlib.sha256()
+    for file in files:
+        digest.update(file.read_bytes())
+    return digest.hexdigest()[:12]
