@@ -67,14 +67,15 @@ def _trace_fault(
 ) -> Outcome:
     """See whether a failure is inherited. An earlier task that is to blame fails in `earlier`."""
     faulty = [t for t, f in earlier.items() if isinstance(f, Failure) or f.inherited]
-    outcome = _follow_through(task, attempt, seed, faulty, failure) if faulty else failure
+    causes = {t.name: f.inherited for t, f in earlier.items() if isinstance(f, Function)}
+    outcome = _follow_through(task, attempt, seed, faulty, causes, failure) if faulty else failure
     if isinstance(outcome, Function):
         return outcome
 
     # Changing an argument is harmless by itself, and a fault once it spoils a caller's data.
     for suspect, f in earlier.items():
         if isinstance(f, Function) and f.changed and suspect not in faulty:
-            cured = _follow_through(task, attempt, seed, [*faulty, suspect], failure)
+            cured = _follow_through(task, attempt, seed, [*faulty, suspect], causes, failure)
             if isinstance(cured, Function):
                 earlier[suspect] = Failure(
                     f"This function changes its argument {_names(f.changed)} in place, which "
@@ -86,18 +87,27 @@ def _trace_fault(
 
 
 def _follow_through(
-    task: Task, attempt: Attempt, seed: int, faulty: list[Task], failure: Failure
+    task: Task,
+    attempt: Attempt,
+    seed: int,
+    faulty: list[Task],
+    causes: dict[str, set[str]],
+    failure: Failure,
 ) -> Outcome:
-    """Check the task again, with right answers in place of the faulty earlier functions."""
+    """Check the task again, with right answers in place of the faulty earlier functions.
+
+    `causes` gives, for a function whose own fault is inherited, the ones that need fixing.
+    """
     used: set[str] = set()
     outcome = _run_checks(task, attempt, seed, {t.name: _stand_in(t, used) for t in faulty})
-    if not used:
+    to_fix = {cause for name in used for cause in causes.get(name) or [name]}
+    if not to_fix:
         return failure
     if isinstance(outcome, Function):
-        outcome.inherited |= used
+        outcome.inherited |= to_fix
     else:
         outcome.message += (
-            f"\nThis is with a right {_names(used)} in place of yours, so it is a separate fault."
+            f"\nThis is with a right {_names(to_fix)} in place of yours, so it is a separate fault."
         )
     return outcome
 

@@ -7,6 +7,7 @@ from itertools import count
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import ndtri
+from scipy.stats import qmc
 
 from bayesgrade.expect import Result
 from bayesgrade.values import Array, show
@@ -18,8 +19,8 @@ LEAST_DISTINCT = 200
 QUANTILES = np.arange(1, 50) / 50
 VIEWS = ("the first parameter", "the second parameter", "the narrow axis", "the spread")
 
-# A Fibonacci lattice fills a square far more evenly than a grid or random points do.
-LATTICE_POINTS, LATTICE_STRIDE = 4181, 2584
+# Sobol' points fill the plane far more evenly than a grid or random points do.
+NORMAL_POINTS = ndtri(qmc.Sobol(2, rng=0).random_base2(12))
 
 
 @dataclass(frozen=True)
@@ -38,12 +39,9 @@ class Posterior:
     """The exact distribution of `log_prob`, given a rough centre and covariance."""
 
     def __init__(self, log_prob: Callable[[Array], float], centre: ArrayLike, cov: Array) -> None:
-        index = np.arange(LATTICE_POINTS)
-        lattice = np.column_stack([index, index * LATTICE_STRIDE % LATTICE_POINTS])
-        normal = ndtri((lattice + 0.5) / LATTICE_POINTS)
-        points = np.asarray(centre) + 2 * normal @ np.linalg.cholesky(cov).T
+        points = np.asarray(centre) + 1.6 * NORMAL_POINTS @ np.linalg.cholesky(cov).T
         log_p = np.array([log_prob(point) for point in points])
-        weights = np.exp(log_p - log_p.max() + np.sum(normal**2, axis=1) / 2)
+        weights = np.exp(log_p - log_p.max() + np.sum(NORMAL_POINTS**2, axis=1) / 2)
         weights /= weights.sum()
 
         self.log_prob, self.log_peak = log_prob, log_p.max()

@@ -26,7 +26,7 @@ def grade_all(
     students: Mapping[str, Sequence[Path]], settings: Settings, private: tuple[Path, ...], jobs: int
 ) -> Generator[tuple[str, Graded]]:
     """Each student's reports, as they are finished."""
-    pending = dict(students)
+    pending, deaths = dict(students), 0
     while pending:
         context = multiprocessing.get_context("spawn")
         before = set(multiprocessing.active_children())
@@ -39,15 +39,18 @@ def grade_all(
             for future in as_completed(futures):
                 yield futures[future], future.result()
                 del pending[futures[future]]
+                deaths = min(deaths, 1)
         except BrokenProcessPool:
-            # One dead worker fails every job. Working alone shows whose it was.
-            if jobs == 1:
+            # One dead worker fails every job. Alone, a student gets two tries.
+            deaths += 1
+            if deaths > 2:
                 student = next(iter(pending))
                 del pending[student]
                 yield (
                     student,
                     ("", [grader_error(settings, "the process that was grading it died")]),
                 )
+                deaths = 1
             jobs = 1
         except BaseException:
             for worker in set(multiprocessing.active_children()) - before:

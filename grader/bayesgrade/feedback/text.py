@@ -27,6 +27,8 @@ def render(report: Report) -> str:
 
 
 def _wrapped(line: str, indent: str) -> str:
+    if line.startswith(" "):  # a line of the student's code
+        return indent + line
     # Under "Expected: " and the like, a long line continues in the same column.
     label = line[:10]
     hang = " " * 10 * (label.rstrip().endswith(":") and label.endswith(" "))

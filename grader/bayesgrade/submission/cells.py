@@ -59,14 +59,11 @@ def _upgraded(notebook: dict[str, Any]) -> Any:
 
     version = 1 if "worksheets" not in notebook else 2 if notebook.get("nbformat") == 2 else 3
     notebook |= {"nbformat": version, "nbformat_minor": 0, "metadata": {}}
-    for sheet in notebook.get("worksheets", ()):
+    for sheet in notebook.get("worksheets", [notebook]):
         # Only code is wanted, and a fault in anything else would stop the conversion.
-        sheet["cells"] = [
-            {"cell_type": "code", "input": cell.get("input", ""), "outputs": []}
-            if cell.get("cell_type") == "code"
-            else {"cell_type": "raw", "source": ""}
-            for cell in sheet["cells"]
-        ]
+        key = "code" if version == 1 else "input"
+        sources = [c.get(key, "") if c.get("cell_type") == "code" else "" for c in sheet["cells"]]
+        sheet["cells"] = [{"cell_type": "code", key: text, "outputs": []} for text in sources]
     old = nbformat.versions[version].to_notebook_json(notebook)
     old["nbformat"] = version
     return nbformat.convert(old, 4)  # type: ignore[no-untyped-call]

@@ -23,8 +23,8 @@ COLAB_PYLAB = re.compile(r"^# (%pylab\b|%run\b)", re.M)
 EXPORTED_CELL = re.compile(r"^(?=# ?In ?\[.*\]:|# ?%%(?: |$))", re.M)
 LEADING_COMMENTS = re.compile(r"\A(?:[ \t]*(?:#.*)?\n)+(?=[ \t]*%%)")
 # A line at the margin that cannot be continuing the statement before it.
-STATEMENT_START = re.compile(r"(?!(?:else|elif|except|finally|return)\b)[\w@%!?]")
-SURE_START = re.compile(r"(?:def|class|import|from) |@|\w+ *=[^=]")
+STATEMENT_START = re.compile(r"(?!(?:else|elif|except|finally|return)\b|\d)[\w@%!?'\"]")
+TRIPLE_QUOTE = re.compile("'''|\"\"\"")
 MOST_JOINED = 30
 
 
@@ -113,15 +113,15 @@ def _recover(source: str, line: int, parsed: Parsed) -> None:
 
 def _chunks(source: str) -> Iterator[str]:
     lines: list[str] = []
+    strings_close = len(TRIPLE_QUOTE.findall(source)) % 2 == 0
     in_string = False
-    for text in source.splitlines(keepends=True):
-        starts = (SURE_START if in_string else STATEMENT_START).match(text)
-        if lines and starts and not lines[-1].startswith("@"):
+    for text in re.findall(r".*\n|.+", source):
+        if lines and STATEMENT_START.match(text) and not (in_string or lines[-1].startswith("@")):
             yield "".join(lines)
             lines = []
         # Alone among a script's lines, a cell magic would swallow those after it.
         lines.append("\n" if re.match(rf"%%({'|'.join(PYTHON_CELL_MAGICS)})\b", text) else text)
-        in_string ^= (text.count('"""') + text.count("'''")) % 2 == 1
+        in_string ^= strings_close and len(TRIPLE_QUOTE.findall(text)) % 2 == 1
     yield "".join(lines)
 
 

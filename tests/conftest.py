@@ -1,0 +1,41 @@
+from contextlib import closing
+
+import pytest
+from hypothesis import settings
+
+from bayesgrade.grading import grade_submission
+from bayesgrade.sandbox.launcher import Sandbox
+from bayesgrade.settings import Settings
+from bayesgrade.submission.files import read_submission
+from work import write
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def sandbox():
+    with closing(Sandbox()) as launcher:
+        yield launcher
+
+
+@pytest.fixture(scope="session")
+def grade_files(sandbox, tmp_path_factory):
+    """Grades a student's folder, and gives the reports by exercise."""
+
+    def grade(files, **options):
+        folder = read_submission([write(tmp_path_factory.mktemp("student"), files)])
+        return {r.exercise: r for r in grade_submission(folder, sandbox, Settings(**options))}
+
+    return grade
+
+
+@pytest.fixture(scope="session")
+def grade(grade_files):
+    """Grades one notebook or script, and gives its one report."""
+
+    def grade(content, **options):
+        (report,) = grade_files({"work.py": content}, **options).values()
+        return report
+
+    return grade

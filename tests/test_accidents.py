@@ -1,0 +1,108 @@
+"""Whatever a function does, it costs its own task alone, with a message that names the cause."""
+
+import pytest
+
+from work import BAYES, UPDATE, answer, feedback, lost, notebook
+
+ACCIDENTS = {
+    "print(prior)": "forget `return`",
+    "return [0.5] * 7": "shape is wrong",
+    "return {'posterior': prior}": "type dict",
+    "return (p for p in prior)": "type generator",
+    "return prior * 1j": "complex",
+    "return np.zeros(10**8)": "more than the limit",
+    "return [np.zeros(5 * 10**6)] * 3": "too many numbers",
+    "return 10**5000": "type int",
+    "a = []; a.append(a); return a": "wrong kind",
+    "return 'x' * 10**8": "wrong kind",
+    "raise ValueError('\\x1b[2J' + 'x' * 10**7)": "ValueError: \\x1b[2J",
+    "raise KeyboardInterrupt": "KeyboardInterrupt",
+    "return update(prior, likelihood)": "keeps calling itself",
+    "while True: print('x' * 10_000)": "printed more than",
+    "return np.ones(10**9)": "MemoryError",
+    "return input()": "input()",
+    "return sys.stdin.readline()": "input()",
+    "sys.exit()": "exit()",
+    "os._exit(0)": "ended or crashed Python",
+    "ctypes.string_at(0)": "Segmentation fault",
+    "np.sum = sys.modules['builtins'].zip = None; 1 / 0": "ZeroDivisionError",
+    "[os.write(n, b'junk' * 9) for n in range(3, 20) if writable(n)]; time.sleep(9)": "connection",
+    "while True: open(str(time.time()), 'wb').write(bytes(10**7))": "to disk",
+    "while True: tempfile.TemporaryFile().write(bytes(10**7))": "to disk",
+    "while True: os.mkdir('d'); os.chdir('d')": "to disk",
+    "[threading.Timer(9, int).start() for _ in range(99)]; time.sleep(9)": "threads",
+}
+PRELUDE = """
+import ctypes, fcntl, os, signal, sys, tempfile, threading, time
+import numpy as np
+
+def writable(n):
+    try:
+        return fcntl.fcntl(n, fcntl.F_GETFL) & os.O_WRONLY
+    except OSError:
+        return False
+"""
+
+
+def with_update(body):
+    return PRELUDE + BAYES.replace(UPDATE, f"def update(prior, likelihood):\n    {body}")
+
+
+@pytest.mark.parametrize(("body", "words"), ACCIDENTS.items())
+def test_an_accident_costs_one_task(grade, body, words):
+    report = grade(with_update(body))
+    assert lost(report) == {"update": "failed"}
+    assert words in feedback(report, "update")
+    assert len(report.to_json()) < 10_000
+
+
+@pytest.mark.parametrize(
+    "body",
+    ["while True: pass", "time.sleep(999)", "os.kill(os.getpid(), signal.SIGSTOP)", "9**9**9"],
+)
+def test_a_call_that_never_ends_is_too_slow_and_flagged(grade, body):
+    report = grade(with_update(body), time_factor=0.1)
+    assert lost(report) == {"update": "too_slow"}
+    assert "--time-factor" in report.review[0]
+
+
+def test_the_limits_can_be_raised(grade):
+    slow = "import time\n" + BAYES.replace(
+        "    products =", "    time.sleep(len(prior) // 40)\n    products ="
+    )
+    assert lost(grade(slow, time_factor=0.1)) == {"update": "too_slow"}
+    assert lost(grade(slow, time_factor=2)) == {}
+
+
+def test_an_exception_shows_the_call_and_only_the_students_lines(grade):
+    helper = "import numpy as np\ndef total(values):\n    return np.linalg.inv(values)"
+    text = feedback(grade(notebook(helper, BAYES.replace("sum(", "total("))), "update")
+    assert "update(prior=[0.5, 0.3, 0.2], likelihood=[0.1, 0.5, 0.25])" in text
+    assert "cell 1, line 3, in total:  return np.linalg.inv(values)" in text
+    assert ".py" not in text
+
+
+def test_a_wrong_value_shows_what_came_back_and_what_was_expected(grade):
+    text = feedback(grade(with_update("return prior")), "update")
+    assert "Returned: [0.5, 0.3, 0.2]\nExpected: [0.2, 0.6, 0.2]" in text
+
+
+def test_changing_an_argument_is_harmless_by_itself(grade):
+    assert lost(grade(with_update("prior *= likelihood; return prior / prior.sum()"))) == {}
+
+
+def test_changing_an_argument_that_a_caller_needs_costs_the_function_that_did_it(grade):
+    edit = (
+        "return np.sum(((mu - model) / sigma) ** 2)",
+        "mu -= model; return sum((mu / sigma) ** 2)",
+    )
+    report = grade(answer("supernova_grid", edit))
+    assert lost(report) == {"supernova_chi2": "failed"}
+    assert "changes its argument `mu`" in feedback(report, "supernova_chi2")
+
+
+def test_unseeded_chance_gives_the_same_report_every_time(grade):
+    draws = "np.random.rand(), np.random.default_rng().random(), __import__('random').random()"
+    text = with_update(f"return [{draws}]")
+    assert grade(text) == grade(text)
+    assert feedback(grade(text), "update") != feedback(grade(text, seed=1), "update")

@@ -1,0 +1,93 @@
+"""The product as users install it, away from the checkout. Run these with `pytest -m install`."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import pytest
+
+from escapes import CONTAINED, class_with_an_escaper
+from work import ROOT
+
+pytestmark = pytest.mark.install
+
+NOBODY = 65534
+USERS = [None, NOBODY] if os.geteuid() == 0 else [None]
+
+
+def call(*arguments, user=None, **options):
+    options |= {"user": user, "group": user, "extra_groups": []} if user else {}
+    return subprocess.run(list(map(str, arguments)), check=True, **options)
+
+
+def python_for_everyone():
+    """This Python may live in root's home, where an ordinary user cannot run it."""
+    for python in (Path(sys.executable).resolve(), shutil.which("python3", path=os.defpath)):
+        try:
+            test = "import ensurepip, sys; assert sys.version_info >= (3, 11)"
+            call(python, "-c", test, user=USERS[-1], cwd="/", stderr=subprocess.DEVNULL)
+        except (OSError, subprocess.CalledProcessError):
+            continue
+        return python
+    pytest.fail("there is no Python 3.11 with venv that an ordinary user can run")
+
+
+@pytest.fixture(scope="module")
+def home():
+    """A copy of the project, committed, beside an environment that any user can run."""
+    with tempfile.TemporaryDirectory() as name:
+        home = Path(name)
+        home.chmod(0o755)
+        shutil.copytree(ROOT, home / "project", ignore=shutil.ignore_patterns(".*", "results"))
+        identity = ["-c", "user.name=test", "-c", "user.email=test@example.invalid"]
+        for step in (["init", "-q"], ["add", "."], [*identity, "commit", "-qm", "Copy"]):
+            call("git", *step, cwd=home / "project")
+        call(python_for_everyone(), "-m", "venv", home / "env")
+        yield home
+
+
+@pytest.fixture(scope="module", params=["wheel", "git", "editable"])
+def installed(request, home):
+    pip, project = home / "env/bin/pip", home / "project"
+    call(pip, "uninstall", "-qy", "bayesgrade")
+    if request.param == "wheel":
+        call(pip, "wheel", "-q", "--no-deps", "-w", home / "dist", project)
+        call(pip, "install", "-q", *home.glob("dist/*.whl"))
+    else:
+        call(
+            pip,
+            "install",
+            "-q",
+            *([f"git+file://{project}"] if request.param == "git" else ["-e", project]),
+        )
+    return home / "env/bin"
+
+
+@pytest.mark.parametrize("user", USERS)
+def test_an_installed_grader_grades_a_class_and_confines_it(installed, user):
+    where = "import bayesgrade_reference.bayes as b; print(b.__file__)"
+    reference = call(installed / "python", "-c", where, capture_output=True, text=True, cwd="/")
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        with class_with_an_escaper(folder, reference.stdout.strip()) as source:
+            shutil.copytree(ROOT / "reference/example_class/student_1", source / "student_1")
+            for path in [folder, *folder.rglob("*")] if user else []:
+                os.chown(path, user, user)
+            environment = {"GRADER_SECRET": "1"}
+            call(
+                installed / "bayesgrade",
+                "grade",
+                source,
+                "--out",
+                "out",
+                user=user,
+                cwd=folder,
+                env=environment,
+            )
+        report = json.loads((folder / "out/escaper/model_selection.json").read_text())
+        assert CONTAINED in report["tasks"][0]["feedback"]
+        assert (folder / "out/grades.csv").read_text().count("graded,10,10") == 5

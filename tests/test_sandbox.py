@@ -1,0 +1,94 @@
+"""Confinement, and what happens where there is none."""
+
+import json
+import os
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+import bayesgrade_reference.bayes
+from bayesgrade import cli
+from bayesgrade.failure import NoSandbox, Refusal
+from bayesgrade.sandbox import confine, launcher, proof
+from escapes import CONTAINED, class_with_an_escaper
+from work import BAYES, UPDATE, WRONG_BAYES, lost, run, write
+
+
+def test_a_submission_can_do_nothing_that_is_forbidden(tmp_path):
+    with class_with_an_escaper(tmp_path, bayesgrade_reference.bayes.__file__) as source:
+        run("grade", source, "--out", tmp_path / "out", env=os.environ | {"GRADER_SECRET": "1"})
+    report = json.loads((tmp_path / "out/escaper/model_selection.json").read_text())
+    assert CONTAINED in report["tasks"][0]["feedback"]
+    assert report["confined"]
+
+
+def test_the_child_holds_no_reference_no_checks_and_nothing_of_the_last_student(grade):
+    grade(BAYES.replace("    products =", "    open('left.txt', 'w').write('x')\n    products ="))
+    look = "[m for m in sys.modules if 'reference.' in m or '.checks' in m], sorted(os.listdir())"
+    report = grade(f"import os, sys\ndef update(a, b):\n    raise RuntimeError({look})")
+    assert "([], ['data', 'line.csv', 'supernovae.csv'])" in report.tasks[1].feedback
+
+
+@pytest.mark.parametrize(
+    "forgery",
+    [
+        'print(\'{"status": "passed", "score": 10}\')',
+        "sys.modules['numpy'].allclose = sys.modules['numpy'].all = lambda *a, **k: True",
+        "return type('Equal', (), {'__eq__': lambda *a: True})()",
+        "talk().send('loaded', [], {}, {})",
+        "talk().send('passed', 10)",
+        "return talk().ask('update', [prior, likelihood])",
+    ],
+)
+def test_a_mark_cannot_be_forged(grade, forgery):
+    talk = "def talk():\n    return sys._getframe(2).f_locals['self']\n"
+    update = f"def update(prior, likelihood):\n    {forgery}"
+    # With `prob_disease` wrong, there is a second try in which the reference does take questions.
+    text = "import sys\n" + talk + BAYES.replace(UPDATE, update).replace("(1 - prev)", "1")
+    assert lost(grade(text)) == {"prob_disease": "failed", "update": "failed"}
+
+
+def test_the_proof_notices_a_child_that_is_not_confined():
+    with (
+        closing(launcher.Unconfined()) as unconfined,
+        pytest.raises(Refusal, match=r"read the reference.*open a socket.*start a process"),
+    ):
+        proof.prove(unconfined.start)
+
+
+def test_private_folders_are_carved_out_of_the_libraries(tmp_path):
+    write(tmp_path, {"lib/a/x.py": "", "lib/b/secret/y.py": "", "lib/b/z.py": ""})
+    (tmp_path / "lib/shortcut").symlink_to(tmp_path / "lib/b/secret/y.py")
+    (tmp_path / "lib/up").symlink_to(tmp_path / "lib")
+    rules = confine._all_but({tmp_path / "lib"}, {tmp_path / "lib/b/secret"})
+    readable = {path for path, access in rules if access & confine.AccessFS.READ_FILE}
+    assert readable == {tmp_path / "lib/a", tmp_path / "lib/b/z.py"}
+
+
+@pytest.fixture
+def no_landlock(tmp_path, monkeypatch):
+    """Every process that the grader starts finds that the kernel has no Landlock."""
+    write(tmp_path, {"site/sitecustomize.py": "import landlockpy\nlandlockpy.supported = bool"})
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path / "site"))
+    return write(tmp_path, {"class/a/work.py": WRONG_BAYES}) / "class"
+
+
+def test_without_landlock_a_class_is_refused_until_the_user_insists(no_landlock, tmp_path):
+    with pytest.raises(NoSandbox):
+        launcher.Sandbox()
+    refused = run("grade", no_landlock, "--out", tmp_path / "out")
+    assert refused.returncode == 2
+    assert "no Landlock" in refused.stderr.splitlines()[-1]
+    assert not (tmp_path / "out/grades.csv").exists()
+
+    assert run("grade", no_landlock, "--out", tmp_path / "out", "--unconfined").returncode == 0
+    report = json.loads(Path(tmp_path, "out/a/bayes.json").read_text())
+    assert (report["score"], report["confined"]) == (7, False)
+
+
+def test_without_landlock_your_own_file_is_still_checked(no_landlock, capsys):
+    assert cli.main(["check", str(no_landlock / "a/work.py"), "--format", "json"]) == 1
+    output = capsys.readouterr()
+    assert json.loads(output.out)["confined"] is False
+    assert "unconfined" in output.err

@@ -1,0 +1,71 @@
+"""Making submissions. `answers/` holds right work in a beginner's style, to vary and to spoil."""
+
+import io
+import json
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+ROOT = Path(__file__).parents[1]
+
+
+def answer(exercise, *edits):
+    """The right answer, with each (old, new) pair of edits applied."""
+    text = (ROOT / "tests/answers" / f"{exercise}.py").read_text(encoding="utf-8")
+    for old, new in edits:
+        assert old in text
+        text = text.replace(old, new)
+    return text
+
+
+def starter(exercise):
+    return (ROOT / "exercises" / f"{exercise}.py").read_text(encoding="utf-8")
+
+
+BAYES = answer("bayes")
+PROB_DISEASE, UPDATE, AFTER = BAYES.split("\n\n\n")
+WRONG_BAYES = answer("bayes", ("product / sum(products)", "product"))
+
+
+def notebook(*cells, **fields):
+    cells = [
+        cell
+        if isinstance(cell, dict)
+        else {"cell_type": "code", "source": cell.splitlines(keepends=True), "outputs": []}
+        for cell in cells
+    ]
+    return json.dumps({"nbformat": 4, "nbformat_minor": 5, "metadata": {}, "cells": cells} | fields)
+
+
+def zipped(files):
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, text in files.items():
+            archive.writestr(name, text)
+    return content.getvalue()
+
+
+def write(folder, files):
+    for name, content in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(content if isinstance(content, bytes) else content.encode())
+    return folder
+
+
+def lost(report):
+    """The tasks that did not get their points, each with its status."""
+    assert report.status == "graded", report.notes
+    return {task.name: task.status for task in report.tasks if task.score < task.max_score}
+
+
+def feedback(report, name):
+    return next(task.feedback for task in report.tasks if task.name == name)
+
+
+def command(*arguments):
+    return [sys.executable, "-m", "bayesgrade", *map(str, arguments)]
+
+
+def run(*arguments, **options):
+    return subprocess.run(command(*arguments), capture_output=True, text=True, **options)
