@@ -81,6 +81,7 @@ MISTAKES = [
     ("prob_disease_after", "prob_disease(1 - sens, p, 1 - fpr)", "p"),
     ("prob_disease_after", "prob_disease(sens, p, fpr)", "prob_disease(sens, prev, fpr)"),
     ("posterior_from_chi2", "(chi2 - chi2.min())", "chi2"),
+    ("posterior_from_chi2", "chi2.min()", "chi2.max()"),
     ("posterior_from_chi2", "-0.5 *", "-1 *"),
     ("posterior_from_chi2", "prior * np", "np"),
     ("posterior_from_chi2", "weight.sum() * (grid[1] - grid[0])", "weight.sum()"),
@@ -103,11 +104,13 @@ MISTAKES = [
     ("supernova_chi2", "/ sigma) ** 2", ") ** 2 / sigma"),
     ("supernova_intervals", "-0.5 *", "-1 *"),
     ("supernova_intervals", "(chi2 - chi2.min())", "chi2"),
+    ("supernova_intervals", "chi2.min()", "chi2.mean()"),
     ("aic", " + 2 * p * (p + 1) / (n - p - 1)", ""),
     ("aic", "(n - p - 1)", "(n - p + 1)"),
     ("aic_ratio", "(first - second)", "(second - first)"),
     ("bayes_factor", "np.mean", "np.sum"),
     ("bayes_factor", " - chi2.min() / 2", ""),
+    ("bayes_factor", "chi2.min()", "chi2.max()"),
     ("jeffreys", "1 / k if k < 1 else k", "k"),
     ("flat_vs_curved", ".fun, 2,", ".fun, 1,"),
     ("flat_vs_curved", "flat < curved", "flat > curved"),
@@ -136,12 +139,41 @@ def test_follow_through_names_the_first_cause_in_a_chain(grade):
 def test_a_second_bug_still_fails(grade):
     report = grade(answer("bayes", ("fpr * (1 - prev)", "fpr"), ("1 - fpr)", "fpr)")))
     assert list(lost(report)) == ["prob_disease", "prob_disease_after"]
-    assert "separate fault" in feedback(report, "prob_disease_after")
+    assert "even with a right `prob_disease`" in feedback(report, "prob_disease_after")
 
 
 def test_a_bug_in_pasted_distances_costs_nothing(grade):
     report = grade(answer("model_selection", ("ok = 1 - om - ol", "ok = 0")))
     assert (report.score, report.tasks[-1].status) == (10, "follow_through")
+    assert "Call:     distance_modulus(" in report.notes[0]
+
+
+def test_an_early_function_may_inherit_from_a_later_one(grade):
+    on_update = (
+        "sens * prev / (sens * prev + fpr * (1 - prev))",
+        "update([prev, 1 - prev], [sens, fpr])[0]",
+    )
+    report = grade(answer("bayes", on_update, ("product / sum(products)", "product")))
+    assert lost(report) == {"update": "failed"}
+    assert feedback(report, "prob_disease_after").endswith("fix `update`.")
+
+
+def test_two_functions_cannot_each_inherit_from_the_other(grade):
+    circle = (
+        "sens * prev / (sens * prev + fpr * (1 - prev))",
+        "prob_disease_after([True], sens, prev, fpr)",
+    )
+    assert lost(grade(answer("bayes", circle))) == {"prob_disease": "failed"}
+
+
+def test_distances_from_astropy_pass(grade):
+    text = """
+from astropy.cosmology import LambdaCDM
+
+def distance_modulus(z, om, ol):
+    return LambdaCDM(70, om, ol).distmod(z)
+"""
+    assert grade(text, time_factor=3).tasks[0].status == "passed"
 
 
 def test_follow_through_reaches_a_sampler_through_two_faulty_functions(grade):

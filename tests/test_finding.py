@@ -32,6 +32,7 @@ CLEAR = {
     "zip": {"work.zip": zipped({"a/work.py": BAYES, "__MACOSX/a/._work.py": "\0\5"})},
     "zip in a zip": {"a.zip": zipped({"b.zip": zipped({"work.py": BAYES})})},
     "litter": {"work.py": BAYES, "._work.py": b"\0\5", ".DS_Store": b"\0", "__init__.py": ""},
+    "an animation": {"work.py": BAYES, "animate.py": "def update(frame):\n    return frame"},
     "older checkpoint": {"work.ipynb": notebook(BAYES), CHECKPOINT: notebook(WRONG_BAYES)},
     "cut-off checkpoint": {"work.ipynb": notebook(BAYES), CHECKPOINT: notebook(BAYES)[:99]},
     "starter": {"bayes.ipynb": notebook(starter("bayes")), "a.py": BAYES, "z.py": starter("bayes")},
@@ -111,6 +112,7 @@ def test_a_bug_in_a_helper_costs_once(grade_files):
     ("files", "chosen"),
     [
         ({"v1.py": WRONG_BAYES, "v2.py": BAYES}, "v2.py"),
+        ({"hw_FINAL.py": BAYES, "hw_old.py": WRONG_BAYES}, "hw_FINAL.py"),
         ({"a.py": BAYES, "b.ipynb": notebook(UPDATE)}, "a.py"),
         ({"work.ipynb": notebook(starter("bayes")), CHECKPOINT: notebook(BAYES)}, CHECKPOINT),
         ({"work.py": BAYES, "final.ipynb": notebook(BAYES)[:200]}, "work.py"),

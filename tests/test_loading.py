@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from work import (
@@ -68,7 +68,7 @@ IRRELEVANT = [
 ]
 
 
-@settings(max_examples=40)
+@settings(max_examples=40, suppress_health_check=[HealthCheck.nested_given])
 @given(
     work=st.sampled_from([(BAYES, {}), (WRONG_BAYES, {"update": "failed"})]),
     insertions=st.lists(st.tuples(st.integers(0, 9), st.sampled_from(IRRELEVANT)), max_size=8),
@@ -140,6 +140,29 @@ RIGHT = {
     "helper reused with other arguments": ["def one(): return 1", using("one()"), "def one(x): 2"],
     "helper reused by an import": ["def e(): return 1", using("e()"), "from math import *"],
     "module reused": ["import math", using("math.exp(0)"), "math = 3"],
+    "reused for a count": ["ONE = 1", USES_ONE, "ONE = len('abc')"],
+    "reused for other code": ["ONE = 1", USES_ONE, "ONE = 3\nfor i in range(ONE): pass"],
+    "setting swept in a loop": ["P = {'a': 1}", using("P['a']"), "for h in [5]:\n    P['a'] = h"],
+    "shares a loop variable with a slow cell": [
+        "T = [0, 0]\nfor i in range(2):\n    x = i\n    T[i] = x", using("T[1]"),
+        "for i in range(10**11):\n    x = i",
+    ],
+    "shares a line with a missing file": ["ONE, data = 1, open('nowhere')", USES_ONE],
+    "input with a default": ["ONE = float(input('one? ') or 1)", USES_ONE],
+    "timed in a function": [using("one").replace("    return", "    %time one = 1\n    return")],
+    "timed value": ["ONE = %time 1", USES_ONE],
+    "timeit discards": [PROB_DISEASE, f"%%timeit\n{using('2')}"],
+    "written to a file and not imported": [f"%%writefile mine.py\n{PROB_DISEASE}"],
+    "log that is closed later": ["f = open('log', 'w')", inside("print(1, file=f)"), "f.close()"],
+    "breakpoint": [inside("breakpoint()")],
+    "saves a plot in a folder": [
+        "import matplotlib.pyplot as plt, os\nplt.rcParams['text.usetex'] = True",
+        "os.mkdir('figs')",
+        inside("if prev == 0.01: plt.title('$x$'); plt.savefig('figs/a.png', dpi=9)"),
+    ],
+    "patched library": ["import math\nmath.one = 1", using("math.one")],
+    "NumPy through SciPy": ["import scipy as sp", using("sp.exp(0)")],
+    "removed integrator": ["from scipy.integrate import romberg", using("romberg(abs, -1, 1)")],
     "wrapped": [PROB_DISEASE, "import numpy as np\nprob_disease = np.vectorize(prob_disease)"],
     "lambda": ["prob_disease = lambda s, p, f: s * p / (s * p + f * (1 - p))"],
     "written to a file": [f"%%writefile mine.py\n{PROB_DISEASE}", "from mine import prob_disease"],
@@ -165,7 +188,26 @@ def test_right_work_gets_its_marks(grade, cells):
 
 
 def test_the_last_definition_wins_even_if_it_is_wrong(grade):
-    assert lost(grade(notebook(BAYES, using("2")))) == {"prob_disease": "failed"}
+    report = grade(notebook(BAYES, using("2")))
+    assert lost(report) == {"prob_disease": "failed"}
+    assert "The one at cell 2, line 1 was graded" in report.notes[0]
+
+
+def test_an_import_of_the_students_own_is_a_definition_too(grade_files):
+    files = {"w.ipynb": notebook(BAYES, "from fast import prob_disease"), "fast.py": using("2")}
+    assert lost(grade_files(files)["bayes"]) == {"prob_disease": "failed"}
+
+
+def test_a_later_version_that_does_not_parse_is_noted(grade):
+    report = grade(notebook(BAYES, "def update(prior likelihood):\n    return prior"))
+    assert report.score == 10
+    assert "syntax error at cell 2, line 1" in report.notes[0]
+
+
+def test_a_script_that_is_cut_off_is_flagged(grade):
+    assert grade(starter("bayes").partition("P(+ | D)")[0]).status == "unreadable"
+    report = grade(BAYES.partition("1 - fpr")[0])
+    assert (report.score, report.review) == (6, ["prob_disease_after: the file may be cut off"])
 
 
 def test_a_value_that_changes_late_is_flagged_if_the_task_fails(grade):

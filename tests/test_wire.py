@@ -8,7 +8,7 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from bayesgrade import engine
@@ -116,7 +116,7 @@ class Babbler:
         raise Failure("junk")
 
 
-@settings(max_examples=150)
+@settings(max_examples=150, suppress_health_check=[HealthCheck.nested_given])
 @given(said=st.lists(messages, max_size=3), exercise=st.sampled_from(list(exercises().values())))
 def test_nothing_that_a_child_says_crashes_the_grader_or_passes(said, exercise):
     launcher = SimpleNamespace(start=lambda: Babbler(b"".join(said) * 30))

@@ -6,7 +6,7 @@ from typing import NoReturn
 import numpy as np
 from numpy.typing import ArrayLike
 
-from bayesgrade.failure import Failure
+from bayesgrade.failure import Mismatch
 from bayesgrade.values import Array, Plain, as_array, show
 
 
@@ -37,7 +37,7 @@ class Result:
             f"Expected: {expected}",
             explanation,
         ]
-        raise Failure("\n".join(lines).rstrip())
+        raise Mismatch("\n".join(lines).rstrip())
 
     def numbers(self, wanted: str) -> Array:
         """The value as an array of any shape. `wanted` describes the right kind of answer."""

@@ -16,6 +16,10 @@ class Failure(Exception):
         self.review = review
 
 
+class Mismatch(Failure):
+    """The function returned the wrong answer."""
+
+
 class Raised(Failure):
     """The student's function raised an exception, and can still be called again."""
 

@@ -1,5 +1,6 @@
 """One student's files in, and a report for each exercise out."""
 
+import json
 import re
 from collections.abc import Collection, Iterator
 from contextlib import closing
@@ -54,7 +55,9 @@ def grade_submission(
     if not reports:
         name = exercise.name if exercise else UNKNOWN_EXERCISE
         reports[name] = _ungraded(name, "unreadable", settings, _nothing_found(unused, exercise))
-    others = [*unused, *(folder.data.keys() - folder.code.keys()), *folder.ignored]
+    code = b"".join(file.cells for file in readable if file.name in used)
+    spare = [name for name in folder.data.keys() - folder.code.keys() if not _is_named(name, code)]
+    others = [*unused, *spare, *folder.ignored]
     return [_finished(report, sorted(others), settings) for report in reports.values()]
 
 
@@ -95,7 +98,7 @@ def _outline(
     folder: Folder, launcher: Launcher, settings: Settings
 ) -> tuple[list[File], dict[str, str]]:
     """The files that can be read, and why the others cannot. Parsing is left to a child."""
-    graded = [task.name for exercise in exercises().values() for task in exercise.tasks]
+    graded = {t.name: len(t.parameters) for e in exercises().values() for t in e.tasks}
     readable, unreadable = [], dict(folder.refused)
     pending = list(folder.code)
     while pending:
@@ -130,7 +133,7 @@ def _grade(choice: Choice, folder: Folder, launcher: Launcher, settings: Setting
         review.append(f"{choice.file.name} was graded, but there is different work in {names}.")
     elif choice.file.is_checkpoint and len(folder.code) > 1:
         review.append(f"{choice.file.name} was graded, although it is only an automatic copy.")
-    notes = [*review, *session.notes]
+    notes = [*review, *report.notes, *session.notes]
     return replace(report, file=choice.file.name, notes=notes, review=[*review, *report.review])
 
 
@@ -140,11 +143,14 @@ def _data_at_hand(folder: Folder, code: bytes) -> Iterator[tuple[str, bytes]]:
         yield from ((name, table.read_bytes()) for name in (table.name, f"data/{table.name}"))
     room = limits.DISK // 2
     for path, content in folder.data.items():
-        name = PurePosixPath(path).name
-        is_named = "." in name[1:] and len(name) < 100 and ascii(name)[1:-1].encode() in code
-        if is_named and len(content) <= room:
+        if _is_named(path, code) and len(content) <= room:
             room -= len(content)
-            yield name, content
+            yield PurePosixPath(path).name, content
+
+
+def _is_named(path: str, code: bytes) -> bool:
+    name = PurePosixPath(path).name
+    return "." in name[1:] and len(name) < 100 and json.dumps(name)[1:-1].encode() in code
 
 
 def _guess_exercise(name: str, content: bytes) -> str:

@@ -76,7 +76,8 @@ def priors_that_matter(f: Function, reference: Reference, random: Random) -> Non
         (2100, (u + 7) ** 2 * (u < random.uniform(-0.5, 0.5))),
     ]:
         grid = float(random.choice([0.1, 3, 20])) * (u + int(random.integers(-9, 10)))
-        chi2 = least + (u * (1 + 0.3 * np.tanh(u))) ** 2
+        # On real data, χ² climbs by many thousands towards the ends of a grid.
+        chi2 = least + (u * (1 + 0.3 * np.tanh(u))) ** 2 + (least > 1000) * (u / 2) ** 8
         expect_density(f, grid, chi2, prior, reference(grid, chi2, prior))
 
 

@@ -107,7 +107,7 @@ def extra_parameter(f: Function, reference: Reference, random: Random) -> None:
         gain = random.uniform(1.5, 4)
         line = bowl(least + gain, (241, random.uniform(14, 30)))
         plane = bowl(least, (201, random.uniform(14, 30)), (221, random.uniform(14, 30)))
-        other = bowl(least - gain, (231, 40), (201, 16))
+        other = bowl(least - gain, (231, 160), (201, 16))
         for first, second in [(line, plane), (plane, line), (plane, other)]:
             expect_close(f(first, second), reference(first, second), rtol=BAYES_RTOL)
 

@@ -176,6 +176,9 @@ supernova_intervals = exercise.task(
 )
 
 
+UNDERFLOW = "The interval is empty. Are the probabilities nan? exp(−1000) is 0 on a computer."
+
+
 def grids(universe: Universe, sd: Array, sizes: tuple[int, int], start: float = -4) -> list[Array]:
     """Grids that run from `start` to 4 sd beyond the universe."""
     return [
@@ -194,7 +197,9 @@ def expect_intervals(result: Result, axes: list[Array], right: Array, slack: Arr
         spare = allowed + np.broadcast_to(slack, 2)[i]
         expected = show(right[0, i].round(4))
         if not centres.min() - spare <= (low + high) / 2 <= centres.max() + spare:
-            part.fail(expected, "The interval is in the wrong place.")
+            # A CDF that is all nan sends every search to the start of the grid.
+            is_lost = not low < high
+            part.fail(expected, UNDERFLOW if is_lost else "The interval is in the wrong place.")
         if not widths.min() - allowed <= high - low <= widths.max() + allowed:
             part.fail(expected, f"Its width is {high - low:.3g} instead of {widths[0]:.3g}.")
 
@@ -210,6 +215,14 @@ def expect_table(f: Function, data: list[Array], universe: Universe, sd: Array) 
 def closed_universe(f: Function) -> None:
     """Five exact supernovae from the universe (0.5, 0.95) give intervals around it."""
     expect_table(f, list(CLOSED.data), CLOSED.universe, CLOSED_SD)
+
+
+@supernova_intervals.example
+def wide_grid(f: Function) -> None:
+    """The intervals stay around the true universe on a grid where χ² climbs by many thousands."""
+    z, mu, sigma = CLOSED.data
+    result = f(z, mu, sigma / 3, np.linspace(0.2, 1, 41), np.linspace(0, 1.3, 45))
+    expect_close(result, np.transpose([CLOSED.universe] * 2), atol=[[0.12], [0.2]])
 
 
 @supernova_intervals.property(1, copies=st.integers(2, 3), order=shuffle)

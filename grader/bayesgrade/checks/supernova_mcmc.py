@@ -52,8 +52,8 @@ def expect_drop(f: Function, survey: Survey, theta: Universe, distances: Array) 
     if not least - 1e-3 <= peak - result.number() <= most + 1e-3:
         result.fail(
             f"about {peak - drop:.6g}",
-            f"That is {drop:.4g} below the {peak:.6g} that you gave for "
-            f"theta={show(survey.universe)}. Only the difference is checked.",
+            f"For theta={show(survey.universe)} you gave {peak:.6g}. From there ln P should fall "
+            f"by {drop:.4g}, and yours falls by {peak - result.number():.4g}.",
         )
 
 

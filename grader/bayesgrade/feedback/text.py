@@ -22,7 +22,10 @@ def render(report: Report) -> str:
         if task.feedback:
             lines += [*(_wrapped(line, "     ") for line in task.feedback.split("\n")), ""]
     if report.notes:
-        lines += [""] * bool(lines[-1]) + [_wrapped(f"Note: {note}", "") for note in report.notes]
+        lines += [""] * bool(lines[-1])
+    for note in report.notes:
+        first, *rest = note.split("\n")
+        lines += [_wrapped(f"Note: {first}", ""), *(_wrapped(line, "     ") for line in rest)]
     return "\n".join(lines).rstrip() + "\n"
 
 

@@ -58,7 +58,7 @@ class Conversation:
                 case _:
                     raise NoAnswer
 
-    def outline(self, name: str, content: bytes, graded: list[str]) -> None:
+    def outline(self, name: str, content: bytes, graded: dict[str, int]) -> None:
         try:
             self.send("outlined", *outline(name, content, graded))
         except Unreadable as reason:

@@ -8,7 +8,7 @@ import ftfy
 from bayesgrade import limits
 from bayesgrade.failure import Unreadable
 
-EMPTY = "it is empty"
+EMPTY = "it is empty of code"
 
 
 class Cell(NamedTuple):
@@ -20,9 +20,9 @@ class Cell(NamedTuple):
 def read_cells(content: bytes) -> list[Cell]:
     """What the file holds decides how it is read. Its name does not."""
     text = ftfy.guess_bytes(content)[0].lstrip("\ufeff")
-    if not text or text.isspace():
-        raise Unreadable(EMPTY)
     cells = _notebook(text) if text.lstrip().startswith("{") else [Cell(None, text)]
+    if not any(cell.source.strip("\0 \t\r\n") for cell in cells):
+        raise Unreadable(EMPTY)
     if sum(len(cell.source) for cell in cells) > limits.CODE_SIZE:
         raise Unreadable(
             f"it has more than the limit of {limits.CODE_SIZE // limits.MB} MB of code"

@@ -1,10 +1,13 @@
 """Which file answers which exercise. `docs/submissions.md` states these rules for users."""
 
+import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
 from bayesgrade.task import Exercise
+
+SET_ASIDE = re.compile(r"(?<![a-z])(old|backup|bak|draft)(?![a-z])", re.I)
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,9 +80,10 @@ class Files:
                 self._started(file, exercise),
                 not file.is_checkpoint,
                 any(helper in files for helper in self._helpers[file]),
+                not SET_ASIDE.search(file.name),
                 -file.name.count("/"),
                 file.name.lower().endswith(".ipynb"),
-                file.name,
+                file.name.lower(),
             )
 
         best = max(files, key=merit)
@@ -107,7 +111,7 @@ class Files:
         written: dict[str, bool] = {}
         for helper in self._helpers[file]:
             for name, how in helper.defines.items():
-                written[name] = written.get(name, False) or how in ("written", "broken")
+                written[name] = written.get(name, False) or how in ("written", "broken", "misfit")
         stems = {_module_name(helper) for helper in self._helpers[file]}
         functions = written if stems & set(file.defines["*"].split()) else {}
         for name, how in file.defines.items():
@@ -115,7 +119,9 @@ class Files:
                 functions = functions | ({name: written[name]} if name in written else {})
             else:
                 functions = functions | {name: how != "stub" or functions.get(name, False)}
-        return {name: is_started for name, is_started in functions.items() if name != "*"}
+        functions.pop("*")
+        # By itself, `def update(frame)` is an animation and not an answer.
+        return {} if [file.defines.get(name) for name in functions] == ["misfit"] else functions
 
     def _find_helpers(self, file: File) -> list[File]:
         def nearness(other: File) -> tuple[bool, bool, int]:

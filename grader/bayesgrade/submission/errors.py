@@ -2,6 +2,7 @@
 
 import re
 import traceback
+from bdb import BdbQuit
 from contextlib import suppress
 
 from bayesgrade import limits
@@ -36,6 +37,8 @@ def summary(error: BaseException) -> str:
             return f"it printed more than the limit of {limits.OUTPUT // limits.MB} MB"
         case NoKeyboard():
             return "it waits for input(), and nobody is there to type"
+        case BdbQuit():
+            return "it stops in the debugger, and nobody is there to type"
         case MemoryError():
             return f"MemoryError: it needs more than the limit of {limits.MEMORY // limits.MB} MB"
         case RecursionError():

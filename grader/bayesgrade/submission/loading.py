@@ -10,11 +10,11 @@ from pathlib import Path, PurePosixPath
 from types import ModuleType
 from typing import Any
 
+from bayesgrade.submission import old_names
 from bayesgrade.submission.cells import Cell
 from bayesgrade.submission.module import Module, Problem, Supervision
 from bayesgrade.submission.program import Program
 from bayesgrade.submission.reuse import Binding, graded_binding
-from bayesgrade.submission.surroundings import RENAMED
 
 
 class Loader(ImportLoader):
@@ -37,7 +37,7 @@ class Loader(ImportLoader):
         """Notes, the functions that cannot be had, and what may spoil each of the others."""
         module = self._run_main(main, graded)
         stand_ins = self._supervision.stand_ins
-        missing, troubles = {}, {}
+        notes, missing, troubles = [], {}, {}
         for name, count in graded.items():
             binding = graded_binding(module.history[name], count)
             self._functions[name] = binding.value if binding else module.names.get(name)
@@ -48,9 +48,13 @@ class Loader(ImportLoader):
             problem = self._problem(module, name)
             if not callable(self._functions[name]) or (binding and module.lacks(name)):
                 missing[name] = problem or _not_written(module, name)
-            elif problem := problem or (binding and module.late_change(binding.statement)):
+                continue
+            if problem := problem or (binding and module.late_change(binding.statement)):
                 troubles[name] = problem
-        return self._notes(), missing, troubles
+            if binding and (note := module.passed_over(name, binding.statement)):
+                notes.append(note)
+        notes += old_names.notes({name for each in self._modules for name in each.mentions})
+        return notes, missing, troubles
 
     def function(self, name: str) -> Any:
         """A graded function, with each reused name put back as that function knew it."""
@@ -109,15 +113,6 @@ class Loader(ImportLoader):
             helper.first_problem(mentions & helper.program.names()) for helper in self._modules[1:]
         )
         return next(filter(None, problems), None) or main.first_problem({name})
-
-    def _notes(self) -> list[str]:
-        mentions = {name for module in self._modules for name in module.mentions}
-        renames = {old: new for names in RENAMED.values() for old, new in names.items()}
-        return [
-            f"`{old}` is now called `{new}`. It was accepted, but newer libraries lack it."
-            for old, new in renames.items()
-            if old in mentions and old not in ("int", "float", "product")  # Python has these too
-        ]
 
 
 def _not_written(module: Module, name: str) -> Problem:

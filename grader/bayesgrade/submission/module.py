@@ -1,17 +1,18 @@
 """One of the student's files as it runs, and what went wrong on the way."""
 
-import ast
-import builtins
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from types import ModuleType
 from typing import Any, NamedTuple
+from unittest.mock import patch
 
 from bayesgrade.submission import errors
 from bayesgrade.submission.program import Program
 from bayesgrade.submission.reuse import Binding, meant_binding
 from bayesgrade.submission.statements import Intent, Statement
+from bayesgrade.submission.surroundings import student_builtins
+from bayesgrade.submission.syntax import CUT_OFF
 
 Wrap = Callable[[Any], Callable[..., object]]
 
@@ -36,7 +37,9 @@ class Supervision:
 class Module:
     def __init__(self, program: Program, module: ModuleType, wanted: Iterable[str]) -> None:
         self.program, self.names = program, vars(module)
+        self.names["__builtins__"] = student_builtins()
         self.statements = program.needed_by(wanted)
+        self._needed = set(self.statements)
         self.mentions = {name for s in self.statements for name in s.mentions} | set(wanted)
         self.history: dict[str, list[Binding]] = defaultdict(list)
         self._mishaps: dict[Statement, Problem] = {}
@@ -60,7 +63,7 @@ class Module:
         supervision.running.append(key)
         supervision.announce(key)
         try:
-            exec(statement.code, self.names)
+            _execute(statement, self.names)
         except BaseException as error:
             is_doubtful = errors.is_about_surroundings(error)
             self._failed(statement, errors.summary(error), "failed", is_doubtful=is_doubtful)
@@ -77,7 +80,11 @@ class Module:
         for name in self.names.keys() & bound:
             if name in supervision.stand_ins and callable(self.names[name]):
                 self.names[name] = supervision.stand_ins[name](self.names[name])
-            self.history[name].append(Binding(statement, self.names[name]))
+            # Only a second value can be a reuse of the name.
+            has_own_use = bool(self.history[name]) and self.program.has_own_use(
+                statement, name, self._needed
+            )
+            self.history[name].append(Binding(statement, self.names[name], has_own_use))
         return True
 
     def _failed(self, statement: Statement, cause: str, status: str, *, is_doubtful: bool) -> None:
@@ -108,9 +115,12 @@ class Module:
             if name in names and self.lacks(name):
                 # Python 3.12 allows more in an f-string than 3.11 does.
                 review = "it may need a newer Python" if "f-string" in where else ""
+                if self.program.is_cut_off and where.endswith(CUT_OFF):
+                    review = "the file may be cut off"
                 return Problem(f"`{name}` has a syntax error at {where}.", review=review)
 
-        unbound = {n for n in names - self.names.keys() if n.isidentifier()} - vars(builtins).keys()
+        known = self.names.keys() | self.names["__builtins__"].keys()
+        unbound = {name for name in names - known if name.isidentifier()}
         for statement in statements:
             if problem := self._mishaps.get(statement):
                 if "*" in statement.binds:
@@ -124,13 +134,34 @@ class Module:
         return None
 
     def late_change(self, root: Statement) -> Problem | None:
-        """A new value, after the function was written, may be a correction or an experiment."""
+        """A change after the function was written may be a correction, or an experiment."""
         order = self.program.order
         for name, meant in self.view(root).items():
-            earlier = [b for b in self.history[name] if order[b.statement] < order[root]]
-            if meant and earlier and order[meant.statement] > order[root]:
-                old, new = (ast.dump(b.statement.node) for b in (earlier[-1], meant))
-                if old != new:
-                    message = f"It uses `{name}`, which {meant.statement.place} changes."
+            earlier = [b.statement for b in self.history[name] if order[b.statement] < order[root]]
+            changes = [meant.statement, *self.program.changers(name)] if meant and earlier else []
+            for change in changes:
+                if order[change] > order[root] and not change.is_copy_of(earlier[-1]):
+                    message = f"It uses `{name}`, which {change.place} changes."
                     return Problem(message, review=message)
         return None
+
+    def passed_over(self, name: str, graded: Statement) -> str | None:
+        """A note, if the file has another version of a graded function."""
+        if where := self.program.broken.get(name):
+            return f"`{name}` was taken from {graded.place}. Another has a syntax error at {where}."
+        versions = [s for s in self.program.statements if s.binds.get(name) and s.is_definition]
+        if graded.is_definition and not all(map(graded.is_copy_of, versions)):
+            return f"`{name}` has more than one version. The one at {graded.place} was graded."
+        return None
+
+
+def _execute(statement: Statement, names: dict[str, Any]) -> None:
+    try:
+        exec(statement.code, names)
+    except errors.NoKeyboard as unanswered:
+        # `float(input() or 70)` has a default, for those who just press Enter.
+        try:
+            with patch.dict(names["__builtins__"], input=lambda *prompt: ""):
+                exec(statement.code, names)
+        except Exception:
+            raise unanswered from None

@@ -5,6 +5,7 @@ import hashlib
 import json
 from pathlib import PurePosixPath
 
+from bayesgrade.failure import Unreadable
 from bayesgrade.submission.cells import read_cells
 from bayesgrade.submission.program import Program
 from bayesgrade.submission.statements import Intent, Statement
@@ -13,19 +14,24 @@ WRAPPERS = {"vectorize", "partial", "jit", "njit", "lru_cache", "cache"}
 
 
 def outline(
-    name: str, content: bytes, graded: list[str]
+    name: str, content: bytes, graded: dict[str, int]
 ) -> tuple[bytes, dict[str, str], list[str], str]:
     """The file's cells, how it defines each graded function, what it imports, and a digest.
 
-    A function is "written", a "stub", "broken", or the name of the module that it comes from;
-    "*" lists the modules that are imported whole. Copies of the same work have one digest.
+    `graded` gives each function's number of arguments. A function is "written", a "stub",
+    "broken", a "misfit" that takes other arguments, or "from" a module; "*" lists the modules
+    that are imported whole. Copies of the same work have one digest.
     """
     cells = read_cells(content)
     program = Program(cells, PurePosixPath(name).name)
     inner = [Program(read_cells(t.encode()), n) for n, t in program.written.items() if t.strip()]
-    defined = {f: how for p in [*inner, program] for f in graded if (how := _how(p, f))}
+    defined = {f: how for f, count in graded.items() if (how := _how(program, f, count))}
     for module in inner:
-        defined |= {f: how for f in graded if (how := _how(module, f)) == "written"}
+        for f, count in graded.items():
+            if (how := _how(module, f, count)) and defined.get(f) != "written":
+                defined[f] = how
+    if program.is_cut_off and "written" not in defined.values():
+        raise Unreadable("it stops in the middle of a function, so it may be cut off")
     defined["*"] = " ".join(_module(statement) for statement in program.binders["*"])
     imports = sorted({module for statement in program.statements for module in statement.imports})
 
@@ -35,15 +41,22 @@ def outline(
     return json.dumps(cells).encode(), defined, imports[:1000], digest.hexdigest()
 
 
-def _how(program: Program, name: str) -> str | None:
+def _how(program: Program, name: str, count: int) -> str | None:
     statements = program.binders[name]
-    if any(s.binds[name] != Intent.STUB and _makes_a_function(s) for s in statements):
-        return "written"
+    if written := [s for s in statements if s.binds[name] != Intent.STUB and _makes_a_function(s)]:
+        return "misfit" if all(_takes_fewer(s.node, count) for s in written) else "written"
     if imports := [s for s in statements if s.is_import]:
         return f"from {_module(imports[-1])}"
     if name in program.broken:
         return "broken"
     return "stub" if any(s.binds[name] == Intent.STUB for s in statements) else None
+
+
+def _takes_fewer(node: ast.stmt, count: int) -> bool:
+    match node:
+        case ast.FunctionDef(args=ast.arguments(positional_only, others, None)):
+            return len(positional_only) + len(others) < count
+    return False
 
 
 def _makes_a_function(statement: Statement) -> bool:

@@ -9,7 +9,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 
 from bayesgrade.submission.cells import Cell
 from bayesgrade.submission.statements import AT_HAND, Intent, Statement, analyse
-from bayesgrade.submission.syntax import BAD_SYNTAX, Broken, parse
+from bayesgrade.submission.syntax import BAD_SYNTAX, CUT_OFF, Broken, parse
 
 DEFINED_IN_TEXT = re.compile(r"^\s*(?:def|class)\s+(\w+)|^(\w+)\s*=", re.M)
 
@@ -21,15 +21,17 @@ class Program:
         self.broken: dict[str, str] = {}
         """For a name whose definition does not parse: where, and why."""
         self.written: dict[str, str] = {}
+        self.is_cut_off = False
+        """Whether it is a script that stops in the middle of a definition."""
         self._prefix = prefix
         for cell in cells:
             self._add(cell)
+        self._import_written()
         self._index({*own_modules, *(name.removesuffix(".py") for name in self.written)})
 
     def _add(self, cell: Cell) -> None:
-        where = ", ".join(
-            filter(None, [self._prefix, f"cell {cell.number}" if cell.number else ""])
-        )
+        number = f"cell {cell.number}" if cell.number else ""
+        where = ", ".join(part for part in (self._prefix, number) if part)
         filename = f"<student: {where}>"
         linecache.cache[filename] = (0, None, cell.source.splitlines(keepends=True), filename)
         parsed = parse(cell.source)
@@ -48,6 +50,15 @@ class Program:
         for broken in parsed.broken:
             for names in DEFINED_IN_TEXT.findall(broken.text):
                 self.broken["".join(names)] = f"{where}, line {broken.line}: {broken.reason}"
+                self.is_cut_off = cell.number is None and broken.reason.endswith(CUT_OFF)
+
+    def _import_written(self) -> None:
+        """Functions in a `%%writefile` cell count, even if the notebook never imports them."""
+        for file, text in self.written.items():
+            for name in re.findall(r"^def (\w+)", text, re.M) if file.endswith(".py") else ():
+                node = ast.ImportFrom(file.removesuffix(".py"), [ast.alias(name)], 0)
+                ast.fix_missing_locations(node)
+                self.statements.append(analyse(node, f"<student: {file}>", file, Intent.SALVAGED))
 
     def _index(self, own_modules: set[str]) -> None:
         self.binders: dict[str, list[Statement]] = defaultdict(list)
@@ -63,19 +74,20 @@ class Program:
         for statement in self.statements:
             for name, intent in statement.binds.items():
                 surest[name] = max(intent, surest.get(name, intent))
-        libraries = {
-            name
-            for s in self.statements
-            if s.is_import and s.imports.isdisjoint(own_modules)
-            for name in s.binds
-        }
+            statement.is_from_library = statement.is_import and statement.imports.isdisjoint(
+                own_modules
+            )
+        libraries = {name for s in self.statements if s.is_from_library for name in s.binds}
         changers = {name for statement in self.statements for name in statement.changers}
 
         for statement in self.statements:
             for name in statement.binds:
                 if self.means_to_bind(statement, name):
                     self.binders[name].append(statement)
-            changes = statement.changes | (statement.operates_on & surest.keys()) - libraries
+            changes = statement.changes | statement.operates_on & surest.keys()
+            # Settings of libraries, such as `plt.rcParams[...]`, are ours. Patches are theirs.
+            if not _is_patch(statement.node):
+                changes -= libraries - statement.declares
             for call in statement.calls:
                 if call.name in changers:
                     changes |= {*call.arguments, call.receiver or ""} & statement.reads - libraries
@@ -98,6 +110,20 @@ class Program:
         """Whether top-level code may bind the name twice, and no function looks after it."""
         is_managed = any(name in s.declares for s in self._changers[name])
         return self._times_bound[name] + self._times_bound["*"] > 1 and not is_managed
+
+    def has_own_use(self, statement: Statement, name: str, needed: Collection[Statement]) -> bool:
+        """Whether the value that `statement` binds is then used by code that is not needed."""
+        start = self.order[statement]
+        later = (self.order[s] for s in self.binders[name] if self.order[s] > start)
+        stop = min(later, default=len(self.order))
+        return any(
+            start < self.order[user] < stop
+            and not (user in needed or user.is_definition or _only_shows(user))
+            for user in self._users[name]
+        )
+
+    def changers(self, name: str) -> list[Statement]:
+        return [statement for statement in self._changers[name] if not statement.is_definition]
 
     def needed_by(self, names: Iterable[str]) -> list[Statement]:
         """The statements that can affect these names, in the order of the file."""
@@ -131,21 +157,46 @@ class Program:
                 seen.add(statement)
                 statements += [user for defined in statement.binds for user in self._users[defined]]
 
-    @staticmethod
-    def _closure(names: set[str], lead: Callable[[str], Iterable[Statement]]) -> set[Statement]:
+    def _closure(
+        self, names: set[str], lead: Callable[[str], Iterable[Statement]]
+    ) -> set[Statement]:
         found: set[Statement] = set()
         seen, pending = set(names), list(names)
         while pending:
             for statement in lead(pending.pop()):
                 if statement not in found:
                     found.add(statement)
-                    pending += statement.reads - seen
-                    seen |= statement.reads
+                    # Many loops use `x` for scratch, and none of them needs another's.
+                    scratch = {n for n in statement.binds if self._surest[n] == Intent.INCIDENTAL}
+                    new = statement.reads - seen - scratch
+                    pending += new
+                    seen |= new
         return found
 
 
 def _is_given(name: str) -> bool:
     return hasattr(builtins, name) or name in ("*", AT_HAND) or name.startswith("file:")
+
+
+def _is_patch(node: ast.stmt) -> bool:
+    """`np.trapz = np.trapezoid`, perhaps under an `if` or a `try`."""
+    return any(
+        isinstance(part, ast.Attribute) and isinstance(part.ctx, ast.Store)
+        for part in ast.walk(node)
+    )
+
+
+def _only_shows(statement: Statement) -> bool:
+    is_expression = isinstance(statement.node, ast.Expr)
+    return is_expression and all(call.name in ("print", "display") for call in statement.calls)
+
+
+def _is_independent(targets: list[ast.expr], values: list[ast.expr]) -> bool:
+    """Whether `a, b = x, y` does the same as `a = x` and then `b = y`."""
+    parts = [part for value in values for part in ast.walk(value)]
+    used = {part.id for part in parts if isinstance(part, ast.Name)}
+    is_plain = all(isinstance(t, ast.Name) and t.id not in used for t in targets)
+    return is_plain and len(targets) == len(values) and ast.Starred not in map(type, values)
 
 
 def _flattened(nodes: list[ast.stmt], intent: Intent) -> Iterator[tuple[ast.stmt, Intent]]:
@@ -163,5 +214,10 @@ def _flattened(nodes: list[ast.stmt], intent: Intent) -> Iterator[tuple[ast.stmt
             case ast.ImportFrom(module, names):
                 for name in names:
                     yield ast.copy_location(ast.ImportFrom(module, [name], 0), node), intent
+            case ast.Assign([ast.Tuple(targets)], ast.Tuple(values)) if _is_independent(
+                targets, values
+            ):
+                for target, value in zip(targets, values, strict=True):
+                    yield ast.copy_location(ast.Assign([target], value), node), intent
             case _:
                 yield node, intent

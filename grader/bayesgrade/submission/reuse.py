@@ -4,7 +4,6 @@ The last one wins, as it does in Jupyter, unless it is plainly the name being us
 something else: `c = "red"` after the speed of light, or `chi2 = chi2(...)`.
 """
 
-import ast
 import builtins
 import inspect
 import numbers
@@ -20,13 +19,15 @@ from bayesgrade.submission.statements import Statement
 class Binding(NamedTuple):
     statement: Statement
     value: object
+    has_own_use: bool
+    """Whether code that no graded function needs goes on to use this value."""
 
 
 def graded_binding(history: Sequence[Binding], count: int) -> Binding | None:
     """The definition of a graded function, which will be called with `count` arguments."""
 
     def merit(binding: Binding) -> tuple[bool, bool]:
-        return _accepts(binding.value, count), not binding.statement.is_import
+        return _accepts(binding.value, count), not binding.statement.is_from_library
 
     return max(reversed([b for b in history if callable(b.value)]), key=merit, default=None)
 
@@ -56,17 +57,16 @@ def meant_binding(
 def _is_reuse(name: str, old: Binding, new: Binding) -> bool:
     if _is_placeholder(old.value) or name in new.statement.reads:
         return False
-    if new.statement.is_import:
+    if new.statement.is_from_library:
         # NumPy's functions do all that `math`'s do, so importing them late is a repair.
         return not (old.statement.is_import and isinstance(new.value, np.ufunc))
     if _kind(old.value) != _kind(new.value):
         return True
     if callable(old.value):
         return not any(_accepts(old.value, n) and _accepts(new.value, n) for n in range(12))
-    match new.statement.node:
-        case ast.Assign([ast.Tuple() | ast.List()], value) if not isinstance(value, ast.Tuple):
-            return _kind(old.value) == "number"  # m, c = np.polyfit(...)
-    return False
+    # A bare `H0 = 70` is a correction. `m, c = np.polyfit(...)` and `N = len(names)` are not.
+    is_computed = bool(new.statement.reads) and not old.statement.reads
+    return new.has_own_use or (is_computed and _kind(old.value) == "number")
 
 
 def _is_placeholder(value: object) -> bool:

@@ -18,7 +18,8 @@ SCOPES = (*DEFINITIONS, ast.Lambda, ast.comprehension)
 CHANGE_THEIR_OBJECT = {"append", "extend", "insert", "update", "add", "setdefault", "pop", "sort"}
 CHANGE_THEIR_ARGUMENT = {"copyto", "put", "place", "putmask", "fill_diagonal", "shuffle", "setattr"}
 WRITE_FILES = {"save", "savez", "savez_compressed", "savetxt", "to_csv", "dump", "write", "tofile"}
-READ_FILES = {"open", "load", "loadtxt", "genfromtxt", "read_csv", "read_table", "read", "urlopen"}
+READ_FILES = {"open", "load", "loadtxt", "genfromtxt", "read_csv", "read_table", "read"}
+TAKE_A_PATH = READ_FILES | WRITE_FILES - {"write"} | {"savefig"}
 AT_HAND = "__at_hand__"
 
 
@@ -64,12 +65,17 @@ class Statement:
     changers: set[str] = field(default_factory=set)
     """The functions and methods defined here that alter what is passed to them."""
     imports: set[str] = field(default_factory=set)
+    is_from_library: bool = False
+    """Whether it imports something that is not the student's own."""
 
     @property
     def is_definition(self) -> bool:
         return isinstance(self.node, DEFINITIONS) or (
             isinstance(self.node, ast.Assign) and isinstance(self.node.value, ast.Lambda)
         )
+
+    def is_copy_of(self, other: "Statement") -> bool:
+        return ast.dump(self.node) == ast.dump(other.node)
 
     @property
     def is_import(self) -> bool:
@@ -92,6 +98,9 @@ def analyse(node: ast.stmt, filename: str, place: str, intent: Intent) -> Statem
 
     for name in _incidental(node) & statement.binds.keys():
         statement.binds[name] = min(intent, Intent.INCIDENTAL)
+    if isinstance(node, ast.For):
+        statement.reads -= _stored(node.target) - _names(node.iter)
+        statement.changes -= _swept(node)
     if isinstance(node, ast.FunctionDef) and _is_stub(node):
         statement.binds[node.name] = Intent.STUB
     if statement.is_definition:
@@ -105,7 +114,7 @@ def _adapt(node: ast.AST) -> None:
     """Let paths and imports that suited the student's own machine work here."""
     match node:
         case ast.Call(ast.Name(name) | ast.Attribute(_, name), [path, *_]) if (
-            name in READ_FILES and not isinstance(path, ast.Starred)
+            name in TAKE_A_PATH and not isinstance(path, ast.Starred)
         ):
             finder = ast.copy_location(ast.Name(AT_HAND, ast.Load()), path)
             node.args[0] = ast.copy_location(ast.Call(finder, [path], []), path)
@@ -172,7 +181,7 @@ def _operated_on(node: ast.AST) -> set[str]:
     match node:
         case ast.Call(ast.Attribute(receiver, name)) if name in CHANGE_THEIR_OBJECT:
             return _roots(receiver)
-        case ast.Expr(ast.Call(ast.Attribute(receiver))):
+        case ast.Expr(ast.Call(ast.Attribute(receiver, name))) if name != "close":
             return _roots(receiver)
     return set()
 
@@ -198,11 +207,25 @@ def _incidental(node: ast.stmt) -> set[str]:
                 names.add(name)
             case ast.Assign(targets, value):
                 stored = _stored(*targets)
-                inside = list(ast.walk(value))
-                read = {n.id for n in inside if isinstance(n, ast.Name)}
-                called = _roots(*(n.func for n in inside if _is_plain_call(n)))
-                names |= stored & called | (stored - read if in_loop else set())
+                called = _roots(*(n.func for n in ast.walk(value) if _is_plain_call(n)))
+                names |= stored & called | (stored - _names(value) if in_loop else set())
     return names
+
+
+def _swept(loop: ast.For) -> set[str]:
+    """`settings` in `for h in (60, 73): settings["H0"] = h`, which tries values and keeps none."""
+    swept = set()
+    for node in loop.body:
+        match node:
+            case ast.Assign(
+                [
+                    ast.Subscript(ast.Name(name), ast.Constant(str()))
+                    | ast.Attribute(ast.Name(name))
+                ],
+                ast.Name(),
+            ):
+                swept.add(name)
+    return swept - _stored(loop.target)
 
 
 def _same_scope(node: ast.AST, *, in_loop: bool) -> Iterator[tuple[ast.AST, bool]]:
@@ -230,6 +253,10 @@ def _is_plain_call(node: ast.AST) -> TypeGuard[ast.Call]:
 
 def _is_pairing(node: ast.expr) -> TypeGuard[ast.Call]:
     return isinstance(node, ast.Call) and _root(node.func) in ("zip", "enumerate")
+
+
+def _names(node: ast.expr) -> set[str]:
+    return {part.id for part in ast.walk(node) if isinstance(part, ast.Name)}
 
 
 def _stored(*targets: ast.expr) -> set[str]:

@@ -1,15 +1,12 @@
 """Makes the child feel like the student's own notebook, as far as their functions can tell."""
 
 import builtins
-import importlib
 import io
 import os
 import random
 import sys
 import warnings
-from importlib.util import find_spec
 from pathlib import PureWindowsPath
-from types import ModuleType
 from typing import Any, NoReturn
 from unittest.mock import MagicMock
 
@@ -17,28 +14,17 @@ import numpy as np
 import tqdm
 
 from bayesgrade import limits
-from bayesgrade.submission import pools
+from bayesgrade.submission import old_names, pools
 from bayesgrade.submission.errors import Flood, NoKeyboard
 from bayesgrade.submission.statements import AT_HAND
 
-RENAMED = {
-    "numpy": {
-        "trapz": "trapezoid", "Inf": "inf", "Infinity": "inf", "infty": "inf", "PINF": "inf",
-        "NaN": "nan", "NAN": "nan", "float": "float64", "float_": "float64", "int": "int_",
-        "product": "prod", "cumproduct": "cumprod", "alltrue": "all", "sometrue": "any",
-        "round_": "round", "row_stack": "vstack", "in1d": "isin", "bool8": "bool_",
-    },
-    "scipy.integrate": {
-        "trapz": "trapezoid", "cumtrapz": "cumulative_trapezoid", "simps": "simpson",
-    },
-}  # fmt: skip
-# These only draw or display, so a function's result cannot depend on them.
-DECORATIVE = ("corner", "seaborn", "ipywidgets", "google.colab", "import_ipynb")
+# These draw, display or mount a drive. If one is missing, something inert takes its place.
+DECORATIVE = ("corner", "seaborn", "ipywidgets", "google", "import_ipynb")
 
 
 def install() -> None:
     warnings.simplefilter("ignore")
-    _restore_old_names()
+    old_names.restore()
     pools.install()
     for name in ("notebook", "autonotebook", "auto"):
         sys.modules[f"tqdm.{name}"] = tqdm
@@ -46,15 +32,11 @@ def install() -> None:
     vars(tqdm).update(tqdm_notebook=tqdm.tqdm, tnrange=tqdm.trange)
     tqdm.tqdm.monitor_interval = 0
 
-    for name in DECORATIVE:
-        if find_spec(package := name.partition(".")[0]) is None:
-            sys.modules[package] = sys.modules[name] = MagicMock(name=name)
-    if find_spec("numba") is None:
-        numba = sys.modules["numba"] = ModuleType("numba")
-        vars(numba).update(jit=_uncompiled, njit=_uncompiled, prange=range)
 
-    given = {"input": _no_keyboard, "display": print, "get_ipython": MagicMock, AT_HAND: _at_hand}
-    vars(builtins).update(given)
+def student_builtins() -> dict[str, Any]:
+    """Only the student's code gets these. Libraries must not think that they are in a notebook."""
+    notebook = {"display": print, "get_ipython": MagicMock, "breakpoint": print}
+    return vars(builtins) | notebook | {"__import__": _import, AT_HAND: _at_hand}
 
 
 def reset(seed: int) -> None:
@@ -69,15 +51,19 @@ def reset(seed: int) -> None:
         pyplot.close("all")
 
 
-def _restore_old_names() -> None:
-    for name, renames in RENAMED.items():
-        module = importlib.import_module(name)
-        for old, new in renames.items():
-            if old not in vars(module):
-                setattr(module, old, getattr(module, new))
-                if old not in ("int", "float"):
-                    module.__all__.append(old)
-    vars(np).update(NINF=-np.inf, math=sys.modules["math"])
+def _import(name: str, *details: Any, **options: Any) -> Any:
+    try:
+        return __import__(name, *details, **options)
+    except ModuleNotFoundError:
+        if name == "numba":
+            return MagicMock(jit=_uncompiled, njit=_uncompiled, vectorize=_vectorized, prange=range)
+        if name.partition(".")[0] in DECORATIVE:
+            return MagicMock(name=name)
+        raise
+
+
+def _vectorized(*arguments: Any, **options: object) -> Any:
+    return np.vectorize(arguments[0]) if arguments and callable(arguments[0]) else np.vectorize
 
 
 def _uncompiled(*arguments: Any, **options: object) -> Any:
@@ -85,12 +71,14 @@ def _uncompiled(*arguments: Any, **options: object) -> Any:
 
 
 def _at_hand(path: object) -> object:
-    """A path or address from elsewhere leads to the file of that name here, if there is one."""
-    if isinstance(path, str | os.PathLike) and len(text := str(path)) < 1000:
-        name = PureWindowsPath(text.partition("?")[0]).name
-        if os.path.isfile(name) and not os.path.isfile(text):  # noqa: PTH113 - it never raises
-            return name
-    return path
+    """A path or address that suited another machine leads to the file of that name here."""
+    if not isinstance(path, str | os.PathLike) or len(text := str(path)) > 1000:
+        return path
+    name = PureWindowsPath(text.partition("?")[0]).name
+    # Unlike pathlib, os.path answers False where a folder cannot be searched.
+    is_here = os.path.isfile(name) and not os.path.isfile(text)  # noqa: PTH113
+    has_no_folder = not os.path.isdir(text.removesuffix(name) or ".")  # noqa: PTH112
+    return name if is_here or (has_no_folder and "://" not in text) else path
 
 
 def _no_keyboard(*prompt: object) -> NoReturn:

@@ -25,6 +25,8 @@ LEADING_COMMENTS = re.compile(r"\A(?:[ \t]*(?:#.*)?\n)+(?=[ \t]*%%)")
 # A line at the margin that cannot be continuing the statement before it.
 STATEMENT_START = re.compile(r"(?!(?:else|elif|except|finally|return)\b|\d)[\w@%!?'\"]")
 TRIPLE_QUOTE = re.compile("'''|\"\"\"")
+UNFINISHED = re.compile("never closed|triple-quoted|EOF")
+CUT_OFF = ", at the very end"
 MOST_JOINED = 30
 
 
@@ -94,7 +96,7 @@ def _recover(source: str, line: int, parsed: Parsed) -> None:
                 _add(_tree("".join(chunks[start:stop]), line), parsed)
             except BAD_SYNTAX as error:
                 first_error = first_error or error
-                if re.search("never closed|triple-quoted|EOF", str(error)):
+                if UNFINISHED.search(str(error)):
                     continue
             else:
                 first_error, end = None, stop
@@ -102,11 +104,10 @@ def _recover(source: str, line: int, parsed: Parsed) -> None:
         if first_error:
             reason = getattr(first_error, "msg", None) or type(first_error).__name__
             place = getattr(first_error, "lineno", None) or line
-            parsed.broken.append(
-                Broken(
-                    chunks[start], place, re.sub(r" \(?(detected at|on) line \d+\)?", "", reason)
-                )
-            )
+            reason = re.sub(r" \(?(detected at|on) line \d+\)?", "", reason)
+            if UNFINISHED.search(reason) and not chunks[-1].endswith("\n") and end == len(chunks):
+                reason += CUT_OFF
+            parsed.broken.append(Broken(chunks[start], place, reason))
         line += sum(chunk.count("\n") for chunk in chunks[start:end])
         start = end
 
@@ -131,7 +132,7 @@ def _add(nodes: list[ast.stmt], parsed: Parsed) -> None:
         match _magic(node):
             case [name, _, body] if name in PYTHON_CELL_MAGICS:
                 inner = parse(body, node.lineno + 1)
-                parsed.nodes += inner.nodes
+                parsed.nodes += _as_experiment(inner.nodes) if name == "timeit" else inner.nodes
                 parsed.broken += inner.broken
             case ["writefile" | "file", arguments, body] if arguments.split():
                 name = PureWindowsPath(arguments.split()[-1].strip("'\"")).name
@@ -142,7 +143,37 @@ def _add(nodes: list[ast.stmt], parsed: Parsed) -> None:
             case [_, *_]:
                 pass
             case _:
-                parsed.nodes.append(node)
+                parsed.nodes.append(_Untimed().visit(node) if _has_magic(node) else node)
+
+
+def _as_experiment(nodes: list[ast.stmt]) -> list[ast.stmt]:
+    """`%%timeit` discards what it defines, so that counts no more than a test under `__main__`."""
+    guard = ast.Compare(ast.Name("__name__"), [ast.Eq()], [ast.Constant("__main__")])
+    return [ast.If(guard, nodes, [])]
+
+
+def _has_magic(node: ast.stmt) -> bool:
+    return any(isinstance(part, ast.Name) and part.id == "get_ipython" for part in ast.walk(node))
+
+
+class _Untimed(ast.NodeTransformer):
+    """Puts the code of a `%time` in its place, inside a function or an assignment."""
+
+    def visit_Expr(self, node: ast.Expr) -> list[ast.stmt]:
+        return self._timed(node) or [node]
+
+    def visit_Call(self, node: ast.Call) -> ast.AST:
+        match self._timed(ast.copy_location(ast.Expr(node), node)):
+            case [ast.Expr(value)]:
+                return value
+        return self.generic_visit(node)
+
+    @staticmethod
+    def _timed(node: ast.stmt) -> list[ast.stmt]:
+        match _magic(node):
+            case ["time", code]:
+                return parse(code, node.lineno).nodes
+        return []
 
 
 def _line_magic(name: str, arguments: str) -> str | None:
