@@ -176,7 +176,10 @@ def distance_modulus(z, om, ol):
     assert grade(text, time_factor=3).tasks[0].status == "passed"
 
 
-def test_follow_through_reaches_a_sampler_through_two_faulty_functions(grade):
+def test_follow_through_reaches_a_sampler_through_two_faulty_functions(grade, monkeypatch):
+    # The reference sampler calls back through the pipe at each step, so a short chain saves time.
+    for name, value in [("WALKERS", 16), ("STEPS", 500), ("BURN_IN", 100)]:
+        monkeypatch.setattr(f"bayesgrade_reference.supernova_mcmc.{name}", value)
     report = grade(answer("supernova_mcmc", ("H0 = 70", "H0 = 100"), ("chain[3000:]", "chain[:9]")))
     assert [t.status for t in report.tasks] == [
         "follow_through",

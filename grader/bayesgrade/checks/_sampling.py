@@ -2,12 +2,12 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import cache
 from itertools import count
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import ndtri
-from scipy.stats import qmc
 
 from bayesgrade.expect import Result
 from bayesgrade.values import Array, show
@@ -18,9 +18,6 @@ STRAY_CHI2 = 50
 LEAST_DISTINCT = 200
 QUANTILES = np.arange(1, 50) / 50
 VIEWS = ("the first parameter", "the second parameter", "the narrow axis", "the spread")
-
-# Sobol' points fill the plane far more evenly than a grid or random points do.
-NORMAL_POINTS = ndtri(qmc.Sobol(2, rng=0).random_base2(12))
 
 
 @dataclass(frozen=True)
@@ -39,9 +36,10 @@ class Posterior:
     """The exact distribution of `log_prob`, given a rough centre and covariance."""
 
     def __init__(self, log_prob: Callable[[Array], float], centre: ArrayLike, cov: Array) -> None:
-        points = np.asarray(centre) + 1.6 * NORMAL_POINTS @ np.linalg.cholesky(cov).T
+        normal = _normal_points()
+        points = np.asarray(centre) + 1.6 * normal @ np.linalg.cholesky(cov).T
         log_p = np.array([log_prob(point) for point in points])
-        weights = np.exp(log_p - log_p.max() + np.sum(NORMAL_POINTS**2, axis=1) / 2)
+        weights = np.exp(log_p - log_p.max() + np.sum(normal**2, axis=1) / 2)
         weights /= weights.sum()
 
         self.log_prob, self.log_peak = log_prob, log_p.max()
@@ -132,6 +130,14 @@ def expect_samples(run: Callable[[int], tuple[Result, Iterable[Posterior]]]) -> 
         )
     returned = _summary(samples.mean(axis=0), samples.std(axis=0))
     result.fail(_summary(fit.posterior.mean, fit.posterior.sd), explanation, returned=returned)
+
+
+@cache
+def _normal_points() -> Array:
+    """Sobol' points fill the plane far more evenly than a grid or random points do."""
+    from scipy.stats import qmc  # slow to import, and only samplers need it
+
+    return ndtri(qmc.Sobol(2, rng=0).random_base2(12))
 
 
 def _closest(samples: Array, posteriors: Iterable[Posterior]) -> Fit:
