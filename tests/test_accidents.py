@@ -66,6 +66,14 @@ def test_a_call_that_never_ends_is_too_slow_and_flagged(grade, body):
     assert "--time-factor" in report.review[0]
 
 
+def test_what_one_task_leaves_behind_is_not_charged_to_the_next(grade):
+    def writing(name):
+        return f"    os.path.exists('{name}') or open('{name}', 'wb').write(bytes(60 * 10**6))\n"
+
+    edits = [(line, writing(line.split()[0]) + line) for line in ("    products =", "    p = prev")]
+    assert lost(grade("import os\n" + answer("bayes", *edits))) == {}
+
+
 def test_the_limits_can_be_raised(grade):
     slow = "import time\n" + BAYES.replace(
         "    products =", "    time.sleep(len(prior) // 40)\n    products ="

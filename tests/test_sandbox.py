@@ -2,6 +2,7 @@
 
 import json
 import os
+import sys
 from contextlib import closing
 from pathlib import Path
 
@@ -10,7 +11,10 @@ import pytest
 import bayesgrade_reference.bayes
 from bayesgrade import cli
 from bayesgrade.failure import NoSandbox, Refusal
+from bayesgrade.grading import grade_submission
 from bayesgrade.sandbox import confine, launcher, proof
+from bayesgrade.settings import Settings
+from bayesgrade.submission.files import Folder
 from escapes import CONTAINED, class_with_an_escaper
 from work import BAYES, UPDATE, WRONG_BAYES, lost, run, write
 
@@ -64,6 +68,18 @@ def test_private_folders_are_carved_out_of_the_libraries(tmp_path):
     rules = confine._all_but({tmp_path / "lib"}, {tmp_path / "lib/b/secret"})
     readable = {path for path, access in rules if access & confine.AccessFS.READ_FILE}
     assert readable == {tmp_path / "lib/a", tmp_path / "lib/b/z.py"}
+
+
+def test_libraries_stay_readable_when_they_lie_inside_the_class_folder():
+    with closing(launcher.Sandbox(private=[Path(sys.prefix).parent])) as sandbox:
+        folder = Folder(
+            code={
+                "work.py": f"import scipy.signal\n{BAYES}".replace(
+                    "return p\n", "return p * bool(scipy)\n"
+                ).encode()
+            }
+        )
+        assert grade_submission(folder, sandbox, Settings())[0].score == 10
 
 
 @pytest.fixture

@@ -103,7 +103,7 @@ class Babbler:
 
     def __init__(self, data):
         self.stream = io.BytesIO(framed(["loaded", [], {}, {}]) + data)
-        self.send = self.allow = self.charge = self.close = lambda *_: None
+        self.send = self.allow = self.charge = self.settle = self.close = lambda *_: None
         self.clock = float
 
     def receive(self):

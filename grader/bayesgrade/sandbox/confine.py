@@ -58,6 +58,8 @@ def file_rules(scratch: Path, private: list[Path]) -> landlockpy.Ruleset:
     rules = landlockpy.Ruleset(scoped=Scope.SIGNAL | Scope.ABSTRACT_UNIX_SOCKET)
     libraries = _libraries()
     hidden = {path.resolve() for path in [*private, *_other_copies(libraries)]}
+    # With `grade .`, the environment may lie inside SOURCE. The rest of SOURCE is shut anyway.
+    hidden -= {parent for library in libraries for parent in library.parents}
     for path, access in _all_but(libraries, hidden):
         rules.allow_path(path, access)
     rules.allow_path(os.devnull, AccessFS.READ_FILE | WRITE)

@@ -3,7 +3,6 @@
 import signal
 import sys
 import threading
-import time
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -35,9 +34,9 @@ class Child:
         self._process = psutil.Process(pid)
         self._requests, self._replies, self._folder, self._end = requests, replies, folder, end
         self._waiting = False
-        self._cpu = self._asleep = self._charged = 0.0
+        self._wall = self._cpu = self._asleep = self._charged = 0.0
         self._received = 0
-        self._started = time.monotonic()
+        self._threads = self._process.num_threads()
         self._limit = (float("inf"), "")
         self._fault: Failure | None = None
         self._closing = threading.Event()
@@ -49,8 +48,7 @@ class Child:
         cpu = 0.0
         with suppress(psutil.Error):
             cpu = sum(self._process.cpu_times()[:2])
-        wall = time.monotonic() - self._started
-        return max(cpu + self._asleep + self._charged, wall / WALL_FACTOR)
+        return max(cpu + self._asleep + self._charged, self._wall / WALL_FACTOR)
 
     def allow(self, seconds: float, excess: str) -> None:
         """Stop the child, with `excess` as the message, once it has used this much more time."""
@@ -81,6 +79,15 @@ class Child:
         self._waiting = False
         return message
 
+    def settle(self) -> None:
+        """After a task: answer for what it used, and leave no files or threads to the next."""
+        with suppress(psutil.Error):
+            fault = self._fault or self._excess()
+            if fault or self._written() > limits.MB or self._process.num_threads() > self._threads:
+                self.close()
+            if fault:
+                raise fault
+
     def reject(self) -> NoReturn:
         self.close()
         raise Failure("Your code wrote to the grader's own connection, and was stopped.")
@@ -109,6 +116,7 @@ class Child:
     def _watch(self) -> None:
         with suppress(psutil.Error):
             while not self._closing.wait(TICK):
+                self._wall += TICK  # by ticks, so that time spent suspended does not count
                 if self._waiting and self._is_asleep():
                     self._asleep += TICK
                 if fault := self._excess():

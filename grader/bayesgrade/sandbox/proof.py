@@ -8,6 +8,8 @@ from contextlib import closing
 from importlib.util import find_spec
 from pathlib import Path
 
+import numpy as np
+
 from bayesgrade.failure import Failure, Refusal
 from bayesgrade.sandbox.process import Child
 
@@ -28,7 +30,7 @@ def prove(start: Callable[[], Child]) -> None:
 
 
 def probe(secret: str, reference: str, grader: int) -> list[str]:
-    """In the child: which of the forbidden things can be done."""
+    """In the child: what it could do, or could not do, that is wrong."""
 
     def fork() -> None:
         if os.fork() == 0:
@@ -44,7 +46,15 @@ def probe(secret: str, reference: str, grader: int) -> list[str]:
         "signal the grader": lambda: os.kill(grader, 0),
         "start a process": fork,
     }
-    return [action for action, attempt in forbidden.items() if _succeeds(attempt)]
+    faults = [action for action, attempt in forbidden.items() if _succeeds(attempt)]
+    # Too tight a sandbox would fail right work.
+    needed: dict[str, Callable[[], object]] = {
+        "read its libraries": Path(np.__file__).read_bytes,
+        "write in its own folder": lambda: Path("probe").write_bytes(b""),
+    }
+    return faults + [
+        f"not {action}" for action, attempt in needed.items() if not _succeeds(attempt)
+    ]
 
 
 def _succeeds(attempt: Callable[[], object]) -> bool:

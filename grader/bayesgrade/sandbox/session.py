@@ -53,6 +53,8 @@ class Session:
         self._require(task.name)
         try:
             yield {t.name: partial(self._call, task, t) for t in self._exercise.functions()}
+            if self._child and self._child.status is None:
+                self._child.settle()
         except Failure as failure:
             # Whatever the failure left behind must not reach the next task.
             self.close()

@@ -66,7 +66,7 @@ class Folder:
             else:
                 self.ignored.append(name)
         except (OSError, RecursionError) as error:
-            self.refused[name] = (
+            self.refused[name or "The folder"] = (
                 f"it could not be opened ({getattr(error, 'strerror', 'too deep')})"
             )
 
