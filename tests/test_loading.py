@@ -142,6 +142,8 @@ RIGHT = {
     "module reused": ["import math", using("math.exp(0)"), "math = 3"],
     "reused for a count": ["ONE = 1", USES_ONE, "ONE = len('abc')"],
     "reused for other code": ["ONE = 1", USES_ONE, "ONE = 3\nfor i in range(ONE): pass"],
+    "changed for an experiment": ["ONE = 1", USES_ONE, "ONE = 3\nprob_disease(0.9, 0.1, 0.1)"],
+    "changed and put back": ["ONE = 1", USES_ONE, "old = ONE\nONE = 3", "ONE = old"],
     "setting swept in a loop": ["P = {'a': 1}", using("P['a']"), "for h in [5]:\n    P['a'] = h"],
     "shares a loop variable with a slow cell": [
         "T = [0, 0]\nfor i in range(2):\n    x = i\n    T[i] = x", using("T[1]"),

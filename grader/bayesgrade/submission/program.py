@@ -116,10 +116,15 @@ class Program:
         start = self.order[statement]
         later = (self.order[s] for s in self.binders[name] if self.order[s] > start)
         stop = min(later, default=len(self.order))
+        cell = statement.code.co_filename
+        # `H0 = 73`, and then a plot of the distances in the same cell, is an experiment.
+        indirect = [
+            s for s in self._callers(self._users[name], set()) if s.code.co_filename == cell
+        ]
         return any(
             start < self.order[user] < stop
             and not (user in needed or user.is_definition or _only_shows(user))
-            for user in self._users[name]
+            for user in [*self._users[name], *indirect]
         )
 
     def changers(self, name: str) -> list[Statement]:
@@ -148,7 +153,11 @@ class Program:
             new = self._aliases[pending.pop()] - shared
             shared |= new
             pending += new
-        statements = [statement for alias in shared for statement in self._changers[alias]]
+        return self._callers([s for alias in shared for s in self._changers[alias]], seen)
+
+    def _callers(self, statements: list[Statement], seen: set[Statement]) -> Iterator[Statement]:
+        """The statements, with each definition replaced by the top-level code that calls it."""
+        statements = list(statements)
         while statements:
             statement = statements.pop()
             if not statement.is_definition:

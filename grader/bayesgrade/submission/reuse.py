@@ -49,7 +49,8 @@ def meant_binding(
     meant, *later = history
     for binding in later:
         came_after = order[binding.statement] > order[reader]
-        if not (came_after and _is_reuse(name, meant, binding)):
+        is_put_back = binding.value is history[0].value
+        if is_put_back or not (came_after and _is_reuse(name, meant, binding)):
             meant = binding
     return meant
 
