@@ -1,51 +1,113 @@
-"""How often the checks of `run_chain` pass each kind of sampler: `samplers.py [SEEDS]`."""
+"""How often the verdict on a sampler is wrong. Each verdict is the whole task, on its own seed."""
 
-import sys
+import argparse
+from collections import Counter, defaultdict
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import nullcontext
 from dataclasses import replace
 from functools import partial
 
 import numpy as np
+from chains import metropolis, stretch, supernova_problem, target_problem
+from scipy.stats import beta
 
 from bayesgrade import engine
 from bayesgrade.checks import supernova_mcmc as checks
 
 
-def metropolis(log_prob, start, seed, *, power=1, burn_in=3000, keep_rejections=True):
-    random = np.random.default_rng(seed)
-    here, log_here, chain = start, log_prob(start), []
-    jumps, luck = random.normal(0, 0.05, (30_000, 2)), np.log(random.random(30_000))
-    for jump, threshold in zip(jumps, luck, strict=True):
-        log_there = log_prob(here + jump)
-        if moves := threshold < power * (log_there - log_here):
-            here, log_here = here + jump, log_there
-        if moves or keep_rejections:
-            chain.append(here)
-    return chain[burn_in:]
+def plain(problem, start, seed, power=1.0):
+    return metropolis(problem, start, seed, 11_000, 0.05, power)[1000:]
 
 
-SAMPLERS = {
-    "right: emcee, 32 × 1000, dropping 200": checks.run_chain.reference(),
-    "right: Metropolis, 30,000 steps, dropping 3000": metropolis,
-    "wrong: exp(−χ²)": partial(metropolis, power=2),
-    "wrong: exp(−χ²/4)": partial(metropolis, power=0.5),
-    "wrong: burn-in kept": partial(metropolis, burn_in=0),
-    "wrong: only accepted moves recorded": partial(metropolis, keep_rejections=False, burn_in=500),
+def barely_enough(problem, start, seed):
+    return metropolis(problem, start, seed, 25_000)[1000::120]
+
+
+def accepted_only(problem, start, seed):
+    chain = metropolis(problem, start, seed, 30_000)[3000:]
+    return chain[1:][np.any(np.diff(chain, axis=0), axis=1)]
+
+
+def gaussian(problem, start, seed, correlated=True):
+    chain = plain(problem, start, seed)
+    covariance = np.cov(chain.T) if correlated else np.diag(chain.var(axis=0))
+    return np.random.default_rng(seed).multivariate_normal(chain.mean(axis=0), covariance, 10_000)
+
+
+RIGHT = {
+    "200 independent draws, each five times": lambda *a: np.repeat(barely_enough(*a), 5, axis=0),
+    "stretch move, 16 × 450 after 200": lambda *a: stretch(*a, 650)[200:],
+    "Metropolis, 10,000 after 1000": plain,
+    "the same, ignoring the seed": None,
 }
+WRONG = {
+    "too narrow by √2": partial(plain, power=2.0),
+    "too wide by √2": partial(plain, power=0.5),
+    "columns swapped": lambda *a: plain(*a)[:, ::-1],
+    "burn-in kept": lambda *a: metropolis(*a, 10_000),
+    "stuck": lambda *a: metropolis(*a, 10_000, 3.0)[1000:],
+    "too short: steps of 0.002": lambda *a: metropolis(*a, 10_000, 0.002)[1000:],
+    "only accepted moves": accepted_only,
+    "uncorrelated blob": partial(gaussian, correlated=False),
+    "hard-coded": lambda _, __, seed: np.random.default_rng(seed).normal(0.5, 0.06, (5000, 2)),
+}
+FAR = np.array([0.7, 0.3])
 
 
-def passes(name, seed):
-    exercise = replace(checks.exercise, pasted=(), tasks=[checks.run_chain])
-    functions = {"run_chain": SAMPLERS[name]}
-    return engine.grade(exercise, lambda *_: nullcontext(functions), seed).score > 0
+def on_target(sampler):
+    return lambda target, start, seed: sampler(target_problem(target), start, seed)
+
+
+def on_supernovae(sampler, sigma_power=1, **model):
+    def sample(z, mu, sigma, seed):
+        return sampler(supernova_problem(z, mu, sigma**sigma_power, **model), FAR, seed)
+
+    return sample
+
+
+def cases(seed):
+    """(task, whether it is right, description) and the function, for one student."""
+    right = RIGHT | {"the same, ignoring the seed": lambda p, start, _: plain(p, start, seed)}
+    for is_right, samplers in [(True, right), (False, WRONG)]:
+        for name, sampler in samplers.items():
+            yield ("run_chain", is_right, name), on_target(sampler)
+            yield ("sample_supernovae", is_right, name), on_supernovae(sampler)
+    yield ("run_chain", False, "a Gaussian with the right covariance"), on_target(gaussian)
+    yield ("sample_supernovae", True, "Metropolis with c = 3e5"), on_supernovae(plain, c=3e5)
+    yield ("sample_supernovae", False, "σ unsquared"), on_supernovae(plain, sigma_power=0.5)
+    yield ("sample_supernovae", False, "flat-only distances"), on_supernovae(plain, flat=True)
+
+
+def verdicts(wrong_runs, seed):
+    results = {}
+    for (name, is_right, description), function in cases(seed):
+        if is_right or seed < wrong_runs:
+            task = getattr(checks, name)
+            functions = {name: function, "distance_modulus": checks.distance_modulus.reference()}
+            alone = replace(checks.exercise, pasted=(), tasks=[task])
+            report = engine.grade(alone, lambda *_, f=functions: nullcontext(f), seed)
+            results[name, is_right, description] = report.tasks[0].status, report.tasks[0].mistake
+    return results
 
 
 if __name__ == "__main__":
-    seeds = int(sys.argv[1]) if sys.argv[1:] else 100
-    with ProcessPoolExecutor() as pool:
-        for name in SAMPLERS:
-            print(
-                f"{sum(pool.map(partial(passes, name), range(seeds))):5} of {seeds}  {name}",
-                flush=True,
-            )
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--right", type=int, default=5000, help="verdicts for each right sampler")
+    parser.add_argument("--wrong", type=int, default=500, help="verdicts for each wrong one")
+    parser.add_argument("--jobs", type=int)
+    options = parser.parse_args()
+
+    tallies = defaultdict(Counter)
+    with ProcessPoolExecutor(options.jobs) as pool:
+        seeds = range(max(options.right, options.wrong))
+        for results in pool.map(partial(verdicts, options.wrong), seeds, chunksize=5):
+            for case, verdict in results.items():
+                tallies[case][verdict] += 1
+
+    for (task, is_right, description), tally in sorted(tallies.items()):
+        runs, passes = tally.total(), tally["passed", None]
+        errors = runs - passes if is_right else passes
+        bound = beta.ppf(0.95, errors + 1, runs - errors) if errors < runs else 1
+        names = {name: count for (_, name), count in tally.most_common() if name}
+        outcome = f"{'failed' if is_right else 'passed'} {errors} of {runs} (95% bound {bound:.2g})"
+        print(f"{task}, {description}: {outcome}", names or "")

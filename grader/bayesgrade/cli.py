@@ -39,7 +39,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 def _check(options: argparse.Namespace) -> int:
     from bayesgrade.checks import exercises
-    from bayesgrade.feedback import text
+    from bayesgrade.feedback import html, junit, text
     from bayesgrade.grading import grade_submission, grader_error
     from bayesgrade.sandbox.launcher import Launcher, Sandbox, Unconfined
     from bayesgrade.submission.files import read_with_neighbours
@@ -69,13 +69,18 @@ def _check(options: argparse.Namespace) -> int:
         for other in earlier
         if other.status == "graded"
     )
-    print(report.to_json() if options.format == "json" else text.render(report), end="")
+    formats = {"json": Report.to_json, "html": html.render, "junit": junit.render}
+    if options.format == "text":
+        print(text.render(report), end="")
+    else:
+        # Whatever the terminal's encoding, the page must be in the one that it declares.
+        sys.stdout.buffer.write(formats[options.format](report).encode())
     return 2 if report.score is None else int(report.score != report.max_score)
 
 
 def _grade(options: argparse.Namespace) -> int:
     from bayesgrade.classroom.batch import grade_class
-    from bayesgrade.classroom.results import GRADES
+    from bayesgrade.classroom.results import GRADES, SUMMARY
 
     settings = Settings(options.seed, options.time_factor, not options.unconfined)
     by_student = grade_class(options.source, options.out, settings, options.jobs)
@@ -84,6 +89,7 @@ def _grade(options: argparse.Namespace) -> int:
     graded = sum(report.status == "graded" for _, report in reports)
     print(f"Graded {graded} of {len(reports)} submissions from {len(by_student)} students.")
     print(f"Marks are in {options.out / GRADES}, and feedback is in each student's folder there.")
+    print(f"Open {options.out / SUMMARY} to see what to re-teach.")
     if flagged:
         print(f"\nFor a person to look at ({len(flagged)}):")
     for student, report in flagged:
@@ -109,7 +115,7 @@ def _parser() -> argparse.ArgumentParser:
     check.set_defaults(run=_check)
     check.add_argument("file", type=Path, metavar="FILE", help="a notebook, script or zip")
     check.add_argument("--exercise", metavar="NAME", help="default: recognised from its functions")
-    check.add_argument("--format", choices=["text", "json"], default="text")
+    check.add_argument("--format", choices=["text", "json", "html", "junit"], default="text")
 
     grade = commands.add_parser(
         "grade",

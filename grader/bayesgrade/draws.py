@@ -31,5 +31,6 @@ def draw(
         drawn.append(dict(zip(strategies, values, strict=True)))
 
     collect()
-    # The first is the simplest, whatever the seed. If there is room for few, it goes first.
-    return drawn[-count:]
+    # The first is the same for every seed, so it is the one to drop. The rest are tried from the
+    # shortest up, so that a student is shown the smallest input that fails.
+    return sorted(drawn[-count:], key=lambda arguments: len(repr(arguments)))

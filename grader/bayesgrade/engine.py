@@ -2,32 +2,44 @@
 
 import math
 from collections.abc import Callable
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
+from dataclasses import dataclass, field
 from functools import partial
 
 import numpy as np
 
-from bayesgrade.failure import Failure, Mismatch
+from bayesgrade.diagnosis import Diagnosis, diagnose
+from bayesgrade.expect import Mismatch
+from bayesgrade.failure import Failure, Raised
 from bayesgrade.report import Report, TaskResult, printable
-from bayesgrade.task import Exercise, Function, Functions, Task
+from bayesgrade.task import Check, Exercise, Function, Functions, Task, remembered
 
 Attempt = Callable[[Task, Functions], AbstractContextManager[Functions]]
 """Opens the student's functions for one task, with some replaced by the given stand-ins."""
 
-Outcome = Function | Failure
+MAX_STAND_IN_SIZE = 20_000_000
+
+
+@dataclass(frozen=True)
+class Failed:
+    failure: Failure
+    check: Check | None = None
+    stand_ins: Functions = field(default_factory=dict)
+
+
+Outcome = Function | Failed
 """The function if it passed every check, and otherwise the first failure."""
 
 Run = Callable[[Task, Functions], Outcome]
 
-MAX_STAND_IN_SIZE = 20_000_000
 
-
-def grade(exercise: Exercise, attempt: Attempt, seed: int) -> Report:
+def grade(exercise: Exercise, attempt: Attempt, seed: int, *, explain: bool = True) -> Report:
+    """Without `explain`, failures are not diagnosed or drawn. The marks are the same."""
     run = partial(_run_checks, attempt, seed)
     outcomes: dict[Task, Outcome] = {}
     for task in exercise.tasks:
         outcome = run(task, {})
-        if isinstance(outcome, Failure) and outcome.status != "not_attempted":
+        if isinstance(outcome, Failed) and outcome.failure.status != "not_attempted":
             # A pasted function earns nothing, so it is only worth checking once something fails.
             outcomes |= {t: run(t, {}) for t in exercise.pasted if t not in outcomes}
             outcome = _trace_to_earlier(run, task, outcome, outcomes)
@@ -35,61 +47,75 @@ def grade(exercise: Exercise, attempt: Attempt, seed: int) -> Report:
     for i, task in enumerate(exercise.tasks):
         outcomes[task] = _trace_to_later(run, task, exercise.tasks[i + 1 :], outcomes)
 
-    results = [_result(task, outcomes) for task in exercise.tasks]
-    failures = {t: outcome for t, outcome in outcomes.items() if isinstance(outcome, Failure)}
+    # Every mark is settled by now, so nothing that happens in a diagnosis can change one.
+    def result(task: Task, points: int) -> TaskResult:
+        outcome = outcomes[task]
+        if isinstance(outcome, Function):
+            return _passed(outcome, outcomes)
+        diagnosis = _diagnose(attempt, seed, task, outcome) if explain else Diagnosis()
+        return _failed(task, points, outcome, diagnosis)
+
+    failures = {t: o.failure for t, o in outcomes.items() if isinstance(o, Failed)}
+    faulty = [t for t in exercise.pasted if t in failures and failures[t].status != "not_attempted"]
+    results = [result(task, task.points) for task in exercise.tasks]
     return Report(
         exercise=exercise.name,
         status="graded",
         score=sum(result.score for result in results),
         max_score=exercise.points(),
         seed=seed,
-        notes=[
-            f"Your pasted `{t.name}` costs no points here, but is not right.\n{failure.message}"
-            for t, failure in failures.items()
-            if t in exercise.pasted and failure.status != "not_attempted"
-        ],
+        notes=[f"Your pasted `{t.name}` is not right, but costs no points here." for t in faulty],
         review=[
             printable(f"{t.name}: {failure.review}", 300)
             for t, failure in failures.items()
             if t in exercise.tasks and failure.review
         ],
         tasks=results,
+        pasted=[result(task, 0) for task in faulty],
     )
 
 
 def _run_checks(attempt: Attempt, seed: int, task: Task, stand_ins: Functions) -> Outcome:
-    heading = ""
+    check = None
     try:
         with attempt(task, stand_ins) as functions, np.errstate(all="ignore"):
             f = Function(task, functions)
             for check in task.checks:
-                heading = f"Check:    {check.statement}\n"
-                check.run(f, seed)
+                check.run(f, remembered(task.reference()), seed)
             return f
     except Failure as failure:
-        failure.message = heading + failure.message
-        return failure
+        return Failed(failure, check, stand_ins)
+
+
+def _diagnose(attempt: Attempt, seed: int, task: Task, failed: Failed) -> Diagnosis:
+    diagnosis = Diagnosis()
+    has_answered = isinstance(failed.failure, Mismatch | Raised)
+    if failed.check and has_answered and failed.failure.status == "failed":
+        with suppress(Failure), attempt(task, failed.stand_ins) as functions:
+            diagnosis = diagnose(Function(task, functions), failed.check, failed.failure, seed)
+    return diagnosis
 
 
 def _trace_to_earlier(
-    run: Run, task: Task, failure: Failure, earlier: dict[Task, Outcome]
+    run: Run, task: Task, failed: Failed, earlier: dict[Task, Outcome]
 ) -> Outcome:
     """See whether a failure is inherited. An earlier task that is to blame fails in `earlier`."""
-    faulty = [t for t, f in earlier.items() if isinstance(f, Failure) or f.inherited]
-    outcome = _follow_through(run, task, failure, faulty)
+    faulty = [t for t, f in earlier.items() if isinstance(f, Failed) or f.inherited]
+    outcome = _follow_through(run, task, failed, faulty)
     if isinstance(outcome, Function):
         return outcome
 
     # Changing an argument is harmless by itself, and a fault once it spoils a caller's data.
     for suspect, f in earlier.items():
         if isinstance(f, Function) and f.changed and suspect not in faulty:
-            cured = _follow_through(run, task, failure, [*faulty, suspect])
+            cured = _follow_through(run, task, failed, [*faulty, suspect])
             if isinstance(cured, Function):
-                earlier[suspect] = Failure(
+                message = (
                     f"This function changes its argument {_names(f.changed)} in place, which "
                     f"spoils the data that `{task.name}` goes on to use. Write `a = a - b` "
                     "instead of `a -= b`, or work on a copy."
                 )
+                earlier[suspect] = Failed(Failure(message))
                 return cured
     return outcome
 
@@ -99,30 +125,31 @@ def _trace_to_later(
 ) -> Outcome:
     """Some students build an early function on a later one, as `prob_disease` on `update`."""
 
-    def failed(t: Task) -> bool:
-        return isinstance(outcome := outcomes[t], Failure) and outcome.status == "failed"
+    def is_wrong(t: Task) -> bool:
+        return isinstance(outcome := outcomes[t], Failed) and outcome.failure.status == "failed"
 
     # The later one must lose at least as much, or spoiling it would be a way to buy answers.
-    suspects = [t for t in later if failed(t) and t.points >= task.points]
-    failure = outcomes[task]
-    if not (isinstance(failure, Failure) and failed(task) and suspects):
-        return failure
-    cured = _follow_through(run, task, failure, suspects)
-    return cured if isinstance(cured, Function) else failure
+    suspects = [t for t in later if is_wrong(t) and t.points >= task.points]
+    failed = outcomes[task]
+    if not (isinstance(failed, Failed) and is_wrong(task) and suspects):
+        return failed
+    cured = _follow_through(run, task, failed, suspects)
+    return cured if isinstance(cured, Function) else failed
 
 
-def _follow_through(run: Run, task: Task, failure: Failure, faulty: list[Task]) -> Outcome:
+def _follow_through(run: Run, task: Task, failed: Failed, faulty: list[Task]) -> Outcome:
     """Check the task again, with right answers in place of the faulty functions."""
     if not faulty:
-        return failure
+        return failed
     used: set[str] = set()
     outcome = run(task, {t.name: _stand_in(t, used) for t in faulty})
     if not used:
-        return failure
+        return failed
     if isinstance(outcome, Function):
         outcome.inherited |= used
     else:
-        outcome.message += f"\nThis happens even with a right {_names(used)} in place of yours."
+        remark = f"This happens even with a right {_names(used)} in place of yours."
+        outcome.failure.message += f"\n{remark}"
     return outcome
 
 
@@ -144,23 +171,29 @@ def _stand_in(task: Task, used: set[str]) -> Callable[..., object]:
     return answer
 
 
-def _result(task: Task, outcomes: dict[Task, Outcome]) -> TaskResult:
-    outcome = outcomes[task]
-    if isinstance(outcome, Failure):
-        hint = f"\nHint:     {task.hint}" if isinstance(outcome, Mismatch) else ""
-        feedback = printable(outcome.message) + hint
-        return TaskResult(task.name, outcome.status, 0, task.points, feedback=feedback)
-    if not outcome.inherited:
-        return TaskResult(
-            task.name, "passed", task.points, task.points, None, "\n".join(outcome.notes)
-        )
+def _failed(task: Task, points: int, failed: Failed, diagnosis: Diagnosis) -> TaskResult:
+    lines = [f"Check:    {failed.check.statement}"] if failed.check else []
+    lines.append(printable(failed.failure.message))
+    if diagnosis.explanation:
+        label = "Mistake:" if diagnosis.mistake else "Pattern:"
+        lines.insert(0, f"{label}  {diagnosis.explanation}")
+    elif isinstance(failed.failure, Mismatch) and failed.failure.result.value is not None:
+        lines.append(f"Hint:     {task.hint}")
+    status, feedback = failed.failure.status, "\n".join(lines)
+    return TaskResult(task.name, status, 0, points, diagnosis.mistake, feedback, diagnosis.plots)
 
-    lines = [
+
+def _passed(f: Function, outcomes: dict[Task, Outcome]) -> TaskResult:
+    name, points = f.task.name, f.task.points
+    if not f.inherited:
+        return TaskResult(name, "passed", points, points, feedback="\n".join(f.notes))
+    remark = (
         "This function is right, and has its points. It will give right answers once you fix "
-        f"{_names(_first_causes(outcome, outcomes))}.",
-        *outcome.notes,
-    ]
-    return TaskResult(task.name, "follow_through", task.points, task.points, None, "\n".join(lines))
+        f"{_names(_first_causes(f, outcomes))}."
+    )
+    return TaskResult(
+        name, "follow_through", points, points, feedback="\n".join([remark, *f.notes])
+    )
 
 
 def _first_causes(f: Function, outcomes: dict[Task, Outcome]) -> set[str]:

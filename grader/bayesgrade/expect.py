@@ -1,12 +1,14 @@
 """Judging what a call returned: first that there is something, then its kind, shape and value."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from typing import NoReturn
+from typing import Any, NoReturn
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from bayesgrade.failure import Mismatch
+from bayesgrade.failure import Failure
 from bayesgrade.values import Array, Plain, as_array, show
 
 
@@ -14,7 +16,7 @@ from bayesgrade.values import Array, Plain, as_array, show
 class Call:
     name: str
     parameters: tuple[str, ...]
-    arguments: tuple[object, ...]
+    arguments: tuple[Any, ...]
 
     def __str__(self) -> str:
         pairs = zip(self.parameters, self.arguments, strict=False)
@@ -37,7 +39,7 @@ class Result:
             f"Expected: {expected}",
             explanation,
         ]
-        raise Mismatch("\n".join(lines).rstrip())
+        raise Mismatch("\n".join(lines).rstrip(), self)
 
     def numbers(self, wanted: str) -> Array:
         """The value as an array of any shape. `wanted` describes the right kind of answer."""
@@ -86,6 +88,24 @@ class Result:
                 "The function returned nothing. Did you forget `return`? Printing the answer "
                 "is not enough, and every branch of an `if` needs to reach one.",
             )
+
+
+class Mismatch(Failure):
+    """The function returned the wrong answer."""
+
+    def __init__(self, message: str, result: Result) -> None:
+        super().__init__(message)
+        self.result = result
+
+
+@contextmanager
+def sign_of(mistake: str | None) -> Iterator[None]:
+    """A failure in here shows that this known mistake was made."""
+    try:
+        yield
+    except Failure as failure:
+        failure.sign = mistake
+        raise
 
 
 def expect_close(

@@ -14,10 +14,8 @@ class Failure(Exception):
         self.message = message
         self.status: TaskStatus = status
         self.review = review
-
-
-class Mismatch(Failure):
-    """The function returned the wrong answer."""
+        self.sign: str | None = None
+        """The name of a known mistake that the check saw the sign of."""
 
 
 class Raised(Failure):

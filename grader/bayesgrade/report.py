@@ -1,14 +1,35 @@
 """The result of grading one submission, and its one JSON format."""
 
 import json
+import re
 from dataclasses import asdict, dataclass, field
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 FORMAT = 1
 UNKNOWN_EXERCISE = "unknown"
 
 ReportStatus = Literal["graded", "unreadable", "grader_error"]
 TaskStatus = Literal["passed", "follow_through", "failed", "not_attempted", "too_slow"]
+Kind = Literal["line", "trace", "dots", "marks"]
+Role = Literal["yours", "right", "context"]
+
+
+@dataclass(frozen=True)
+class Series:
+    kind: Kind
+    """`marks` are one value or the two ends of an interval on the x axis, and have no `y`."""
+    role: Role
+    label: str
+    x: list[float]
+    y: list[float] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Plot:
+    caption: str
+    x_label: str
+    y_label: str
+    series: list[Series]
 
 
 @dataclass(frozen=True)
@@ -19,6 +40,15 @@ class TaskResult:
     max_score: int
     mistake: str | None = None
     feedback: str = ""
+    plots: list[Plot] = field(default_factory=list)
+
+    @classmethod
+    def from_fields(cls, fields: dict[str, Any]) -> Self:
+        plots = [
+            Plot(**plot | {"series": [Series(**series) for series in plot["series"]]})
+            for plot in fields.get("plots", [])
+        ]
+        return cls(**fields | {"plots": plots})
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,6 +63,8 @@ class Report:
     review: list[str] = field(default_factory=list)
     """Why a person should look at this submission, if there is any reason."""
     tasks: list[TaskResult] = field(default_factory=list)
+    pasted: list[TaskResult] = field(default_factory=list)
+    """Faulty functions from an earlier exercise. They carry no points here."""
     file: str | None = None
     confined: bool = False
     time_factor: float = 1.0
@@ -41,12 +73,15 @@ class Report:
     """A digest of all that the marks depend on. While it stays the same, so do they."""
 
     def to_json(self) -> str:
-        return json.dumps(asdict(self), indent=2) + "\n"
+        # A plot's numbers go on one line.
+        return re.sub(r"\n +(?=[-\d])", " ", json.dumps(asdict(self), indent=2)) + "\n"
 
     @classmethod
     def from_json(cls, text: str) -> Self:
         fields = json.loads(text)
-        return cls(**fields | {"tasks": [TaskResult(**task) for task in fields["tasks"]]})
+        for key in ("tasks", "pasted"):
+            fields[key] = [TaskResult.from_fields(task) for task in fields.get(key, [])]
+        return cls(**fields)
 
 
 def printable(text: str, limit: int = 3000) -> str:

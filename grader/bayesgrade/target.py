@@ -3,8 +3,13 @@ beside the student's code instead of being called through a pipe."""
 
 import math
 from dataclasses import dataclass
+from typing import TypeVar
+
+import numpy as np
 
 from bayesgrade.values import Array
+
+Number = TypeVar("Number", float, Array)
 
 
 @dataclass(frozen=True)
@@ -27,13 +32,19 @@ class Target:
     def __call__(self, theta: Array | tuple[float, float]) -> float:
         x, y = theta
         u = (float(x) - self.origin_x) / self.scale_x
-        if self.wall and u < 0:
-            return -math.inf
-        v = (float(y) - self.origin_y) / self.scale_y - self.ridge(u)
-        return self.log_peak - (u if self.wall else u * u / 2) - v * v / 2
+        return -math.inf if self.wall and u < 0 else self._log_p(u, float(y))
 
-    def ridge(self, u: float) -> float:
-        return self.slope * u + self.bend * (math.hypot(u, 2) - 2) * 4
+    def at_each(self, points: Array) -> Array:
+        u = (points[:, 0] - self.origin_x) / self.scale_x
+        return np.where(self.wall & (u < 0), -np.inf, self._log_p(u, points[:, 1]))
+
+    def ridge(self, u: Number) -> Number:
+        ridge: Number = self.slope * u + self.bend * ((u * u + 4) ** 0.5 - 2) * 4
+        return ridge
+
+    def _log_p(self, u: Number, y: Number) -> Number:
+        v = (y - self.origin_y) / self.scale_y - self.ridge(u)
+        return self.log_peak - (u if self.wall else u * u / 2) - v * v / 2
 
     def __repr__(self) -> str:
         shape = "has a hard edge at" if self.wall else "peaks at"

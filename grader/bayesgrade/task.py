@@ -1,14 +1,16 @@
 """What an exercise is made of: tasks, and the checks on each."""
 
 import copy
+import hashlib
 import importlib
 import inspect
 import pickle
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from functools import cache, lru_cache
-from typing import Any, Literal, TypeVar
+from functools import cache
+from importlib.util import find_spec
+from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
 import numpy as np
 from hypothesis.strategies import SearchStrategy
@@ -16,7 +18,11 @@ from hypothesis.strategies import SearchStrategy
 from bayesgrade.draws import draw
 from bayesgrade.expect import Call, Result
 from bayesgrade.failure import Failure
+from bayesgrade.report import Plot
 from bayesgrade.values import plain
+
+if TYPE_CHECKING:
+    from bayesgrade_reference.mistakes import Mistake
 
 Functions = Mapping[str, Callable[..., object]]
 Reference = Callable[..., Any]
@@ -61,7 +67,11 @@ class Check:
     kind: Literal["example", "property", "comparison"]
     statement: str
     """What should be true, in words for the student: the check's docstring."""
-    run: Callable[[Function, int], None]
+    run: Callable[[Function, Reference, int], None]
+    """It takes the student's function, the reference and the seed."""
+
+
+Picture = Callable[[Function, Result], list[Plot]]
 
 
 @dataclass(eq=False)
@@ -76,16 +86,23 @@ class Task:
     seconds: float
     elementwise: bool
     checks: list[Check] = field(default_factory=list)
+    draw: Picture | None = None
 
     def reference(self) -> Reference:
-        """The model answer. This is the only door to the reference solutions."""
+        """The model answer. This and `mistakes` are the only doors to the reference package."""
         module = importlib.import_module(f"bayesgrade_reference.{self.exercise}")
         solution: Reference = getattr(module, self.name)
         return solution
 
+    def mistakes(self) -> "list[Mistake]":
+        package = importlib.import_module("bayesgrade_reference.mistakes")
+        if find_spec(name := f"{package.__name__}.{self.exercise}"):
+            importlib.import_module(name)
+        return list(package.KNOWN[self.name])
+
     def example(self, check: Callable[[Function], None]) -> Callable[[Function], None]:
         """Add a worked example: fixed inputs, and an answer that can be had by hand."""
-        self.checks.append(Check("example", _statement(check), lambda f, seed: check(f)))
+        self.checks.append(Check("example", _statement(check), lambda f, *_: check(f)))
         return check
 
     def property(self, count: int = 12, /, **strategies: SearchStrategy[Any]) -> Callable[[F], F]:
@@ -93,7 +110,7 @@ class Task:
         inputs = cache(lambda seed: draw(strategies, count, seed))
 
         def add(check: F) -> F:
-            def run(f: Function, seed: int) -> None:
+            def run(f: Function, reference: Reference, seed: int) -> None:
                 for arguments in inputs(seed):
                     check(f, **arguments)
 
@@ -105,15 +122,22 @@ class Task:
     def comparison(
         self, check: Callable[[Function, Reference, Random], None]
     ) -> Callable[[Function, Reference, Random], None]:
-        """Add a comparison with the reference, on inputs made from the seed."""
+        """Add a comparison with the reference, on inputs made from the seed.
 
-        reference = remembered(lambda *arguments: self.reference()(*arguments))
+        To name a mistake, it is run again with each known mistake as the reference. So it must
+        take every expected value from `reference`, on inputs that tell the mistakes apart.
+        """
 
-        def run(f: Function, seed: int) -> None:
+        def run(f: Function, reference: Reference, seed: int) -> None:
             check(f, reference, np.random.default_rng([seed, *check.__name__.encode()]))
 
         self.checks.append(Check("comparison", _statement(check), run))
         return check
+
+    def picture(self, draw: Picture) -> Picture:
+        """Add plots that explain a wrong result."""
+        self.draw = draw
+        return draw
 
 
 @dataclass(eq=False)
@@ -153,10 +177,20 @@ class Exercise:
         return [*self.pasted, *self.tasks]
 
 
+@cache
 def remembered(function: Callable[..., T]) -> Callable[..., T]:
     """A cache that takes arrays, so that a slow right answer is found once for a whole class."""
-    answer = lru_cache(maxsize=64)(lambda key: function(*pickle.loads(key)))
-    return lambda *arguments: answer(pickle.dumps(arguments))
+    answers: dict[bytes, T] = {}
+
+    def recall(*arguments: object) -> T:
+        key = hashlib.sha256(pickle.dumps(arguments)).digest()
+        if (answer := answers.get(key)) is None:
+            if len(answers) >= 512:
+                answers.clear()
+            answer = answers[key] = function(*arguments)
+        return answer
+
+    return recall
 
 
 def _statement(check: Callable[..., None]) -> str:

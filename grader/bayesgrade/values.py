@@ -12,6 +12,7 @@ Array = NDArray[np.float64]
 MAX_NUMBERS = 8_000_000
 MAX_ITEMS = 100
 MAX_DEPTH = 3
+MAX_SHOWN = 24
 
 
 @dataclass(frozen=True)
@@ -78,13 +79,24 @@ def show(value: object) -> str:
         return value.description
     if isinstance(value, float):
         return f"{value:.8g}"
-    if isinstance(value, np.ndarray) and value.size > 12:
-        size = " × ".join(map(str, value.shape))
-        return f"<{size} values, {np.min(value):.6g} to {np.max(value):.6g}>"
+    if isinstance(value, np.ndarray) and value.size > MAX_SHOWN:
+        return _outline(value)
     if isinstance(value, np.ndarray) and value.size:
         return show(value.tolist())
-    if isinstance(value, list | tuple) and len(value) > 12:
+    if isinstance(value, list | tuple) and len(value) > MAX_SHOWN:
         return f"<a list of {len(value)} items>"
     if isinstance(value, list | tuple):
         return "[" + ", ".join(map(show, value)) + "]"
     return repr(value)
+
+
+def _outline(array: Array) -> str:
+    first, last = float(array.flat[0]), float(array.flat[-1])
+    if array.ndim == 1 and np.all(np.isfinite(array)):
+        if np.all(array == first):
+            return f"np.full({array.size}, {first:.6g})"
+        even = np.linspace(first, last, array.size)
+        if np.allclose(array, even, rtol=0, atol=1e-9 * abs(last - first)):
+            return f"np.linspace({first:.6g}, {last:.6g}, {array.size})"
+    size = " × ".join(map(str, array.shape))
+    return f"<{size} values, {np.min(array):.6g} to {np.max(array):.6g}>"

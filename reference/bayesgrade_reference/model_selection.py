@@ -48,8 +48,11 @@ def flat_vs_curved(z: Array, mu: Array, sigma: Array) -> tuple[float, float, str
         return supernova_chi2(z, mu, sigma, theta[0], theta[1])
 
     flat = minimize_scalar(lambda om: chi2(np.array([om, 1 - om])), bounds=(0, 1), method="bounded")
-    # Nelder–Mead needs no gradients, so an infinite χ² (no big bang) just turns it back.
-    curved = minimize(chi2, [0.3, 0.7], bounds=[(0, 1), (0, 1.5)], method="Nelder-Mead")
+    # A coarse grid finds the right valley. Nelder–Mead needs no gradients, so an infinite χ² (no
+    # big bang) just turns it back.
+    coarse = [(om, ol) for om in np.arange(0.05, 1, 0.1) for ol in np.arange(0.05, 1.5, 0.1)]
+    start = min(np.array(coarse), key=chi2)
+    curved = minimize(chi2, start, bounds=[(0, 1), (0, 1.5)], method="Nelder-Mead")
     aic_flat = aic(float(flat.fun), 1, len(z))
     aic_curved = aic(float(curved.fun), 2, len(z))
     return aic_flat, aic_curved, "flat" if aic_flat <= aic_curved else "curved"

@@ -1,91 +1,56 @@
-"""Judging a sampler by its samples alone. `docs/checks.md` gives the method and its error rates."""
+"""Judging a sampler by its samples alone. `docs/samplers.md` gives the method and its rates."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
-from functools import cache
-from itertools import count
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import ndtri
 
-from bayesgrade.expect import Result
+from bayesgrade.checks._posterior import VIEWS, Posterior
+from bayesgrade.checks._symptoms import LEAST_ROWS, STRAY_CHI2, symptom
+from bayesgrade.expect import Result, sign_of
 from bayesgrade.values import Array, show
 
-# The mean gap after each run: pass at or below the first, fail above the second, or run again.
-THRESHOLDS = [(0.07, 0.25), (0.08, 0.18), (0.09, 0.15), (0.10, 0.13), (0.10, 0.10)]
-STRAY_CHI2 = 50
+# After each run, pass if the gap and the bias are both within the first pair, and fail if either
+# is beyond the second. Noise keeps the gap up but averages out of the bias.
+THRESHOLDS = [
+    ((0.05, 0.05), (0.26, 0.26)),
+    ((0.08, 0.05), (0.19, 0.17)),
+    ((0.10, 0.05), (0.17, 0.14)),
+    ((0.11, 0.05), (0.16, 0.12)),
+    ((0.12, 0.05), (0.15, 0.11)),
+    ((0.12, 0.05), (0.14, 0.10)),
+    ((0.12, 0.05), (0.14, 0.09)),
+    ((0.13, 0.07), (0.13, 0.07)),
+]
 LEAST_DISTINCT = 200
-QUANTILES = np.arange(1, 50) / 50
-VIEWS = ("the first parameter", "the second parameter", "the narrow axis", "the spread")
+MOST_ROWS = 30_000  # for a diagnosis
 
 
-@dataclass(frozen=True)
-class Fit:
-    """How well one run's samples match the posterior."""
-
-    gap: float
-    """The largest difference between their CDF and the exact one, in any view."""
-    view: int
-    stray: Array | None
-    """A sample where the posterior has no probability to speak of."""
-    posterior: "Posterior"
-
-
-class Posterior:
-    """The exact distribution of `log_prob`, given a rough centre and covariance."""
-
-    def __init__(self, log_prob: Callable[[Array], float], centre: ArrayLike, cov: Array) -> None:
-        normal = _normal_points()
-        points = np.asarray(centre) + 1.6 * normal @ np.linalg.cholesky(cov).T
-        log_p = np.array([log_prob(point) for point in points])
-        weights = np.exp(log_p - log_p.max() + np.sum(normal**2, axis=1) / 2)
-        weights /= weights.sum()
-
-        self.log_prob, self.log_peak = log_prob, log_p.max()
-        self.mean = weights @ points
-        covariance = np.cov(points.T, aweights=weights, ddof=0)
-        self.sd = np.sqrt(np.diag(covariance))
-        variances, axes = np.linalg.eigh(covariance)
-        self._whiten = axes / np.sqrt(variances)
-        self._quantiles = [
-            np.quantile(view, QUANTILES, weights=weights, method="inverted_cdf")
-            for view in self._views(points)
-        ]
-
-    def _views(self, points: Array) -> list[Array]:
-        whitened = (points - self.mean) @ self._whiten
-        return [points[:, 0], points[:, 1], whitened[:, 0], np.sum(whitened**2, axis=1)]
-
-    def fit(self, samples: Array) -> Fit:
-        views = self._views(samples)
-        gaps = [
-            np.max(np.abs(np.searchsorted(np.sort(view), exact) / len(view) - QUANTILES))
-            for view, exact in zip(views, self._quantiles, strict=True)
-        ]
-        # A stray is either far from the mean, or just beyond an edge of the prior.
-        extremes = [*samples.argmin(axis=0), *samples.argmax(axis=0)]
-        suspects = samples[[*np.argsort(views[-1])[:-100:-1], *extremes]]
-        least = self.log_peak - STRAY_CHI2 / 2
-        stray = next((point for point in suspects if not self.log_prob(point) >= least), None)
-        return Fit(float(max(gaps)), int(np.argmax(gaps)), stray, self)
-
-
-def samples_in(result: Result) -> Array:
+def rows_in(result: Result) -> Array:
     """The result as rows of two parameters."""
     wanted = "an array of samples whose last axis has length 2"
     samples = result.numbers(wanted)
     if samples.ndim < 2 or samples.shape[-1] != 2:
-        result.fail(wanted, f"The shape is wrong: that is {samples.shape}.")
+        with sign_of("samples_transposed" if samples.ndim == 2 == len(samples) else None):
+            result.fail(wanted, f"The shape is wrong: that is {samples.shape}.")
     samples = samples.reshape(-1, 2)
     if not np.all(np.isfinite(samples)):
         result.fail("finite samples", "Some are nan or infinite.")
+    return samples
+
+
+def samples_in(result: Result) -> Array:
+    """The rows, if there are enough to judge."""
+    samples = rows_in(result)
     distinct = len(np.unique(samples[:, 0] + 1j * samples[:, 1]))
     if distinct < LEAST_DISTINCT:
-        result.fail(
-            f"at least {LEAST_DISTINCT} different samples",
-            f"Only {distinct} are different, so the chain is too short or is stuck.",
-        )
+        is_stuck = len(samples) > 10 * distinct
+        sign = "stuck" if is_stuck else "too_short" if 1 < len(samples) < LEAST_ROWS else None
+        with sign_of(sign):
+            result.fail(
+                f"at least {LEAST_DISTINCT} different samples",
+                f"Of {len(samples)} rows, only {distinct} are different.",
+            )
     return samples
 
 
@@ -103,50 +68,58 @@ def expect_samples(run: Callable[[int], tuple[Result, Iterable[Posterior]]]) -> 
 
     Each run gives the result and the posteriors that would be right, of which the closest counts.
     """
-    gaps: list[float] = []
+    runs: list[tuple[Array, Posterior]] = []
+    errors: list[Array] = []
     strays = 0
-    for number, (passing, failing) in zip(count(), THRESHOLDS):
+    for number, (passing, failing) in enumerate(THRESHOLDS):
         result, posteriors = run(number)
         samples = samples_in(result)
-        fit = _closest(samples, posteriors)
-        gaps.append(fit.gap)
-        strays += fit.stray is not None
-        is_last = number + 1 == len(THRESHOLDS)
-        if np.mean(gaps) <= passing and (fit.stray is None or (is_last and strays < 2)):
+        posterior = _closest(samples, posteriors)
+        runs.append((samples[:: 1 + len(samples) // MOST_ROWS], posterior))
+        errors.append(posterior.errors(samples))
+        stray = _stray(samples, posterior)
+        strays += stray is not None
+
+        gap, bias = np.abs(errors).max(axis=(1, 2)).mean(), np.abs(np.mean(errors, axis=0)).max()
+        is_clean = stray is None or (number + 1 == len(THRESHOLDS) and strays < 2)
+        if gap <= passing[0] and bias <= passing[1] and is_clean:
             return
-        if np.mean(gaps) > failing or strays >= 2:
+        if gap > failing[0] or bias > failing[1] or strays >= 2:
             break
 
-    if fit.stray is not None and (strays >= 2 or fit.gap <= failing):
+    if stray is not None and (strays >= 2 or gap <= failing[0]):
         explanation = (
-            f"Some samples, such as {show(fit.stray.round(3))}, lie where there is no "
-            "probability to speak of. Was enough burn-in dropped?"
+            f"Some samples, such as {show(stray.round(3))}, lie where there is no probability to "
+            "speak of."
         )
     else:
+        view = VIEWS[np.abs(errors).max(axis=2).mean(axis=0).argmax()]
+        times = f"in {len(runs)} runs" if number else "in this run"
         explanation = (
-            f"Over {len(gaps)} run(s), the samples' cumulative distribution missed the exact one "
-            f"by {np.mean(gaps):.0%}, most of all in {VIEWS[fit.view]}. A converged chain worth "
-            f"200 independent samples stays within about {THRESHOLDS[-1][0]:.0%}."
+            f"The samples' cumulative distribution missed the exact one by {gap:.0%} {times}, "
+            f"most of all in {view}. That is more than chance gives with 200 independent samples."
         )
     returned = _summary(samples.mean(axis=0), samples.std(axis=0))
-    result.fail(_summary(fit.posterior.mean, fit.posterior.sd), explanation, returned=returned)
+    with sign_of(symptom(runs)):
+        result.fail(_summary(posterior.mean, posterior.sd), explanation, returned=returned)
 
 
-@cache
-def _normal_points() -> Array:
-    """Sobol' points fill the plane far more evenly than a grid or random points do."""
-    from scipy.stats import qmc  # slow to import, and only samplers need it
-
-    return ndtri(qmc.Sobol(2, rng=0).random_base2(12))
-
-
-def _closest(samples: Array, posteriors: Iterable[Posterior]) -> Fit:
-    fits = []
+def _closest(samples: Array, posteriors: Iterable[Posterior]) -> Posterior:
+    gaps = {}
     for posterior in posteriors:
-        fits.append(posterior.fit(samples))
-        if fits[-1].gap <= THRESHOLDS[0][0]:
+        gaps[posterior] = posterior.gap(samples)
+        if gaps[posterior] <= THRESHOLDS[0][0][0]:
             break
-    return min(fits, key=lambda fit: fit.gap)
+    return min(gaps, key=gaps.__getitem__)
+
+
+def _stray(samples: Array, posterior: Posterior) -> Array | None:
+    """A sample where the posterior has no probability to speak of."""
+    # A stray is either far from the mean, or just beyond an edge of the prior.
+    far = np.argpartition(np.sum(posterior.whitened(samples) ** 2, axis=1), -100)[-100:]
+    suspects = samples[[*far, *samples.argmin(axis=0), *samples.argmax(axis=0)]]
+    chi2 = posterior.chi2(suspects)
+    return suspects[chi2.argmax()] if chi2.max() > STRAY_CHI2 else None
 
 
 def _summary(mean: Array, sd: Array) -> str:

@@ -1,5 +1,6 @@
 """Simulated supernovae, and the allowance for a student's own distances."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
@@ -107,12 +108,16 @@ def right_offsets(distances: Function, z: Array, *universes: Universe) -> list[A
     return offsets
 
 
-def chi2_range(mu: Array, sigma: Array, exact: Array) -> tuple[float, float, float]:
-    """χ² for exact distances, and the least and most that any right distances can give."""
-    residual = np.abs(mu - exact)
+def leeway(answer: Callable[[Array], float], mu: Array, exact: Array) -> tuple[float, float, float]:
+    """`answer(mu)`, and the least and most that it can be with any right distances.
+
+    An error in a distance has the same effect as the opposite error in the data.
+    """
     slack = DISTANCE_TOLERANCE + 0.0005  # the tables above are rounded
-    exactly, least, most = (
-        float(np.sum((np.maximum(residual + change, 0) / sigma) ** 2))
-        for change in (0, -slack, slack)
-    )
-    return exactly, least, most
+    closer, further = -np.clip(mu - exact, -slack, slack), np.where(mu < exact, -slack, slack)
+    answers = [float(answer(mu + change)) for change in (0, closer, further, slack, -slack)]
+    return answers[0], min(answers), max(answers)
+
+
+def chi2_range(mu: Array, sigma: Array, exact: Array) -> tuple[float, float, float]:
+    return leeway(lambda data: np.sum(((data - exact) / sigma) ** 2), mu, exact)

@@ -4,7 +4,7 @@ import numpy as np
 from hypothesis import strategies as st
 
 from bayesgrade.checks._inputs import factor, probability
-from bayesgrade.expect import expect_close
+from bayesgrade.expect import expect_close, sign_of
 from bayesgrade.task import Exercise, Function, Random, Reference
 
 exercise = Exercise("bayes", number=1)
@@ -97,7 +97,8 @@ def two_tests(f: Function) -> None:
 @prob_disease_after.property(4, prevalence=probability)
 def no_tests(f: Function, prevalence: float) -> None:
     """Before any test, the probability is the prevalence."""
-    expect_close(f([], 0.8, prevalence, 0.1), prevalence, rtol=RTOL)
+    with sign_of("no_tests_mishandled"):
+        expect_close(f([], 0.8, prevalence, 0.1), prevalence, rtol=RTOL)
 
 
 @prob_disease_after.property(

@@ -3,8 +3,10 @@
 import numpy as np
 from scipy.special import ndtri
 
+from bayesgrade.checks import _pictures
 from bayesgrade.checks._inputs import chi2_offset, factor, level, shift, step
-from bayesgrade.expect import expect_close
+from bayesgrade.expect import Result, expect_close, sign_of
+from bayesgrade.report import Plot
 from bayesgrade.task import Exercise, Function, Random, Reference
 from bayesgrade.values import Array
 
@@ -69,16 +71,23 @@ def uninformative_data(f: Function, chi2: float, sd: float, height: float) -> No
 def priors_that_matter(f: Function, reference: Reference, random: Random) -> None:
     """The density is right for a sloping prior, one that is 0 in places, and χ² near 2000."""
     u = np.linspace(-6, 8, 2801)
-    for least, prior in [
-        (12, np.exp(-random.uniform(0.8, 1.2) * u)),
-        (1700, 3 * gaussian(u, random.uniform(1, 2), 0.7)),
-        (40, 1.0 * (u > random.uniform(0.3, 0.8))),
-        (2100, (u + 7) ** 2 * (u < random.uniform(-0.5, 0.5))),
+    for least, steep, prior in [
+        (12, False, np.exp(-random.uniform(0.8, 1.2) * u)),
+        (1700, False, 3 * gaussian(u, random.uniform(1, 2), 0.7)),
+        (40, True, 1.0 * (u > random.uniform(0.3, 0.8))),
+        (2100, True, (u + 7) ** 2 * (u < random.uniform(-0.5, 0.5))),
     ]:
         grid = float(random.choice([0.1, 3, 20])) * (u + int(random.integers(-9, 10)))
         # On real data, χ² climbs by many thousands towards the ends of a grid.
-        chi2 = least + (u * (1 + 0.3 * np.tanh(u))) ** 2 + (least > 1000) * (u / 2) ** 8
+        chi2 = least + (u * (1 + 0.3 * np.tanh(u))) ** 2 + steep * (u / 2) ** 8
         expect_density(f, grid, chi2, prior, reference(grid, chi2, prior))
+
+
+@posterior_from_chi2.picture
+def both_densities(f: Function, result: Result) -> list[Plot]:
+    grid, *_ = arguments = result.call.arguments
+    right = posterior_from_chi2.reference()(*arguments)
+    return _pictures.curves(grid, result.array(grid.shape), right, "a", "density")
 
 
 posterior_mean = exercise.task(
@@ -112,6 +121,13 @@ def lopsided_means(f: Function, reference: Reference, random: Random) -> None:
         expect_mean(f, grid, density, reference(grid, density))
 
 
+@posterior_mean.picture
+def both_means(f: Function, result: Result) -> list[Plot]:
+    grid, density = result.call.arguments
+    right = posterior_mean.reference()(grid, density)
+    return _pictures.on_density(grid, density, result.number(), right, "mean", "a")
+
+
 posterior_std = exercise.task(
     "posterior_std(grid, density)",
     points=2,
@@ -143,6 +159,14 @@ def lopsided_stds(f: Function, reference: Reference, random: Random) -> None:
         expect_std(f, grid, density, reference(grid, density))
 
 
+@posterior_std.picture
+def both_spreads(f: Function, result: Result) -> list[Plot]:
+    grid, density = result.call.arguments
+    mean, sd = (task.reference()(grid, density) for task in (posterior_mean, posterior_std))
+    yours, right = mean + np.outer([result.number(), sd], [-1, 1])
+    return _pictures.on_density(grid, density, yours, right, "mean ± sd", "a")
+
+
 confidence_interval = exercise.task(
     "confidence_interval(grid, density, level)",
     points=3,
@@ -155,7 +179,8 @@ def default_level(f: Function) -> None:
     """With no level given, the interval holds 68%: for a Gaussian, about one sd each way."""
     grid, density = bell(2, 0.5)
     tolerance = INTERVAL_STEPS * step(grid) + 0.01 * 0.5
-    expect_close(f(grid, density), [1.5028, 2.4972], atol=tolerance)
+    with sign_of("wrong_default_level"):
+        expect_close(f(grid, density), [1.5028, 2.4972], atol=tolerance)
 
 
 @confidence_interval.property(centre=shift, sd=factor, level=level)
@@ -176,3 +201,10 @@ def equal_tails(f: Function, reference: Reference, random: Random) -> None:
         for fraction in (0.68, int(random.integers(75, 96)) / 100):
             expected = reference(grid, density, fraction)
             expect_close(f(grid, density, fraction), expected, atol=tolerance)
+
+
+@confidence_interval.picture
+def both_intervals(f: Function, result: Result) -> list[Plot]:
+    grid, density, *_ = arguments = result.call.arguments
+    right = confidence_interval.reference()(*arguments)
+    return _pictures.on_density(grid, density, result.array((2,)), right, "interval", "a")

@@ -4,8 +4,11 @@ import numpy as np
 from hypothesis import strategies as st
 from numpy.typing import ArrayLike
 
+from bayesgrade.checks import _pictures
 from bayesgrade.checks._inputs import chi2_offset, factor, probability, shuffle, shuffled, step
+from bayesgrade.checks.intervals import confidence_interval
 from bayesgrade.expect import Result, expect_close
+from bayesgrade.report import Plot
 from bayesgrade.task import Exercise, Function, Random, Reference
 from bayesgrade.values import Array
 
@@ -88,9 +91,9 @@ def constant_chi2(f: Function, chi2: float, rows: int, columns: int) -> None:
 @joint_probability.comparison
 def large_chi2(f: Function, reference: Reference, random: Random) -> None:
     """The probabilities are right when χ² is near 2000, and when it spans thousands."""
-    for least, shape in [(5, (3, 4)), (1700, (4, 3)), (2100, (15, 25))]:
+    for least, rise, shape in [(5, 0, (3, 4)), (1700, 0, (4, 3)), (2100, 9000, (15, 25))]:
         chi2 = (least + random.uniform(0, 12, shape)).round(2)
-        chi2[-1] += 9000 * (least > 2000)
+        chi2[len(chi2) // 2 :] += rise
         expect_probabilities(f(chi2), reference(chi2))
 
 
@@ -101,8 +104,11 @@ marginalize = exercise.task(
 )
 
 
+MARGINALS = ("p_first", "p_second")
+
+
 def expect_marginals(result: Result, first: ArrayLike, second: ArrayLike) -> None:
-    for part, expected in zip(result.parts("p_first", "p_second"), (first, second), strict=True):
+    for part, expected in zip(result.parts(*MARGINALS), (first, second), strict=True):
         expect_probabilities(part, expected)
 
 
@@ -132,6 +138,13 @@ def funnel(f: Function, reference: Reference, random: Random) -> None:
         joint = np.exp(-(a**2 + (b / width) ** 2) / 2) / width
         joint /= joint.sum()
         expect_marginals(f(joint), *reference(joint))
+
+
+@marginalize.picture
+def both_marginals(f: Function, result: Result) -> list[Plot]:
+    right = marginalize.reference()(*result.call.arguments)[MARGINALS.index(result.part)]
+    index = np.arange(len(right), dtype=float)
+    return _pictures.curves(index, result.array(right.shape), right, "index", result.part)
 
 
 fit_line = exercise.task(
@@ -181,15 +194,32 @@ def around_the_fit(x: Array, y: Array, sigma: Array, *spans: tuple[float, float]
 def correlated_fit(f: Function, reference: Reference, random: Random) -> None:
     """The intervals are right for unequal errors, and for a poor fit with χ² near 2000."""
     x, y, sigma = measured_line(random, 8)
-    poor = y + 18 * sigma * random.permutation([-1, 1] * 4)
+    misfit = y - np.polyval(np.polyfit(x, y, 1, w=1 / sigma), x)
+    poor = (y + misfit * (45 / np.linalg.norm(misfit / sigma) - 1)).round(2)
     for values in (y, poor):
         a, b = around_the_fit(x, values, sigma, (-4.5, 5), (-5, 4.5))
         expect_fit(f(x, values, sigma, a, b), (a, b), reference(x, values, sigma, a, b))
 
 
 @fit_line.comparison
-def prior_that_cuts(f: Function, reference: Reference, random: Random) -> None:
-    """The grid is the prior. If it stops near the best fit, the intervals become lopsided."""
+def other_priors(f: Function, reference: Reference, random: Random) -> None:
+    """The grid is the prior. It may cut the posterior short, or reach χ² of many thousands."""
     data = measured_line(random, 8)
-    a, b = around_the_fit(*data, (-0.2, 3.5), (-4.5, 2))
-    expect_fit(f(*data, a, b), (a, b), reference(*data, a, b))
+    for spans in [((-0.2, 3.5), (-4.5, 2)), ((2.5, 4.3), (-5.5, 0)), ((-30, 50), (-30, 50))]:
+        a, b = around_the_fit(*data, *spans)
+        expect_fit(f(*data, a, b), (a, b), reference(*data, a, b))
+
+
+def interval_on_marginal(result: Result, chi2: Array, names: tuple[str, str]) -> list[Plot]:
+    """For a fit whose last two arguments are its grids, and whose failing part is an interval."""
+    axis = [f"the interval of {name}" for name in names].index(result.part)
+    grid = result.call.arguments[axis - 2]
+    marginal = marginalize.reference()(joint_probability.reference()(chi2))[axis]
+    density, right = marginal / step(grid), confidence_interval.reference()(grid, marginal)
+    return _pictures.on_density(grid, density, result.array((2,)), right, "interval", names[axis])
+
+
+@fit_line.picture
+def both_intervals(f: Function, result: Result) -> list[Plot]:
+    chi2 = line_chi2_grid.reference()(*result.call.arguments)
+    return interval_on_marginal(result, chi2, ("a", "b"))

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from bayesgrade.checks._inputs import chi2_offset, shift, shuffle, shuffled
 from bayesgrade.checks._supernovae import CLOSED, chi2_range, right_offsets, simulate
 from bayesgrade.checks.supernova_grid import distance_modulus
-from bayesgrade.expect import expect_between, expect_close, expect_words
+from bayesgrade.expect import expect_between, expect_close, expect_words, sign_of
 from bayesgrade.task import Exercise, Function, Random, Reference
 from bayesgrade.values import Array
 
@@ -136,9 +136,12 @@ def swapped_models(f: Function, k: float) -> None:
 @jeffreys.comparison
 def near_the_steps(f: Function, reference: Reference, random: Random) -> None:
     """The label is right on both sides of each step."""
-    for boundary in (1, 3, 10, 30, 1 / 3, 1 / 10, 1 / 30):
-        for side in (-1, 1):
-            k = float(f"{boundary * (1 + side * random.uniform(0.02, 0.04)):.3g}")
+    sides = [(step, side) for step in (3, 10, 30) for side in (-1, 1)] + [(1, 1)]
+    above = [float(f"{k * (1 + side * random.uniform(0.02, 0.04)):.3g}") for k, side in sides]
+    for k in [*above, 15.0, 60.0, 120.0, 1e5, 1e12]:
+        expect_words(f(k), reference(k))
+    for k in [float(f"{1 / k:.3g}") for k in above]:
+        with sign_of("reciprocal_forgotten" if reference(k) == reference(1 / k) else None):
             expect_words(f(k), reference(k))
 
 
@@ -185,13 +188,28 @@ def simulated_surveys(f: Function, reference: Reference, random: Random) -> None
         simulate(distance_modulus, universe, random, error=0.06)
         for universe in [(omega_m, 1 - omega_m), (omega_m + 0.25, 1.12), (omega_m - 0.2, 0.17)]
     )
-    for survey in (flat, closed.with_outliers(), opened):
-        *aics, choice = f(*survey.data).parts(*PARTS)
-        # The student's distances matter at both best fits, and the flat one is between these.
-        universes = survey.universe, (0.25, 0.75), (0.45, 0.55)
-        offsets = right_offsets(f.other(distance_modulus), survey.z, *universes)
-        answers = [reference(*survey.corrected(offset)) for offset in offsets]
-        for i, part in enumerate(aics):
-            right = [answer[i] for answer in answers]
-            expect_between(part, right[0], min(right) - AIC_TOLERANCE, max(right) + AIC_TOLERANCE)
-        expect_words(choice, answers[0][2])
+    surveys = (flat, closed.with_outliers(), opened)
+    results = [f(*survey.data).parts(*PARTS) for survey in surveys]
+    found = [[aic.number() for aic in parts[:2]] for parts in results]
+    best = [reference(*survey.data)[:2] for survey in surveys]
+    with sign_of(search_fault(np.subtract(found, best))):
+        for survey, (*aics, choice) in zip(surveys, results, strict=True):
+            # The student's distances matter at both best fits, and the flat one is between these.
+            universes = survey.universe, (0.25, 0.75), (0.45, 0.55)
+            offsets = right_offsets(f.other(distance_modulus), survey.z, *universes)
+            answers = [reference(*survey.corrected(offset)) for offset in offsets]
+            for i, part in enumerate(aics):
+                right = [answer[i] for answer in answers]
+                least, most = min(right) - AIC_TOLERANCE, max(right) + AIC_TOLERANCE
+                expect_between(part, right[0], least, most)
+            expect_words(choice, answers[0][2])
+
+
+def search_fault(excess: Array) -> str | None:
+    """`excess` is how much too high each AIC is, with a row for each survey."""
+    flat, curved = excess.T
+    if np.all(np.abs(flat) < 10) and np.all(np.isnan(curved)):
+        return "no_big_bang_in_search"
+    # A wrong penalty adds the same each time, and a wrong χ² is far out on the poor fit.
+    is_uneven = np.ptp(excess, axis=0).max() > AIC_TOLERANCE
+    return "minimum_missed" if is_uneven and np.all((excess > -0.5) & (excess < 10)) else None

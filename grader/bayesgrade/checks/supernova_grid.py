@@ -1,11 +1,13 @@
 """Supernova cosmology on a grid."""
 
 from contextlib import suppress
+from dataclasses import replace
 
 import numpy as np
 from hypothesis import strategies as st
 from numpy.typing import ArrayLike
 
+from bayesgrade.checks import _pictures
 from bayesgrade.checks._inputs import shuffle, shuffled, step
 from bayesgrade.checks._supernovae import (
     CLOSED,
@@ -13,16 +15,20 @@ from bayesgrade.checks._supernovae import (
     DISTANCE_TOLERANCE,
     OPEN,
     OPEN_SD,
+    Survey,
     Universe,
     chi2_range,
     curved_universe,
+    leeway,
     one_at_a_time,
     own_distances,
     right_offsets,
     simulate,
 )
-from bayesgrade.expect import Result, expect_between, expect_close
+from bayesgrade.checks.marginalization import interval_on_marginal
+from bayesgrade.expect import Result, expect_between, expect_close, sign_of
 from bayesgrade.failure import Failure, Raised
+from bayesgrade.report import Plot
 from bayesgrade.task import Exercise, Function, Random, Reference
 from bayesgrade.values import Array, as_array, show
 
@@ -70,7 +76,7 @@ def expect_distances(f: Function, z: Array, universe: Universe, expected: ArrayL
         if failure.status == "too_slow":
             raise
         return None
-    together.message += "\nIt is right for sorted redshifts, but data come in any order."
+    together.sign = "redshifts_assumed_sorted"
     raise together
 
 
@@ -108,6 +114,23 @@ def any_curvature(f: Function, reference: Reference, random: Random) -> None:
         expect_distances(f, z, universe, reference(z, *universe))
 
 
+@distance_modulus.picture
+def hubble_residuals(f: Function, result: Result) -> list[Plot]:
+    z, universe = np.linspace(0.01, 1.5, 30), result.call.arguments[1:]
+    own = own_distances(f, z, universe)
+    if own is None:
+        return []
+    difference = own - distance_modulus.reference()(z, *universe)
+    if np.all(np.abs(difference) <= DISTANCE_TOLERANCE):
+        return []  # the fault lies in something that these redshifts do not show
+    caption = (
+        f"Your Hubble residuals for (Ωm, ΩΛ) = {universe} run from {difference[0]:+.3f} mag at "
+        f"z = 0.01 to {difference[-1]:+.3f} at z = 1.5. A flat line points to a constant, and a "
+        "curve to the cosmology."
+    )
+    return _pictures.residuals(z, difference, DISTANCE_TOLERANCE, caption)
+
+
 supernova_chi2 = exercise.task(
     "supernova_chi2(z, mu, sigma, omega_m, omega_l)",
     points=2,
@@ -116,11 +139,24 @@ supernova_chi2 = exercise.task(
 
 
 def expect_chi2(
-    f: Function, z: Array, mu: Array, sigma: Array, universe: Universe, exact: Array
+    f: Function,
+    z: Array,
+    mu: Array,
+    sigma: Array,
+    universe: Universe,
+    exact: Array,
+    reference: Reference | None = None,
 ) -> None:
     """χ² must follow from right distances, or else from the student's own wrong ones."""
     result = f(z, mu, sigma, *universe)
-    exactly, least, most = chi2_range(mu, sigma, exact)
+    is_unsummed = getattr(as_array(result.value), "shape", None) == z.shape
+    with sign_of("terms_not_summed" if is_unsummed else None):
+        result.number()
+    exactly, least, most = (
+        leeway(lambda data: reference(z, data, sigma, *universe), mu, exact)
+        if reference
+        else chi2_range(mu, sigma, exact)
+    )
     if least <= result.number() <= most:
         return
 
@@ -160,12 +196,12 @@ def errors_and_order(f: Function, order: int, scale: float) -> None:
 
 @supernova_chi2.comparison
 def good_and_bad_fits(f: Function, reference: Reference, random: Random) -> None:
-    """χ² is right in open and closed universes, for a perfect fit and for poor ones."""
-    for closed in (False, True):
-        survey = simulate(distance_modulus, curved_universe(random, closed=closed), random, 0.15)
-        for scatter in (0, 1, 10, 100):
+    """χ² is right for any curvature, for a perfect fit and for poor ones."""
+    for universe in [*(curved_universe(random, closed=c) for c in (False, True)), (0.25, 0.75)]:
+        survey = simulate(distance_modulus, universe, random, 0.15)
+        for scatter in (10, 1, 0, 100):
             mu = survey.exact + scatter * survey.scatter
-            expect_chi2(f, survey.z, mu, survey.sigma, survey.universe, survey.exact)
+            expect_chi2(f, survey.z, mu, survey.sigma, survey.universe, survey.exact, reference)
 
 
 supernova_intervals = exercise.task(
@@ -179,11 +215,11 @@ supernova_intervals = exercise.task(
 UNDERFLOW = "The interval is empty. Are the probabilities nan? exp(−1000) is 0 on a computer."
 
 
-def grids(universe: Universe, sd: Array, sizes: tuple[int, int], start: float = -4) -> list[Array]:
-    """Grids that run from `start` to 4 sd beyond the universe."""
+def grids(universe: Universe, sd: ArrayLike, *spans: tuple[float, float, int]) -> list[Array]:
+    """Each span is a start and a stop, in sd from the universe, and a number of points."""
     return [
-        centre + spread * np.linspace(start, 4, size)
-        for centre, spread, size in zip(universe, sd, sizes, strict=True)
+        centre + spread * np.linspace(*span)
+        for centre, spread, span in zip(universe, np.asarray(sd), spans, strict=True)
     ]
 
 
@@ -192,8 +228,8 @@ def expect_intervals(result: Result, axes: list[Array], right: Array, slack: Arr
     parts = result.parts("the interval of Ωm", "the interval of ΩΛ")
     for i, part in enumerate(parts):
         low, high = part.array((2,))
-        centres, widths = right[:, i].mean(axis=1), np.ptp(right[:, i], axis=1)
-        allowed = 2 * step(axes[i]) + 0.01 * widths[0]
+        centres, widths = right[:, i].mean(axis=1), right[:, i, 1] - right[:, i, 0]
+        allowed = 2 * step(axes[i]) + 0.01 * abs(widths[0])
         spare = allowed + np.broadcast_to(slack, 2)[i]
         expected = show(right[0, i].round(4))
         if not centres.min() - spare <= (low + high) / 2 <= centres.max() + spare:
@@ -205,7 +241,7 @@ def expect_intervals(result: Result, axes: list[Array], right: Array, slack: Arr
 
 
 def expect_table(f: Function, data: list[Array], universe: Universe, sd: Array) -> None:
-    axes = grids(universe, sd, (37, 41))
+    axes = grids(universe, sd, (-4, 4, 37), (-4, 4, 41))
     right = np.array(universe)[:, None] + sd[:, None] * [-1, 1]
     # Right distances may differ from the table's, and that moves the peak.
     expect_intervals(f(*data, *axes), axes, right[None], slack=1.5 * sd)
@@ -217,30 +253,45 @@ def closed_universe(f: Function) -> None:
     expect_table(f, list(CLOSED.data), CLOSED.universe, CLOSED_SD)
 
 
-@supernova_intervals.example
-def wide_grid(f: Function) -> None:
-    """The intervals stay around the true universe on a grid where χ² climbs by many thousands."""
-    z, mu, sigma = CLOSED.data
-    result = f(z, mu, sigma / 3, np.linspace(0.2, 1, 41), np.linspace(0, 1.3, 45))
-    expect_close(result, np.transpose([CLOSED.universe] * 2), atol=[[0.12], [0.2]])
-
-
 @supernova_intervals.property(1, copies=st.integers(2, 3), order=shuffle)
 def more_but_worse(f: Function, copies: int, order: int) -> None:
     """Observing each supernova n times, with errors √n times as large, changes nothing."""
     expect_table(f, shuffled(order, *OPEN.repeated(copies).data), OPEN.universe, OPEN_SD)
 
 
+def expect_as_reference(
+    f: Function, reference: Reference, survey: Survey, axes: list[Array], slack: ArrayLike = 0
+) -> None:
+    result = f(*survey.data, *axes)
+    offsets = right_offsets(f.other(distance_modulus), survey.z, survey.universe)
+    right = [reference(*survey.corrected(offset), *axes) for offset in offsets]
+    expect_intervals(result, axes, np.array(right), slack)
+
+
 @supernova_intervals.comparison
 def simulated_surveys(f: Function, reference: Reference, random: Random) -> None:
     """The intervals are right for curved universes, χ² near 2000 and a grid that cuts the peak."""
-    closed = simulate(distance_modulus, curved_universe(random, closed=True), random)
-    opened = simulate(distance_modulus, curved_universe(random, closed=False), random)
-    for survey, axes in [
-        (closed.with_outliers(), grids(closed.universe, np.array([0.031, 0.061]), (71, 81))),
-        (opened, grids(opened.universe, np.array([0.035, 0.07]), (61, 51), start=-0.3)),
-    ]:
-        result = f(*survey.data, *axes)
-        offsets = right_offsets(f.other(distance_modulus), survey.z, survey.universe)
-        right = [reference(*survey.corrected(offset), *axes) for offset in offsets]
-        expect_intervals(result, axes, np.array(right))
+    opened, closed = (
+        simulate(distance_modulus, curved_universe(random, closed=c), random) for c in (False, True)
+    )
+    cut = grids(opened.universe, (0.035, 0.07), (2.2, 3.9, 91), (1.2, 2.6, 41))
+    expect_as_reference(f, reference, opened, cut)
+    whole = grids(closed.universe, (0.031, 0.061), (-4, 4, 71), (-4, 4, 81))
+    expect_as_reference(f, reference, closed.with_outliers(), whole)
+
+
+@supernova_intervals.comparison
+def wide_grid(f: Function, reference: Reference, random: Random) -> None:
+    """The intervals are right on a grid where χ² climbs by many thousands."""
+    axes = [np.linspace(0.2, 1, 41), np.linspace(0, 1.3, 45)]
+    # The posterior is narrower than a step, so recipes differ by more than usual.
+    precise = replace(CLOSED, sigma=CLOSED.sigma / 3)
+    expect_as_reference(f, reference, precise, axes, slack=[step(axis) for axis in axes])
+
+
+@supernova_intervals.picture
+def both_intervals(f: Function, result: Result) -> list[Plot]:
+    *data, om_grid, ol_grid = result.call.arguments
+    chi2 = supernova_chi2.reference()
+    table = np.array([[chi2(*data, om, ol) for ol in ol_grid] for om in om_grid])
+    return interval_on_marginal(result, table, ("Ωm", "ΩΛ"))

@@ -5,9 +5,14 @@ from functools import partial
 
 import numpy as np
 from hypothesis import strategies as st
+from numpy.polynomial.chebyshev import chebpts1
+from numpy.polynomial.polynomial import polyvander2d
+from scipy.optimize import minimize
 
+from bayesgrade.checks import _pictures
 from bayesgrade.checks._inputs import factor, level, shift, shuffle, shuffled
-from bayesgrade.checks._sampling import Posterior, expect_roughly, expect_samples, samples_in
+from bayesgrade.checks._posterior import Posterior
+from bayesgrade.checks._sampling import expect_roughly, expect_samples, rows_in, samples_in
 from bayesgrade.checks._supernovae import (
     CLOSED,
     CLOSED_SD,
@@ -17,11 +22,13 @@ from bayesgrade.checks._supernovae import (
     Universe,
     chi2_range,
     curved_universe,
+    leeway,
     right_offsets,
     simulate,
 )
 from bayesgrade.checks.supernova_grid import distance_modulus
-from bayesgrade.expect import Result, expect_between, expect_close
+from bayesgrade.expect import Result, expect_between, expect_close, sign_of
+from bayesgrade.report import Plot
 from bayesgrade.target import Target
 from bayesgrade.task import Exercise, Function, Random, Reference, remembered
 from bayesgrade.values import Array, show
@@ -38,17 +45,39 @@ log_posterior = exercise.task(
 def finite_log_p(f: Function, theta: Universe, survey: Survey) -> Result:
     result = f(np.array(theta), *survey.data)
     if not np.isfinite(result.number()):
-        result.fail("a finite number", "This universe is inside the prior, and had a big bang.")
+        with sign_of(why_impossible(f, theta, survey) if result.number() < 0 else None):
+            result.fail("a finite number", "This universe is inside the prior, and had a big bang.")
     return result
 
 
-def expect_drop(f: Function, survey: Survey, theta: Universe, distances: Array) -> None:
+def why_impossible(f: Function, theta: Universe, survey: Survey) -> str | None:
+    """With huge errors, χ² cannot be the reason."""
+    z, mu, sigma = survey.data
+    here, inside = (f(np.array(at), z, mu, 1000 * sigma).number() for at in (theta, (0.3, 0.6)))
+    return "underflow" if np.isfinite(here) else "prior_too_narrow" if np.isfinite(inside) else None
+
+
+def expect_drop(
+    f: Function,
+    survey: Survey,
+    theta: Universe,
+    distances: Array,
+    reference: Reference | None = None,
+) -> None:
     """ln P must fall by the right amount from the survey's own universe to `theta`."""
-    _, mu, sigma = survey.data
+    z, mu, sigma = survey.data
+
+    def depth(at: Universe, exact: Array) -> Array:
+        if reference:
+            return np.array(
+                leeway(lambda data: -reference(np.array(at), z, data, sigma), mu, exact)
+            )
+        return np.array(chi2_range(mu, sigma, exact)) / 2
+
     peak = finite_log_p(f, survey.universe, survey).number()
     result = finite_log_p(f, theta, survey)
-    here, there = chi2_range(mu, sigma, survey.exact), chi2_range(mu, sigma, distances)
-    drop, least, most = (there[0] - here[0]) / 2, (there[1] - here[2]) / 2, (there[2] - here[1]) / 2
+    here, there = depth(survey.universe, survey.exact), depth(theta, distances)
+    drop, least, most = there[0] - here[0], there[1] - here[2], there[2] - here[1]
     if not least - 1e-3 <= peak - result.number() <= most + 1e-3:
         result.fail(
             f"about {peak - drop:.6g}",
@@ -72,15 +101,20 @@ def edges_of_the_prior(f: Function) -> None:
         ((0.4, 0.005), (0.4, -0.005)),
         ((0.9, 1.495), (0.9, 1.505)),
     ]:
-        finite_log_p(f, inside, OPEN)
-        expect_between(f(np.array(outside), *OPEN.data), -np.inf, -np.inf, -np.inf)
+        within = finite_log_p(f, inside, OPEN).number()
+        result = f(np.array(outside), *OPEN.data)
+        # Just across an edge, the likelihood is much the same.
+        is_unchecked = result.number() != 0 and np.isclose(result.number(), within, rtol=0.5)
+        with sign_of("prior_not_enforced" if is_unchecked else "wrong_value_outside_prior"):
+            expect_between(result, -np.inf, -np.inf, -np.inf)
 
 
 @log_posterior.example
 def no_big_bang(f: Function) -> None:
     """ln P is -inf if E² falls below 0 before the largest redshift."""
     for theta in [(0.02, 1.45), (0.05, 1.38)]:
-        expect_between(f(np.array(theta), *OPEN.data), -np.inf, -np.inf, -np.inf)
+        with sign_of("no_big_bang_unhandled"):
+            expect_between(f(np.array(theta), *OPEN.data), -np.inf, -np.inf, -np.inf)
 
 
 @log_posterior.property(4, order=shuffle, scale=st.sampled_from([2.0, 0.5, 10.0, 1000.0]))
@@ -99,7 +133,8 @@ def across_the_prior(f: Function, reference: Reference, random: Random) -> None:
         vague = Survey(survey.universe, survey.z, survey.exact, 1000 * survey.sigma)
         for data in (exact, vague, survey.with_outliers()):
             for theta in [(0.25, 0.75), (0.95, 0.1), (0.05, 0.05), (0.95, 1.4), (0.1, 1.0)]:
-                expect_drop(f, data, theta, distance_modulus.reference()(data.z, *theta))
+                distances = distance_modulus.reference()(data.z, *theta)
+                expect_drop(f, data, theta, distances, reference)
 
 
 run_chain = exercise.task(
@@ -146,7 +181,7 @@ def target_posterior(target: Target) -> Posterior:
     u = 1.0 if target.wall else 0.0
     root = np.array([[target.scale_x, 0], [target.slope * target.scale_y, target.scale_y]])
     centre = np.array([target.origin_x, target.origin_y]) + root[:, 0] * u
-    return Posterior(target, centre, 1.5 * root @ root.T)
+    return Posterior.near(target.at_each, centre, 1.5 * root @ root.T)
 
 
 def expect_target(f: Function, random: Random, *, slope: float, bend: float, wall: bool) -> None:
@@ -173,6 +208,12 @@ def bounded_target(f: Function, reference: Reference, random: Random) -> None:
     expect_target(f, random, slope=0.3, bend=0, wall=True)
 
 
+@run_chain.picture
+def samples_of_the_target(f: Function, result: Result) -> list[Plot]:
+    posterior = target_posterior(result.call.arguments[0])
+    return _pictures.chain(rows_in(result), posterior, ("theta[0]", "theta[1]"))
+
+
 sample_interval = exercise.task(
     "sample_interval(samples, level)",
     points=1,
@@ -186,7 +227,8 @@ RANK_TOLERANCE = 0.004
 @sample_interval.example
 def default_level(f: Function) -> None:
     """With no level given, the whole numbers from 0 to 1000 give (160, 840)."""
-    expect_close(f(*shuffled(1, np.arange(1001.0))), [160, 840], atol=1000 * RANK_TOLERANCE)
+    with sign_of("wrong_default_level"):
+        expect_close(f(*shuffled(1, np.arange(1001.0))), [160, 840], atol=1000 * RANK_TOLERANCE)
 
 
 @sample_interval.property(6, origin=shift, unit=factor, level=level, order=shuffle)
@@ -205,9 +247,20 @@ def lopsided_samples(f: Function, reference: Reference, random: Random) -> None:
     lingering = np.repeat(skewed, 1 + 4 * (skewed < -1.5))
     for samples in (two_peaks, skewed, lingering):
         for fraction in (0.68, int(random.integers(80, 96)) / 100):
-            narrow, wide = (reference(samples, fraction + 2 * k * RANK_TOLERANCE) for k in (-1, 1))
-            least, most = np.sort([narrow, wide], axis=0)
-            expect_between(f(samples, fraction), reference(samples, fraction), least, most)
+            expected = np.array(reference(samples, fraction))
+            ranks = np.searchsorted(np.sort(samples), expected) / len(samples)
+            near = np.clip([ranks - RANK_TOLERANCE, ranks + RANK_TOLERANCE], 0, 1)
+            least, most = np.quantile(samples, near)
+            bounds = np.minimum(least, expected - 1e-3), np.maximum(most, expected + 1e-3)
+            expect_between(f(samples, fraction), expected, *bounds)
+
+
+@sample_interval.picture
+def both_intervals(f: Function, result: Result) -> list[Plot]:
+    density, edges = np.histogram(result.call.arguments[0], 40, density=True)
+    right = sample_interval.reference()(*result.call.arguments)
+    grid = (edges[1:] + edges[:-1]) / 2
+    return _pictures.on_density(grid, density, result.array((2,)), right, "interval", "a")
 
 
 sample_supernovae = exercise.task(
@@ -230,13 +283,33 @@ def any_order(f: Function, order: int) -> None:
     expect_roughly(f(*shuffled(order, *OPEN.data), order), OPEN.universe, OPEN_SD)
 
 
+REACH = 5  # in sd
+
+
 @remembered
-def supernova_posterior(universe: Universe, z: Array, mu: Array, sigma: Array) -> Posterior:
+def supernova_posterior(z: Array, mu: Array, sigma: Array) -> Posterior:
+    exact = partial(log_posterior.reference(), z=z, mu=mu, sigma=sigma)
+    peak = minimize(lambda theta: -exact(theta), (0.35, 0.7), method="Nelder-Mead", tol=1e-3).x
     distances = partial(distance_modulus.reference(), z)
-    slopes = [(distances(*(universe + d)) - distances(*universe)) / 0.01 for d in 0.01 * np.eye(2)]
+    slopes = [(distances(*(peak + d)) - distances(*peak)) / 0.01 for d in 0.01 * np.eye(2)]
     weighted = np.array(slopes) / sigma
-    log_prob = partial(log_posterior.reference(), z=z, mu=mu, sigma=sigma)
-    return Posterior(log_prob, universe, np.linalg.inv(weighted @ weighted.T))
+    covariance = np.linalg.inv(weighted @ weighted.T)
+
+    # Near the peak, a polynomial stands in for the distances, and takes all the points at once.
+    whiten = np.linalg.inv(np.linalg.cholesky(covariance)).T
+    nodes = REACH * chebpts1(6)[np.indices((6, 6)).reshape(2, -1).T]
+    known = [distances(*theta) for theta in peak + nodes @ np.linalg.inv(whiten)]
+    coefficients = np.linalg.solve(polyvander2d(nodes[:, 0], nodes[:, 1], [5, 5]), known)
+
+    def log_prob(points: Array) -> Array:
+        x, y = ((points - peak) @ whiten).T
+        model = polyvander2d(x, y, [5, 5]) @ coefficients
+        log_p: Array = -np.sum(((mu - model) / sigma) ** 2, axis=1) / 2
+        far = np.flatnonzero(np.maximum(np.abs(x), np.abs(y)) > REACH)
+        log_p[far] = [exact(point) for point in points[far]]
+        return log_p
+
+    return Posterior.near(log_prob, peak, covariance)
 
 
 @sample_supernovae.comparison
@@ -247,6 +320,12 @@ def simulated_surveys(f: Function, reference: Reference, random: Random) -> None
         survey = simulate(distance_modulus, curved_universe(random, closed=number % 2 == 0), random)
         result = f(*survey.data, int(random.integers(1000)))
         offsets = right_offsets(f.other(distance_modulus), survey.z, survey.universe)
-        return result, (supernova_posterior(survey.universe, *survey.corrected(o)) for o in offsets)
+        return result, (supernova_posterior(*survey.corrected(o)) for o in offsets)
 
     expect_samples(run)
+
+
+@sample_supernovae.picture
+def samples_of_the_universe(f: Function, result: Result) -> list[Plot]:
+    posterior = supernova_posterior(*result.call.arguments[:3])
+    return _pictures.chain(rows_in(result), posterior, ("Ωm", "ΩΛ"))

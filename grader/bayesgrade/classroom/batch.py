@@ -50,7 +50,7 @@ def grade_class(source: Path, out: Path, settings: Settings, jobs: int) -> dict[
                 results.store(out / student, fingerprint, graded)
                 reports[student] = graded
                 bar.update()
-        results.write_grades(out, reports)
+        results.write_overview(out, reports)
     finally:
         lock.release()
     return reports
@@ -76,7 +76,7 @@ def _find_students(source: Path, out: Path) -> dict[str, list[Path]]:
         raise Refusal(f"{source} holds no submissions. It needs one subfolder for each student.")
 
     for student, paths in students.items():
-        if student == results.GRADES:
+        if student in (results.GRADES, results.SUMMARY):
             raise Refusal(f"a student's folder cannot be called {student}.")
         for path in paths:
             if out.is_relative_to(path.resolve()):

@@ -4,16 +4,22 @@ import csv
 import io
 import json
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
-from bayesgrade.feedback import text
+from bayesgrade.feedback import html, text
 from bayesgrade.report import Report, printable
 
 GRADES = "grades.csv"
+SUMMARY = "summary.html"
 LOCK = ".lock"
 DONE = ".graded"
 """Written last in a student's folder: the fingerprint, and the exercises that it covers."""
+FORMATS: dict[str, Callable[[Report], str]] = {
+    ".json": Report.to_json,
+    ".txt": text.render,
+    ".html": html.render,
+}
 
 
 def load(folder: Path, fingerprint: str) -> list[Report] | None:
@@ -21,9 +27,8 @@ def load(folder: Path, fingerprint: str) -> list[Report] | None:
     try:
         done = json.loads((folder / DONE).read_bytes())
         files = [folder / f"{exercise}.json" for exercise in done["exercises"]]
-        if done["fingerprint"] == fingerprint and all(
-            f.with_suffix(".txt").exists() for f in files
-        ):
+        is_whole = all(file.with_suffix(suffix).exists() for file in files for suffix in FORMATS)
+        if done["fingerprint"] == fingerprint and is_whole:
             return [Report.from_json(file.read_text(encoding="utf-8")) for file in files]
     except (OSError, ValueError, KeyError, TypeError):
         pass
@@ -34,19 +39,19 @@ def store(folder: Path, fingerprint: str, reports: list[Report]) -> None:
     folder.mkdir(exist_ok=True)
     (folder / DONE).unlink(missing_ok=True)
     for report in reports:
-        _write(folder / f"{report.exercise}.json", report.to_json())
-        _write(folder / f"{report.exercise}.txt", text.render(report))
+        for suffix, render in FORMATS.items():
+            _write(folder / f"{report.exercise}{suffix}", render(report))
     if any(report.status == "grader_error" for report in reports):
         return  # so that the next run tries again
 
     exercises = [report.exercise for report in reports]
     for file in sorted(folder.glob("*.json")):
         if file.stem not in exercises:
-            _set_aside(file, file.with_suffix(".txt"))
+            _set_aside(*(file.with_suffix(suffix) for suffix in FORMATS))
     _write(folder / DONE, json.dumps({"fingerprint": fingerprint, "exercises": exercises}))
 
 
-def write_grades(out: Path, reports: Mapping[str, list[Report]]) -> None:
+def write_overview(out: Path, reports: Mapping[str, list[Report]]) -> None:
     table = io.StringIO()
     writer = csv.writer(table, lineterminator="\n")
     writer.writerow(["student", "exercise", "status", "score", "max_score", "review"])
@@ -55,6 +60,7 @@ def write_grades(out: Path, reports: Mapping[str, list[Report]]) -> None:
             review = _as_text(" | ".join(r.review))
             writer.writerow([_as_text(student), r.exercise, r.status, r.score, r.max_score, review])
     _write(out / GRADES, table.getvalue())
+    _write(out / SUMMARY, html.render_summary(reports))
 
 
 def _as_text(cell: str) -> str:

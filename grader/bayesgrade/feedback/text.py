@@ -2,23 +2,18 @@
 
 import textwrap
 
+from bayesgrade.feedback.parts import LABELS
 from bayesgrade.report import Report
 
-LABELS = {
-    "passed": "passed",
-    "follow_through": "passed (follow-through)",
-    "failed": "failed",
-    "not_attempted": "not attempted",
-    "too_slow": "too slow",
-}
 WIDTH = 100
 
 
 def render(report: Report) -> str:
     outcome = "not graded" if report.score is None else f"{report.score} of {report.max_score}"
     lines = [f"{report.exercise}: {outcome}" + (f"  ({report.file})" if report.file else ""), ""]
-    for task in report.tasks:
-        lines.append(f"{task.score}/{task.max_score}  {task.name}: {LABELS[task.status]}")
+    for task in [*report.pasted, *report.tasks]:
+        mistake = f" ({task.mistake})" if task.mistake else ""
+        lines.append(f"{task.score}/{task.max_score}  {task.name}: {LABELS[task.status]}{mistake}")
         if task.feedback:
             lines += [*(_wrapped(line, "     ") for line in task.feedback.split("\n")), ""]
     if report.notes:

@@ -1,0 +1,53 @@
+"""Reports as web pages. Each is one file that loads nothing and runs nothing."""
+
+import base64
+import os
+import re
+from collections.abc import Mapping
+from functools import cache
+from urllib.parse import quote
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup, escape
+
+from bayesgrade.feedback import parts, summary
+from bayesgrade.report import Plot, Report, printable
+
+
+def render(report: Report) -> str:
+    return _environment().get_template("report.html").render(report=report)
+
+
+def render_summary(reports: Mapping[str, list[Report]]) -> str:
+    return _environment().get_template("summary.html").render(summary=summary.summarise(reports))
+
+
+@cache
+def _environment() -> Environment:
+    environment = Environment(
+        loader=PackageLoader("bayesgrade.feedback"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    environment.filters |= {
+        "prose": _prose,
+        "image": _image,
+        "printable": printable,
+        "url_segment": lambda name: quote(os.fsencode(name), safe=""),
+    }
+    environment.globals |= {"parts": parts.parts, "to_fix": parts.to_fix, "LABELS": parts.LABELS}
+    return environment
+
+
+def _prose(text: str) -> Markup:
+    """Text in which `backticks` mark code."""
+    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", escape(text)))
+
+
+def _image(plot: Plot) -> str:
+    from bayesgrade.feedback.plots import svg  # matplotlib is slow to import
+
+    return f"data:image/svg+xml;base64,{base64.b64encode(svg(plot)).decode()}"

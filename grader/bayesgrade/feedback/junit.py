@@ -1,0 +1,30 @@
+"""A report as JUnit XML, with a test case for each task."""
+
+from xml.etree import ElementTree
+
+from bayesgrade.feedback.parts import LABELS, explanation
+from bayesgrade.report import Report
+
+
+def render(report: Report) -> str:
+    suite = ElementTree.Element("testsuite", name=report.exercise)
+    for task in report.tasks:
+        case = ElementTree.SubElement(suite, "testcase", classname=report.exercise, name=task.name)
+        if task.score < task.max_score:
+            message = explanation(task) or LABELS[task.status]
+            kind = task.mistake or task.status
+            ElementTree.SubElement(case, "failure", message=message, type=kind).text = task.feedback
+        elif task.feedback:
+            ElementTree.SubElement(case, "system-out").text = task.feedback
+    if report.status != "graded":
+        case = ElementTree.SubElement(suite, "testcase", classname=report.exercise, name="file")
+        ElementTree.SubElement(case, "error", message=" ".join(report.notes), type=report.status)
+    remarks = [*report.notes, *(task.feedback for task in report.pasted)]
+    ElementTree.SubElement(suite, "system-out").text = "\n".join(remarks)
+
+    for key, tag in [("tests", "testcase"), ("failures", "*/failure"), ("errors", "*/error")]:
+        suite.set(key, str(len(suite.findall(tag))))
+    suites = ElementTree.Element("testsuites")
+    suites.append(suite)
+    ElementTree.indent(suites)
+    return ElementTree.tostring(suites, encoding="us-ascii", xml_declaration=True).decode() + "\n"

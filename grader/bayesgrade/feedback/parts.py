@@ -1,0 +1,45 @@
+"""The pieces of a task's feedback, and the order in which a student should take the tasks."""
+
+import re
+from dataclasses import dataclass
+
+from bayesgrade.report import Report, TaskResult
+
+LABELS = {
+    "passed": "passed",
+    "follow_through": "passed (follow-through)",
+    "failed": "failed",
+    "not_attempted": "not attempted",
+    "too_slow": "too slow",
+}
+LABELLED = re.compile(r"(Mistake|Pattern|Check|Call|Returned|Expected|Raised|Hint): +(.*)")
+
+
+@dataclass
+class Part:
+    label: str
+    """Empty for a plain remark, and "Where" for lines of the student's code."""
+    text: str
+
+
+def parts(task: TaskResult) -> list[Part]:
+    found: list[Part] = []
+    for line in filter(None, task.feedback.split("\n")):
+        if match := LABELLED.fullmatch(line):
+            found.append(Part(match[1], match[2]))
+        elif line.startswith(" ") and found and found[-1].label == "Where":
+            found[-1].text += f"\n{line.strip()}"
+        else:
+            found.append(Part("Where" if line.startswith(" ") else "", line.strip()))
+    return found
+
+
+def explanation(task: TaskResult) -> str:
+    """What the diagnosis says, if there is one."""
+    first = parts(task)[:1]
+    return first[0].text if first and first[0].label in ("Mistake", "Pattern") else ""
+
+
+def to_fix(report: Report) -> list[TaskResult]:
+    """Later tasks build on earlier ones, so the first fault is the one to fix first."""
+    return [*report.pasted, *(task for task in report.tasks if task.score < task.max_score)]

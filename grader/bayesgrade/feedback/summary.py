@@ -1,0 +1,100 @@
+"""What a class's reports add up to."""
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from statistics import fmean
+
+from bayesgrade.checks import exercises
+from bayesgrade.feedback.parts import explanation
+from bayesgrade.report import Report, TaskResult
+
+Handed = tuple[str, Report]
+"""A student's name, and one of their reports."""
+
+
+@dataclass
+class TaskSummary:
+    name: str
+    points: int
+    statuses: Counter[str] = field(default_factory=Counter)
+    unnamed: list[Handed] = field(default_factory=list)
+    """Those who failed with no known mistake."""
+
+    @property
+    def share_right(self) -> float:
+        return (self.statuses["passed"] + self.statuses["follow_through"]) / self.statuses.total()
+
+
+@dataclass
+class ExerciseSummary:
+    name: str
+    points: int
+    scores: list[int] = field(default_factory=list)
+    tasks: dict[str, TaskSummary] = field(default_factory=dict)
+
+    @property
+    def mean(self) -> float:
+        return fmean(self.scores)
+
+
+@dataclass
+class MistakeSummary:
+    """One misconception, in whichever tasks it was made."""
+
+    name: str
+    explanation: str
+    tasks: list[str] = field(default_factory=list)
+    students: dict[str, Handed] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Summary:
+    reports: dict[str, dict[str, Report]]
+    """By student, then by exercise."""
+    exercises: list[ExerciseSummary]
+    mistakes: list[MistakeSummary]
+    """The most common first."""
+    flagged: list[Handed]
+
+    def tasks(self) -> list[TaskSummary]:
+        return [task for exercise in self.exercises for task in exercise.tasks.values()]
+
+
+def summarise(reports: Mapping[str, list[Report]]) -> Summary:
+    handed = [(student, report) for student in sorted(reports) for report in reports[student]]
+    graded = defaultdict(list)
+    for student, report in handed:
+        if report.status == "graded":
+            graded[report.exercise].append((student, report))
+
+    mistakes: dict[str, MistakeSummary] = {}
+    for student, report in handed:
+        for task in [*report.pasted, *report.tasks]:
+            _count_mistake(mistakes, task, (student, report))
+    return Summary(
+        {student: {r.exercise: r for r in reports[student]} for student in sorted(reports)},
+        [_exercise(name, graded[name]) for name in exercises() if name in graded],
+        sorted(mistakes.values(), key=lambda mistake: -len(mistake.students)),
+        [(student, report) for student, report in handed if report.review],
+    )
+
+
+def _exercise(name: str, handed: list[Handed]) -> ExerciseSummary:
+    summary = ExerciseSummary(name, exercises()[name].points())
+    for student, report in handed:
+        summary.scores.append(sum(task.score for task in report.tasks))
+        for task in report.tasks:
+            row = summary.tasks.setdefault(task.name, TaskSummary(task.name, task.max_score))
+            row.statuses[task.status] += 1
+            if task.status == "failed" and not task.mistake:
+                row.unnamed.append((student, report))
+    return summary
+
+
+def _count_mistake(mistakes: dict[str, MistakeSummary], task: TaskResult, handed: Handed) -> None:
+    if task.mistake:
+        row = mistakes.setdefault(task.mistake, MistakeSummary(task.mistake, explanation(task)))
+        row.students.setdefault(handed[0], handed)
+        if task.name not in row.tasks:
+            row.tasks.append(task.name)
