@@ -1,4 +1,4 @@
-"""Compiled samplers, so that thousands of verdicts take minutes. They share no code with the checks.
+"""Compiled samplers, for thousands of verdicts. They share no code with the checks.
 
 A problem is one array: 0 and a target's eight fields, or 1, three settings and the supernovae.
 """

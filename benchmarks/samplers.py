@@ -20,7 +20,7 @@ def plain(problem, start, seed, power=1.0):
 
 
 def barely_enough(problem, start, seed):
-    return metropolis(problem, start, seed, 25_000)[1000::120]
+    return metropolis(problem, start, seed, 21_000)[1000::100]
 
 
 def accepted_only(problem, start, seed):
@@ -34,12 +34,16 @@ def gaussian(problem, start, seed, correlated=True):
     return np.random.default_rng(seed).multivariate_normal(chain.mean(axis=0), covariance, 10_000)
 
 
-RIGHT = {
-    "200 independent draws, each five times": lambda *a: np.repeat(barely_enough(*a), 5, axis=0),
-    "stretch move, 16 × 450 after 200": lambda *a: stretch(*a, 650)[200:],
-    "Metropolis, 10,000 after 1000": plain,
-    "the same, ignoring the seed": None,
-}
+def right_samplers(own_seed):
+    """Each is worth only 200 to 300 independent samples on the hardest problem."""
+    return {
+        "200 independent draws": barely_enough,
+        "stretch move, 16 × 450 after 200": lambda *a: stretch(*a, 650)[200:],
+        "Metropolis, 10,000 after 1000": plain,
+        "Metropolis that ignores the seed": lambda p, start, _: plain(p, start, own_seed),
+    }
+
+
 WRONG = {
     "too narrow by √2": partial(plain, power=2.0),
     "too wide by √2": partial(plain, power=0.5),
@@ -67,8 +71,7 @@ def on_supernovae(sampler, sigma_power=1, **model):
 
 def cases(seed):
     """(task, whether it is right, description) and the function, for one student."""
-    right = RIGHT | {"the same, ignoring the seed": lambda p, start, _: plain(p, start, seed)}
-    for is_right, samplers in [(True, right), (False, WRONG)]:
+    for is_right, samplers in [(True, right_samplers(seed)), (False, WRONG)]:
         for name, sampler in samplers.items():
             yield ("run_chain", is_right, name), on_target(sampler)
             yield ("sample_supernovae", is_right, name), on_supernovae(sampler)
@@ -92,8 +95,8 @@ def verdicts(wrong_runs, seed):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--right", type=int, default=5000, help="verdicts for each right sampler")
-    parser.add_argument("--wrong", type=int, default=500, help="verdicts for each wrong one")
+    parser.add_argument("--right", type=int, default=3000, help="verdicts for each right sampler")
+    parser.add_argument("--wrong", type=int, default=300, help="verdicts for each wrong one")
     parser.add_argument("--jobs", type=int)
     options = parser.parse_args()
 

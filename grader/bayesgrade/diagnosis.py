@@ -89,8 +89,8 @@ def _passes(f: Function, reference: Reference, seed: int) -> bool:
 def _makes(f: Function, mistake: Reference, seed: int) -> bool:
     """Whether `f` makes this mistake.
 
-    Where the mistake gives nan or inf, `f` must break down too, in whatever way. The comparison is then
-    given the right answer on both sides, so that it goes on to the next input.
+    Where the mistake gives nan or inf, `f` must break down too, in whatever way. The
+    comparison then gets the right answer on both sides, so that it goes on to the next input.
     """
     mistake, reference = remembered(mistake), remembered(f.task.reference())
     sound = []

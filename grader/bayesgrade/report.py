@@ -2,7 +2,7 @@
 
 import json
 import re
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Literal, Self
 
 FORMAT = 1
@@ -48,7 +48,7 @@ class TaskResult:
             Plot(**plot | {"series": [Series(**series) for series in plot["series"]]})
             for plot in fields.get("plots", [])
         ]
-        return cls(**fields | {"plots": plots})
+        return replace(cls(**fields), plots=plots)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -49,11 +49,17 @@ class Posterior:
 
     def whitened(self, samples: Array) -> Array:
         """In sd from the mean, along the narrow axis and the long one."""
-        return (samples - self.mean) @ self._whiten
+        whitened: Array = (samples - self.mean) @ self._whiten
+        return whitened
+
+    def furthest(self, samples: Array, count: int) -> Array:
+        distance = np.sum(self.whitened(samples) ** 2, axis=1)
+        return samples[np.argpartition(distance, -count)[-count:]]
 
     def chi2(self, samples: Array) -> Array:
         """Δχ² of each sample."""
-        return np.nan_to_num(2 * (self.log_peak - self.log_prob(samples)), nan=np.inf)
+        chi2 = 2 * (self.log_peak - self.log_prob(samples))
+        return np.where(np.isnan(chi2), np.inf, chi2)
 
     def errors(self, samples: Array) -> Array:
         """The samples' CDF minus the exact one, at each quantile of each view."""

@@ -6,31 +6,24 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from bayesgrade.checks._posterior import VIEWS, Posterior
-from bayesgrade.checks._symptoms import LEAST_ROWS, STRAY_CHI2, symptom
+from bayesgrade.checks._symptoms import STRAY_CHI2, distinct_rows, has_repeats, symptom, why_so_few
 from bayesgrade.expect import Result, sign_of
 from bayesgrade.values import Array, show
 
-# After each run, pass if the gap and the bias are both within the first pair, and fail if either
-# is beyond the second. Noise keeps the gap up but averages out of the bias.
-THRESHOLDS = [
-    ((0.05, 0.05), (0.26, 0.26)),
-    ((0.08, 0.05), (0.19, 0.17)),
-    ((0.10, 0.05), (0.17, 0.14)),
-    ((0.11, 0.05), (0.16, 0.12)),
-    ((0.12, 0.05), (0.15, 0.11)),
-    ((0.12, 0.05), (0.14, 0.10)),
-    ((0.12, 0.05), (0.14, 0.09)),
-    ((0.13, 0.07), (0.13, 0.07)),
-]
+# The mean gap after each run: pass at or below the first, fail above the second, or run again.
+PASS = (0.07, 0.08, 0.09, 0.10, 0.10, 0.11, 0.11, 0.12)
+FAIL = (0.26, 0.19, 0.17, 0.15, 0.15, 0.14, 0.13, 0.12)
+# Leaving out rejected moves distorts a chain by less than that, but in the same way on every run.
+# So a chain that never repeats a row must also have a small bias, from which noise averages out.
+BIAS = (*[0.04] * 7, 0.055)
 LEAST_DISTINCT = 200
-MOST_ROWS = 30_000  # for a diagnosis
 
 
 def rows_in(result: Result) -> Array:
     """The result as rows of two parameters."""
     wanted = "an array of samples whose last axis has length 2"
     samples = result.numbers(wanted)
-    if samples.ndim < 2 or samples.shape[-1] != 2:
+    if samples.ndim < 2 or not samples.size or samples.shape[-1] != 2:
         with sign_of("samples_transposed" if samples.ndim == 2 == len(samples) else None):
             result.fail(wanted, f"The shape is wrong: that is {samples.shape}.")
     samples = samples.reshape(-1, 2)
@@ -39,14 +32,14 @@ def rows_in(result: Result) -> Array:
     return samples
 
 
-def samples_in(result: Result) -> Array:
+def samples_in(result: Result, posterior: Posterior | None = None) -> Array:
     """The rows, if there are enough to judge."""
     samples = rows_in(result)
-    distinct = len(np.unique(samples[:, 0] + 1j * samples[:, 1]))
-    if distinct < LEAST_DISTINCT:
-        is_stuck = len(samples) > 10 * distinct
-        sign = "stuck" if is_stuck else "too_short" if 1 < len(samples) < LEAST_ROWS else None
-        with sign_of(sign):
+    # Most chains prove this in their last rows, which saves sorting them all.
+    if distinct_rows(samples[-10 * LEAST_DISTINCT :]) >= LEAST_DISTINCT:
+        return samples
+    if (distinct := distinct_rows(samples)) < LEAST_DISTINCT:
+        with sign_of(why_so_few(samples, posterior) if posterior else None):
             result.fail(
                 f"at least {LEAST_DISTINCT} different samples",
                 f"Of {len(samples)} rows, only {distinct} are different.",
@@ -71,33 +64,33 @@ def expect_samples(run: Callable[[int], tuple[Result, Iterable[Posterior]]]) -> 
     runs: list[tuple[Array, Posterior]] = []
     errors: list[Array] = []
     strays = 0
-    for number, (passing, failing) in enumerate(THRESHOLDS):
+    for number in range(len(PASS)):
         result, posteriors = run(number)
-        samples = samples_in(result)
-        posterior = _closest(samples, posteriors)
-        runs.append((samples[:: 1 + len(samples) // MOST_ROWS], posterior))
+        posterior = _closest(rows_in(result), posteriors)
+        samples = samples_in(result, posterior)
+        runs.append((samples, posterior))
         errors.append(posterior.errors(samples))
         stray = _stray(samples, posterior)
         strays += stray is not None
 
         gap, bias = np.abs(errors).max(axis=(1, 2)).mean(), np.abs(np.mean(errors, axis=0)).max()
-        is_clean = stray is None or (number + 1 == len(THRESHOLDS) and strays < 2)
-        if gap <= passing[0] and bias <= passing[1] and is_clean:
+        is_clean = stray is None or (number + 1 == len(PASS) and strays < 2)
+        if gap <= PASS[number] and is_clean and (bias <= BIAS[number] or has_repeats(samples)):
             return
-        if gap > failing[0] or bias > failing[1] or strays >= 2:
+        if gap > FAIL[number] or strays >= 2:
             break
 
-    if stray is not None and (strays >= 2 or gap <= failing[0]):
+    if stray is not None and (strays >= 2 or gap <= FAIL[number]):
         explanation = (
             f"Some samples, such as {show(stray.round(3))}, lie where there is no probability to "
             "speak of."
         )
     else:
         view = VIEWS[np.abs(errors).max(axis=2).mean(axis=0).argmax()]
-        times = f"in {len(runs)} runs" if number else "in this run"
+        times = f"over {len(runs)} runs" if number else "in this run"
         explanation = (
             f"The samples' cumulative distribution missed the exact one by {gap:.0%} {times}, "
-            f"most of all in {view}. That is more than chance gives with 200 independent samples."
+            f"most of all in {view}. Chance does not explain that in a chain of the stated length."
         )
     returned = _summary(samples.mean(axis=0), samples.std(axis=0))
     with sign_of(symptom(runs)):
@@ -105,19 +98,16 @@ def expect_samples(run: Callable[[int], tuple[Result, Iterable[Posterior]]]) -> 
 
 
 def _closest(samples: Array, posteriors: Iterable[Posterior]) -> Posterior:
-    gaps = {}
-    for posterior in posteriors:
-        gaps[posterior] = posterior.gap(samples)
-        if gaps[posterior] <= THRESHOLDS[0][0][0]:
-            break
-    return min(gaps, key=gaps.__getitem__)
+    """Right posteriors differ only by a shift, which shows along the narrow axis."""
+    centre = samples.mean(axis=0)
+    return min(posteriors, key=lambda posterior: abs(posterior.whitened(centre)[0]))
 
 
 def _stray(samples: Array, posterior: Posterior) -> Array | None:
     """A sample where the posterior has no probability to speak of."""
     # A stray is either far from the mean, or just beyond an edge of the prior.
-    far = np.argpartition(np.sum(posterior.whitened(samples) ** 2, axis=1), -100)[-100:]
-    suspects = samples[[*far, *samples.argmin(axis=0), *samples.argmax(axis=0)]]
+    edges = samples[[*samples.argmin(axis=0), *samples.argmax(axis=0)]]
+    suspects = np.concatenate([posterior.furthest(samples, 100), edges])
     chi2 = posterior.chi2(suspects)
     return suspects[chi2.argmax()] if chi2.max() > STRAY_CHI2 else None
 

@@ -14,36 +14,62 @@ CLOSE_GAP = 0.075
 Runs = Sequence[tuple[Array, Posterior]]
 
 
+def distinct_rows(samples: Array) -> int:
+    return len(np.unique(samples[:, 0] + 1j * samples[:, 1]))
+
+
+def has_repeats(samples: Array) -> bool:
+    """Whether rows recur as they do after rejected moves, and not just once or twice."""
+    return distinct_rows(samples) < 0.99 * len(samples)
+
+
+def why_so_few(samples: Array, posterior: Posterior) -> str | None:
+    """The symptom of samples that have too few different rows."""
+    if np.median(posterior.chi2(samples[-100:])) > 1000:
+        return None  # a chain that seeks the worst fits gets stuck too, in a corner of the prior
+    if len(samples) > 10 * distinct_rows(samples):
+        return "stuck"
+    return "too_short" if 2 < len(samples) < LEAST_ROWS else None
+
+
 def symptom(runs: Runs) -> str | None:
     samples, posterior = runs[-1]
-    chi2 = posterior.chi2(samples)
-    late = slice(len(samples) * 9 // 10, None)
-    never_repeats, likeness = len(np.unique(samples[:, 0])) == len(samples), _likeness(*runs[-1])
+    whitened, likeness = posterior.whitened(samples), _likeness(samples, posterior)
+    repeats, worth = has_repeats(samples), _independent_samples(samples, posterior)
+    is_chain = repeats or likeness > 0.2
+    # Far from the peak, ln P is slow to work out.
+    some = samples[:: 1 + len(samples) // 1500]
+    chi2 = posterior.chi2(some)
 
-    if np.mean([p.gap(s[:, ::-1]) for s, p in runs]) < CLOSE_GAP:
+    if np.mean([p.gap(s[:, ::-1]) for s, p in runs]) < min(0.15, _mean_gap(runs, 1) / 2):
         return "columns_swapped"
-    is_chain = likeness > 0.2 or not never_repeats
-    if is_chain and np.any(np.isfinite(chi2) & (chi2 > STRAY_CHI2)) and _settles(*runs[-1], chi2):
+    if is_chain and _has_trail(samples, posterior) and _is_about_right(some, posterior, chi2):
         return "burn_in_kept"
     if len(samples) < LEAST_ROWS and likeness > 0.5:
         return "too_short"
-    if np.median(chi2[late]) > 300 and np.std(posterior.whitened(samples)[:, 0]) > 3:
+    # On a plateau, Δχ² is spread evenly up to the edge.
+    quarter, half, edge = np.quantile(chi2, [0.25, 0.5, 0.99], method="nearest")
+    if is_chain and 15 < half < 150 and 0.3 < quarter / half < 0.7 and 1.6 < edge / half < 2.7:
+        return "start_never_replaced" if worth > 20 else None
+    if np.median(_last_tenth(chi2)) > 300 and np.std(whitened[:, 0]) > 3:
         return "wanders_off" if likeness > 0.9 else None
     for name, power in [("too_narrow", 2), ("too_wide", 0.5)]:
         less, exactly, more = (_mean_gap(runs, power**k) for k in (2 / 3, 1, 4 / 3))
         if exactly < min(CLOSE_GAP, less, more):
             return name
-    is_local = np.std(posterior.whitened(samples[late])[:, 0]) < 1.5
-    if is_local and _independent_samples(samples, posterior) < 100:
+    if worth < 100 and np.std(_last_tenth(whitened)[:, 0]) < 1.5:
         return "too_short"
 
-    is_centred = np.all(np.abs(posterior.whitened(samples).mean(axis=0)) < 0.5)
-    if never_repeats and is_centred and is_chain:
-        is_heavy = posterior.errors(samples)[-1].mean() < 0
-        return "rejections_not_recorded" if is_heavy else None
-    if never_repeats and is_centred and _is_gaussian_fit(samples, posterior):
-        return "gaussian_stand_in"
-    return None
+    if repeats or np.any(np.abs(whitened.mean(axis=0)) > 0.5):
+        return None
+    if is_chain:
+        is_too_tight = np.mean([p.errors(s)[-1] for s, p in runs]) > 0.015
+        return None if is_too_tight else "rejections_not_recorded"
+    return "gaussian_stand_in" if _is_gaussian_fit(samples, posterior) else None
+
+
+def _last_tenth(rows: Array) -> Array:
+    return rows[len(rows) * 9 // 10 :]
 
 
 def _independent_samples(samples: Array, posterior: Posterior) -> float:
@@ -57,11 +83,18 @@ def _mean_gap(runs: Runs, power: float) -> float:
     return float(np.mean([p.to_the_power(power).gap(samples) for samples, p in runs]))
 
 
-def _settles(samples: Array, posterior: Posterior, chi2: Array) -> bool:
-    """Whether the samples would be about right without those that are far out."""
+def _has_trail(samples: Array, posterior: Posterior) -> bool:
+    """Whether the furthest samples are strays, and lie to one side."""
+    far = posterior.furthest(samples, 100)
+    chi2 = posterior.chi2(far)
+    sides = np.sign(posterior.whitened(far[np.isfinite(chi2) & (chi2 > STRAY_CHI2)])[:, 0])
+    return len(sides) > 0 and abs(sides.mean()) > 0.5
+
+
+def _is_about_right(samples: Array, posterior: Posterior, chi2: Array) -> bool:
+    """Whether the samples would do without those that are far out."""
     core = samples[chi2 < 12]
-    is_one_sided = abs(np.mean(np.sign(posterior.whitened(samples[chi2 > 30])[:, 0]))) > 0.5
-    return bool(is_one_sided and len(core) > len(samples) / 4 and posterior.gap(core) < 0.25)
+    return len(core) > len(samples) / 4 and posterior.gap(core) < 0.25
 
 
 def _likeness(samples: Array, posterior: Posterior) -> float:

@@ -26,7 +26,7 @@ from bayesgrade.checks._supernovae import (
     simulate,
 )
 from bayesgrade.checks.marginalization import interval_on_marginal
-from bayesgrade.expect import Result, expect_between, expect_close, sign_of
+from bayesgrade.expect import Mismatch, Result, expect_between, expect_close, sign_of
 from bayesgrade.failure import Failure, Raised
 from bayesgrade.report import Plot
 from bayesgrade.task import Exercise, Function, Random, Reference
@@ -60,24 +60,24 @@ def expect_distances(f: Function, z: Array, universe: Universe, expected: ArrayL
             together = failure
             takes_arrays = getattr(as_array(result.value), "shape", None) == z.shape
 
+    if takes_arrays and _is_right(f, np.sort(z), universe, expected[np.argsort(z)]):
+        together.sign = "redshifts_assumed_sorted"
+        raise together
     try:
-        alone = one_at_a_time(f, z, universe)
-        for result, right in zip(alone, expected, strict=True):
+        for result, right in zip(one_at_a_time(f, z, universe), expected, strict=True):
             expect_close(result, right, atol=DISTANCE_TOLERANCE)
     except Failure:
         if takes_arrays:
             raise together from None
         raise
+    return None
 
-    order = np.argsort(z)
-    try:
-        expect_close(f(z[order], *universe), expected[order], atol=DISTANCE_TOLERANCE)
-    except Failure as failure:
-        if failure.status == "too_slow":
-            raise
-        return None
-    together.sign = "redshifts_assumed_sorted"
-    raise together
+
+def _is_right(f: Function, z: Array, universe: Universe, expected: Array) -> bool:
+    with suppress(Mismatch, Raised):
+        expect_close(f(z, *universe), expected, atol=DISTANCE_TOLERANCE)
+        return True
+    return False
 
 
 @distance_modulus.example
@@ -270,13 +270,14 @@ def expect_as_reference(
 
 @supernova_intervals.comparison
 def simulated_surveys(f: Function, reference: Reference, random: Random) -> None:
-    """The intervals are right for curved universes, χ² near 2000 and a grid that cuts the peak."""
+    """The intervals are right for curved universes, χ² near 2000 and grids that cut the peak."""
     opened, closed = (
         simulate(distance_modulus, curved_universe(random, closed=c), random) for c in (False, True)
     )
-    cut = grids(opened.universe, (0.035, 0.07), (2.2, 3.9, 91), (1.2, 2.6, 41))
-    expect_as_reference(f, reference, opened, cut)
-    whole = grids(closed.universe, (0.031, 0.061), (-4, 4, 71), (-4, 4, 81))
+    # Far out in one tail the marginals are skewed, and in a narrow strip they are not profiles.
+    for spans in [((3.5, 7, 151), (2, 7, 23)), ((-3, 3, 91), (-1, 1, 15))]:
+        expect_as_reference(f, reference, opened, grids(opened.universe, (0.035, 0.07), *spans))
+    whole = grids(closed.universe, (0.031, 0.061), (-4, 4, 65), (-4, 4, 71))
     expect_as_reference(f, reference, closed.with_outliers(), whole)
 
 

@@ -1,15 +1,12 @@
 """Supernova cosmology by MCMC."""
 
 from collections.abc import Iterable
-from functools import partial
 
 import numpy as np
 from hypothesis import strategies as st
-from numpy.polynomial.chebyshev import chebpts1
-from numpy.polynomial.polynomial import polyvander2d
-from scipy.optimize import minimize
 
 from bayesgrade.checks import _pictures
+from bayesgrade.checks._exact import supernova_posterior, target_posterior
 from bayesgrade.checks._inputs import factor, level, shift, shuffle, shuffled
 from bayesgrade.checks._posterior import Posterior
 from bayesgrade.checks._sampling import expect_roughly, expect_samples, rows_in, samples_in
@@ -30,7 +27,7 @@ from bayesgrade.checks.supernova_grid import distance_modulus
 from bayesgrade.expect import Result, expect_between, expect_close, sign_of
 from bayesgrade.report import Plot
 from bayesgrade.target import Target
-from bayesgrade.task import Exercise, Function, Random, Reference, remembered
+from bayesgrade.task import Exercise, Function, Random, Reference
 from bayesgrade.values import Array, show
 
 exercise = Exercise("supernova_mcmc", number=5, pasted=(distance_modulus,))
@@ -72,7 +69,7 @@ def expect_drop(
             return np.array(
                 leeway(lambda data: -reference(np.array(at), z, data, sigma), mu, exact)
             )
-        return np.array(chi2_range(mu, sigma, exact)) / 2
+        return np.array([chi2 / 2 for chi2 in chi2_range(mu, sigma, exact)])
 
     peak = finite_log_p(f, survey.universe, survey).number()
     result = finite_log_p(f, theta, survey)
@@ -176,14 +173,6 @@ def moved_target(f: Function, x: float, y: float, log_peak: float) -> None:
     expect_roughly(f(target, far_start(target, -1), 3), [x + 0.3, y - 0.6], [0.08, 0.04])
 
 
-@remembered
-def target_posterior(target: Target) -> Posterior:
-    u = 1.0 if target.wall else 0.0
-    root = np.array([[target.scale_x, 0], [target.slope * target.scale_y, target.scale_y]])
-    centre = np.array([target.origin_x, target.origin_y]) + root[:, 0] * u
-    return Posterior.near(target.at_each, centre, 1.5 * root @ root.T)
-
-
 def expect_target(f: Function, random: Random, *, slope: float, bend: float, wall: bool) -> None:
     def run(number: int) -> tuple[Result, Iterable[Posterior]]:
         sign = 1 if number % 2 else -1
@@ -281,35 +270,6 @@ def closed_universe(f: Function) -> None:
 def any_order(f: Function, order: int) -> None:
     """Exact supernovae give samples around their own universe, whatever their order."""
     expect_roughly(f(*shuffled(order, *OPEN.data), order), OPEN.universe, OPEN_SD)
-
-
-REACH = 5  # in sd
-
-
-@remembered
-def supernova_posterior(z: Array, mu: Array, sigma: Array) -> Posterior:
-    exact = partial(log_posterior.reference(), z=z, mu=mu, sigma=sigma)
-    peak = minimize(lambda theta: -exact(theta), (0.35, 0.7), method="Nelder-Mead", tol=1e-3).x
-    distances = partial(distance_modulus.reference(), z)
-    slopes = [(distances(*(peak + d)) - distances(*peak)) / 0.01 for d in 0.01 * np.eye(2)]
-    weighted = np.array(slopes) / sigma
-    covariance = np.linalg.inv(weighted @ weighted.T)
-
-    # Near the peak, a polynomial stands in for the distances, and takes all the points at once.
-    whiten = np.linalg.inv(np.linalg.cholesky(covariance)).T
-    nodes = REACH * chebpts1(6)[np.indices((6, 6)).reshape(2, -1).T]
-    known = [distances(*theta) for theta in peak + nodes @ np.linalg.inv(whiten)]
-    coefficients = np.linalg.solve(polyvander2d(nodes[:, 0], nodes[:, 1], [5, 5]), known)
-
-    def log_prob(points: Array) -> Array:
-        x, y = ((points - peak) @ whiten).T
-        model = polyvander2d(x, y, [5, 5]) @ coefficients
-        log_p: Array = -np.sum(((mu - model) / sigma) ** 2, axis=1) / 2
-        far = np.flatnonzero(np.maximum(np.abs(x), np.abs(y)) > REACH)
-        log_p[far] = [exact(point) for point in points[far]]
-        return log_p
-
-    return Posterior.near(log_prob, peak, covariance)
 
 
 @sample_supernovae.comparison

@@ -27,4 +27,4 @@ def render(report: Report) -> str:
     suites = ElementTree.Element("testsuites")
     suites.append(suite)
     ElementTree.indent(suites)
-    return ElementTree.tostring(suites, encoding="us-ascii", xml_declaration=True).decode() + "\n"
+    return ElementTree.tostring(suites, encoding="unicode") + "\n"

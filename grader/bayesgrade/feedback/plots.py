@@ -1,6 +1,7 @@
 """Drawing a report's plots."""
 
 import io
+from functools import partial
 from typing import Any
 
 from matplotlib.axes import Axes
@@ -33,18 +34,18 @@ def svg(plot: Plot) -> bytes:
 
 
 def _draw(axes: Axes, series: Series) -> None:
-    style = STYLES[series.role] | {"label": series.label}
+    draw = partial(axes.plot, label=series.label, **STYLES[series.role])
     if series.kind == "dots":
         size = 3 if len(series.x) > 50 else 5
-        axes.plot(series.x, series.y, "o", **style | {"markersize": size, "markeredgewidth": 0})
+        draw(series.x, series.y, "o", markersize=size, markeredgewidth=0)
     elif series.kind == "line":
-        axes.plot(series.x, series.y, **style)
+        draw(series.x, series.y)
     elif series.kind == "trace":
-        axes.plot(series.x, series.y, **style | {"linewidth": 0.7})
+        draw(series.x, series.y, linewidth=0.7)
     else:
         # Down from a bar to the axis, so that each end can be read off.
         top = HEIGHTS[series.role]
         x = [series.x[0], *series.x, series.x[-1]]
         y = [0, *[top] * len(series.x), 0]
-        axes.plot(x, y, transform=axes.get_xaxis_transform(), **style)
+        draw(x, y, transform=axes.get_xaxis_transform())
         axes.set_ylim(bottom=0)

@@ -44,7 +44,8 @@ def mistake_in(task: str, **choices: Iterable[object]) -> Callable[[F], F]:
 
 
 def mistakes_from(step: str, task: str, *, without: Iterable[str] = ()) -> Callable[[F], F]:
-    """Give a task the mistakes of a shared step. The answer takes that step as its first argument."""
+    """Give a task the mistakes of a shared step. The answer takes that step as its first
+    argument."""
 
     def add(answer: F) -> F:
         KNOWN[task] += [

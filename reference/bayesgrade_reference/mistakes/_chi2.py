@@ -23,7 +23,8 @@ def sigma_unsquared(residual: Array, sigma: Array) -> Any:
 
 @mistake_in(CHI2)
 def sigma_squared_twice(residual: Array, sigma: Array) -> Any:
-    """Each error is squared twice. `sigma` is a standard deviation, in the units of the residual."""
+    """Each error is squared twice. `sigma` is a standard deviation, in the units of the
+    residual."""
     return chi2_of(residual, sigma**2)
 
 

@@ -16,7 +16,7 @@ from ._tails import TAILS, equal_tails
 GRID_FIT = "grid fit"
 
 
-def intervals_of(joint: Array, first: Array, second: Array, tails: Answer = equal_tails) -> Any:
+def intervals_of(joint: Array, first: Array, second: Array, *, tails: Answer = equal_tails) -> Any:
     joint = joint / joint.sum()
     return tails(first, joint.sum(axis=1), 0.68), tails(second, joint.sum(axis=0), 0.68)
 
@@ -45,20 +45,33 @@ def _with_likelihood(likelihood: Answer, residual: Array, sigma: Array, *grids: 
 
 @mistakes_from(TAILS, GRID_FIT, without=RARE)
 def _with_tails(tails: Answer, residual: Array, sigma: Array, first: Array, second: Array) -> Any:
-    return intervals_of(joint_of(residual, sigma), first, second, tails)
+    return intervals_of(joint_of(residual, sigma), first, second, tails=tails)
 
 
 @mistake_in(GRID_FIT, level=[0.95, 0.9])
 def wrong_level(residual: Array, sigma: Array, first: Array, second: Array, *, level: float) -> Any:
     """Your intervals hold 90% or 95% of the probability. The question asks for 68%."""
     joint = joint_of(residual, sigma)
-    return intervals_of(joint, first, second, lambda grid, p, _: equal_tails(grid, p, level))
+    return intervals_of(joint, first, second, tails=lambda grid, p, _: equal_tails(grid, p, level))
 
 
-@mistake_in(GRID_FIT)
-def intervals_swapped(residual: Array, sigma: Array, *grids: Array) -> Any:
+def _positions(weights: Array, recipe: int) -> Any:
+    """Where the tails end. Once a result is on the wrong scale, the student's recipe shows."""
+    below = np.cumsum(weights) - weights / 2 * (recipe % 2)
+    between = np.interp([0.16, 0.84], below, np.arange(len(below)))
+    return [between, np.ceil(between), np.round(between)][recipe // 2]
+
+
+@mistake_in(GRID_FIT, recipe=range(6))
+def intervals_swapped(
+    residual: Array, sigma: Array, first: Array, second: Array, *, recipe: int
+) -> Any:
     """Both intervals are right, but they come in the wrong order."""
-    return intervals_of(joint_of(residual, sigma), *grids)[::-1]
+
+    def tails(grid: Array, weights: Array, level: float) -> Any:
+        return grid[0] + (grid[1] - grid[0]) * _positions(weights, recipe)
+
+    return intervals_of(joint_of(residual, sigma), first, second, tails=tails)[::-1]
 
 
 @mistake_in(GRID_FIT)
@@ -103,11 +116,12 @@ def marginals_on_wrong_grids(
     return read(first, joint.sum(axis=0)), read(second, joint.sum(axis=1))
 
 
-@mistake_in(GRID_FIT)
-def grid_positions_returned(residual: Array, sigma: Array, first: Array, second: Array) -> Any:
+@mistake_in(GRID_FIT, recipe=range(2, 6))
+def grid_positions_returned(
+    residual: Array, sigma: Array, first: Array, second: Array, *, recipe: int
+) -> Any:
     """These are positions in the grids. The intervals are made of the parameters' values there."""
-
-    def positions(_: Array, weights: Array, level: float) -> Any:
-        return np.searchsorted(np.cumsum(weights), [0.16, 0.84])
-
-    return intervals_of(joint_of(residual, sigma), first, second, positions)
+    joint = joint_of(residual, sigma)
+    return intervals_of(
+        joint, first, second, tails=lambda _, weights, __: _positions(weights, recipe)
+    )

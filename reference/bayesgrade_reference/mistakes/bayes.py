@@ -115,8 +115,8 @@ def lecture_numbers(*rates: float, fixed: Sequence[int]) -> float:
 
 @mistake_in("prob_disease", order=OTHER_ORDERS)
 def rates_mixed_up(*rates: float, order: Sequence[int]) -> float:
-    """The three rates are in each other's places. Check the order of the parameters against the
-    starter, and which conditional probability each one is."""
+    """One of the three rates is used where another belongs. Check the order of the parameters
+    against the starter, and which conditional probability each one is."""
     return prob_disease(*(rates[i] for i in order))
 
 

@@ -189,7 +189,8 @@ def reciprocal_forgotten(k: float) -> str:
 
 @mistake_in("jeffreys", steps=[(3, 20, 150), (3, 10, 100), (10**0.5, 10, 10**1.5), (3, 10, 20)])
 def another_scale(k: float, *, steps: tuple[float, ...]) -> str:
-    """Your labels change at other values of K than the lecture's. Books differ, so use its table."""
+    """Your labels change at other values of K than the lecture's. Books differ, so use its
+    table."""
     return _label(k, *steps)
 
 
@@ -236,16 +237,17 @@ def parameters_miscounted(z: Array, mu: Array, sigma: Array, *, p: tuple[int, in
     return _verdict(_least_chi2(z, mu, sigma), len(z), p)
 
 
-@mistake_in("flat_vs_curved", n=[10**6])
+@mistake_in("flat_vs_curved", n=[10**6, 10])
 def small_sample_ignored(z: Array, mu: Array, sigma: Array, *, n: int) -> Any:
-    """Your AICs lack the term for a small sample. Use the lecture's formula, with N the number of
-    supernovae that were passed in."""
+    """The term for a small sample is missing, or has the wrong N. Use the lecture's formula,
+    with N the number of supernovae that were passed in."""
     return _verdict(_least_chi2(z, mu, sigma), n)
 
 
 @mistake_in("flat_vs_curved")
 def larger_aic_chosen(*data: Array) -> Any:
-    """Both AICs are right, but you choose the larger. Like χ², an AIC measures how bad a model is."""
+    """Both AICs are right, but you choose the larger. Like χ², an AIC measures how bad a model
+    is."""
     flat, curved, _ = flat_vs_curved(*data)
     return flat, curved, "flat" if flat > curved else "curved"
 
@@ -275,7 +277,8 @@ def chi2_rescaled(z: Array, mu: Array, sigma: Array, *, form: int) -> Any:
     """What you put into the AIC is a reduced or halved χ², so the penalties count for too much. It
     takes the total."""
     n = len(z)
-    return _verdict(_least_chi2(z, mu, sigma) / [n, (n - 1, n - 2), n - 2, 2][form], n)
+    divisors = np.array([(n, n), (n - 1, n - 2), (n - 2, n - 2), (2, 2)])
+    return _verdict(_least_chi2(z, mu, sigma) / divisors[form], n)
 
 
 @mistake_in("flat_vs_curved", ol=[0.7, 0])
@@ -288,7 +291,8 @@ def flat_model_not_flat(z: Array, mu: Array, sigma: Array, *, ol: float) -> Any:
 
 @mistake_in("flat_vs_curved", both=[True, False])
 def not_fitted(z: Array, mu: Array, sigma: Array, *, both: bool) -> Any:
-    """You take χ² at (0.3, 0.7). The AIC needs each model's best fit to the data that it is given."""
+    """You take χ² at (0.3, 0.7). The AIC needs each model's best fit to the data that it is
+    given."""
     chi2 = supernova_chi2(z, mu, sigma, 0.3, 0.7)
     return _verdict((chi2, chi2 if both else _least_chi2(z, mu, sigma)[1]), len(z))
 

@@ -95,9 +95,9 @@ def flat_case_missing(z: Array, om: float, ol: float) -> Any:
 
 
 @mistake_in("distance_modulus", h0=[h for h in np.arange(60, 80, 0.2) if abs(h - H0) > 0.5] + [100])
-def own_hubble_constant(z: Array, om: float, ol: float, *, h0: float) -> Any:
-    """Every μ is off by the same small amount, as if H0 had another value. Use the one in the
-    starter: the data were put on that scale."""
+def own_constants(z: Array, om: float, ol: float, *, h0: float) -> Any:
+    """Every μ is off by the same small amount, as it is with another value of H0 or c. Use the
+    ones in the starter: the data are on that scale."""
     return distance_modulus(z, om, ol) + 5 * np.log10(H0 / h0)
 
 

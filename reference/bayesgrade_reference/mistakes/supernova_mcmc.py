@@ -60,7 +60,8 @@ def worse_fits_favoured(*arguments: Array, factor: float) -> Any:
 
 @mistake_in("log_posterior")
 def logarithm_not_taken(*arguments: Array) -> Any:
-    """This is the probability itself. Samplers work with its logarithm, which does not underflow."""
+    """This is the probability itself. Samplers work with its logarithm, which does not
+    underflow."""
     return _where_allowed(np.exp(log_posterior(*arguments)), *arguments)
 
 
@@ -183,6 +184,14 @@ def wanders_off(log_prob: LogProb, start: Array, seed: int, *, sign: int) -> Any
 
 
 @mistake_in("run_chain")
+def start_never_replaced(log_prob: LogProb, start: Array, seed: int) -> Any:
+    """The chain roams evenly over every point that is likelier than its start. Each proposal has to
+    be compared with where the chain is now, so is that ln P updated after a move?"""
+    ceiling = log_prob(start)
+    return _right(lambda theta: min(log_prob(theta), ceiling), start, seed)
+
+
+@mistake_in("run_chain")
 def gaussian_stand_in(log_prob: LogProb, start: Array, seed: int) -> Any:
     """These are draws from a Gaussian with about the right centre and size. The posterior need
     not be a Gaussian, and a chain can follow its real shape."""
@@ -194,7 +203,7 @@ def gaussian_stand_in(log_prob: LogProb, start: Array, seed: int) -> Any:
 @mistakes_from(
     "run_chain",
     "sample_supernovae",
-    without=["gaussian_stand_in", "wanders_off"],
+    without=["gaussian_stand_in", "wanders_off", "start_never_replaced"],
 )
 def _on_supernovae(sampler: Answer, z: Array, mu: Array, sigma: Array, seed: int) -> Any:
     return sampler(lambda theta: log_posterior(theta, z, mu, sigma), np.array([0.7, 0.3]), seed)
@@ -212,13 +221,13 @@ def fractions_as_percentiles(samples: Array, level: float = 0.68) -> Any:
     return np.percentile(samples, [(1 - level) / 2, (1 + level) / 2])
 
 
-@mistake_in("sample_interval", low=[0, -1], high=[0, -1, 1], last=[0, 1])
+@mistake_in("sample_interval", low=[0, -1, 1], high=[0, -1, 1], last=[0, 1], whole=[int, round])
 def samples_not_sorted(
-    samples: Array, level: float = 0.68, *, low: int, high: int, last: int
+    samples: Array, level: float = 0.68, *, low: int, high: int, last: int, whole: Answer
 ) -> Any:
     """You pick samples by their place in the chain, which says nothing about their size."""
     tail, n = (1 - level) / 2, len(samples) - last
-    return samples[int(n * tail) + low], samples[int(n * (1 - tail)) + high]
+    return samples[whole(n * tail) + low], samples[whole(n * (1 - tail)) + high]
 
 
 @mistake_in("sample_interval", whole=[False, True])

@@ -1,0 +1,55 @@
+"""The exact posteriors of the problems that samplers are given."""
+
+from functools import partial
+
+import numpy as np
+from numpy.polynomial.chebyshev import chebpts1
+from numpy.polynomial.polynomial import polyvander2d
+from scipy.optimize import minimize
+
+from bayesgrade.checks._posterior import Posterior
+from bayesgrade.checks.supernova_grid import distance_modulus, supernova_chi2
+from bayesgrade.target import Target
+from bayesgrade.task import remembered
+from bayesgrade.values import Array
+
+REACH = 5  # in sd
+
+
+@remembered
+def target_posterior(target: Target) -> Posterior:
+    u = 1.0 if target.wall else 0.0
+    root = np.array([[target.scale_x, 0], [target.slope * target.scale_y, target.scale_y]])
+    centre = np.array([target.origin_x, target.origin_y]) + root[:, 0] * u
+    return Posterior.near(target.at_each, centre, 1.5 * root @ root.T)
+
+
+@remembered
+def supernova_posterior(z: Array, mu: Array, sigma: Array) -> Posterior:
+    chi2 = partial(supernova_chi2.reference(), z, mu, sigma)
+
+    def exact(theta: Array) -> float:
+        is_allowed = 0 <= theta[0] <= 1 and 0 <= theta[1] <= 1.5
+        return -chi2(*theta) / 2 if is_allowed else -np.inf
+
+    peak = minimize(lambda theta: -exact(theta), [0.35, 0.7], method="Nelder-Mead").x
+    distances = partial(distance_modulus.reference(), z)
+    slopes = [(distances(*(peak + d)) - distances(*peak)) / 0.01 for d in 0.01 * np.eye(2)]
+    weighted = np.array(slopes) / sigma
+    covariance = np.linalg.inv(weighted @ weighted.T)
+
+    # Near the peak, a polynomial stands in for the distances, and takes all the points at once.
+    whiten = np.linalg.inv(np.linalg.cholesky(covariance)).T
+    nodes = REACH * chebpts1(6)[np.indices((6, 6)).reshape(2, -1).T]
+    known = [distances(*theta) for theta in peak + nodes @ np.linalg.inv(whiten)]
+    coefficients = np.linalg.solve(polyvander2d(nodes[:, 0], nodes[:, 1], [5, 5]), known)
+
+    def log_prob(points: Array) -> Array:
+        x, y = ((points - peak) @ whiten).T
+        model = polyvander2d(x, y, [5, 5]) @ coefficients
+        log_p: Array = -np.sum(((mu - model) / sigma) ** 2, axis=1) / 2
+        far = np.flatnonzero(np.maximum(np.abs(x), np.abs(y)) > REACH)
+        log_p[far] = [exact(point) for point in points[far]]
+        return log_p
+
+    return Posterior.near(log_prob, peak, covariance)
