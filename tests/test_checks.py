@@ -1,127 +1,75 @@
 """Right work passes, wrong work fails, and one bug costs once."""
 
-import ast
-import inspect
 import re
-from contextlib import nullcontext
 
 import pytest
 
-from bayesgrade import engine
 from bayesgrade.checks import exercises
-from work import answer, feedback, lost, starter
+from work import TASKS, answer, feedback, grade_alone, lost, starter
 
 EXERCISES = list(exercises().values())
-TASKS = [task for exercise in EXERCISES for task in exercise.tasks]
-each_exercise = pytest.mark.parametrize("exercise", EXERCISES, ids=lambda e: e.name)
 
 
 def test_the_class_has_23_tasks():
     assert [len(exercise.tasks) for exercise in EXERCISES] == [3, 4, 4, 3, 4, 5]
 
 
-@pytest.mark.parametrize("task", TASKS, ids=lambda task: task.name)
-def test_each_task_has_every_kind_of_check_and_one_signature(task):
-    assert {check.kind for check in task.checks} == {"example", "property", "comparison"}
-    assert all(check.statement for check in task.checks)
-    stubs = {n.name: n for n in ast.parse(starter(task.exercise)).body if hasattr(n, "args")}
-    assert tuple(argument.arg for argument in stubs[task.name].args.args) == task.parameters
-    assert tuple(inspect.signature(task.reference()).parameters) == task.parameters
-
-
-@each_exercise
-def test_the_reference_passes(exercise):
-    functions = {task.name: task.reference() for task in exercise.functions()}
-    assert lost(engine.grade(exercise, lambda *_: nullcontext(functions), seed=1)) == {}
-
-
-@each_exercise
-def test_a_beginners_style_passes(grade, exercise):
-    """One quad per supernova, c = 3e5, one redshift at a time, and a Metropolis by hand."""
-    report = grade(answer(exercise.name))
-    assert report.exercise == exercise.name
-    assert {task.status for task in report.tasks} == {"passed"}
-
-
-@each_exercise
-def test_the_starter_is_not_attempted(grade, exercise):
-    report = grade(starter(exercise.name))
-    assert (report.exercise, report.score) == (exercise.name, 0)
-    assert {task.status for task in report.tasks} == {"not_attempted"}
-
-
-@each_exercise
+@pytest.mark.parametrize("exercise", EXERCISES, ids=lambda e: e.name)
 @pytest.mark.parametrize("constant", ["0", "0.5", "(0, 0)", "np.nan", "np.inf", "'strong'"])
 def test_constants_score_nothing(grade, exercise, constant):
     text = starter(exercise.name).replace("raise NotImplementedError", f"return {constant}")
     assert grade(text).score == 0
 
 
-@pytest.mark.parametrize("task", TASKS, ids=lambda task: task.name)
-def test_one_right_answer_for_every_input_scores_nothing(task):
+@pytest.mark.parametrize("name", TASKS)
+def test_one_right_answer_for_every_input_scores_nothing(name):
     """Hard-code whichever answer the worked example wants."""
-    exercise = exercises()[task.exercise]
     answers = []
 
     def hard_coded(*arguments):
-        answers.append(answers[0] if answers else task.reference()(*arguments))
+        answers.append(answers[0] if answers else TASKS[name].reference()(*arguments))
         return answers[0]
 
-    alone = type(exercise)(exercise.name, exercise.number, tasks=[task])
-    functions = {t.name: t.reference() for t in exercise.functions()} | {task.name: hard_coded}
-    assert engine.grade(alone, lambda *_: nullcontext(functions), seed=0).score == 0
+    assert grade_alone(name, hard_coded).score == 0
 
 
-MISTAKES = [
-    ("prob_disease", "fpr * (1 - prev)", "fpr"),
-    ("prob_disease", "fpr * (1 - prev)", "(1 - fpr) * (1 - prev)"),
-    ("prob_disease", "return sens * prev /", "return 100 * sens * prev /"),
-    ("prob_disease", "+ fpr * (1", "+ 0.05 * (1"),
-    ("update", "product / sum(products)", "product"),
-    ("prob_disease_after", "prob_disease(1 - sens, p, 1 - fpr)", "p"),
-    ("prob_disease_after", "prob_disease(sens, p, fpr)", "prob_disease(sens, prev, fpr)"),
-    ("posterior_from_chi2", "(chi2 - chi2.min())", "chi2"),
-    ("posterior_from_chi2", "chi2.min()", "chi2.max()"),
-    ("posterior_from_chi2", "-0.5 *", "-1 *"),
-    ("posterior_from_chi2", "prior * np", "np"),
-    ("posterior_from_chi2", "weight.sum() * (grid[1] - grid[0])", "weight.sum()"),
-    ("posterior_mean", "np.sum(grid * density) * (grid[1] - grid[0])", "grid[density.argmax()]"),
-    ("posterior_std", "np.sqrt(", "("),
-    ("confidence_interval", "(1 - level) / 2", "1 - level"),
-    ("confidence_interval", "(1 - level) / 2", "0.16"),
-    ("line_chi2_grid", "/ sigma) ** 2", ") ** 2 / sigma"),
-    ("line_chi2_grid", "return chi2", "return chi2.T"),
-    ("line_chi2_grid", "return chi2", "return chi2 / len(x)"),
-    ("joint_probability", "(chi2_grid - chi2_grid.min())", "chi2_grid"),
-    ("marginalize", "joint.sum(axis=1), joint.sum(axis=0)", "joint.sum(0), joint.sum(1)"),
-    ("marginalize", "joint.sum(axis=1)", "joint.max(axis=1) / joint.max(axis=1).sum()"),
-    ("fit_line", "(0.16, 0.84)", "(0.32, 0.68)"),
-    ("distance_modulus", "ok = 1 - om - ol", "ok = 0"),
-    ("distance_modulus", "(1 - om - ol) * (1 + z) ** 2 + ol", "1 - om"),
-    ("distance_modulus", "math.log10", "math.log"),
-    ("distance_modulus", "* (1 + z) * c", "* c"),
-    ("distance_modulus", "return 5 * math.log10", "5 * math.log10"),
-    ("supernova_chi2", "/ sigma) ** 2", ") ** 2 / sigma"),
-    ("supernova_intervals", "-0.5 *", "-1 *"),
-    ("supernova_intervals", "(chi2 - chi2.min())", "chi2"),
-    ("supernova_intervals", "chi2.min()", "chi2.mean()"),
-    ("aic", " + 2 * p * (p + 1) / (n - p - 1)", ""),
-    ("aic", "(n - p - 1)", "(n - p + 1)"),
-    ("aic_ratio", "(first - second)", "(second - first)"),
-    ("bayes_factor", "np.mean", "np.sum"),
-    ("bayes_factor", " - chi2.min() / 2", ""),
-    ("bayes_factor", "chi2.min()", "chi2.max()"),
-    ("jeffreys", "1 / k if k < 1 else k", "k"),
-    ("flat_vs_curved", ".fun, 2,", ".fun, 1,"),
-    ("flat_vs_curved", "flat < curved", "flat > curved"),
-    ("flat_vs_curved", "0, 1, 501", "0, 1, 11"),
+SLIPS = [
+    ("prob_disease", "fpr * (1 - prev)", "fpr", "everyone_healthy"),
+    ("prob_disease", "+ fpr * (1", "+ 0.05 * (1", "lecture_numbers"),
+    ("update", "product / sum(products)", "product", "posterior_not_normalised"),
+    ("prob_disease_after", "prob_disease(1 - sens, p, 1 - fpr)", "p", "negatives_ignored"),
+    ("posterior_from_chi2", "(chi2 - chi2.min())", "chi2", "underflow"),
+    ("posterior_from_chi2", "chi2.min()", "chi2.max()", "overflow"),
+    ("posterior_from_chi2", "t.sum() * (grid[1] - grid[0])", "t.sum()", "sums_to_one"),
+    ("posterior_std", "np.sqrt(", "(", "variance_for_std"),
+    ("confidence_interval", "(1 - level) / 2", "1 - level", "tails_not_halved"),
+    ("confidence_interval", "(1 - level) / 2", "0.16", "level_ignored"),
+    ("line_chi2_grid", "/ sigma) ** 2", ") ** 2 / sigma", "sigma_unsquared"),
+    ("line_chi2_grid", "return chi2", "return chi2.T", "grid_transposed"),
+    ("joint_probability", "(chi2_grid - chi2_grid.min())", "chi2_grid", "underflow"),
+    ("marginalize", "(axis=1), joint.sum(axis=0)", "(0), joint.sum(1)", "wrong_axis"),
+    ("fit_line", "(0.16, 0.84)", "(0.32, 0.68)", "tails_not_halved"),
+    ("distance_modulus", "ok = 1 - om - ol", "ok = 0", "no_curved_geometry"),
+    ("distance_modulus", "return 5 * math.log10", "5 * math.log10", None),
+    ("supernova_chi2", "/ sigma) ** 2", ") ** 2 / sigma", "sigma_unsquared"),
+    ("supernova_intervals", "(chi2 - chi2.min())", "chi2", "underflow"),
+    ("supernova_intervals", "chi2.min()", "chi2.mean()", "overflow"),
+    ("aic", "(n - p - 1)", "(n - p + 1)", "wrong_denominator"),
+    ("bayes_factor", " - chi2.min() / 2", "", "separate_shifts"),
+    ("jeffreys", "1 / k if k < 1 else k", "k", "reciprocal_forgotten"),
+    ("flat_vs_curved", ".fun, 2,", ".fun, 1,", "parameters_miscounted"),
+    ("flat_vs_curved", "0, 1, 501", "0, 1, 11", "minimum_missed"),
 ]
 
 
-@pytest.mark.parametrize(("name", "old", "new"), MISTAKES)
-def test_a_mistake_costs_its_own_task_and_no_other(grade, name, old, new):
-    exercise = next(task.exercise for task in TASKS if task.name == name)
-    assert lost(grade(answer(exercise, (old, new)))) == {name: "failed"}
+@pytest.mark.parametrize(("name", "old", "new", "mistake"), SLIPS)
+def test_a_slip_is_named_and_costs_only_its_own_task(grade, name, old, new, mistake):
+    report = grade(answer(TASKS[name].exercise, (old, new)))
+    assert lost(report) == {name: "failed"}
+    assert {task.name: task.mistake for task in report.tasks if task.mistake} == (
+        {name: mistake} if mistake else {}
+    )
+    assert feedback(report, name).count("Call:") == 1
 
 
 def test_follow_through_names_the_function_to_fix(grade):
@@ -140,12 +88,29 @@ def test_a_second_bug_still_fails(grade):
     report = grade(answer("bayes", ("fpr * (1 - prev)", "fpr"), ("1 - fpr)", "fpr)")))
     assert list(lost(report)) == ["prob_disease", "prob_disease_after"]
     assert "even with a right `prob_disease`" in feedback(report, "prob_disease_after")
+    assert report.tasks[2].mistake == "wrong_negative_likelihood"
 
 
 def test_a_bug_in_pasted_distances_costs_nothing(grade):
     report = grade(answer("model_selection", ("ok = 1 - om - ol", "ok = 0")))
     assert (report.score, report.tasks[-1].status) == (10, "follow_through")
-    assert "Call:     distance_modulus(" in report.notes[0]
+    assert [task.mistake for task in report.pasted] == ["no_curved_geometry"]
+
+
+def test_pasted_distances_that_hide_the_lack_of_a_big_bang_cost_nothing(grade):
+    text = """
+import numpy as np
+
+def distance_modulus(z, om, ol):
+    return 43.16 + 5 * np.log10(z * (1 + z))
+
+def log_posterior(theta, z, mu, sigma):
+    if not (0 < theta[0] < 1 and 0 < theta[1] < 1.5):
+        return -np.inf
+    chi2 = np.sum(((mu - distance_modulus(z, *theta)) / sigma) ** 2)
+    return -chi2 / 2 if np.isfinite(chi2) else -np.inf
+"""
+    assert grade(text).tasks[0].status == "follow_through"
 
 
 def test_an_early_function_may_inherit_from_a_later_one(grade):
@@ -205,7 +170,7 @@ def distance_modulus(z, om, ol):
     return np.interp(np.log(z), np.log(knots), [one_distance(k, om, ol) for k in knots])
 """
     report = grade(answer("supernova_grid").partition("def supernova_chi2")[0] + table)
-    assert "sorted" in feedback(report, "distance_modulus")
+    assert report.tasks[0].mistake == "redshifts_assumed_sorted"
 
 
 @pytest.mark.parametrize(

@@ -1,14 +1,13 @@
 """The verdict on samplers, and the exact posterior that it rests on."""
 
-from contextlib import nullcontext
-from dataclasses import replace
-
 import numpy as np
 import pytest
 
-from bayesgrade import engine
-from bayesgrade.checks import supernova_mcmc as checks
+from bayesgrade.checks._exact import supernova_posterior, target_posterior
+from bayesgrade.checks._supernovae import OPEN
 from bayesgrade.target import Target
+from bayesgrade_reference.supernova_mcmc import log_posterior
+from work import grade_alone
 
 
 def exact_draws(target, random, n=20_000):
@@ -23,30 +22,24 @@ def perfect(target, start, seed):
     return exact_draws(target, np.random.default_rng(seed))
 
 
-def metropolis(log_prob, start, seed, *, keep_rejections=True, power=1, burn_in=3000, step=0.05):
-    random = np.random.default_rng(seed)
-    here, chain = start, []
-    for jump, luck in zip(random.normal(0, step, (30_000, 2)), random.random(30_000), strict=True):
-        moves = np.log(luck) < power * (log_prob(here + jump) - log_prob(here))
-        here = here + jump * moves
-        chain += [here] * int(moves or keep_rejections)
-    return np.array(chain[burn_in:])
-
-
 def verdict(sampler, seed=0):
-    exercise = replace(checks.exercise, pasted=(), tasks=[checks.run_chain])
-    return engine.grade(exercise, lambda *_: nullcontext({"run_chain": sampler}), seed).tasks[0]
+    return grade_alone("run_chain", sampler, seed)
 
 
 @pytest.mark.parametrize(
     "target", [Target(1, 2, 0.04, 0.05, 1.3, 0.25), Target(1, 2, 0.04, 0.05, 0.3, wall=True)]
 )
 def test_exact_draws_show_almost_no_gap(target):
-    fit = checks.target_posterior(target).fit(
-        exact_draws(target, np.random.default_rng(0), 100_000)
+    assert (
+        target_posterior(target).gap(exact_draws(target, np.random.default_rng(0), 10**5)) < 0.012
     )
-    assert fit.gap < 0.012
-    assert fit.stray is None
+
+
+def test_the_fast_supernova_posterior_is_the_exact_one():
+    posterior = supernova_posterior(*OPEN.data)
+    points = posterior.points[:500]
+    exact = [log_posterior(point, *OPEN.data) for point in points]
+    assert posterior.log_prob(points) == pytest.approx(exact, abs=0.02)
 
 
 @pytest.mark.parametrize(
@@ -63,28 +56,35 @@ def test_the_arrangement_of_the_rows_does_not_matter(arrange):
     assert (result.status, result.feedback) == ("passed", "")
 
 
-def gaussian_fit(*arguments):
-    samples = perfect(*arguments)
-    return np.random.default_rng(0).multivariate_normal(samples.mean(0), np.cov(samples.T), 20_000)
+@pytest.mark.parametrize("seed", range(5))
+def test_200_independent_samples_are_enough(seed):
+    assert verdict(lambda *a: perfect(*a)[:200].repeat(5, axis=0), seed).status == "passed"
+
+
+def widened(factor):
+    def sampler(*arguments):
+        samples = perfect(*arguments)
+        return samples.mean(axis=0) + factor * (samples - samples.mean(axis=0))
+
+    return sampler
 
 
 @pytest.mark.parametrize(
     ("sampler", "words"),
     [
-        (lambda *a: metropolis(*a, power=2), "cumulative"),
-        (lambda *a: metropolis(*a, power=0.5), "cumulative"),
-        (lambda *a: metropolis(*a, keep_rejections=False, burn_in=500), "cumulative"),
-        (lambda *a: metropolis(*a, burn_in=0), "burn-in"),
-        (lambda *a: perfect(*a)[:, ::-1], "samples of"),
-        (lambda *a: perfect(*a).T, "shape"),
-        (lambda *a: np.tile(perfect(*a)[:50], (100, 1)), "stuck"),
         (lambda *a: perfect(*a) * np.nan, "nan"),
-        (gaussian_fit, "Expected"),
+        (lambda *a: perfect(*a)[:, 0], "shape"),
+        (lambda *a: np.empty((0, 2)), "shape"),
+        (lambda *a: perfect(*a) + 0.03, "cumulative"),
+        (lambda *a: perfect(*a) * 1e300, "samples of"),
+        (lambda *a: np.linspace([0, 0], [1, 1], 5000), "samples of"),
+        (widened(0.4), "samples of"),
+        (widened(3), "samples of"),
     ],
 )
-def test_wrong_samplers_fail(sampler, words):
+def test_wrong_samples_with_no_known_cause_fail_without_a_name(sampler, words):
     result = verdict(sampler)
-    assert result.status == "failed"
+    assert (result.status, result.mistake) == ("failed", None)
     assert words in result.feedback
 
 

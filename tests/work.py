@@ -1,18 +1,24 @@
-"""Making submissions. `answers/` holds right work in a beginner's style, to vary and to spoil."""
+"""Making submissions. `answers/` holds right work in several styles, to vary and to spoil."""
 
 import io
 import json
 import subprocess
 import sys
 import zipfile
+from contextlib import nullcontext
+from dataclasses import replace
 from pathlib import Path
 
+from bayesgrade import engine
+from bayesgrade.checks import exercises
+
 ROOT = Path(__file__).parents[1]
+TASKS = {task.name: task for exercise in exercises().values() for task in exercise.tasks}
 
 
-def answer(exercise, *edits):
+def answer(exercise, *edits, style="beginner"):
     """The right answer, with each (old, new) pair of edits applied."""
-    text = (ROOT / "tests/answers" / f"{exercise}.py").read_text(encoding="utf-8")
+    text = (ROOT / "tests/answers" / style / f"{exercise}.py").read_text(encoding="utf-8")
     for old, new in edits:
         assert old in text
         text = text.replace(old, new)
@@ -51,6 +57,14 @@ def write(folder, files):
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_bytes(content if isinstance(content, bytes) else content.encode())
     return folder
+
+
+def grade_alone(name, function, seed=0):
+    """Grades one function in this process, with the reference for all the others."""
+    exercise = exercises()[TASKS[name].exercise]
+    functions = {task.name: task.reference() for task in exercise.functions()} | {name: function}
+    alone = replace(exercise, pasted=(), tasks=[TASKS[name]])
+    return engine.grade(alone, lambda *_: nullcontext(functions), seed).tasks[0]
 
 
 def lost(report):

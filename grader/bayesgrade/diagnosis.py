@@ -26,7 +26,7 @@ BREAKDOWN = re.compile(
     r"|math domain|expected a (nonnegative|positive)|\b(nan|NaN)\b|interpolation range"
 )
 # The checks are written for right answers, and a wrong one may have any shape.
-ODD_ANSWER = (ArithmeticError, IndexError, TypeError, ValueError)
+ODD_ANSWER = (ArithmeticError, AttributeError, LookupError, TypeError, ValueError)
 
 
 @dataclass(frozen=True)

@@ -46,7 +46,7 @@ class TaskResult:
     def from_fields(cls, fields: dict[str, Any]) -> Self:
         plots = [
             Plot(**plot | {"series": [Series(**series) for series in plot["series"]]})
-            for plot in fields.get("plots", [])
+            for plot in fields["plots"]
         ]
         return replace(cls(**fields), plots=plots)
 
@@ -80,7 +80,7 @@ class Report:
     def from_json(cls, text: str) -> Self:
         fields = json.loads(text)
         for key in ("tasks", "pasted"):
-            fields[key] = [TaskResult.from_fields(task) for task in fields.get(key, [])]
+            fields[key] = [TaskResult.from_fields(task) for task in fields[key]]
         return cls(**fields)
 
 

@@ -28,11 +28,11 @@ def target_posterior(target: Target) -> Posterior:
 def supernova_posterior(z: Array, mu: Array, sigma: Array) -> Posterior:
     chi2 = partial(supernova_chi2.reference(), z, mu, sigma)
 
-    def exact(theta: Array) -> float:
+    def depth(theta: Array) -> float:
         is_allowed = 0 <= theta[0] <= 1 and 0 <= theta[1] <= 1.5
-        return -chi2(*theta) / 2 if is_allowed else -np.inf
+        return chi2(*theta) / 2 if is_allowed else np.inf
 
-    peak = minimize(lambda theta: -exact(theta), [0.35, 0.7], method="Nelder-Mead").x
+    peak = minimize(depth, np.array([0.35, 0.7]), method="Nelder-Mead").x
     distances = partial(distance_modulus.reference(), z)
     slopes = [(distances(*(peak + d)) - distances(*peak)) / 0.01 for d in 0.01 * np.eye(2)]
     weighted = np.array(slopes) / sigma
@@ -49,7 +49,7 @@ def supernova_posterior(z: Array, mu: Array, sigma: Array) -> Posterior:
         model = polyvander2d(x, y, [5, 5]) @ coefficients
         log_p: Array = -np.sum(((mu - model) / sigma) ** 2, axis=1) / 2
         far = np.flatnonzero(np.maximum(np.abs(x), np.abs(y)) > REACH)
-        log_p[far] = [exact(point) for point in points[far]]
+        log_p[far] = [-depth(point) for point in points[far]]
         return log_p
 
     return Posterior.near(log_prob, peak, covariance)

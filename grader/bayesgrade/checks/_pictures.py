@@ -11,14 +11,17 @@ from bayesgrade.values import Array
 MOST_POINTS = 400
 
 
-def curves(grid: Array, yours: Array, right: Array, x_label: str, y_label: str) -> list[Plot]:
+def densities(grid: Array, yours: Array, right: Array) -> list[Plot]:
+    if not np.all(np.isfinite(yours)):
+        return []
     shown = _where_it_matters(right, yours)
     series = [
         _points("line", "right", "right", grid[shown], right[shown]),
         _points("line", "yours", "yours", grid[shown], yours[shown]),
     ]
-    caption = f"Your {y_label} beside the right one."
-    return [Plot(caption, x_label, y_label, series)] if series[1].x else []
+    here, there = (f"{p.max():.3g} at a = {grid[p.argmax()]:.3g}" for p in (yours, right))
+    caption = f"Your density peaks at {here}. The right one peaks at {there}."
+    return [Plot(caption, "a", "probability density", series)]
 
 
 def on_density(

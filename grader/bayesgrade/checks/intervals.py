@@ -87,7 +87,7 @@ def priors_that_matter(f: Function, reference: Reference, random: Random) -> Non
 def both_densities(f: Function, result: Result) -> list[Plot]:
     grid, *_ = arguments = result.call.arguments
     right = posterior_from_chi2.reference()(*arguments)
-    return _pictures.curves(grid, result.array(grid.shape), right, "a", "density")
+    return _pictures.densities(grid, result.array(grid.shape), right)
 
 
 posterior_mean = exercise.task(

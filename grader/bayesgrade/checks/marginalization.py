@@ -104,11 +104,8 @@ marginalize = exercise.task(
 )
 
 
-MARGINALS = ("p_first", "p_second")
-
-
 def expect_marginals(result: Result, first: ArrayLike, second: ArrayLike) -> None:
-    for part, expected in zip(result.parts(*MARGINALS), (first, second), strict=True):
+    for part, expected in zip(result.parts("p_first", "p_second"), (first, second), strict=True):
         expect_probabilities(part, expected)
 
 
@@ -138,13 +135,6 @@ def funnel(f: Function, reference: Reference, random: Random) -> None:
         joint = np.exp(-(a**2 + (b / width) ** 2) / 2) / width
         joint /= joint.sum()
         expect_marginals(f(joint), *reference(joint))
-
-
-@marginalize.picture
-def both_marginals(f: Function, result: Result) -> list[Plot]:
-    right = marginalize.reference()(*result.call.arguments)[MARGINALS.index(result.part)]
-    index = np.arange(len(right), dtype=float)
-    return _pictures.curves(index, result.array(right.shape), right, "index", result.part)
 
 
 fit_line = exercise.task(

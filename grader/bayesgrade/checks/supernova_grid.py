@@ -231,7 +231,7 @@ def expect_intervals(result: Result, axes: list[Array], right: Array, slack: Arr
         centres, widths = right[:, i].mean(axis=1), right[:, i, 1] - right[:, i, 0]
         allowed = 2 * step(axes[i]) + 0.01 * abs(widths[0])
         spare = allowed + np.broadcast_to(slack, 2)[i]
-        expected = show(right[0, i].round(4))
+        expected = f"about {show(right[0, i].round(4))}"
         if not centres.min() - spare <= (low + high) / 2 <= centres.max() + spare:
             # A CDF that is all nan sends every search to the start of the grid.
             is_lost = not low < high

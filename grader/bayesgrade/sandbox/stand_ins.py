@@ -6,6 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from bayesgrade.values import as_array, plain
+
 Function = Callable[..., Any]
 Ask = Callable[[str, list[object]], Any]
 
@@ -33,13 +35,16 @@ def stand_in(
             try:
                 arguments = _contract_arguments(signature, len(parameters), positional, named)
                 value = answer(*arguments)
-                # Where there is no right answer, the student's code expects their own signal.
-                if own is None or not (elementwise and np.any(np.isnan(value))):
-                    return value
             except NoAnswer:
                 if own is None:
                     raise TypeError(f"{name} cannot take these arguments") from None
-            return own(*positional, **named)
+                return own(*positional, **named)
+            if own is None or not (elementwise and np.any(np.isnan(value))):
+                return value
+            # Where there is no right answer, the student's code expects their own signal for that,
+            # unless their bug hides the trouble and gives ordinary numbers.
+            signal = own(*positional, **named)
+            return value if _looks_ordinary(signal) else signal
 
         right.__name__ = name
         right.__signature__ = signature  # type: ignore[attr-defined]
@@ -48,14 +53,20 @@ def stand_in(
     return wrap
 
 
+def _looks_ordinary(value: object) -> bool:
+    """A signal is None, nan, inf, or one made-up number such as 0 or 1e10."""
+    numbers = as_array(plain(value))
+    return numbers is not None and bool(np.all((numbers > 0) & (numbers < 999)))
+
+
 def _signature(own: Function | None, parameters: list[str]) -> inspect.Signature:
     """The student's own parameters, which they may have renamed, or else the contract's."""
-    plain = inspect.Parameter.POSITIONAL_OR_KEYWORD
+    kind = inspect.Parameter.POSITIONAL_OR_KEYWORD
     if own is not None and inspect.isfunction(inspect.unwrap(own)):
         signature = inspect.signature(own)
         if all(p.kind is not p.VAR_POSITIONAL for p in signature.parameters.values()):
             return signature
-    return inspect.Signature([inspect.Parameter(name, plain) for name in parameters])
+    return inspect.Signature([inspect.Parameter(name, kind) for name in parameters])
 
 
 def _contract_arguments(
