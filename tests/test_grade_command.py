@@ -185,7 +185,7 @@ def test_the_graders_own_error_is_no_mark_and_is_tried_again(tmp_path):
 
 def test_names_stay_text_in_the_spreadsheet(tmp_path):
     report = Report(exercise="bayes", status="unreadable", seed=0, review=["=1+1.py is empty"])
-    results.write_grades(
+    results.write_overview(
         tmp_path, {name: [report] for name in ("=1+1", "@a", 'Zoë, "Z"', "\udcff")}
     )
     assert [row[0] for row in rows(tmp_path)] == ["'=1+1", "'@a", 'Zoë, "Z"', "\\udcff"]

@@ -51,13 +51,15 @@ def symptom(runs: Runs) -> str | None:
     quarter, half, edge = np.quantile(chi2, [0.25, 0.5, 0.99], method="nearest")
     if is_chain and 15 < half < 150 and 0.3 < quarter / half < 0.7 and 1.6 < edge / half < 2.7:
         return "start_never_replaced" if worth > 20 else None
-    if np.median(_last_tenth(chi2)) > 300 and np.std(whitened[:, 0]) > 3:
+    early, late = np.median(_last_tenth(chi2[::-1])), np.median(_last_tenth(chi2))
+    if late > max(300, 0.9 * early) and np.std(whitened[:, 0]) > 3:
         return "wanders_off" if likeness > 0.9 else None
     for name, power in [("too_narrow", 2), ("too_wide", 0.5)]:
         less, exactly, more = (_mean_gap(runs, power**k) for k in (2 / 3, 1, 4 / 3))
         if exactly < min(CLOSE_GAP, less, more):
             return name
-    if worth < 100 and np.std(_last_tenth(whitened)[:, 0]) < 1.5:
+    is_arriving = early > 30 and late < 0.7 * early
+    if worth < 100 and (is_arriving or np.std(_last_tenth(whitened)[:, 0]) < 1.5):
         return "too_short"
 
     if repeats or np.any(np.abs(whitened.mean(axis=0)) > 0.5):
