@@ -120,7 +120,8 @@ def judge(mutant):
 
     def loses_points(task):
         alone = replace(exercise, pasted=(), tasks=[task])
-        return engine.grade(alone, lambda *_: nullcontext(functions), seed=0).score < task.points
+        report = engine.grade(alone, lambda *_: nullcontext(functions), seed=0, explain=False)
+        return report.score < task.points
 
     # emcee prints every exception that passes through it.
     with redirect_stdout(io.StringIO()), redirect_stderr(io.StringIO()):

@@ -31,6 +31,7 @@ def test_the_json_report(check):
         "max_score",
         "mistake",
         "feedback",
+        "plots",
     ]
     assert report["versions"].keys() >= {"checks", "numpy", "scipy", "emcee"}
 
@@ -53,7 +54,7 @@ def test_a_helper_is_taken_from_beside_the_file_and_a_neighbours_work_is_not(che
     files = {"work.py": f"from tools import *\n{nosy}\n{AFTER}", "tools.py": PROB_DISEASE}
     _, report = check(files | {"neighbour.py": BAYES, "marks.csv": "1"})
     assert [task["status"] for task in report["tasks"]] == ["passed", "failed", "passed"]
-    assert "PermissionError" in report["tasks"][1]["feedback", "plots"]
+    assert "PermissionError" in report["tasks"][1]["feedback"]
     assert report["notes"] == []
 
 
