@@ -11,7 +11,7 @@ from bayesgrade.settings import Settings
 from work import ROOT, TASKS, answer, grade_alone, starter
 
 STYLES = sorted(folder.name for folder in (ROOT / "tests/answers").iterdir())
-MOST_FORMS = 12
+MOST_FORMS = 7
 
 each_task = pytest.mark.parametrize("name", TASKS)
 each_exercise = pytest.mark.parametrize("exercise", exercises())

@@ -28,6 +28,7 @@ def changed(name, change):
         ("line_chi2_grid", np.sqrt, "square root"),
         ("distance_modulus", lambda mu: mu - 1.7, "too small by 1.7"),
         ("distance_modulus", lambda mu: mu + np.sin(mu), None),
+        ("distance_modulus", lambda mu: mu + 0.011 * (mu > 45), None),
         ("supernova_chi2", lambda chi2: 3 * chi2, "3 times"),
         ("aic", lambda aic: aic + 7, "too large by 7"),
         ("bayes_factor", lambda k: k + k * k, None),

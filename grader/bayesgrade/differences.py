@@ -37,8 +37,13 @@ def simple_forms(
         "from global variables?",
         lambda *_: value,
     )
-    for words, change in _changes(numbers_in(value), numbers_in(plain(reference(*arguments)))):
-        yield f"On every input tried, your answer {words}.", partial(_changed, change, reference)
+    got, right = numbers_in(value), numbers_in(plain(reference(*arguments)))
+    for words, change in _changes(got, right):
+        form = partial(_changed, change, reference)
+        # Work that is just out of tolerance is brought inside it by almost any small change.
+        left = np.abs(got - numbers_in(plain(form(*arguments)))).max()
+        if left <= np.abs(got - right).max() / 5:
+            yield f"On every input tried, your answer {words}.", form
 
 
 def numbers_in(value: Plain) -> Array:

@@ -74,3 +74,9 @@ def one_point_only(residual: Array, sigma: Array, *, which: int) -> Any:
     """Only one data point counts. In the loop, look for `=` in place of `+=`, or a `return` that
     comes too soon."""
     return (residual[..., which] / sigma[which]) ** 2
+
+
+@mistake_in(CHI2, kept=[slice(None, -1), slice(1, None)])
+def one_point_left_out(residual: Array, sigma: Array, *, kept: slice) -> Any:
+    """The first or the last data point is missing from your sum. Check the range of the loop."""
+    return chi2_of(residual[..., kept], sigma[kept])

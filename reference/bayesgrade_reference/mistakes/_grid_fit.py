@@ -29,7 +29,7 @@ def joint_of(residual: Array, sigma: Array) -> Array:
 RARE = (
     *("sigma_squared_twice", "multiplied_by_errors", "one_error_for_all", "residuals_unsquared"),
     *("squared_after_summing", "one_point_only", "chi2_squared_again", "worse_fits_favoured"),
-    *("level_ignored", "level_as_percent", "level_in_the_tails"),
+    *("level_ignored", "level_as_percent", "level_in_the_tails", "one_point_left_out"),
 )
 
 

@@ -94,7 +94,9 @@ def flat_case_missing(z: Array, om: float, ol: float) -> Any:
     return distance_modulus(z, om, ol) * (np.nan if om + ol == 1 else 1)
 
 
-@mistake_in("distance_modulus", h0=[h for h in np.arange(60, 80, 0.2) if abs(h - H0) > 0.5] + [100])
+@mistake_in(
+    "distance_modulus", h0=[h for h in np.arange(60, 80, 0.25) if abs(h - H0) > 0.5] + [100]
+)
 def own_constants(z: Array, om: float, ol: float, *, h0: float) -> Any:
     """Every μ is off by the same small amount, as it is with another value of H0 or c. Use the
     ones in the starter: the data are on that scale."""
@@ -194,6 +196,14 @@ def log_likelihood_for_chi2(z: Array, mu: Array, sigma: Array, *om_ol: float, fa
     """This has the factor of a half that belongs to the likelihood. χ² itself is about 1 for each
     point of a good fit."""
     return factor * supernova_chi2(z, mu, sigma, *om_ol)
+
+
+@mistake_in("supernova_chi2", by_model=[True, False])
+def pearson_chi2(z: Array, mu: Array, sigma: Array, *om_ol: float, by_model: bool) -> Any:
+    """This is Pearson's χ², which is for counts, whose variance is the count itself. These data
+    come with their own errors."""
+    model = distance_modulus(z, *om_ol)
+    return np.sum((mu - model) ** 2 / (model if by_model else mu))
 
 
 @mistake_in("supernova_chi2")

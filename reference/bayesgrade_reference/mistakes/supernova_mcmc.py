@@ -27,7 +27,7 @@ def _where_allowed(value: Any, theta: Array, *data: Array) -> Any:
     return value if np.isfinite(log_posterior(theta, *data)) else -np.inf
 
 
-@mistakes_from(CHI2, "log_posterior", without=["one_error_for_all"])
+@mistakes_from(CHI2, "log_posterior", without=["one_error_for_all", "one_point_left_out"])
 def _with_chi2(chi2: Answer, theta: Array, z: Array, mu: Array, sigma: Array) -> Any:
     return _where_allowed(-chi2(mu - distance_modulus(z, *theta), sigma) / 2, theta, z, mu, sigma)
 
