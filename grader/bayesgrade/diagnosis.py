@@ -44,7 +44,7 @@ def diagnose(f: Function, check: Check, failure: Failure, seed: int) -> Diagnosi
 
 
 def _explain(f: Function, check: Check, failure: Failure, seed: int) -> Diagnosis:
-    reference, consulted = remembered(f.task.reference()), []
+    reference, consulted = f.task.right_answer, []
 
     def watched(*arguments: object) -> object:
         consulted.append(True)
@@ -92,7 +92,7 @@ def _makes(f: Function, mistake: Reference, seed: int) -> bool:
     Where the mistake gives nan or inf, `f` must break down too, in whatever way. The
     comparison then gets the right answer on both sides, so that it goes on to the next input.
     """
-    mistake, reference = remembered(mistake), remembered(f.task.reference())
+    mistake, reference = remembered(mistake), f.task.right_answer
     sound = []
 
     def breaks_down(*arguments: object) -> bool:

@@ -12,12 +12,13 @@ from bayesgrade.diagnosis import Diagnosis, diagnose
 from bayesgrade.expect import Mismatch
 from bayesgrade.failure import Failure, Raised
 from bayesgrade.report import Report, TaskResult, printable
-from bayesgrade.task import Check, Exercise, Function, Functions, Task, remembered
+from bayesgrade.task import Check, Exercise, Function, Functions, Task
 
 Attempt = Callable[[Task, Functions], AbstractContextManager[Functions]]
 """Opens the student's functions for one task, with some replaced by the given stand-ins."""
 
 MAX_STAND_IN_SIZE = 20_000_000
+NO_DIAGNOSIS = Diagnosis()
 
 
 @dataclass(frozen=True)
@@ -35,7 +36,7 @@ Run = Callable[[Task, Functions], Outcome]
 
 def grade(exercise: Exercise, attempt: Attempt, seed: int, *, explain: bool = True) -> Report:
     """Without `explain`, failures are not diagnosed or drawn. The marks are the same."""
-    run = partial(_run_checks, attempt, seed)
+    run = partial(run_checks, attempt, seed)
     outcomes: dict[Task, Outcome] = {}
     for task in exercise.tasks:
         outcome = run(task, {})
@@ -52,8 +53,8 @@ def grade(exercise: Exercise, attempt: Attempt, seed: int, *, explain: bool = Tr
         outcome = outcomes[task]
         if isinstance(outcome, Function):
             return _passed(outcome, outcomes)
-        diagnosis = _diagnose(attempt, seed, task, outcome) if explain else Diagnosis()
-        return _failed(task, points, outcome, diagnosis)
+        diagnosis = _diagnose(attempt, seed, task, outcome) if explain else NO_DIAGNOSIS
+        return failed_result(task, points, outcome, diagnosis)
 
     failures = {t: o.failure for t, o in outcomes.items() if isinstance(o, Failed)}
     faulty = [t for t in exercise.pasted if t in failures and failures[t].status != "not_attempted"]
@@ -61,7 +62,7 @@ def grade(exercise: Exercise, attempt: Attempt, seed: int, *, explain: bool = Tr
     return Report(
         exercise=exercise.name,
         status="graded",
-        score=sum(result.score for result in results),
+        score=sum(result.score or 0 for result in results),
         max_score=exercise.points(),
         seed=seed,
         notes=[f"Your pasted `{t.name}` is not right, but costs no points here." for t in faulty],
@@ -75,20 +76,20 @@ def grade(exercise: Exercise, attempt: Attempt, seed: int, *, explain: bool = Tr
     )
 
 
-def _run_checks(attempt: Attempt, seed: int, task: Task, stand_ins: Functions) -> Outcome:
+def run_checks(attempt: Attempt, seed: int, task: Task, stand_ins: Functions) -> Outcome:
     check = None
     try:
         with attempt(task, stand_ins) as functions, np.errstate(all="ignore"):
             f = Function(task, functions)
             for check in task.checks:
-                check.run(f, remembered(task.reference()), seed)
+                check.run(f, task.right_answer, seed)
             return f
     except Failure as failure:
         return Failed(failure, check, stand_ins)
 
 
 def _diagnose(attempt: Attempt, seed: int, task: Task, failed: Failed) -> Diagnosis:
-    diagnosis = Diagnosis()
+    diagnosis = NO_DIAGNOSIS
     has_answered = isinstance(failed.failure, Mismatch | Raised)
     if failed.check and has_answered and failed.failure.status == "failed":
         with suppress(Failure), attempt(task, failed.stand_ins) as functions:
@@ -111,7 +112,7 @@ def _trace_to_earlier(
             cured = _follow_through(run, task, failed, [*faulty, suspect])
             if isinstance(cured, Function):
                 message = (
-                    f"This function changes its argument {_names(f.changed)} in place, which "
+                    f"This function changes its argument {names(f.changed)} in place, which "
                     f"spoils the data that `{task.name}` goes on to use. Write `a = a - b` "
                     "instead of `a -= b`, or work on a copy."
                 )
@@ -148,7 +149,7 @@ def _follow_through(run: Run, task: Task, failed: Failed, faulty: list[Task]) ->
     if isinstance(outcome, Function):
         outcome.inherited |= used
     else:
-        remark = f"This happens even with a right {_names(used)} in place of yours."
+        remark = f"This happens even with a right {names(used)} in place of yours."
         outcome.failure.message += f"\n{remark}"
     return outcome
 
@@ -171,7 +172,9 @@ def _stand_in(task: Task, used: set[str]) -> Callable[..., object]:
     return answer
 
 
-def _failed(task: Task, points: int, failed: Failed, diagnosis: Diagnosis) -> TaskResult:
+def failed_result(
+    task: Task, points: int, failed: Failed, diagnosis: Diagnosis = NO_DIAGNOSIS
+) -> TaskResult:
     lines = [f"Check:    {failed.check.statement}"] if failed.check else []
     lines.append(printable(failed.failure.message))
     if diagnosis.explanation:
@@ -189,7 +192,7 @@ def _passed(f: Function, outcomes: dict[Task, Outcome]) -> TaskResult:
         return TaskResult(name, "passed", points, points, feedback="\n".join(f.notes))
     remark = (
         "This function is right, and has its points. It will give right answers once you fix "
-        f"{_names(_first_causes(f, outcomes))}."
+        f"{names(_first_causes(f, outcomes))}."
     )
     return TaskResult(
         name, "follow_through", points, points, feedback="\n".join([remark, *f.notes])
@@ -209,5 +212,5 @@ def _first_causes(f: Function, outcomes: dict[Task, Outcome]) -> set[str]:
     return causes
 
 
-def _names(names: set[str]) -> str:
-    return " and ".join(f"`{name}`" for name in sorted(names))
+def names(functions: set[str]) -> str:
+    return " and ".join(f"`{name}`" for name in sorted(functions))

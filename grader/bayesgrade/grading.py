@@ -14,6 +14,7 @@ from bayesgrade.failure import Failure
 from bayesgrade.report import UNKNOWN_EXERCISE, Report, ReportStatus, printable
 from bayesgrade.sandbox.launcher import Launcher
 from bayesgrade.sandbox.session import Session, Work
+from bayesgrade.self_check import self_check
 from bayesgrade.settings import Settings
 from bayesgrade.submission.cells import EMPTY
 from bayesgrade.submission.choosing import Choice, File, Files
@@ -34,8 +35,7 @@ def grade_submission(
     among = folder.code.keys() if among is None else among
     helpers_only = folder.code.keys() - among
     readable, unreadable = _outline(folder, launcher, settings)
-    options = [exercise] if exercise else list(exercises().values())
-    choices = Files(readable).choose(options, among, forced=exercise is not None)
+    choices = Files(readable).choose(list(exercises().values()), among, exercise)
 
     used = {file.name for choice in choices for file in (choice.file, *choice.helpers)}
     unused = [file.name for file in readable if file.name not in used]
@@ -87,7 +87,7 @@ def _account_for(
     """Make sure that a person hears of an unreadable file, which seems to be for `guess`."""
     affected = list(reports) if guess == UNKNOWN_EXERCISE else [guess]
     for name in affected or [guess]:
-        if name in started or (name in reports and reports[name].status != "graded"):
+        if name in started or (name in reports and not reports[name].tasks):
             reports[name].review.append(message)
         else:
             # It may be the real work, so an untouched starter beside it must not score 0.
@@ -125,7 +125,8 @@ def _grade(choice: Choice, folder: Folder, launcher: Launcher, settings: Setting
     work = Work(choice.file.name, code, dict(_data_at_hand(folder, b"".join(code.values()))))
     session = Session(launcher, choice.exercise, work, settings.seed, settings.time_factor)
     with closing(session):
-        report = engine.grade(choice.exercise, session.attempt, settings.seed)
+        grade = self_check if settings.self_check else engine.grade
+        report = grade(choice.exercise, session.attempt, settings.seed)
 
     review = []
     if choice.rivals:

@@ -8,8 +8,8 @@ from typing import Any, Literal, Self
 FORMAT = 1
 UNKNOWN_EXERCISE = "unknown"
 
-ReportStatus = Literal["graded", "unreadable", "grader_error"]
-TaskStatus = Literal["passed", "follow_through", "failed", "not_attempted", "too_slow"]
+ReportStatus = Literal["graded", "unreadable", "grader_error", "self_check"]
+TaskStatus = Literal["passed", "follow_through", "failed", "not_attempted", "too_slow", "deferred"]
 Kind = Literal["line", "trace", "dots", "marks"]
 Role = Literal["yours", "right", "context"]
 
@@ -36,11 +36,15 @@ class Plot:
 class TaskResult:
     name: str
     status: TaskStatus
-    score: int
+    score: int | None
     max_score: int
     mistake: str | None = None
     feedback: str = ""
     plots: list[Plot] = field(default_factory=list)
+
+    @property
+    def needs_work(self) -> bool:
+        return self.status in ("failed", "not_attempted", "too_slow")
 
     @classmethod
     def from_fields(cls, fields: dict[str, Any]) -> Self:
@@ -71,6 +75,11 @@ class Report:
     versions: dict[str, str] = field(default_factory=dict)
     fingerprint: str | None = None
     """A digest of all that the marks depend on. While it stays the same, so do they."""
+
+    def exit_status(self) -> int:
+        if self.status not in ("graded", "self_check"):
+            return 2
+        return int(any(task.needs_work for task in self.tasks))
 
     def to_json(self) -> str:
         # A plot's numbers go on one line.

@@ -11,6 +11,7 @@ class Settings:
     seed: int = 0
     time_factor: float = 1.0
     confined: bool = True
+    self_check: bool = False
 
     def fingerprint(self, work_digest: str) -> str:
         """While this stays the same, so do the marks."""

@@ -94,6 +94,9 @@ class Task:
         solution: Reference = getattr(module, self.name)
         return solution
 
+    def right_answer(self, *arguments: object) -> Any:
+        return remembered(self.reference())(*arguments)
+
     def mistakes(self) -> "list[Mistake]":
         package = importlib.import_module("bayesgrade_reference.mistakes")
         if find_spec(name := f"{package.__name__}.{self.exercise}"):

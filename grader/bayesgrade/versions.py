@@ -7,9 +7,10 @@ from importlib import metadata
 from importlib.util import find_spec
 from pathlib import Path
 
+from bayesgrade import __version__
 from bayesgrade.course import course_folder
 
-LIBRARIES = ("bayesgrade", "numpy", "scipy", "emcee", "hypothesis")
+LIBRARIES = ("numpy", "scipy", "emcee", "hypothesis")
 
 
 @cache
@@ -17,6 +18,7 @@ def versions() -> dict[str, str]:
     return {
         "checks": _checks_digest(),
         "python": platform.python_version(),
+        "bayesgrade": __version__,
         **{name: metadata.version(name) for name in LIBRARIES},
     }
 

@@ -11,11 +11,16 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
 from bayesgrade.feedback import parts, summary
-from bayesgrade.report import Plot, Report, printable
+from bayesgrade.report import Plot, Report, TaskResult, printable
 
 
 def render(report: Report) -> str:
     return _environment().get_template("report.html").render(report=report)
+
+
+def render_task(task: TaskResult) -> str:
+    """One task's feedback, to be shown inside a notebook."""
+    return _environment().get_template("cell.html").render(task=task)
 
 
 def render_summary(reports: Mapping[str, list[Report]]) -> str:
@@ -35,10 +40,12 @@ def _environment() -> Environment:
     environment.filters |= {
         "prose": _prose,
         "image": _image,
+        "headline": parts.headline,
+        "outcome": parts.outcome,
         "printable": printable,
         "url_segment": lambda name: quote(os.fsencode(name), safe=""),
     }
-    environment.globals |= {"parts": parts.parts, "to_fix": parts.to_fix, "LABELS": parts.LABELS}
+    environment.globals |= {"parts": parts.parts, "to_fix": parts.to_fix}
     return environment
 
 

@@ -10,20 +10,23 @@ def render(report: Report) -> str:
     suite = ElementTree.Element("testsuite", name=report.exercise)
     for task in report.tasks:
         case = ElementTree.SubElement(suite, "testcase", classname=report.exercise, name=task.name)
-        if task.score < task.max_score:
+        if task.needs_work:
             message = explanation(task) or LABELS[task.status]
             kind = task.mistake or task.status
             ElementTree.SubElement(case, "failure", message=message, type=kind).text = task.feedback
+        elif task.status == "deferred":
+            ElementTree.SubElement(case, "skipped", message=task.feedback)
         elif task.feedback:
             ElementTree.SubElement(case, "system-out").text = task.feedback
-    if report.status != "graded":
+    if not report.tasks:
         case = ElementTree.SubElement(suite, "testcase", classname=report.exercise, name="file")
         ElementTree.SubElement(case, "error", message=" ".join(report.notes), type=report.status)
     remarks = [*report.notes, *(task.feedback for task in report.pasted)]
     ElementTree.SubElement(suite, "system-out").text = "\n".join(remarks)
 
-    for key, tag in [("tests", "testcase"), ("failures", "*/failure"), ("errors", "*/error")]:
-        suite.set(key, str(len(suite.findall(tag))))
+    suite.set("tests", str(len(suite.findall("testcase"))))
+    for key, tag in [("failures", "failure"), ("errors", "error"), ("skipped", "skipped")]:
+        suite.set(key, str(len(suite.findall(f"*/{tag}"))))
     suites = ElementTree.Element("testsuites")
     suites.append(suite)
     ElementTree.indent(suites)

@@ -11,8 +11,9 @@ LABELS = {
     "failed": "failed",
     "not_attempted": "not attempted",
     "too_slow": "too slow",
+    "deferred": "deferred",
 }
-LABELLED = re.compile(r"(Mistake|Pattern|Check|Call|Returned|Expected|Raised|Hint): +(.*)")
+LABELLED = re.compile(r"(Mistake|Pattern|Check|Call|Returned|Expected|Raised|Hint|Deferred): +(.*)")
 
 
 @dataclass
@@ -20,6 +21,22 @@ class Part:
     label: str
     """Empty for a plain remark, and "Where" for lines of the student's code."""
     text: str
+
+    @property
+    def is_code(self) -> bool:
+        return self.label in ("Call", "Returned", "Expected", "Raised", "Where")
+
+
+def headline(report: Report) -> str:
+    if report.status == "self_check":
+        return f"{report.exercise}: self-check"
+    score = "not graded" if report.score is None else f"{report.score} of {report.max_score}"
+    return f"{report.exercise}: {score}"
+
+
+def outcome(task: TaskResult) -> str:
+    is_provisional = task.status == "passed" and task.score is None
+    return "passed so far" if is_provisional else LABELS[task.status]
 
 
 def parts(task: TaskResult) -> list[Part]:
@@ -42,4 +59,4 @@ def explanation(task: TaskResult) -> str:
 
 def to_fix(report: Report) -> list[TaskResult]:
     """Later tasks build on earlier ones, so the first fault is the one to fix first."""
-    return [*report.pasted, *(task for task in report.tasks if task.score < task.max_score)]
+    return [*report.pasted, *(task for task in report.tasks if task.needs_work)]

@@ -83,7 +83,7 @@ def summarise(reports: Mapping[str, list[Report]]) -> Summary:
 def _exercise(name: str, handed: list[Handed]) -> ExerciseSummary:
     summary = ExerciseSummary(name, exercises()[name].points())
     for student, report in handed:
-        summary.scores.append(sum(task.score for task in report.tasks))
+        summary.scores.append(sum(task.score or 0 for task in report.tasks))
         for task in report.tasks:
             row = summary.tasks.setdefault(task.name, TaskSummary(task.name, task.max_score))
             row.statuses[task.status] += 1

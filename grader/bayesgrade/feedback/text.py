@@ -2,26 +2,29 @@
 
 import textwrap
 
-from bayesgrade.feedback.parts import LABELS
-from bayesgrade.report import Report
+from bayesgrade.feedback.parts import headline, outcome
+from bayesgrade.report import Report, TaskResult
 
 WIDTH = 100
 
 
 def render(report: Report) -> str:
-    outcome = "not graded" if report.score is None else f"{report.score} of {report.max_score}"
-    lines = [f"{report.exercise}: {outcome}" + (f"  ({report.file})" if report.file else ""), ""]
+    lines = [headline(report) + (f"  ({report.file})" if report.file else ""), ""]
     for task in [*report.pasted, *report.tasks]:
-        mistake = f" ({task.mistake})" if task.mistake else ""
-        lines.append(f"{task.score}/{task.max_score}  {task.name}: {LABELS[task.status]}{mistake}")
-        if task.feedback:
-            lines += [*(_wrapped(line, "     ") for line in task.feedback.split("\n")), ""]
+        lines += [render_task(task), *[""] * bool(task.feedback)]
     if report.notes:
         lines += [""] * bool(lines[-1])
     for note in report.notes:
         first, *rest = note.split("\n")
         lines += [_wrapped(f"Note: {first}", ""), *(_wrapped(line, "     ") for line in rest)]
     return "\n".join(lines).rstrip() + "\n"
+
+
+def render_task(task: TaskResult) -> str:
+    points = "" if task.score is None else f"{task.score}/{task.max_score}  "
+    mistake = f" ({task.mistake})" if task.mistake else ""
+    feedback = [_wrapped(line, "     ") for line in task.feedback.split("\n") if task.feedback]
+    return "\n".join([f"{points}{task.name}: {outcome(task)}{mistake}", *feedback])
 
 
 def _wrapped(line: str, indent: str) -> str:

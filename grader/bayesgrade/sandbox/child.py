@@ -149,4 +149,8 @@ if __name__ == "__main__":
     threading.Thread(target=_end_with_parent, daemon=True).start()
     prepare()
     detach()
+    if "limited" in sys.argv:
+        from bayesgrade.sandbox.rations import ration
+
+        ration(threads_too=True)
     serve(*pipes)

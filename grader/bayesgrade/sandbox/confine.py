@@ -5,7 +5,6 @@ import errno
 import fcntl
 import mmap
 import os
-import resource
 import signal
 import site
 import sys
@@ -16,12 +15,11 @@ from importlib.util import find_spec
 from pathlib import Path
 
 import landlockpy
-import psutil
 import pyseccomp
 from landlockpy import AccessFS, Scope
 from pyseccomp import ALLOW, EQ, ERRNO, MASKED_EQ, Arg
 
-from bayesgrade import limits
+from bayesgrade.sandbox.rations import ration
 
 OWN_PACKAGES = ("bayesgrade", "bayesgrade_reference")
 SYSTEM_LIBRARIES = ("/lib", "/lib64", "/usr/lib", "/usr/lib64", "/usr/local/lib")
@@ -117,16 +115,7 @@ def confine(rules: landlockpy.Ruleset, parent: int) -> None:
     if os.getppid() != parent:
         raise OSError("the grader has gone")
 
-    for kind, most in [
-        (resource.RLIMIT_AS, psutil.Process().memory_info().vms + limits.MEMORY),
-        (resource.RLIMIT_FSIZE, limits.DISK),
-        (resource.RLIMIT_NOFILE, limits.OPEN_FILES),
-        (resource.RLIMIT_CORE, 0),
-    ]:
-        _, hard = resource.getrlimit(kind)
-        limit = most if hard == resource.RLIM_INFINITY else min(most, hard)
-        resource.setrlimit(kind, (limit, limit))
-
+    ration()
     calls = _call_filter()
     rules.restrict()
     rules.close()

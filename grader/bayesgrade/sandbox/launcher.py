@@ -2,14 +2,17 @@
 
 import os
 import shutil
+import signal
 import site
 import socket
 import subprocess
 import sys
 import tempfile
 from collections.abc import Sequence
+from contextlib import suppress
+from importlib.util import find_spec
 from pathlib import Path
-from typing import Protocol
+from typing import Any, Protocol
 
 from bayesgrade.failure import NoSandbox, Refusal
 from bayesgrade.sandbox.process import Child
@@ -17,7 +20,9 @@ from bayesgrade.sandbox.proof import prove
 from bayesgrade.sandbox.server import NUMBER, READY
 
 # What Python needs in order to find itself and its libraries. Nothing else is passed on.
-INHERITED = ("LD_LIBRARY_PATH", "PYTHONPATH", "PYTHONHOME", "SYSTEMROOT")
+INHERITED: tuple[str, ...] = ("LD_LIBRARY_PATH", "PYTHONPATH", "PYTHONHOME", "SYSTEMROOT")
+if sys.platform == "win32":
+    INHERITED += ("PATH",)  # where conda keeps its libraries
 THREAD_SETTINGS = ("OMP", "OPENBLAS", "MKL", "NUMEXPR", "NUMBA")
 
 
@@ -83,26 +88,41 @@ class Sandbox:
 
 
 class Unconfined:
-    """Keeps student code out of the grader's process and to its time limits, and no more."""
+    """Keeps student code out of the grader's process and to its time limits.
+
+    As another `user`, which needs root, it cannot reach files that are closed to that user.
+    """
 
     confined = False
 
-    def __init__(self) -> None:
+    def __init__(self, user: str | None = None) -> None:
         self._folder = Path(tempfile.mkdtemp(prefix="bayesgrade-"))
+        self._user = user
+        self._as_user = _as_user(user) if user else {}
 
     def start(self) -> Child:
         folder = Path(tempfile.mkdtemp(dir=self._folder))
+        if self._user:
+            self._folder.chmod(0o711)
+            shutil.chown(folder, self._user)
+        environment = _environment(folder)
+        # The handout's copy of this package need not be installed.
+        paths = [*filter(None, [environment.get("PYTHONPATH")]), str(Path(__file__).parents[2])]
         process = subprocess.Popen(
-            _python("child"),
-            env=_environment(folder),
+            [*_python("child"), *["limited"] * bool(self._user)],
+            env=environment | {"PYTHONPATH": os.pathsep.join(paths)},
             cwd=folder,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
+            **self._as_user,
         )
         assert process.stdin is not None
         assert process.stdout is not None
 
         def end() -> int:
+            if self._user:
+                with suppress(ProcessLookupError):
+                    os.killpg(process.pid, signal.SIGKILL)
             process.kill()
             return process.wait()
 
@@ -113,6 +133,25 @@ class Unconfined:
 
     def close(self) -> None:
         shutil.rmtree(self._folder, ignore_errors=True)
+
+
+def _as_user(user: str) -> dict[str, Any]:
+    """How to start a process as this user, who must be unable to read the reference."""
+    import pwd  # Windows has none
+
+    try:
+        options: dict[str, Any] = {
+            "user": user,
+            "group": pwd.getpwnam(user).pw_gid,
+            "extra_groups": [],
+        }
+        spec = find_spec("bayesgrade_reference")
+        peek = subprocess.run(["test", "-r", str(spec and spec.origin)], check=False, **options)
+    except (KeyError, PermissionError):
+        raise Refusal(f"cannot run as {user}. That needs root, and a user of that name.") from None
+    if peek.returncode == 0:
+        raise Refusal(f"{user} can read the reference solutions. Close their folder to that user.")
+    return options | {"start_new_session": True}
 
 
 def _python(module: str) -> list[str]:

@@ -66,4 +66,4 @@ def _upgraded(notebook: dict[str, Any]) -> Any:
         sheet["cells"] = [{"cell_type": "code", key: text, "outputs": []} for text in sources]
     old = nbformat.versions[version].to_notebook_json(notebook)
     old["nbformat"] = version
-    return nbformat.convert(old, 4)  # type: ignore[no-untyped-call]
+    return nbformat.convert(old, 4)

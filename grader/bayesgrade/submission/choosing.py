@@ -43,9 +43,20 @@ class Files:
         self._functions = {file: self._find_functions(file) for file in files}
 
     def choose(
-        self, exercises: Sequence[Exercise], among: Collection[str], *, forced: bool = False
+        self, exercises: Sequence[Exercise], among: Collection[str], only: Exercise | None = None
     ) -> list[Choice]:
-        """A file for each exercise that is answered. `forced` means there is only one exercise."""
+        """A file for each exercise that is answered, or for `only` that one."""
+        choices = self._choose(exercises, among, forced=False)
+        if only is None:
+            return choices
+        # Failing a file that is plainly for it, any file that has one of its functions will do.
+        return [c for c in choices if c.exercise is only] or self._choose(
+            [only], among, forced=True
+        )
+
+    def _choose(
+        self, exercises: Sequence[Exercise], among: Collection[str], *, forced: bool
+    ) -> list[Choice]:
         files = [file for file in self.all if file.name in among]
         imported = {h for file in files if self._functions[file] for h in self._helpers[file]}
         candidates: dict[Exercise, list[File]] = {exercise: [] for exercise in exercises}

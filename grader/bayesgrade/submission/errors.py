@@ -3,6 +3,7 @@
 import re
 import traceback
 from bdb import BdbQuit
+from collections.abc import Callable
 from contextlib import suppress
 
 from bayesgrade import limits
@@ -19,16 +20,21 @@ class NoKeyboard(EOFError):
     pass
 
 
-def describe(error: BaseException) -> str:
+def describe(error: BaseException, own_name: Callable[[str], str] | None = None) -> str:
+    """`own_name` says what to call a file of the student's, and gives "" for any other."""
     frames = [
-        f"  {match[1]}, line {frame.lineno}, in {frame.name}:  {(frame.line or '')[:120]}"
+        f"  {name}, line {frame.lineno}, in {frame.name}:  {(frame.line or '')[:120]}"
         for frame in traceback.extract_tb(error.__traceback__)
-        if (match := STUDENT_FILE.fullmatch(frame.filename))
+        if (name := (own_name or _loaded_name)(frame.filename))
     ]
     lines = [f"Raised:   {summary(error)}", *list(dict.fromkeys(frames))[-MOST_FRAMES:]]
     if not frames and isinstance(error, TypeError) and "argument" in str(error):
         lines.append("The function must take the same arguments as the starter's, in that order.")
     return "\n".join(lines)
+
+
+def _loaded_name(file: str) -> str:
+    return match[1] if (match := STUDENT_FILE.fullmatch(file)) else ""
 
 
 def summary(error: BaseException) -> str:

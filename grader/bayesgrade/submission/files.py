@@ -21,6 +21,8 @@ LITTER = {
     ".idea", ".vscode", ".venv", "venv", "site-packages", "node_modules", ".virtual_documents",
     ".hypothesis", ".mypy_cache", ".pytest_cache", ".ruff_cache",
 }  # fmt: skip
+# Students hand in the whole handout, with its copy of this package.
+CHECKER_MARK = "sandbox/stand_ins.py"
 CODE = {".py", ".ipynb"}
 DATA = {".csv", ".tsv", ".txt", ".dat", ".json", ".npy", ".npz", ".pkl", ".fits"}
 # Browsers and editors save code under these too.
@@ -53,7 +55,7 @@ class Folder:
     def add_path(self, path: Path, name: str, root: Path) -> None:
         """Links are followed only to files within `root`."""
         try:
-            if is_litter(path.name):
+            if is_litter(path.name) or (name and (path / CHECKER_MARK).is_file()):
                 self.ignored.append(name)
             elif path.is_symlink() and not (path.is_file() and path.resolve().is_relative_to(root)):
                 self.refused[name] = "it is a link to something outside the submission"
@@ -97,9 +99,12 @@ class Folder:
             return
         try:
             with zipfile.ZipFile(content) as archive:
+                marks = [n for n in archive.namelist() if n.endswith(CHECKER_MARK)]
+                checkers = tuple(mark.removesuffix(CHECKER_MARK) for mark in marks)
                 for entry in sorted(archive.infolist(), key=lambda entry: entry.filename):
                     parts = [p for p in re.split(r"[/\\]", entry.filename) if p.strip(".")]
-                    if parts and not entry.is_dir() and not any(map(is_litter, parts)):
+                    is_spare = entry.filename.startswith(checkers) or any(map(is_litter, parts))
+                    if parts and not entry.is_dir() and not is_spare:
                         read = partial(_unpack, archive, entry)
                         self._add("/".join([name, *parts]), entry.file_size, read, depth)
         except ZIP_ERRORS as error:

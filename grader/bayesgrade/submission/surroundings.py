@@ -13,7 +13,8 @@ from unittest.mock import MagicMock
 import numpy as np
 import tqdm
 
-from bayesgrade import limits
+import bayesgrade
+from bayesgrade import figures, limits
 from bayesgrade.submission import old_names, pools
 from bayesgrade.submission.errors import Flood, NoKeyboard
 from bayesgrade.submission.statements import AT_HAND
@@ -31,6 +32,8 @@ def install() -> None:
         setattr(tqdm, name, tqdm)
     vars(tqdm).update(tqdm_notebook=tqdm.tqdm, tnrange=tqdm.trange)
     tqdm.tqdm.monitor_interval = 0
+    # The notebooks' own self-checks and figures play no part in a mark.
+    vars(bayesgrade)["check"] = vars(figures)["figure"] = MagicMock()
 
 
 def student_builtins() -> dict[str, Any]:

@@ -1,0 +1,98 @@
+"""The commands and their options."""
+
+import argparse
+import math
+import os
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import NoReturn
+
+from bayesgrade import __version__
+from bayesgrade.failure import Refusal
+from bayesgrade.settings import Settings
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise Refusal(f"{message} (see {self.prog} --help)")
+
+
+def parser() -> argparse.ArgumentParser:
+    top = _Parser(prog="bayesgrade", description="Grade a class on Bayesian methods.")
+    top.add_argument("--version", action="version", version=__version__)
+    commands = top.add_subparsers(dest="command", required=True, metavar="COMMAND")
+
+    check = commands.add_parser(
+        "check",
+        help="grade or self-check one file, and print the report",
+        epilog="Exit status: 0 nothing to fix, 1 something to fix, 2 not checked.",
+    )
+    check.add_argument("file", type=Path, metavar="FILE", help="a notebook, script, zip or folder")
+    check.add_argument("--exercise", metavar="NAME", help="default: recognised from its functions")
+    check.add_argument(
+        "--format", choices=["text", "json", "html", "junit", "gradescope"], default="text"
+    )
+    check.add_argument("--self-check", action="store_true", help="check as the handout does")
+    check.add_argument("--run-as", metavar="USER", help="where there is no sandbox; needs root")
+
+    grade = commands.add_parser(
+        "grade",
+        help="grade a class, and write marks and feedback",
+        epilog="Exit status: 0 all graded, 1 some need a person, 2 wrong call.",
+    )
+    grade.add_argument("source", type=Path, metavar="SOURCE", help="has a subfolder per student")
+    grade.add_argument("--out", type=Path, metavar="DIR", required=True, help="for the results")
+    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+    grade.add_argument(
+        "--jobs", type=_number(int, 1), metavar="N", default=cores, help="default: every core"
+    )
+    grade.add_argument(
+        "--unconfined", action="store_true", help="let student code do whatever you can do"
+    )
+
+    handout = commands.add_parser("handout", help="write what students get")
+    solutions = commands.add_parser("solutions", help="write the worked notebooks, for staff")
+    for command in (handout, solutions):
+        command.add_argument("folder", type=Path, metavar="DIR", help="a new or empty folder")
+        command.add_argument(
+            "--exercise",
+            dest="exercises",
+            action="extend",
+            type=lambda names: names.replace(",", " ").split(),
+            metavar="NAME[,NAME]",
+            help="default: all of them",
+        )
+        command.add_argument(
+            "--supernovae", type=Path, metavar="CSV", help="your own table of z, mu and sigma"
+        )
+
+    gradescope = commands.add_parser("gradescope", help="build an autograder for Gradescope")
+    gradescope.add_argument("zip", type=Path, metavar="ZIP", help="the file to write")
+    gradescope.add_argument("--exercise", metavar="NAME", required=True)
+
+    for command in (check, grade, gradescope):
+        command.add_argument(
+            "--seed",
+            type=_number(int, 0),
+            metavar="N",
+            default=Settings.seed,
+            help="chooses the inputs of the checks (default: %(default)s)",
+        )
+        command.add_argument(
+            "--time-factor",
+            type=_number(float, 0.01),
+            metavar="X",
+            default=Settings.time_factor,
+            help="multiplies every time limit (default: %(default)g)",
+        )
+    return top
+
+
+def _number(kind: type[int | float], least: float) -> Callable[[str], float]:
+    def number(text: str) -> float:
+        if not least <= (value := kind(text)) < math.inf:
+            raise argparse.ArgumentTypeError(f"must be at least {least}")
+        return value
+
+    return number

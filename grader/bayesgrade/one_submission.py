@@ -1,0 +1,53 @@
+"""Checking one file or folder, in the safest way that this system offers."""
+
+import sys
+from contextlib import closing
+from importlib.util import find_spec
+from pathlib import Path
+
+from bayesgrade.failure import NoSandbox
+from bayesgrade.grading import grade_submission, grader_error
+from bayesgrade.report import Report
+from bayesgrade.sandbox.launcher import Launcher, Sandbox, Unconfined
+from bayesgrade.settings import Settings
+from bayesgrade.submission.files import read_with_neighbours
+from bayesgrade.task import Exercise
+
+
+def check_path(
+    path: Path,
+    exercise: Exercise | None = None,
+    *,
+    seed: int = Settings.seed,
+    time_factor: float = Settings.time_factor,
+    self_check: bool = False,
+    run_as: str | None = None,
+) -> Report:
+    path.stat()
+    folder, own = read_with_neighbours(path)
+    with closing(_launcher(path, self_check, run_as)) as launcher:
+        settings = Settings(seed, time_factor, launcher.confined, self_check)
+        try:
+            *earlier, report = grade_submission(
+                folder, launcher, settings, exercise=exercise, among=own
+            )
+        except Exception as error:
+            return grader_error(settings, f"{type(error).__name__}: {error}")
+    report.notes.extend(
+        f"It also holds {other.exercise}. To see that, add --exercise {other.exercise}."
+        for other in earlier
+        if other.tasks
+    )
+    return report
+
+
+def _launcher(path: Path, self_check: bool, run_as: str | None) -> Launcher:
+    # The handout has no sandbox, and needs none: it has no secrets, and runs its owner's code.
+    if self_check and not find_spec("bayesgrade.sandbox.confine"):
+        return Unconfined()
+    try:
+        return Sandbox([path.resolve()])
+    except NoSandbox as reason:
+        how = f"as {run_as}" if run_as else "unconfined"
+        print(f"Running this file {how}: {reason}.", file=sys.stderr)
+        return Unconfined(run_as)
