@@ -10,8 +10,9 @@ from pathlib import Path
 
 import pytest
 
+from bayesgrade.cli import main
 from escapes import CONTAINED, class_with_an_escaper
-from work import ROOT
+from work import ROOT, WRONG_BAYES
 
 pytestmark = pytest.mark.install
 
@@ -48,6 +49,29 @@ def home():
             call("git", *step, cwd=home / "project")
         call(python_for_everyone(), "-m", "venv", home / "env")
         yield home
+
+
+def test_the_handout_works_in_an_environment_that_has_nothing_else(home):
+    """It comes first, while the environment is still empty."""
+    handout, env = home / "handout", home / "env/bin"
+    assert main(["handout", str(handout), "--exercise", "bayes,intervals"]) == 0
+    call(env / "pip", "install", "-q", handout)
+    for absent in ("bayesgrade_reference", "landlockpy"):
+        assert subprocess.run([env / "python", "-c", f"import {absent}"], cwd=handout).returncode
+
+    def run(*arguments):
+        return subprocess.run(arguments, cwd=handout, capture_output=True, text=True)
+
+    (handout / "bayes.py").write_text(WRONG_BAYES)
+    checked = run(env / "bayesgrade", "check", "bayes.py", "--format", "json")
+    report = json.loads(checked.stdout)
+    assert (checked.returncode, checked.stderr) == (1, "")
+    assert (report["status"], report["score"]) == ("self_check", None)
+    assert [task["status"] for task in report["tasks"]] == ["passed", "failed", "passed"]
+    assert "is for staff" in run(env / "bayesgrade", "grade", ".", "--out", "x").stderr
+
+    call(env / "pip", "uninstall", "-qy", "bayesgrade")  # its folder is enough
+    assert "5 failed, 2 passed" in run(env / "pytest").stdout
 
 
 @pytest.fixture(scope="module", params=["wheel", "git", "editable"])

@@ -44,6 +44,12 @@ def test_a_report_leads_with_the_first_fault(grade):
     assert sorted(places, key=words.index) == places
 
 
+def test_backticks_mark_code(grade):
+    report = grade(answer("bayes", ("fpr * (1 - prev)", "fpr")))
+    for page in (html.render(report), html.render_task(report.tasks[2])):
+        assert "once you fix <code>prob_disease</code>" in page
+
+
 def test_work_that_was_not_graded_shows_no_mark(grade):
     report = grade("")
     assert "not graded" in Page(html.render(report)).text

@@ -173,7 +173,7 @@ def _nothing_found(files: list[str], exercise: Exercise | None) -> str:
 
 def _finished(report: Report, others: list[str], settings: Settings) -> Report:
     notes = list(report.notes)
-    if others:
+    if others and not settings.self_check:
         more = f" and {len(others) - 20} more" * (len(others) > 20)
         notes.append(f"Not graded: {', '.join(others[:20])}{more}.")
     return replace(

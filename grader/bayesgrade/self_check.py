@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from bayesgrade.engine import Attempt, Failed, Outcome, failed_result, names, run_checks
 from bayesgrade.report import Report, TaskResult
-from bayesgrade.task import Exercise, Function, Task
+from bayesgrade.task import Check, Exercise, Function, Task
 
 NOTE = (
     "This is a self-check, so there is no score. Final grading runs these checks too, and then "
@@ -54,8 +54,12 @@ def self_check(exercise: Exercise, attempt: Attempt, seed: int) -> Report:
     )
 
 
+def _deferred(task: Task) -> list[Check]:
+    return [check for check in task.checks if check.kind == "comparison" and task.needs_reference]
+
+
 def _without_comparisons(task: Task) -> Task:
-    return replace(task, checks=[check for check in task.checks if check.kind != "comparison"])
+    return replace(task, checks=[check for check in task.checks if check not in _deferred(task)])
 
 
 def _is_wrong(outcome: Outcome) -> bool:
@@ -85,9 +89,7 @@ def _first_called(attempt: Attempt, seed: int, task: Task, suspects: list[Task])
 
 def _result(task: Task, outcome: Outcome, blamed: str | None) -> TaskResult:
     if isinstance(outcome, Function) and not outcome.inherited:
-        left = [
-            f"Deferred: {check.statement}" for check in task.checks if check.kind == "comparison"
-        ]
+        left = [f"Deferred: {check.statement}" for check in _deferred(task)]
         feedback = "\n".join([*outcome.notes, *left])
         return TaskResult(task.name, "passed", None, task.points, feedback=feedback)
     if isinstance(outcome, Failed) and not blamed:

@@ -85,6 +85,7 @@ class Task:
     hint: str
     seconds: float
     elementwise: bool
+    needs_reference: bool
     checks: list[Check] = field(default_factory=list)
     draw: Picture | None = None
 
@@ -160,15 +161,19 @@ class Exercise:
         hint: str,
         seconds: float = 5,
         elementwise: bool = False,
+        needs_reference: bool = True,
     ) -> Task:
         """Add a task, given as "name(first, second)".
 
         `seconds` limits one call. Allow three times what slow but right work needs.
         `elementwise` says that each element of the first argument has an answer of its own, so
         that follow-through can fetch them together for a student who loops over them.
+        Without `needs_reference`, a self-check runs its comparisons too.
         """
         name, *parameters = re.findall(r"\w+", signature)
-        task = Task(self.name, name, tuple(parameters), points, hint, seconds, elementwise)
+        task = Task(
+            self.name, name, tuple(parameters), points, hint, seconds, elementwise, needs_reference
+        )
         self.tasks.append(task)
         return task
 

@@ -30,7 +30,7 @@ prob_disease = exercise.task(
 
 @prob_disease.example
 def lecture_test(f: Function) -> None:
-    """In the lecture's example, 2 of every 13 people who test positive are ill."""
+    """With these rates, 2 of every 13 people who test positive are ill."""
     expect_close(f(0.9, 0.01, 0.05), 2 / 13, rtol=RTOL)
 
 
@@ -89,7 +89,7 @@ prob_disease_after = exercise.task(
 
 @prob_disease_after.example
 def two_tests(f: Function) -> None:
-    """With the lecture's test, two positives give 77%, and a positive and a negative 1.9%."""
+    """With these rates, two positives give 77%, and a positive and a negative 1.9%."""
     expect_close(f([True, True], 0.9, 0.01, 0.05), 36 / 47, rtol=RTOL)
     expect_close(f([True, False], 0.9, 0.01, 0.05), 4 / 213, rtol=RTOL)
 

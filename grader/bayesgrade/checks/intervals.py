@@ -28,6 +28,11 @@ def bell(mean: float, sd: float) -> tuple[Array, Array]:
     return grid, gaussian(grid, mean, sd)
 
 
+def triangle() -> tuple[Array, Array]:
+    grid = np.linspace(-1, 6, 701)
+    return grid, np.interp(grid, [0, 1, 5], [0, 0.4, 0])
+
+
 def lopsided(random: Random) -> list[tuple[Array, Array]]:
     """Densities whose mean, median and mode differ, as do the kinds of interval."""
     wide, positive = np.linspace(-7, 13, 1501), np.linspace(0.005, 40, 8000)
@@ -104,8 +109,7 @@ def expect_mean(f: Function, grid: Array, density: Array, mean: float) -> None:
 @posterior_mean.example
 def mean_of_a_triangle(f: Function) -> None:
     """A triangle with corners at 0, 1 and 5 has its mean at 2, although it peaks at 1."""
-    grid = np.linspace(-1, 6, 701)
-    expect_mean(f, grid, np.interp(grid, [0, 1, 5], [0, 0.4, 0]), 2)
+    expect_mean(f, *triangle(), 2)
 
 
 @posterior_mean.property(centre=shift, sd=factor)
@@ -145,6 +149,12 @@ def std_of_a_gaussian(f: Function) -> None:
     expect_std(f, *bell(2, 0.5), 0.5)
 
 
+@posterior_std.example
+def std_of_a_triangle(f: Function) -> None:
+    """A triangle with corners at 0, 1 and 5 has a variance of 7/6."""
+    expect_std(f, *triangle(), np.sqrt(7 / 6))
+
+
 @posterior_std.property(origin=shift, unit=factor)
 def change_of_units(f: Function, origin: float, unit: float) -> None:
     """Stretching the axis stretches the sd as much, and moving the axis leaves it alone."""
@@ -181,6 +191,14 @@ def default_level(f: Function) -> None:
     tolerance = INTERVAL_STEPS * step(grid) + 0.01 * 0.5
     with sign_of("wrong_default_level"):
         expect_close(f(grid, density), [1.5028, 2.4972], atol=tolerance)
+
+
+@confidence_interval.example
+def interval_of_a_triangle(f: Function) -> None:
+    """A triangle with corners at 0, 1 and 5 has 5% of its area below 0.5, and 5% above 4."""
+    grid, density = triangle()
+    tolerance = INTERVAL_STEPS * step(grid) + 0.01 * np.sqrt(7 / 6)
+    expect_close(f(grid, density, 0.9), [0.5, 4], atol=tolerance)
 
 
 @confidence_interval.property(centre=shift, sd=factor, level=level)

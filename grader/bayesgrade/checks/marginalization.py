@@ -44,8 +44,8 @@ line_chi2_grid = exercise.task(
 def two_points(f: Function) -> None:
     """Two points, two slopes and three intercepts give a 2 × 3 table of χ²."""
     x, y, sigma = np.array([[0.0, 1.0], [1.0, 3.0], [1.0, 0.5]])
-    result = f(x, y, sigma, np.array([1.0, 2.0]), np.array([0.0, 1.0, 2.0]))
-    expect_close(result, [[17, 4, 1], [5, 0, 5]], rtol=RTOL, atol=1e-9)
+    result = f(x, y, sigma, np.array([1.0, 2.0]), np.array([0.0, 0.5, 1.0]))
+    expect_close(result, [[17, 9.25, 4], [5, 1.25, 0]], rtol=RTOL, atol=1e-9)
 
 
 @line_chi2_grid.property(unit=factor, order=shuffle)
@@ -79,6 +79,12 @@ def halving(f: Function) -> None:
     """Each rise of 2 ln 2 in χ² halves the probability."""
     chi2 = 2 * np.log(2) * np.array([[0, 1, 2], [3, 4, 4]])
     expect_probabilities(f(chi2), np.array([[8, 4, 2], [1, 0.5, 0.5]]) / 16)
+
+
+@joint_probability.example
+def one_good_fit(f: Function) -> None:
+    """If one cell fits better than the rest by thousands, it has all the probability."""
+    expect_probabilities(f(np.array([[9000.0, 3.0], [8000.0, 7000.0]])), [[0, 1], [0, 0]])
 
 
 @joint_probability.property(chi2=chi2_offset, rows=st.integers(2, 4), columns=st.integers(2, 4))
@@ -160,6 +166,14 @@ EXACT_FIT = np.array([[1.7514, 2.2486], [0.5028, 1.4972]])
 def exact_line(f: Function) -> None:
     """Four points on y = 2x + 1, with errors of 1, give a = 2 ± 0.25 and b = 1 ± 0.5."""
     expect_fit(f(X, Y, SIGMA, *EXACT_GRIDS), EXACT_GRIDS, EXACT_FIT)
+
+
+@fit_line.example
+def scattered_line(f: Function) -> None:
+    """With those points at x = 0 and 4, and 22 above and below the line, b = 1 ± 0.71."""
+    x, grids = X + 2, (EXACT_GRIDS[0], np.linspace(-2.5, 4.5, 151))
+    result = f(x, 2 * x + 1 + [22, -22, 22, -22], SIGMA, *grids)
+    expect_fit(result, grids, [EXACT_FIT[0], [0.2968, 1.7032]])
 
 
 @fit_line.property(2, unit=factor, order=shuffle)

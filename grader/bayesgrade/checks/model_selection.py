@@ -24,9 +24,9 @@ aic = exercise.task(
 
 
 @aic.example
-def ten_points(f: Function) -> None:
-    """χ² = 8 with 3 parameters and 10 points gives 8 + 6 + 4 = 18."""
-    expect_close(f(8.0, 3, 10), 18, rtol=RTOL)
+def nine_points(f: Function) -> None:
+    """χ² = 8 with 3 parameters and 9 points gives 8 + 6 + 4.8 = 18.8."""
+    expect_close(f(8.0, 3, 9), 18.8, rtol=RTOL)
 
 
 @aic.property(6, chi2=chi2_offset, n_params=st.integers(1, 5))
@@ -52,8 +52,9 @@ aic_ratio = exercise.task(
 
 @aic_ratio.example
 def two_apart(f: Function) -> None:
-    """If model 2 has an AIC that is smaller by 2, it is e times as likely."""
+    """A model whose AIC is smaller by 2 is e times as likely. Above 1 favours model 2."""
     expect_close(f(12.0, 10.0), np.e, rtol=RTOL)
+    expect_close(f(10.0, 12.0), 1 / np.e, rtol=RTOL)
 
 
 @aic_ratio.property(6, offset=chi2_offset, difference=shift)
@@ -92,6 +93,12 @@ def bowl(least: float, *axes: tuple[int, float]) -> Array:
 def wider_prior(f: Function) -> None:
     """Of two equally good fits, the one whose prior is half as wide has twice the evidence."""
     expect_close(f(bowl(5, (201, 12)), bowl(5, (201, 24))), 2, rtol=BAYES_RTOL)
+
+
+@bayes_factor.example
+def better_fit(f: Function) -> None:
+    """With the same prior, a fit that is better by 2 in χ² has e times the evidence."""
+    expect_close(f(bowl(5, (201, 12)), bowl(7, (201, 12))), np.e, rtol=BAYES_RTOL)
 
 
 @bayes_factor.property(6, least=chi2_offset, points=st.sampled_from([301, 601, 1001]))

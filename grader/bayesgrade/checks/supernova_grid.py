@@ -255,8 +255,10 @@ def closed_universe(f: Function) -> None:
 
 @supernova_intervals.property(1, copies=st.integers(2, 3), order=shuffle)
 def more_but_worse(f: Function, copies: int, order: int) -> None:
-    """Observing each supernova n times, with errors √n times as large, changes nothing."""
-    expect_table(f, shuffled(order, *OPEN.repeated(copies).data), OPEN.universe, OPEN_SD)
+    """Nothing changes with n copies of the data and errors √n times as large, or with two
+    outliers that pull equally both ways and add 2000 to χ²."""
+    data = shuffled(order, *OPEN.repeated(copies).with_outliers().data)
+    expect_table(f, data, OPEN.universe, OPEN_SD)
 
 
 def expect_as_reference(

@@ -140,6 +140,7 @@ run_chain = exercise.task(
     hint="32 walkers for 1000 steps, dropping 200, is plenty. So is Metropolis with a step of "
     "0.05 for 30,000 steps, dropping 3000, if it records the current point at every step.",
     seconds=30,
+    needs_reference=False,
 )
 
 

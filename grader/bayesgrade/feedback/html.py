@@ -51,7 +51,7 @@ def _environment() -> Environment:
 
 def _prose(text: str) -> Markup:
     """Text in which `backticks` mark code."""
-    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", escape(text)))
+    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(escape(text))))
 
 
 def _image(plot: Plot) -> str:

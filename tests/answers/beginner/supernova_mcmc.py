@@ -36,7 +36,7 @@ def run_chain(log_prob, start, seed):
     random = np.random.default_rng(seed)
     here, log_here = np.array(start), log_prob(start)
     chain = []
-    for _ in range(30_000):
+    for _ in range(15_000):
         there = here + 0.05 * random.standard_normal(2)
         log_there = log_prob(there)
         if np.log(random.random()) < log_there - log_here:

@@ -1,0 +1,128 @@
+"""What students get, and an instructor's own table."""
+
+import inspect
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+from bayesgrade.cli import main
+from bayesgrade.failure import Refusal
+from bayesgrade.publish.table import read_supernovae
+from work import BAYES, TASKS, zipped
+
+ROWS = [(f"SN{i}", f"0.{i}5", f"4{i / 2}", "0.15") for i in range(1, 7)]
+CLEAN = "name,z,mu,sigma\n" + "".join(",".join(row) + "\n" for row in ROWS)
+
+
+@pytest.fixture(scope="module")
+def handout(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("handout")
+    assert main(["handout", str(folder)]) == 0
+    return folder
+
+
+def contents(folder):
+    files = [f for f in folder.rglob("*") if f.is_file() and "__pycache__" not in f.parts]
+    return {f.relative_to(folder).as_posix(): f.read_text(encoding="utf-8") for f in files}
+
+
+def test_it_holds_no_solution_mistake_or_right_answer(handout):
+    everything = " ".join(" ".join(contents(handout).values()).split())
+    secrets = ["1696.787", "5.887"]
+    for task in TASKS.values():
+        body = inspect.getsource(task.reference()).rpartition('"""')[2]
+        secrets += [" ".join(body.split()), *(m.explanation for m in task.mistakes())]
+    assert [secret for secret in secrets if secret in everything] == []
+
+
+def test_live_checks_need_nothing_that_windows_or_colab_lacks(handout):
+    absent = ["bayesgrade_reference", "landlockpy", "pyseccomp", "resource", "psutil", "ftfy"]
+    script = (
+        f"import os, signal, sys; sys.modules.update(dict.fromkeys({absent}))\n"
+        "del os.fork, signal.SIGALRM, signal.SIGKILL, signal.setitimer\n"
+        f"import bayesgrade, bayesgrade.figures\n{BAYES}\nbayesgrade.check(update)\n"
+        "print(bayesgrade.__file__)"
+    )
+    shown = subprocess.check_output([sys.executable, "-c", script], cwd=handout, text=True)
+    assert shown.startswith("update: passed so far")
+    assert str(handout) in shown
+
+
+@pytest.mark.parametrize("pack", [dict, lambda files: {"all.zip": zipped(files)}])
+def test_a_whole_handout_can_be_handed_in(handout, grade_files, pack):
+    reports = grade_files(pack(contents(handout) | {"bayes.py": BAYES}))
+    assert [report.score for report in reports.values()] == [10, 0, 0, 0, 0, 0]
+    assert not any(report.review for report in reports.values())
+
+
+def test_a_folder_that_holds_something_is_left_alone(tmp_path, capsys):
+    (tmp_path / "bayes.ipynb").write_text("my work")
+    assert main(["handout", str(tmp_path)]) == 2
+    assert "not empty" in capsys.readouterr().err
+    assert contents(tmp_path) == {"bayes.ipynb": "my work"}
+
+
+def test_an_instructor_chooses_the_exercises_and_the_table(tmp_path):
+    (tmp_path / "mine.csv").write_text(CLEAN)
+    options = [
+        "--exercise",
+        "model_selection,supernova_grid",
+        "--supernovae",
+        tmp_path / "mine.csv",
+    ]
+    assert main(["handout", str(tmp_path / "out"), *map(str, options)]) == 0
+    files = contents(tmp_path / "out")
+    assert {name for name in files if name.endswith(".ipynb")} == {
+        "supernova_grid.ipynb",
+        "model_selection.ipynb",
+    }
+    assert files["data/supernovae.csv"] == CLEAN
+    assert not [name for name, text in files.items() if "Dovekie" in text or "1820 " in text]
+
+
+def read(tmp_path, content):
+    (tmp_path / "t.csv").write_bytes(content if isinstance(content, bytes) else content.encode())
+    return read_supernovae(tmp_path / "t.csv")
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        CLEAN.replace(",", ";").replace(".", ",").replace("\n", "\r\n").encode("utf-8-sig"),
+        CLEAN.replace(",", "\t").encode("utf-16"),
+        "# " + CLEAN.replace(",", "   "),
+        "Our table of z and mu\n\n" + CLEAN + ",,,\n\n",
+        CLEAN.replace("z,mu,sigma", " Redshift ,μ (mag),σ"),
+        "".join(",".join(f'"{c}"' for c in line.split(",")[::-1]) + "\n" for line in CLEAN.split()),
+    ],
+)
+def test_a_table_is_read_as_people_save_it(tmp_path, saved):
+    assert read(tmp_path, saved) == CLEAN
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "words"),
+    [
+        ("0.25", "n/a", "row 3: z is 'n/a', which is not a number"),
+        ("0.25", "nan", "row 3: z is nan"),
+        ("0.25", "7500", "row 3: z is 7500. It must be above 0 and at most 3"),
+        ("41.0,0.15", "41.0,0", "row 3: sigma is 0"),
+        ("41.0,0.15", "41.0", "row 3: sigma is empty"),
+        ("41.0", "41,0", "row 3 has more values than the header"),
+        ("sigma", "weight", "no column for sigma"),
+        ("name", "error", "more than one column for sigma"),
+        ("name,z,mu,sigma\n", "", "no header row"),
+        (CLEAN, "z,mu,sigma\n", "has 0 supernovae"),
+    ],
+)
+def test_a_faulty_table_is_refused_with_the_row_and_cause(tmp_path, old, new, words):
+    with pytest.raises(Refusal, match=words):
+        read(tmp_path, CLEAN.replace(old, new))
+
+
+def test_names_cannot_break_the_notebooks_or_a_spreadsheet(tmp_path):
+    table = read(tmp_path, CLEAN.replace("SN1", '"=1+#2,é"').replace("SN2", "-x"))
+    assert [line.partition(",")[0] for line in table.split()[1:3]] == ["_1__2__", "_x"]
+    assert np.loadtxt(table.split(), delimiter=",", skiprows=1, usecols=(1, 2, 3)).shape == (6, 3)
