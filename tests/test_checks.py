@@ -1,6 +1,5 @@
-"""Right work passes, wrong work fails, and one bug costs once."""
+"""Right work passes, and wrong work fails."""
 
-import re
 
 import pytest
 
@@ -72,65 +71,6 @@ def test_a_slip_is_named_and_costs_only_its_own_task(grade, name, old, new, mist
     assert feedback(report, name).count("Call:") == 1
 
 
-def test_follow_through_names_the_function_to_fix(grade):
-    report = grade(answer("bayes", ("fpr * (1 - prev)", "fpr")))
-    assert report.tasks[2].status == "follow_through"
-    assert "`prob_disease`" in report.tasks[2].feedback
-
-
-def test_follow_through_names_the_first_cause_in_a_chain(grade):
-    report = grade(answer("supernova_grid", ("H0 = 70", "H0 = 71")))
-    assert lost(report) == {"distance_modulus": "failed"}
-    assert feedback(report, "supernova_intervals").endswith("fix `distance_modulus`.")
-
-
-def test_a_second_bug_still_fails(grade):
-    report = grade(answer("bayes", ("fpr * (1 - prev)", "fpr"), ("1 - fpr)", "fpr)")))
-    assert list(lost(report)) == ["prob_disease", "prob_disease_after"]
-    assert "even with a right `prob_disease`" in feedback(report, "prob_disease_after")
-    assert report.tasks[2].mistake == "wrong_negative_likelihood"
-
-
-def test_a_bug_in_pasted_distances_costs_nothing(grade):
-    report = grade(answer("model_selection", ("ok = 1 - om - ol", "ok = 0")))
-    assert (report.score, report.tasks[-1].status) == (10, "follow_through")
-    assert [task.mistake for task in report.pasted] == ["no_curved_geometry"]
-
-
-def test_pasted_distances_that_hide_the_lack_of_a_big_bang_cost_nothing(grade):
-    text = """
-import numpy as np
-
-def distance_modulus(z, om, ol):
-    return 43.16 + 5 * np.log10(z * (1 + z))
-
-def log_posterior(theta, z, mu, sigma):
-    if not (0 < theta[0] < 1 and 0 < theta[1] < 1.5):
-        return -np.inf
-    chi2 = np.sum(((mu - distance_modulus(z, *theta)) / sigma) ** 2)
-    return -chi2 / 2 if np.isfinite(chi2) else -np.inf
-"""
-    assert grade(text).tasks[0].status == "follow_through"
-
-
-def test_an_early_function_may_inherit_from_a_later_one(grade):
-    on_update = (
-        "sens * prev / (sens * prev + fpr * (1 - prev))",
-        "update([prev, 1 - prev], [sens, fpr])[0]",
-    )
-    report = grade(answer("bayes", on_update, ("product / sum(products)", "product")))
-    assert lost(report) == {"update": "failed"}
-    assert feedback(report, "prob_disease_after").endswith("fix `update`.")
-
-
-def test_two_functions_cannot_each_inherit_from_the_other(grade):
-    circle = (
-        "sens * prev / (sens * prev + fpr * (1 - prev))",
-        "prob_disease_after([True], sens, prev, fpr)",
-    )
-    assert lost(grade(answer("bayes", circle))) == {"prob_disease": "failed"}
-
-
 def test_distances_from_astropy_pass(grade):
     text = """
 from astropy.cosmology import LambdaCDM
@@ -139,25 +79,6 @@ def distance_modulus(z, om, ol):
     return LambdaCDM(70, om, ol).distmod(z)
 """
     assert grade(text, time_factor=3).tasks[0].status == "passed"
-
-
-def test_follow_through_reaches_a_sampler_through_two_faulty_functions(grade, monkeypatch):
-    # The reference sampler calls back through the pipe at each step, so a short chain saves time.
-    for name, value in [("WALKERS", 16), ("STEPS", 500), ("BURN_IN", 100)]:
-        monkeypatch.setattr(f"bayesgrade_reference.supernova_mcmc.{name}", value)
-    report = grade(answer("supernova_mcmc", ("H0 = 70", "H0 = 100"), ("chain[3000:]", "chain[:9]")))
-    assert [t.status for t in report.tasks] == [
-        "follow_through",
-        "failed",
-        "passed",
-        "follow_through",
-    ]
-
-
-def test_agreeing_with_a_constant_earns_nothing(grade):
-    text = re.sub(r"return 5 \* math.*", "return 42.0", answer("supernova_grid"))
-    text = text.replace("distance_modulus(one, om, ol) for", "42.0 for")
-    assert lost(grade(text)) == {"distance_modulus": "failed", "supernova_chi2": "failed"}
 
 
 def test_distances_that_assume_sorted_redshifts_fail(grade):

@@ -12,10 +12,6 @@ from bayesgrade.self_check import self_check
 from work import BAYES, TASKS, answer, starter
 
 UPSTREAM_BUG = answer("bayes", ("fpr * (1 - prev)", "fpr"))
-ON_UPDATE = (
-    "sens * prev / (sens * prev + fpr * (1 - prev))",
-    "update([prev, 1 - prev], [sens, fpr])[0]",
-)
 
 
 def statuses(report):
@@ -48,17 +44,12 @@ def test_it_catches_most_known_mistakes():
             1,
         ),
         (
-            answer("bayes", ON_UPDATE, ("/ sum(products)", "")),
-            ["deferred", "failed", "deferred"],
-            1,
-        ),
-        (
             answer("model_selection", ("H0 = 70", "H0 = 100")),
             ["passed"] * 4 + ["deferred"],
             0,
         ),
     ],
-    ids=["right", "starter", "inherited", "two bugs", "from a later task", "pasted"],
+    ids=["right", "starter", "inherited", "two bugs", "pasted"],
 )
 def test_only_work_that_would_lose_marks_fails(grade, work, expected, status):
     report = grade(work, self_check=True)

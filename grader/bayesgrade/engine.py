@@ -1,10 +1,11 @@
 """Running an exercise's checks on a student's functions, wherever those functions live."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import combinations
 
 import numpy as np
 
@@ -31,7 +32,7 @@ class Failed:
 Outcome = Function | Failed
 """The function if it passed every check, and otherwise the first failure."""
 
-Run = Callable[[Task, Functions], Outcome]
+Run = Callable[..., Outcome]
 
 
 def grade(exercise: Exercise, attempt: Attempt, seed: int, *, explain: bool = True) -> Report:
@@ -43,10 +44,12 @@ def grade(exercise: Exercise, attempt: Attempt, seed: int, *, explain: bool = Tr
         if isinstance(outcome, Failed) and outcome.failure.status != "not_attempted":
             # A pasted function earns nothing, so it is only worth checking once something fails.
             outcomes |= {t: run(t, {}) for t in exercise.pasted if t not in outcomes}
-            outcome = _trace_to_earlier(run, task, outcome, outcomes)
+            outcome = _trace(run, task, outcome, outcomes)
+        elif isinstance(outcome, Function) and outcome.inherited:
+            # A check has excused a copied formula. If it is called instead, the usual test holds.
+            causes = [t for t in outcomes if t.name in outcome.inherited]
+            outcome = _follow_through(run, task, causes)[0] or outcome
         outcomes[task] = outcome
-    for i, task in enumerate(exercise.tasks):
-        outcomes[task] = _trace_to_later(run, task, exercise.tasks[i + 1 :], outcomes)
 
     # Every mark is settled by now, so nothing that happens in a diagnosis can change one.
     def result(task: Task, points: int) -> TaskResult:
@@ -76,11 +79,14 @@ def grade(exercise: Exercise, attempt: Attempt, seed: int, *, explain: bool = Tr
     )
 
 
-def run_checks(attempt: Attempt, seed: int, task: Task, stand_ins: Functions) -> Outcome:
+def run_checks(
+    attempt: Attempt, seed: int, task: Task, stand_ins: Functions, direct: Functions | None = None
+) -> Outcome:
+    """`direct` takes the place of other functions in the checks' own calls of them."""
     check = None
     try:
         with attempt(task, stand_ins) as functions, np.errstate(all="ignore"):
-            f = Function(task, functions)
+            f = Function(task, {**functions, **(direct or {})})
             for check in task.checks:
                 check.run(f, task.right_answer, seed)
             return f
@@ -97,20 +103,25 @@ def _diagnose(attempt: Attempt, seed: int, task: Task, failed: Failed) -> Diagno
     return diagnosis
 
 
-def _trace_to_earlier(
-    run: Run, task: Task, failed: Failed, earlier: dict[Task, Outcome]
-) -> Outcome:
+def _trace(run: Run, task: Task, failed: Failed, earlier: dict[Task, Outcome]) -> Outcome:
     """See whether a failure is inherited. An earlier task that is to blame fails in `earlier`."""
     faulty = [t for t, f in earlier.items() if isinstance(f, Failed) or f.inherited]
-    outcome = _follow_through(run, task, failed, faulty)
+    outcome, used = _follow_through(run, task, faulty)
     if isinstance(outcome, Function):
         return outcome
+
+    # The caller may already allow for one of the faults, such as a transposed table.
+    for count in range(len(used) - 1, 0, -1):
+        for some in combinations(used, count):
+            if isinstance(cured := _follow_through(run, task, some)[0], Function):
+                return cured
 
     # Changing an argument is harmless by itself, and a fault once it spoils a caller's data.
     for suspect, f in earlier.items():
         if isinstance(f, Function) and f.changed and suspect not in faulty:
-            cured = _follow_through(run, task, failed, [*faulty, suspect])
+            cured, _ = _follow_through(run, task, faulty, on_copies=suspect)
             if isinstance(cured, Function):
+                cured.inherited.add(suspect.name)
                 message = (
                     f"This function changes its argument {names(f.changed)} in place, which "
                     f"spoils the data that `{task.name}` goes on to use. Write `a = a - b` "
@@ -118,40 +129,33 @@ def _trace_to_earlier(
                 )
                 earlier[suspect] = Failed(Failure(message))
                 return cured
-    return outcome
+    return outcome or failed
 
 
-def _trace_to_later(
-    run: Run, task: Task, later: list[Task], outcomes: dict[Task, Outcome]
-) -> Outcome:
-    """Some students build an early function on a later one, as `prob_disease` on `update`."""
+def _follow_through(
+    run: Run, task: Task, faulty: Sequence[Task], on_copies: Task | None = None
+) -> tuple[Outcome | None, list[Task]]:
+    """Check the task again, with right answers in place of the faulty functions.
 
-    def is_wrong(t: Task) -> bool:
-        return isinstance(outcome := outcomes[t], Failed) and outcome.failure.status == "failed"
-
-    # The later one must lose at least as much, or spoiling it would be a way to buy answers.
-    suspects = [t for t in later if is_wrong(t) and t.points >= task.points]
-    failed = outcomes[task]
-    if not (isinstance(failed, Failed) and is_wrong(task) and suspects):
-        return failed
-    cured = _follow_through(run, task, failed, suspects)
-    return cured if isinstance(cured, Function) else failed
-
-
-def _follow_through(run: Run, task: Task, failed: Failed, faulty: list[Task]) -> Outcome:
-    """Check the task again, with right answers in place of the faulty functions."""
-    if not faulty:
-        return failed
+    It gives those that were called. If none was, there is no outcome.
+    """
     used: set[str] = set()
-    outcome = run(task, {t.name: _stand_in(t, used) for t in faulty})
-    if not used:
-        return failed
+    stand_ins = {t.name: _stand_in(t, used) for t in faulty}
+    if on_copies:
+        stand_ins[on_copies.name] = _decline
+    if not stand_ins:
+        return None, []
+    outcome = run(task, stand_ins, {t.name: t.reference() for t in faulty})
     if isinstance(outcome, Function):
         outcome.inherited |= used
-    else:
+    elif used:
         remark = f"This happens even with a right {names(used)} in place of yours."
         outcome.failure.message += f"\n{remark}"
-    return outcome
+    return outcome if used or on_copies else None, [t for t in faulty if t.name in used]
+
+
+def _decline(*arguments: object) -> object:
+    raise ValueError("With no answer, the student's own function is called, on copies.")
 
 
 def _stand_in(task: Task, used: set[str]) -> Callable[..., object]:

@@ -29,15 +29,6 @@ def self_check(exercise: Exercise, attempt: Attempt, seed: int) -> Report:
         earlier = [t for t in functions[:i] if _may_pass_on_a_fault(outcomes[t])]
         if _is_wrong(outcomes[task]) and (name := _first_called(attempt, seed, task, earlier)):
             blamed[task] = name
-    for i, task in enumerate(exercise.tasks):
-        later = [
-            t
-            for t in exercise.tasks[i + 1 :]
-            if _is_wrong(outcomes[t]) and t not in blamed and t.points >= task.points
-        ]
-        is_open = _is_wrong(outcomes[task]) and task not in blamed
-        if is_open and (name := _first_called(attempt, seed, task, later)):
-            blamed[task] = name
 
     return Report(
         exercise=exercise.name,

@@ -41,6 +41,8 @@ def symptom(runs: Runs) -> str | None:
     some = samples[:: 1 + len(samples) // 1500]
     chi2 = posterior.chi2(some)
 
+    if np.sum(~samples.any(axis=1)) >= 10:
+        return "rows_left_empty"
     if np.mean([p.gap(s[:, ::-1]) for s, p in runs]) < min(0.15, _mean_gap(runs, 1) / 2):
         return "columns_swapped"
     if is_chain and _has_trail(samples, posterior) and _is_about_right(some, posterior, chi2):

@@ -199,7 +199,7 @@ def simulated_surveys(f: Function, reference: Reference, random: Random) -> None
     results = [f(*survey.data).parts(*PARTS) for survey in surveys]
     found = [[aic.number() for aic in parts[:2]] for parts in results]
     best = [reference(*survey.data)[:2] for survey in surveys]
-    with sign_of(search_fault(np.subtract(found, best))):
+    with sign_of(search_fault(np.array(found), np.array(best))):
         for survey, (*aics, choice) in zip(surveys, results, strict=True):
             # The student's distances matter at both best fits, and the flat one is between these.
             universes = survey.universe, (0.25, 0.75), (0.45, 0.55)
@@ -212,11 +212,12 @@ def simulated_surveys(f: Function, reference: Reference, random: Random) -> None
             expect_words(choice, answers[0][2])
 
 
-def search_fault(excess: Array) -> str | None:
-    """`excess` is how much too high each AIC is, with a row for each survey."""
+def search_fault(found: Array, best: Array) -> str | None:
+    """Each has a row of two AICs for each survey."""
+    excess = found - best
     flat, curved = excess.T
     if np.all(np.abs(flat) < 10) and np.all(np.isnan(curved)):
         return "no_big_bang_in_search"
-    # A wrong penalty adds the same each time, and a wrong χ² is far out on the poor fit.
-    is_uneven = np.ptp(excess, axis=0).max() > AIC_TOLERANCE
+    # A wrong penalty adds much the same each time, and a wrong χ² is far out on the poor fit.
+    is_uneven = np.ptp(excess, axis=0).max() > 2 * AIC_TOLERANCE and np.any(found != found.round())
     return "minimum_missed" if is_uneven and np.all((excess > -0.5) & (excess < 10)) else None

@@ -79,13 +79,22 @@ class Module:
             bound = [n for n in self.mentions if self.names.get(n) is not before.get(n)]
         for name in self.names.keys() & bound:
             if name in supervision.stand_ins and callable(self.names[name]):
-                self.names[name] = supervision.stand_ins[name](self.names[name])
+                self._replace(name, supervision.stand_ins[name])
             # Only a second value can be a reuse of the name.
             has_own_use = bool(self.history[name]) and self.program.has_own_use(
                 statement, name, self._needed
             )
             self.history[name].append(Binding(statement, self.names[name], has_own_use))
         return True
+
+    def _replace(self, name: str, wrap: Wrap) -> None:
+        """Put a stand-in in the function's place, under any other name that it has too."""
+        own = self.names[name]
+        self.names[name] = right = wrap(own)
+        for alias, bindings in self.history.items():
+            is_same = bindings and bindings[-1].value is getattr(own, "pyfunc", own)
+            if is_same and alias != name:
+                self.names[alias], bindings[-1] = right, bindings[-1]._replace(value=right)
 
     def _failed(self, statement: Statement, cause: str, status: str, *, is_doubtful: bool) -> None:
         message = f"It depends on {statement.place}, which failed. {cause}"

@@ -50,7 +50,7 @@ def one_error_for_all(residual: Array, sigma: Array, *, form: int) -> Any:
 
 @mistake_in(CHI2, fitted=range(3))
 def reduced_chi2(residual: Array, sigma: Array, *, fitted: int) -> Any:
-    """This is χ² per data point or per degree of freedom, which is for judging a fit. The
+    """You use χ² per data point or per degree of freedom, which is for judging a fit. The
     likelihood needs the total, so that more data give a narrower posterior."""
     return chi2_of(residual, sigma) / (len(sigma) - fitted)
 

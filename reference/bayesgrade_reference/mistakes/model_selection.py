@@ -120,8 +120,8 @@ def weight_for_ratio(first: float, second: float) -> float:
 
 @mistake_in("bayes_factor", by_length=[False, True])
 def prior_not_normalised(first: Array, second: Array, *, by_length: bool) -> float:
-    """Your evidence grows with the number of grid points. Each model's prior must add up to 1
-    over its whole grid: that is what makes an extra parameter cost something."""
+    """Your evidence grows with the number of grid points, but each model's prior must add up to 1:
+    that is what makes a parameter cost something. For a 2-D table, `len` counts only the rows."""
     spare = [grid.size / (len(grid) if by_length else 1) for grid in (first, second)]
     return bayes_factor(first, second) * spare[0] / spare[1]
 
@@ -202,9 +202,9 @@ def labels_shifted(k: float, *, form: int) -> str:
 
 
 @mistake_in("jeffreys", steps=[(3,), (3, 10), ()])
-def branches_out_of_order(k: float, *, steps: tuple[float, ...]) -> str:
-    """Your strongest labels are never reached. An `if` takes the first branch that is true, so a
-    loose condition hides the stricter ones after it."""
+def labels_unreachable(k: float, *, steps: tuple[float, ...]) -> str:
+    """Your strongest labels are never reached. Check that each has a branch, that no looser
+    condition comes before it, and which values of K you invert."""
     return _label(k, *steps)
 
 

@@ -80,8 +80,8 @@ def curvature_sign(z: Array, om: float, ol: float, *, form: int) -> Any:
 
 @mistake_in("distance_modulus", powers=[(0.5, 0), (0, 0.5), (0, 0), (1, 1), (0.5, 1), (0.5, -0.5)])
 def curvature_scale(z: Array, om: float, ol: float, *, powers: tuple[float, float]) -> Any:
-    """The factors of √|Ωk| around the sin or sinh are not right. As Ωk goes to 0, your distance
-    should join up smoothly with the flat one."""
+    """The factors around the sin or sinh are not right. Compare the one inside and the one outside
+    with S(r), roots included."""
     ok = 1 - om - ol
     r, (inside, outside) = _comoving(z, om, ok, ol), abs(ok) ** np.array(powers)
     return _modulus(z, _bent(inside * r, np.sign(ok)) / outside if abs(ok) > 1e-9 else r)
@@ -112,8 +112,8 @@ def wrong_units(z: Array, om: float, ol: float, *, offset: float) -> Any:
 
 @mistake_in("distance_modulus", length=[1, C, 1 / H0, H0 / C, C * H0, (C / H0) ** 2])
 def hubble_length_misplaced(z: Array, om: float, ol: float, *, length: float) -> Any:
-    """Every μ is off by a constant, because c/H0 is missing, upside down or used twice. The
-    integral is a pure number, and something has to turn it into megaparsecs."""
+    """Every μ is off by a constant, because c and H0 do not enter as they should. The integral is a
+    pure number, so check that your factor comes out in megaparsecs."""
     return distance_modulus(z, om, ol) - HUBBLE_LENGTH + 5 * np.log10(length)
 
 

@@ -90,8 +90,8 @@ def wrong_value_outside_prior(theta: Array, *data: Array, value: float) -> float
 
 @mistake_in("log_posterior")
 def prior_too_narrow(theta: Array, *data: Array) -> float:
-    """You rule out a universe that the prior allows. Check both ranges, and that ΩΛ is free of
-    Ωm."""
+    """You rule out a universe that the prior allows. Check both ranges, and your test for a big
+    bang."""
     return log_posterior(theta, *data) if theta[1] <= 1 else -np.inf
 
 
@@ -121,8 +121,8 @@ def _right(log_prob: LogProb, start: Array, seed: int) -> Any:
 
 @mistake_in("run_chain")
 def too_narrow(log_prob: LogProb, start: Array, seed: int) -> Any:
-    """The samples are too narrow by √2, as they are when ln P is doubled. Look for a missing half
-    in the likelihood, or an extra factor in the acceptance test."""
+    """The samples are too narrow by √2, as they are when ln P is doubled. Look for an extra factor
+    in the acceptance test or, if you work out ln P yourself, a missing half."""
     return _right(lambda theta: 2 * log_prob(theta), start, seed)
 
 
@@ -142,8 +142,8 @@ def burn_in_kept(log_prob: LogProb, start: Array, seed: int) -> Any:
 
 @mistake_in("run_chain")
 def stuck(log_prob: LogProb, start: Array, seed: int) -> Any:
-    """The chain hardly ever moves. Proposals should be about as large as the posterior, and a
-    step downhill must sometimes be accepted."""
+    """The rows hardly ever change. Either proposals are nearly always rejected, because they are
+    too large or may never go downhill, or one array is stored at every step without a copy."""
     return _metropolis(log_prob, start, seed, 5000, step=3)[500:]
 
 
@@ -160,6 +160,14 @@ def too_short(log_prob: LogProb, start: Array, seed: int, *, form: int) -> Any:
 def columns_swapped(log_prob: LogProb, start: Array, seed: int) -> Any:
     """The samples are right, but the two parameters are in each other's columns."""
     return _right(log_prob, start, seed)[:, ::-1]
+
+
+@mistake_in("run_chain")
+def rows_left_empty(log_prob: LogProb, start: Array, seed: int) -> Any:
+    """Many rows are exactly (0, 0), as they were when the array was made. Every step has to fill
+    its row, whether or not the chain moves."""
+    chain = _metropolis(log_prob, start, seed, 3000)[1000:]
+    return chain * np.any(np.diff(chain, axis=0, prepend=0), axis=1, keepdims=True)
 
 
 @mistake_in("run_chain")

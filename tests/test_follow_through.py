@@ -1,0 +1,157 @@
+"""One bug costs once, and a second one still costs."""
+
+import re
+
+import pytest
+
+from work import UPDATE, answer, feedback, lost
+
+
+def test_follow_through_names_the_function_to_fix(grade):
+    report = grade(answer("bayes", ("fpr * (1 - prev)", "fpr")))
+    assert report.tasks[2].status == "follow_through"
+    assert "`prob_disease`" in report.tasks[2].feedback
+
+
+def test_follow_through_names_the_first_cause_in_a_chain(grade):
+    report = grade(answer("supernova_grid", ("H0 = 70", "H0 = 71")))
+    assert lost(report) == {"distance_modulus": "failed"}
+    assert feedback(report, "supernova_intervals").endswith("fix `distance_modulus`.")
+
+
+def test_a_second_bug_still_fails(grade):
+    report = grade(answer("bayes", ("fpr * (1 - prev)", "fpr"), ("1 - fpr)", "fpr)")))
+    assert list(lost(report)) == ["prob_disease", "prob_disease_after"]
+    assert "even with a right `prob_disease`" in feedback(report, "prob_disease_after")
+    assert report.tasks[2].mistake == "wrong_negative_likelihood"
+
+
+def test_a_bug_in_pasted_distances_costs_nothing(grade):
+    report = grade(answer("model_selection", ("ok = 1 - om - ol", "ok = 0")))
+    assert (report.score, report.tasks[-1].status) == (10, "follow_through")
+    assert [task.mistake for task in report.pasted] == ["no_curved_geometry"]
+
+
+@pytest.mark.parametrize("body", ["return 43.16 + 5 * np.log10(z)", "return sin(z)", "print(z)"])
+def test_pasted_distances_that_cannot_signal_a_missing_big_bang_cost_nothing(grade, body):
+    text = f"""
+import numpy as np
+
+def distance_modulus(z, om, ol):
+    {body}
+
+def log_posterior(theta, z, mu, sigma):
+    if not (0 < theta[0] < 1 and 0 < theta[1] < 1.5):
+        return -np.inf
+    chi2 = np.sum(((mu - distance_modulus(z, *theta)) / sigma) ** 2)
+    return -chi2 / 2 if np.isfinite(chi2) else -np.inf
+"""
+    assert grade(text).tasks[0].status == "follow_through"
+
+
+def test_work_cannot_be_passed_down_to_a_later_function(grade):
+    text = (
+        "def prob_disease(*rates): return prob_disease_after([True], *rates)\n"
+        "def prob_disease_after(results, a, b, c): return 0\n"
+    )
+    assert grade(text).score == 0
+
+
+def test_follow_through_reaches_a_sampler_through_two_faulty_functions(grade, monkeypatch):
+    # The reference sampler calls back through the pipe at each step, so a short chain saves time.
+    for name, value in [("WALKERS", 16), ("STEPS", 500), ("BURN_IN", 100)]:
+        monkeypatch.setattr(f"bayesgrade_reference.supernova_mcmc.{name}", value)
+    report = grade(answer("supernova_mcmc", ("H0 = 70", "H0 = 100"), ("chain[3000:]", "chain[:9]")))
+    assert [t.status for t in report.tasks] == [
+        "follow_through",
+        "failed",
+        "passed",
+        "follow_through",
+    ]
+
+
+def test_agreeing_with_a_constant_earns_nothing(grade):
+    text = re.sub(r"return 5 \* math.*", "return 42.0", answer("supernova_grid"))
+    text = text.replace("distance_modulus(one, om, ol) for", "42.0 for")
+    assert lost(grade(text)) == {"distance_modulus": "failed", "supernova_chi2": "failed"}
+
+
+DISTANCES = """
+import numpy as np
+
+def hubble_law(z, om, ol, steps=100, h0=70):
+    return 25 + 5 * np.log10(z * (1 + om * z) * 3e5 / h0)
+"""
+
+
+def chi2_status(grade, definition, call):
+    chi2 = f"def supernova_chi2(z, mu, s, om, ol):\n    return np.sum(((mu - {call}) / s) ** 2)\n"
+    return grade(f"{DISTANCES}\n{definition}\n{chi2}", time_factor=3).tasks[1].status
+
+
+ALIAS = "distance_modulus = hubble_law"
+WITH_UNITS = "from astropy.units import mag\ndistance_modulus = lambda *a: hubble_law(*a) * mag"
+
+
+@pytest.mark.parametrize(
+    ("definition", "call"),
+    [
+        (ALIAS, "hubble_law(z, om, ol)"),
+        (ALIAS, "distance_modulus(z, om, ol, steps=20)"),
+        (ALIAS, "distance_modulus(z[:, None], np.array([om, 0.5]), ol)[:, 0]"),
+        ("distance_modulus = np.vectorize(hubble_law)", "distance_modulus(z, ol=ol, om=om)"),
+        (WITH_UNITS, "distance_modulus(z, om, ol).value"),
+        (ALIAS, "(25 + 5 * np.log10(z * (1 + om * z) * 3e5 / 70))"),
+    ],
+    ids=["alias", "setting", "broadcast", "keywords", "quantity", "copied formula"],
+)
+def test_it_does_not_matter_how_the_faulty_function_is_called(grade, definition, call):
+    assert chi2_status(grade, definition, call) == "follow_through"
+
+
+@pytest.mark.parametrize("arguments", ["om, 0.7", "om, ol, h0=50"])
+def test_a_second_bug_in_the_arguments_still_fails(grade, arguments):
+    assert chi2_status(grade, ALIAS, f"distance_modulus(z, {arguments})") == "failed"
+
+
+def test_keywords_keep_their_meaning_when_the_parameters_are_out_of_order(grade):
+    text = """
+def prob_disease(prevalence, sensitivity, false_positive_rate):
+    return sensitivity * prevalence
+
+def prob_disease_after(results, hit, p, alarm):
+    for r in results:
+        a, b = (hit, alarm) if r else (1 - hit, 1 - alarm)
+        p = prob_disease(sensitivity=a, prevalence=p, false_positive_rate=b)
+    return p
+"""
+    assert lost(grade(text + UPDATE)) == {"prob_disease": "failed"}
+
+
+def test_a_caller_may_allow_for_one_fault_and_inherit_another(grade):
+    edits = [
+        ("return chi2", "return chi2.T"),
+        ("a_grid, b_grid)))", "a_grid, b_grid).T))"),
+        ("(chi2_grid - chi2_grid.min())", "chi2_grid"),
+    ]
+    assert list(lost(grade(answer("marginalization", *edits)))) == [
+        "line_chi2_grid",
+        "joint_probability",
+    ]
+
+
+def test_working_in_place_is_not_blamed_for_a_callers_own_bug(grade):
+    text = (
+        answer("bayes")
+        + """
+def update(prior, likelihood):
+    prior *= likelihood
+    return prior / prior.sum()
+
+def prob_disease_after(results, hit, p, alarm):
+    for r in results:
+        p, _ = update([p, 1 - p], [hit, alarm] if r else [1 - hit, 1 - alarm])
+    return p
+"""
+    )
+    assert lost(grade(text)) == {"prob_disease_after": "failed"}
