@@ -1,6 +1,5 @@
 """Right work passes, and wrong work fails."""
 
-
 import pytest
 
 from bayesgrade.checks import exercises

@@ -92,6 +92,7 @@ def read(tmp_path, content):
     [
         CLEAN.replace(",", ";").replace(".", ",").replace("\n", "\r\n").encode("utf-8-sig"),
         CLEAN.replace(",", "\t").encode("utf-16"),
+        CLEAN.replace("sigma\n", "sigma,remark\n# a comment\n").replace("15\n", '15,"a\nb"\n', 1),
         "# " + CLEAN.replace(",", "   "),
         "Our table of z and mu\n\n" + CLEAN + ",,,\n\n",
         CLEAN.replace("z,mu,sigma", " Redshift ,μ (mag),σ"),

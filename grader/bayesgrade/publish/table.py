@@ -28,9 +28,9 @@ def read_supernovae(path: Path) -> str:
     columns = {column: _column(path, column, headings) for column in HEADINGS}
 
     rows: list[str] = []
-    for number, line in enumerate(lines[start + 1 :], start + 2):
-        cells = _cells(line, separator)
-        if not any(cells) or line.lstrip().startswith("#"):
+    for number, cells in enumerate(_rows(lines[start + 1 :], separator), start + 2):
+        # A comment, as opposed to a name such as #12 or a spreadsheet's #N/A.
+        if not any(cells) or re.match(r"#(?:$| |[^\dA-Z])", cells[0]):
             continue
         place = f"{path}, row {number}"
         if any(cells[len(headings) :]):
@@ -50,7 +50,7 @@ def _find_header(path: Path, lines: list[str]) -> tuple[int, str, list[str]]:
     """Its index, the separator, and its headings. A title may stand above it."""
     for index, line in enumerate(lines[:100]):
         for separator in ",;\t| ":
-            cells = _cells(line.lstrip("# "), separator)
+            (cells,) = _rows([line.lstrip("# ")], separator)
             headings = [re.sub(r"\(.*\)|\[.*\]|[\W_]", "", cell.casefold()) for cell in cells]
             known = sum(not set(names).isdisjoint(headings) for names in HEADINGS.values())
             is_prose = (
@@ -76,11 +76,16 @@ def _column(path: Path, column: str, headings: list[str]) -> int:
     return found[0]
 
 
-def _cells(line: str, separator: str) -> list[str]:
+def _rows(lines: list[str], separator: str) -> list[list[str]]:
     if separator == " ":
-        return line.split()
-    row = next(csv.reader([line[:10_000]], delimiter=separator, skipinitialspace=True), [])
-    return [cell.strip() for cell in row]
+        return [line.split() for line in lines]
+    try:
+        rows = list(csv.reader(lines, delimiter=separator, skipinitialspace=True))
+    except csv.Error as error:
+        raise Refusal(
+            f"the table is not CSV, or has a quote that is never closed ({error})."
+        ) from None
+    return [[cell.strip() for cell in row] for row in rows]
 
 
 def _value(place: str, column: str, cell: str) -> float:
