@@ -1,3 +1,4 @@
+import os
 from contextlib import closing
 
 import pytest
@@ -8,6 +9,9 @@ from bayesgrade.sandbox.launcher import Sandbox
 from bayesgrade.settings import Settings
 from bayesgrade.submission.files import read_submission
 from work import write
+
+# For the processes that tests start. Their arrays are small, and idle threads only spin.
+os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
