@@ -259,7 +259,7 @@ def tabulate_good_fits(cost, om, ol):
 @figure
 def two_models():
     def cost(om, ol):
-        return supernova_chi2(sn_z, sn_mu, sn_sigma, om, ol)  # noqa: F821
+        return supernova_chi2(sn_z, sn_mu, sn_sigma, om, ol)
 
     om, ol = np.linspace(0, 1, 201), np.linspace(0, 1.5, 151)
     curved, flat = tabulate_good_fits(cost, om, ol), on_grid(lambda om: cost(om, 1 - om), om)
@@ -289,7 +289,7 @@ def two_models():
 @figure
 def bayes_factor_against_prior():
     def cost(om, ol):
-        return supernova_chi2(sn_z, sn_mu, sn_sigma, om, ol)  # noqa: F821
+        return supernova_chi2(sn_z, sn_mu, sn_sigma, om, ol)
 
     om, ol = np.linspace(0, 1, 201), np.linspace(0, 3, 301)
     curved = tabulate_good_fits(cost, om, ol)

@@ -300,7 +300,7 @@ def intervals_on_contours():
 @figure
 def marginal_posteriors():
     om, ol, chi2 = zoom_on_best_fits()
-    marginals = marginalize(joint_probability(chi2))  # noqa: F821
+    marginals = marginalize(joint_probability(chi2))
     intervals = np.reshape(supernova_intervals(sn_z, sn_mu, sn_sigma, om, ol), (2, 2))
 
     _, axes = plt.subplots(1, 2, figsize=(8.5, 3.5), layout="constrained")

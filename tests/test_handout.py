@@ -10,6 +10,7 @@ import pytest
 from bayesgrade.cli import main
 from bayesgrade.failure import Refusal
 from bayesgrade.publish.table import read_supernovae
+from bayesgrade.submission.files import read_with_neighbours
 from work import BAYES, TASKS, zipped
 
 ROWS = [(f"SN{i}", f"0.{i}5", f"4{i / 2}", "0.15") for i in range(1, 7)]
@@ -55,6 +56,11 @@ def test_a_whole_handout_can_be_handed_in(handout, grade_files, pack):
     reports = grade_files(pack(contents(handout) | {"bayes.py": BAYES}))
     assert [report.score for report in reports.values()] == [10, 0, 0, 0, 0, 0]
     assert not any(report.review for report in reports.values())
+
+
+def test_the_checker_beside_a_notebook_is_not_taken_for_the_students_own_module(handout):
+    folder, _ = read_with_neighbours(handout / "supernova_grid.ipynb")
+    assert list(folder.code) == ["supernova_grid.ipynb"]
 
 
 def test_a_folder_that_holds_something_is_left_alone(tmp_path, capsys):

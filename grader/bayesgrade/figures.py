@@ -4,6 +4,7 @@ import itertools
 import math
 import time
 import traceback
+import warnings
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
@@ -24,7 +25,8 @@ def figure(draw: Callable[[], object]) -> None:
     import matplotlib.pyplot as plt
 
     try:
-        with np.errstate(all="ignore"):
+        # Grids reach universes with no big bang, where NumPy and quad both complain.
+        with warnings.catch_warnings(action="ignore"):
             draw()
     except NotImplementedError as error:
         name = traceback.extract_tb(error.__traceback__)[-1].name
@@ -58,7 +60,7 @@ def on_grid(function: Callable[..., Any], *grids: Array) -> Array:
     """A cost, such as χ², at each point of one or two grids. It is inf where there is no answer."""
 
     def cost(*point: float) -> float:
-        with suppress(ArithmeticError, ValueError):
+        with suppress(ArithmeticError, TypeError, ValueError):
             value = np.asarray(function(*point)).item()
             return value if isinstance(value, int | float) and not math.isnan(value) else math.inf
         return math.inf

@@ -159,7 +159,7 @@ def read_with_neighbours(path: Path) -> tuple[Folder, list[str]]:
         names += [
             f"{a}/{b}.py"
             for a in sorted(modules)
-            if (beside / a).is_dir()
+            if (beside / a).is_dir() and not (beside / a / CHECKER_MARK).is_file()
             for b in ["__init__", *sorted(modules)]
         ]
         quoted = re.findall(r"""['"](?:\./)?((?:\w{1,50}/)?[\w -]{1,100}\.\w{3,4})\\?['"]""", text)
