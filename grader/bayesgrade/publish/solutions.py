@@ -2,12 +2,14 @@
 
 import ast
 import inspect
+import os
 import re
 from importlib import import_module
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from nbformat import NotebookNode
+from traitlets.config import Config
 
 from bayesgrade.checks import exercises
 from bayesgrade.failure import Refusal
@@ -31,11 +33,16 @@ def write_solutions(folder: Path, names: list[str], table: Path | None) -> None:
         packaging.write(Path(scratch), contents)
         for name in names:
             notebook = filled(notebooks.starter(name, own_table=table is not None))
-            execute(notebook, cwd=scratch)
+            execute(notebook, cwd=scratch, config=Config(KernelManager=_connection(scratch)))
             page, _ = HTMLExporter().from_notebook_node(notebook, {"metadata": {"name": name}})
             contents[f"{name}.ipynb"] = notebooks.as_notebook(notebook).encode()
             contents[f"{name}.html"] = page.encode()
     packaging.write(folder, contents)
+
+
+def _connection(folder: str) -> dict[str, str]:
+    """Sockets in a private folder, where there are such things, in place of open ports."""
+    return {"transport": "ipc", "ip": f"{folder}/kernel"} if os.name == "posix" else {}
 
 
 def filled(notebook: NotebookNode) -> NotebookNode:
