@@ -80,8 +80,9 @@ def _definitions() -> dict[str, str]:
         lines, end = source.splitlines(), 0
         for node in ast.parse(source).body:
             text, end = "\n".join(lines[end : node.end_lineno]).strip(), node.end_lineno or 0
-            if not text.startswith("from ."):
-                definitions |= dict.fromkeys(_binds(text), text)
+            # Where modules import a name differently, the longest line brings the most with it.
+            for name in () if text.startswith("from .") else _binds(text):
+                definitions[name] = max(text, definitions.get(name, ""), key=len)
     return definitions
 
 
