@@ -2,6 +2,7 @@
 
 import inspect
 import io
+import os
 import sys
 import traceback
 import warnings
@@ -34,6 +35,12 @@ class Checked(TaskResult):
         pass
 
 
+class NotPassed(AssertionError):
+    def _render_traceback_(self) -> list[str]:
+        """IPython shows the feedback, in place of a traceback through the checker."""
+        return str(self).splitlines()
+
+
 def check(function: Callable[..., object]) -> Checked:
     """Check one of the exercises' functions, and show the feedback."""
     namespace = sys._getframe(1).f_globals
@@ -57,6 +64,9 @@ def check(function: Callable[..., object]) -> Checked:
         if result.status == "failed" and used - {task.name}:
             result = next(r for r in among({task.name, *used}).tasks if r.name == task.name)
     _show(result)
+    # To `nbgrader validate`, any cell that does not raise has passed.
+    if result.needs_work and os.environ.get("NBGRADER_VALIDATING"):
+        raise NotPassed(text.render_task(result))
     return Checked(**vars(result))
 
 

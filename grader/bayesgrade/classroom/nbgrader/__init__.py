@@ -1,0 +1,1 @@
+"""The exercises as nbgrader assignments. `docs/nbgrader.md` is the manual."""

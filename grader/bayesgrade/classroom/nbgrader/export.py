@@ -1,0 +1,105 @@
+"""`nbgrader export`, with a blank and a reason wherever an exercise has no mark yet."""
+
+import csv
+import json
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from nbgrader.plugins import ExportPlugin
+
+from bayesgrade.classroom.nbgrader.assignment import TEST_PREFIX, exercise_of
+from bayesgrade.classroom.nbgrader.marked import STAMP
+from bayesgrade.classroom.nbgrader.marks import is_settled
+from bayesgrade.classroom.nbgrader.submitted import submitted_folders
+from bayesgrade.feedback.spreadsheet import as_text
+
+# nbgrader's own columns, and then `note`.
+COLUMNS = (
+    "assignment", "duedate", "timestamp", "student_id", "last_name", "first_name", "email",
+    "raw_score", "late_submission_penalty", "score", "max_score", "note",
+)  # fmt: skip
+NOT_GRADED = "not autograded"
+
+Row = dict[str, object]
+
+
+class GradesCsv(ExportPlugin):  # type: ignore[misc]
+    def export(self, gradebook: Any) -> None:
+        rows = [
+            row
+            for assignment in gradebook.assignments
+            if _is_wanted(assignment.name, self.assignment)
+            for row in _rows(self.parent.coursedir, assignment, gradebook.students)
+            if _is_wanted(row["student_id"], self.student)
+        ]
+        path = Path(self.to or "grades.csv")
+        with path.open("w", encoding="utf-8", newline="") as file:
+            writer = csv.DictWriter(file, COLUMNS)
+            writer.writeheader()
+            for row in rows:
+                writer.writerow(
+                    {k: as_text(v) if isinstance(v, str) else v for k, v in row.items()}
+                )
+        self.log.info("Exported grades to %s", path)
+        if blank := sum("note" in row for row in rows):
+            self.log.warning("Scores left blank: %d. The note column says why.", blank)
+
+
+def _is_wanted(name: object, chosen: list[object]) -> bool:
+    return not chosen or name in [str(item) for item in chosen]
+
+
+def _rows(course: Any, assignment: Any, students: list[Any]) -> Iterator[Row]:
+    is_ours = any(map(exercise_of, assignment.notebooks))
+    # A student whose only file was skipped may not be in the gradebook at all.
+    collected = submitted_folders(course, assignment.name) if is_ours else {}
+    known = {student.id: student for student in students}
+    submissions = {submission.student_id: submission for submission in assignment.submissions}
+    for name in known | collected:
+        submission = submissions.get(name)
+        row: Row = {
+            "assignment": assignment.name,
+            "duedate": assignment.duedate,
+            "timestamp": submission and submission.timestamp,
+            "student_id": name,
+            "max_score": assignment.max_score,
+        }
+        for key in ("last_name", "first_name", "email"):
+            row[key] = getattr(known.get(name), key, None)
+
+        if is_ours and not submission:
+            row["note"] = NOT_GRADED if name in collected else "no submission"
+        elif is_ours and (reason := _why_unmarked(course, submission, collected.get(name))):
+            row["note"] = reason
+        else:
+            score = submission.score if submission else 0.0
+            penalty = submission.late_submission_penalty if submission else 0.0
+            row["raw_score"], row["late_submission_penalty"] = score, penalty
+            row["score"] = max(0.0, score - penalty)
+        yield row
+
+
+def _why_unmarked(course: Any, submission: Any, collected: Path | None) -> str | None:
+    graded = course.format_path(
+        course.autograded_directory, submission.student_id, submission.assignment.name
+    )
+    if collected and course.get_existing_timestamp(collected) not in (None, submission.timestamp):
+        return "a newer submission is not autograded"
+    for notebook in submission.notebooks:
+        # A run that failed leaves an earlier run's scores in the gradebook.
+        is_automatic = any(grade.manual_score is None for grade in notebook.grades)
+        path = Path(graded, f"{notebook.name}.ipynb")
+        if exercise_of(notebook.notebook) and is_automatic and not _is_stamped(path):
+            return NOT_GRADED
+    waiting = [g.name for n in submission.notebooks for g in n.grades if not is_settled(g)]
+    if any(name.startswith(TEST_PREFIX) for name in waiting):
+        return "for a person to look at in formgrader"
+    return f"to be marked: {', '.join(sorted(waiting))}" if waiting else None
+
+
+def _is_stamped(path: Path) -> bool:
+    try:
+        return STAMP in json.loads(path.read_bytes())["metadata"]["kernelspec"]
+    except (OSError, ValueError, LookupError):
+        return False

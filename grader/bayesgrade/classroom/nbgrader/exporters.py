@@ -1,0 +1,129 @@
+"""Where nbgrader hands over. Any notebook that is not an exercise goes its usual way.
+
+An exporter gets the file's name, before nbgrader tries to read it. A preprocessor would never
+see a damaged notebook, and would have to replace the course's own lists of preprocessors.
+"""
+
+import json
+import weakref
+from pathlib import Path
+from typing import Any
+
+import nbformat
+from nbconvert.exporters import NotebookExporter
+from nbgrader.api import Gradebook, MissingEntry
+from nbgrader.converters.base import NbGraderException
+from nbgrader.preprocessors import AssignLatePenalties
+from traitlets import Float, Integer
+
+from bayesgrade.classroom.nbgrader.assignment import exercise_of
+from bayesgrade.classroom.nbgrader.marked import marked_notebook
+from bayesgrade.classroom.nbgrader.marks import record
+from bayesgrade.classroom.nbgrader.submitted import read_work, student_cells
+from bayesgrade.failure import NoSandbox
+from bayesgrade.grading import grade_submission, grader_error
+from bayesgrade.report import Report
+from bayesgrade.sandbox.launcher import Sandbox
+from bayesgrade.settings import Settings
+from bayesgrade.submission.files import Folder
+from bayesgrade.task import Exercise
+
+# nbgrader runs a submission with the kernel that the gradebook names. Naming one that does not
+# exist means that, if it ever misses our settings, it stops and does not run the code unconfined.
+NO_KERNEL = {"name": "nbgrader_config.py-did-not-load-bayesgrade", "display_name": "None"}
+
+
+class Releaser(NotebookExporter):
+    """For `nbgrader generate_assignment`."""
+
+    def from_filename(self, filename: str, resources: Any = None, **options: Any) -> Any:
+        result = super().from_filename(filename, resources, **options)
+        converter: Any = self.parent
+        if not converter.no_database:
+            names = resources["nbgrader"]
+            with Gradebook(names["db_url"], converter.coursedir.course_id) as gradebook:
+                if _exercise(gradebook, names):
+                    notebook = gradebook.find_notebook(names["notebook"], names["assignment"])
+                    notebook.kernelspec = json.dumps(NO_KERNEL)
+                    gradebook.db.commit()
+        return result
+
+
+class SandboxGrader(NotebookExporter):
+    """For `nbgrader autograde`."""
+
+    seed = Integer(Settings.seed, min=0, help="Chooses the checks' inputs.").tag(config=True)
+    time_factor = Float(Settings.time_factor, min=0.001, help="Scales the time limits.").tag(
+        config=True
+    )
+    _sandbox: Sandbox | None = None
+
+    @property
+    def course(self) -> Any:
+        converter: Any = self.parent
+        return converter.coursedir
+
+    def from_filename(self, filename: str, resources: Any = None, **options: Any) -> Any:
+        names, path = resources["nbgrader"], Path(filename)
+        with Gradebook(names["db_url"], self.course.course_id) as gradebook:
+            exercise = _exercise(gradebook, names)
+        if exercise is None:
+            return super().from_filename(filename, resources, **options)
+
+        resources["output_extension"] = ".ipynb"
+        # nbgrader calls twice: to clean the submission, and then to run what the first call gave.
+        if path.parent == self._folder(self.course.autograded_directory, names, names["student"]):
+            return path.read_text(encoding="utf-8"), resources
+
+        released = self._folder(self.course.release_directory, names, ".") / path.name
+        if not released.is_file():
+            raise NbGraderException(f"{released} is missing. Run nbgrader generate_assignment.")
+        work = read_work(path)
+        report = self._grade(work, exercise)
+        # The written answer may be in the notebook although the functions are elsewhere.
+        shown = dict.fromkeys([path.name, report.file or path.name])
+        files = [student_cells(work.code.get(name, b"")) for name in shown]
+        notebook = marked_notebook(nbformat.read(released, 4), files, report)
+
+        with Gradebook(names["db_url"], self.course.course_id) as gradebook:
+            submission = gradebook.find_submission_notebook(
+                names["notebook"], names["assignment"], names["student"]
+            )
+            record(submission, notebook, report)
+            gradebook.db.commit()
+        AssignLatePenalties(parent=self).preprocess(notebook, resources)
+        for reason in report.review:
+            self.log.warning("For a person to look at: %s: %s", names["student"], reason)
+        return f"{nbformat.writes(notebook)}\n", resources
+
+    def _folder(self, step: str, names: dict[str, str], student: str) -> Path:
+        return Path(self.course.format_path(step, student, names["assignment"]))
+
+    def _grade(self, work: Folder, exercise: Exercise) -> Report:
+        settings = Settings(self.seed, self.time_factor)
+        sandbox = self._sandbox = self._sandbox or self._start_sandbox()
+        try:
+            return grade_submission(work, sandbox, settings, exercise=exercise)[0]
+        except Exception as error:
+            sandbox.close()
+            self._sandbox = None
+            return grader_error(settings, f"{type(error).__name__}: {error}")
+
+    def _start_sandbox(self) -> Sandbox:
+        try:
+            sandbox = Sandbox([Path(self.course.root)])
+        except NoSandbox as reason:
+            raise NbGraderException(
+                f"Student code cannot be confined here, so none was run: {reason}. "
+                "Autograde on Linux 5.13 or later, with Landlock and libseccomp."
+            ) from None
+        # nbgrader never says that a run is over, and formgrader's process outlives many.
+        weakref.finalize(self, sandbox.close)
+        return sandbox
+
+
+def _exercise(gradebook: Any, names: dict[str, str]) -> Exercise | None:
+    try:
+        return exercise_of(gradebook.find_notebook(names["notebook"], names["assignment"]))
+    except MissingEntry:
+        return None
