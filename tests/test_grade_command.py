@@ -13,6 +13,9 @@ import pytest
 
 from bayesgrade import cli
 from bayesgrade.classroom import results
+from bayesgrade.classroom.export import export
+from bayesgrade.classroom.marks import Mark
+from bayesgrade.classroom.sources import Student
 from bayesgrade.report import Report
 from test_accidents import ACCIDENTS, with_update
 from work import BAYES, ROOT, WRONG_BAYES, answer, command, notebook, run, write
@@ -184,9 +187,13 @@ def test_the_graders_own_error_is_no_mark_and_is_tried_again(tmp_path):
 
 
 def test_names_stay_text_in_the_spreadsheet(tmp_path):
-    report = Report(exercise="bayes", status="unreadable", seed=0, review=["=1+1.py is empty"])
-    results.write_overview(
-        tmp_path, {name: [report] for name in ("=1+1", "@a", 'Zoë, "Z"', "\udcff")}
+    report = Report(exercise="bayes", status="unreadable", seed=0)
+    names = ("=1+1", "@a", 'Zoë, "Z"', "\udcff")
+    for name in names:
+        (tmp_path / name).mkdir()
+    export(
+        tmp_path,
+        [Mark(Student(name, name), report, waiting=["=1+1.py is empty"]) for name in names],
     )
     assert [row[0] for row in rows(tmp_path)] == ["'=1+1", "'@a", 'Zoë, "Z"', "\\udcff"]
     assert ",=" not in (tmp_path / "grades.csv").read_text(encoding="utf-8")

@@ -41,7 +41,9 @@ def parser() -> argparse.ArgumentParser:
         help="grade a class, and write marks and feedback",
         epilog="Exit status: 0 all graded, 1 some need a person, 2 wrong call.",
     )
-    grade.add_argument("source", type=Path, metavar="SOURCE", help="has a subfolder per student")
+    grade.add_argument(
+        "source", type=Path, metavar="SOURCE", help="a subfolder per student, or an LMS download"
+    )
     grade.add_argument("--out", type=Path, metavar="DIR", required=True, help="for the results")
     cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
     grade.add_argument(
@@ -51,18 +53,32 @@ def parser() -> argparse.ArgumentParser:
         "--unconfined", action="store_true", help="let student code do whatever you can do"
     )
 
+    grade.add_argument("--policy", type=Path, metavar="TOML", help="points, deadlines, extensions")
+    grade.add_argument(
+        "--gradebook", type=Path, metavar="CSV", help="your LMS's export, to fill in"
+    )
+    grade.add_argument("--column", metavar="TITLE", help="its column for the marks, if not plain")
+
+    nbgrader = commands.add_parser("nbgrader", help="set up, or add to, an nbgrader course")
+    nbgrader.add_argument("folder", type=Path, metavar="DIR", help="the course's folder")
+    nbgrader.add_argument(
+        "--bring-in", action="store_true", help="make collected work with other names gradable"
+    )
+
     handout = commands.add_parser("handout", help="write what students get")
     solutions = commands.add_parser("solutions", help="write the worked notebooks, for staff")
     for command in (handout, solutions):
         command.add_argument("folder", type=Path, metavar="DIR", help="a new or empty folder")
+    for command in (handout, solutions, nbgrader, grade):
         command.add_argument(
             "--exercise",
             dest="exercises",
             action="extend",
             type=lambda names: names.replace(",", " ").split(),
             metavar="NAME[,NAME]",
-            help="default: all of them",
+            help="those that the gradebook's column is for" if command is grade else "default: all",
         )
+    for command in (handout, solutions, nbgrader):
         command.add_argument(
             "--supernovae", type=Path, metavar="CSV", help="your own table of z, mu and sigma"
         )
@@ -71,7 +87,7 @@ def parser() -> argparse.ArgumentParser:
     gradescope.add_argument("zip", type=Path, metavar="ZIP", help="the file to write")
     gradescope.add_argument("--exercise", metavar="NAME", required=True)
 
-    for command in (check, grade, gradescope):
+    for command in (check, grade, gradescope, nbgrader):
         command.add_argument(
             "--seed",
             type=_number(int, 0),

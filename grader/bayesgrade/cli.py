@@ -5,11 +5,12 @@ import io
 import os
 import sys
 from collections.abc import Sequence
+from importlib.util import find_spec
 
 from bayesgrade.arguments import parser
 from bayesgrade.course import has_reference
 from bayesgrade.failure import NoSandbox, Refusal
-from bayesgrade.report import Report, printable
+from bayesgrade.report import printable
 from bayesgrade.settings import Settings
 
 
@@ -100,26 +101,54 @@ def _exercise_names(given: list[str] | None) -> list[str]:
 
 
 def _grade(options: argparse.Namespace) -> int:
-    from bayesgrade.classroom.batch import grade_class
-    from bayesgrade.classroom.results import GRADES, SUMMARY
+    from bayesgrade.classroom import export
+    from bayesgrade.classroom.batch import Course, grade_class
+    from bayesgrade.classroom.policy import Policy, read_policy
     from bayesgrade.feedback import github
 
     settings = Settings(options.seed, options.time_factor, not options.unconfined)
-    by_student = grade_class(options.source, options.out, settings, options.jobs)
-    reports: list[tuple[str, Report]] = [(s, r) for s in sorted(by_student) for r in by_student[s]]
-    flagged = [(student, report) for student, report in reports if report.review]
-    graded = sum(report.status == "graded" for _, report in reports)
-    print(f"Graded {graded} of {len(reports)} submissions from {len(by_student)} students.")
-    print(f"Marks are in {options.out / GRADES}, and feedback is in each student's folder there.")
-    print(f"Open {options.out / SUMMARY} to see what to re-teach.")
-    if flagged:
-        print(f"\nFor a person to look at ({len(flagged)}):")
-    for student, report in flagged:
-        line = f"  {student}, {report.exercise}: {report.review[0]}".replace("\n", " ")
-        print(github.disarmed(printable(line)))
+    policy = read_policy(options.policy) if options.policy else Policy()
+    exercises = _exercise_names(options.exercises) if options.exercises else []
+    course = Course(policy, options.gradebook, exercises, options.column)
+    outcome = grade_class(options.source, options.out, settings, course, options.jobs)
+
+    marks = outcome.marks
+    graded = sum(mark.report.status == "graded" for mark in marks)
+    students = len({mark.student.key for mark in marks})
+    lines = [
+        f"Graded {graded} of {len(marks)} submissions from {students} students.",
+        f"Marks are in {options.out / export.GRADES}, and feedback is in each student's folder.",
+        f"Open {options.out / export.SUMMARY} to see what to re-teach.",
+        *outcome.remarks,
+    ]
+    if options.gradebook:
+        lines.append(f"Import {options.out / export.GRADEBOOK} into the LMS.")
+    if unmarked := sum(len(m.waiting) - len(export.needs_a_person(m)) for m in marks):
+        lines.append(f"{unmarked} written answer(s) to mark: see {options.out / export.WRITTEN}.")
+    if outcome.changes:
+        lines += ["", f"Changed since the last run ({len(outcome.changes)}):"]
+        lines += [f"  {who}, {what}: {old} → {new}" for who, what, old, new in outcome.changes]
+    if flagged := [(m, reasons[0]) for m in marks if (reasons := export.needs_a_person(m))]:
+        lines += ["", f"For a person to look at ({len(flagged)}):"]
+        lines += [f"  {m.student.key}, {m.report.exercise}: {reason}" for m, reason in flagged]
+    for line in lines:
+        print(github.disarmed(printable(line.replace("\n", " "), limit=100_000)))
     if os.environ.get("GITHUB_ACTIONS") == "true":
-        github.announce_class(reports)
-    return int(bool(flagged))
+        github.announce_class([(mark.student.key, mark.report) for mark in marks])
+    return int(bool(flagged or outcome.unmatched))
+
+
+def _nbgrader(options: argparse.Namespace) -> int:
+    if not find_spec("nbgrader"):
+        raise Refusal("this needs the nbgrader extra: pip install '.[nbgrader]'")
+    from bayesgrade.classroom.nbgrader.course import bring_in, set_up
+
+    if options.bring_in:
+        print(bring_in(options.folder))
+    else:
+        names = _exercise_names(options.exercises)
+        print(set_up(options.folder, names, options.supernovae, options.seed, options.time_factor))
+    return 0
 
 
 COMMANDS = {
@@ -128,6 +157,7 @@ COMMANDS = {
     "handout": _handout,
     "solutions": _solutions,
     "gradescope": _gradescope,
+    "nbgrader": _nbgrader,
 }
 
 

@@ -19,6 +19,7 @@ from bayesgrade.settings import Settings
 from bayesgrade.submission.cells import EMPTY
 from bayesgrade.submission.choosing import Choice, File, Files
 from bayesgrade.submission.files import Folder, is_named_as_code
+from bayesgrade.submission.written import LONGEST
 from bayesgrade.task import Exercise
 from bayesgrade.versions import versions
 
@@ -135,7 +136,9 @@ def _grade(choice: Choice, folder: Folder, launcher: Launcher, settings: Setting
     elif choice.file.is_checkpoint and len(folder.code) > 1:
         review.append(f"{choice.file.name} was graded, although it is only an automatic copy.")
     notes = [*review, *report.notes, *session.notes]
-    return replace(report, file=choice.file.name, notes=notes, review=[*review, *report.review])
+    written = printable(choice.file.written.expandtabs(4), LONGEST)
+    review += report.review
+    return replace(report, file=choice.file.name, notes=notes, review=review, written=written)
 
 
 def _data_at_hand(folder: Folder, code: bytes) -> Iterator[tuple[str, bytes]]:

@@ -9,6 +9,7 @@ FOLDER_SIZE = 500 * MB
 FOLDER_FILES = 2000
 CODE_FILES = 200
 ZIP_DEPTH = 3
+DOWNLOAD_FILES = 200_000
 
 # Each task sets its own limit on one call. All times are multiplied by --time-factor.
 CALLS_PER_TASK = 6

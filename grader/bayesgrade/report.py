@@ -36,8 +36,8 @@ class Plot:
 class TaskResult:
     name: str
     status: TaskStatus
-    score: int | None
-    max_score: int
+    score: float | None
+    max_score: float
     mistake: str | None = None
     feedback: str = ""
     plots: list[Plot] = field(default_factory=list)
@@ -60,8 +60,8 @@ class Report:
     format: int = FORMAT
     exercise: str
     status: ReportStatus
-    score: int | None = None
-    max_score: int | None = None
+    score: float | None = None
+    max_score: float | None = None
     seed: int
     notes: list[str] = field(default_factory=list)
     review: list[str] = field(default_factory=list)
@@ -69,6 +69,8 @@ class Report:
     tasks: list[TaskResult] = field(default_factory=list)
     pasted: list[TaskResult] = field(default_factory=list)
     """Faulty functions from an earlier exercise. They carry no points here."""
+    written: str = ""
+    """The answer to the written question, for a person to mark."""
     file: str | None = None
     confined: bool = False
     time_factor: float = 1.0

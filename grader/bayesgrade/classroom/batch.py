@@ -1,24 +1,56 @@
-"""From a folder of submissions to a folder of results."""
+"""From a class's submissions to a folder of results."""
 
 import sys
-from collections import defaultdict
+from collections.abc import Sequence
 from contextlib import closing
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 from tqdm import tqdm
 
-from bayesgrade.classroom import results
+from bayesgrade.classroom import export, manual, results
+from bayesgrade.classroom.gradebook import read_gradebook
+from bayesgrade.classroom.marks import Mark, final_marks
+from bayesgrade.classroom.policy import Policy
+from bayesgrade.classroom.sources import Student, find_students
 from bayesgrade.classroom.workers import grade_all
 from bayesgrade.failure import Refusal
 from bayesgrade.report import Report, printable
 from bayesgrade.settings import Settings
-from bayesgrade.submission.files import OTHER_ARCHIVES, is_litter, is_named_as_code, read_submission
+from bayesgrade.submission.files import read_submission
+
+OWN_FILES = (*export.FILES, manual.MANUAL)
 
 
-def grade_class(source: Path, out: Path, settings: Settings, jobs: int) -> dict[str, list[Report]]:
-    """Grade whoever has no up-to-date results, and return everyone's."""
-    students = _find_students(source, out)
+@dataclass(frozen=True)
+class Course:
+    """What turns reports into marks. A change here regrades nobody."""
+
+    policy: Policy = field(default_factory=Policy)
+    gradebook: Path | None = None
+    exercises: Sequence[str] = ()
+    column: str | None = None
+
+
+@dataclass(frozen=True)
+class Outcome:
+    marks: list[Mark]
+    changes: list[export.Change]
+    remarks: list[str]
+    unmatched: list[str]
+    """Students who handed in work, and are not in the gradebook."""
+
+
+def grade_class(source: Path, out: Path, settings: Settings, course: Course, jobs: int) -> Outcome:
+    """Grade whoever has no up-to-date results, and work out everyone's marks."""
+    students = _students(source, out)
+    # Faults in these are better found before the grading than after it.
+    gradebook = read_gradebook(course.gradebook) if course.gradebook else None
+    if gradebook and gradebook.path.resolve() == (out / export.GRADEBOOK).resolve():
+        raise Refusal("give --gradebook your own export, and not the copy that was filled in.")
+    manual.read_manual(out / manual.MANUAL, course.policy)
+
     out.mkdir(parents=True, exist_ok=True)
     lock = FileLock(out / results.LOCK)
     try:
@@ -28,60 +60,67 @@ def grade_class(source: Path, out: Path, settings: Settings, jobs: int) -> dict[
         lock.acquire()
 
     try:
-        reports = {}
-        for student, paths in students.items():
-            if (out / student / results.DONE).exists():
-                fingerprint = settings.fingerprint(read_submission(paths).digest())
-                if stored := results.load(out / student, fingerprint):
-                    reports[student] = stored
-        if reports:
-            _say(f"{len(reports)} of {len(students)} students are unchanged since the last run.")
+        reports = _grade(students, (source, out), settings, course.policy, jobs)
+        if not (out / manual.MANUAL).exists():
+            results.write(out / manual.MANUAL, manual.blank_table(reports))
+        decided = manual.read_manual(out / manual.MANUAL, course.policy)
+        times = gradebook.times(students) if gradebook else {}
+        remarks: list[str] = []
+        marks = final_marks(students, reports, course.policy, decided, times, remarks.append)
+        changes = export.export(out, marks)
 
-        pending = {student: paths for student, paths in students.items() if student not in reports}
-        # In a log file, a line now and then is enough.
-        interval = 0.1 if sys.stderr.isatty() else 10
-        with (
-            closing(grade_all(pending, settings, (source, out), jobs)) as finished,
-            tqdm(
-                total=len(pending), unit="student", mininterval=interval, disable=not pending
-            ) as bar,
-        ):
-            for student, (fingerprint, graded) in finished:
-                results.store(out / student, fingerprint, graded)
-                reports[student] = graded
-                bar.update()
-        results.write_overview(out, reports)
+        # A copy that an earlier run filled in would now be out of date.
+        (out / export.GRADEBOOK).unlink(missing_ok=True)
+        if gradebook:
+            choice = (course.policy, course.exercises, course.column)
+            results.write(out / export.GRADEBOOK, gradebook.fill(marks, *choice, remarks.append))
     finally:
         lock.release()
+    unmatched = [s.key for s in students if gradebook and not gradebook.row_of(s)]
+    return Outcome(marks, changes, remarks, unmatched)
+
+
+def _grade(
+    students: list[Student],
+    private: tuple[Path, Path],
+    settings: Settings,
+    policy: Policy,
+    jobs: int,
+) -> dict[str, list[Report]]:
+    _, out = private
+    reports = {}
+    for student in students:
+        if (out / student.key / results.DONE).exists():
+            fingerprint = settings.fingerprint(read_submission(student.parts).digest())
+            if stored := results.load(out / student.key, fingerprint):
+                reports[student.key] = [policy.weighted(report) for report in stored]
+    if reports:
+        _say(f"{len(reports)} of {len(students)} students are unchanged since the last run.")
+
+    pending = {student.key: student.parts for student in students if student.key not in reports}
+    # In a log file, a line now and then is enough.
+    interval = 0.1 if sys.stderr.isatty() else 10
+    with (
+        closing(grade_all(pending, settings, private, jobs)) as finished,
+        tqdm(total=len(pending), unit="student", mininterval=interval, disable=not pending) as bar,
+    ):
+        for key, (fingerprint, graded) in finished:
+            reports[key] = [policy.weighted(report) for report in graded]
+            results.store(out / key, fingerprint, reports[key])
+            bar.update()
     return reports
 
 
-def _find_students(source: Path, out: Path) -> dict[str, list[Path]]:
-    if not source.is_dir():
-        raise Refusal(f"{source} is not a folder. It should hold one subfolder for each student.")
+def _students(source: Path, out: Path) -> list[Student]:
     source, out = source.resolve(), out.resolve()
-    students = defaultdict(list)
-    for entry in sorted(source.iterdir()):
-        if entry.name.startswith(".") or is_litter(entry.name):
-            continue
-        if entry == out and ((out / results.LOCK).exists() or not any(out.iterdir())):
-            continue
-        if entry.is_dir():
-            students[entry.name].append(entry)
-        elif is_named_as_code(entry.name) or entry.suffix.lower() in {".zip", *OTHER_ARCHIVES}:
-            students[entry.stem].append(entry)
-        else:
-            _say(f"Skipping {entry.name}: it is not a folder, notebook, script or zip.")
-    if not students:
-        raise Refusal(f"{source} holds no submissions. It needs one subfolder for each student.")
-
-    for student, paths in students.items():
-        if student in (results.GRADES, results.SUMMARY):
-            raise Refusal(f"a student's folder cannot be called {student}.")
-        for path in paths:
-            if out.is_relative_to(path.resolve()):
-                raise Refusal(f"{out} is part of {student}'s submission. Choose another --out.")
-        if out == source or source.is_relative_to(out / student):
+    is_ours = out.is_dir() and ((out / results.LOCK).exists() or not any(out.iterdir()))
+    students = find_students(source, out if is_ours else None, _say)
+    for student in students:
+        if student.key in OWN_FILES or not student.key.strip("."):
+            raise Refusal(f"a student's folder cannot be called {student.key}.")
+        if any(out.is_relative_to(part.path.resolve()) for part in student.parts):
+            raise Refusal(f"{out} is part of {student.key}'s submission. Choose another --out.")
+        if out == source or source.is_relative_to(out / student.key):
             raise Refusal(f"results in {out} would mix with the submissions. Choose another --out.")
     return students
 

@@ -1,25 +1,18 @@
 """The results folder. Every file in it appears whole or not at all."""
 
-import csv
-import io
 import json
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from bayesgrade.feedback import html, text
-from bayesgrade.report import Report, printable
+from bayesgrade.report import Report
 
-GRADES = "grades.csv"
-SUMMARY = "summary.html"
 LOCK = ".lock"
 DONE = ".graded"
 """Written last in a student's folder: the fingerprint, and the exercises that it covers."""
-FORMATS: dict[str, Callable[[Report], str]] = {
-    ".json": Report.to_json,
-    ".txt": text.render,
-    ".html": html.render,
-}
+FORMATS = (".json", ".txt", ".html")
 
 
 def load(folder: Path, fingerprint: str) -> list[Report] | None:
@@ -39,8 +32,7 @@ def store(folder: Path, fingerprint: str, reports: list[Report]) -> None:
     folder.mkdir(exist_ok=True)
     (folder / DONE).unlink(missing_ok=True)
     for report in reports:
-        for suffix, render in FORMATS.items():
-            _write(folder / f"{report.exercise}{suffix}", render(report))
+        present(folder, report)
     if any(report.status == "grader_error" for report in reports):
         return  # so that the next run tries again
 
@@ -48,25 +40,21 @@ def store(folder: Path, fingerprint: str, reports: list[Report]) -> None:
     for file in sorted(folder.glob("*.json")):
         if file.stem not in exercises:
             _set_aside(*(file.with_suffix(suffix) for suffix in FORMATS))
-    _write(folder / DONE, json.dumps({"fingerprint": fingerprint, "exercises": exercises}))
+    write(folder / DONE, json.dumps({"fingerprint": fingerprint, "exercises": exercises}))
 
 
-def write_overview(out: Path, reports: Mapping[str, list[Report]]) -> None:
-    table = io.StringIO()
-    writer = csv.writer(table, lineterminator="\n")
-    writer.writerow(["student", "exercise", "status", "score", "max_score", "review"])
-    for student in sorted(reports):
-        for r in reports[student]:
-            review = _as_text(" | ".join(r.review))
-            writer.writerow([_as_text(student), r.exercise, r.status, r.score, r.max_score, review])
-    _write(out / GRADES, table.getvalue())
-    _write(out / SUMMARY, html.render_summary(reports))
-
-
-def _as_text(cell: str) -> str:
-    """A spreadsheet takes a cell that starts with one of these for a formula."""
-    cell = printable(cell).replace("\n", " ")
-    return f"'{cell}" if cell.lstrip().startswith(("=", "+", "-", "@")) else cell
+def present(folder: Path, report: Report, remarks: Sequence[str] = ()) -> None:
+    """Write a report in each format, unless it is there already. `remarks` are not part of it."""
+    shown = replace(report, notes=[*remarks, *report.notes])
+    data, plain, page = (folder / f"{report.exercise}{suffix}" for suffix in FORMATS)
+    contents = {data: report.to_json(), plain: text.render(shown)}
+    if page.exists() and all(
+        p.exists() and p.read_bytes() == c.encode() for p, c in contents.items()
+    ):
+        return
+    # The page is slow to draw, so it is written first, and the others vouch for it.
+    for path, content in {page: html.render(shown), **contents}.items():
+        write(path, content)
 
 
 def _set_aside(*files: Path) -> None:
@@ -76,12 +64,12 @@ def _set_aside(*files: Path) -> None:
         file.replace(file.parent / "superseded" / file.name)
 
 
-def _write(path: Path, content: str) -> None:
+def write(path: Path, content: str | bytes) -> None:
     # The folder is locked, so a fixed name is safe, and the next run clears up after a crash.
     partial = path.with_name(".partial")
     try:
         with partial.open("wb") as file:
-            file.write(content.encode())
+            file.write(content.encode() if isinstance(content, str) else content)
             file.flush()
             os.fsync(file.fileno())
         partial.replace(path)

@@ -16,14 +16,14 @@ from bayesgrade.grading import grade_submission, grader_error
 from bayesgrade.report import Report
 from bayesgrade.sandbox.launcher import Launcher, Sandbox, Unconfined
 from bayesgrade.settings import Settings
-from bayesgrade.submission.files import read_submission
+from bayesgrade.submission.files import Part, read_submission
 
 Graded = tuple[str, list[Report]]
 """The fingerprint of what was graded, and the reports."""
 
 
 def grade_all(
-    students: Mapping[str, Sequence[Path]], settings: Settings, private: tuple[Path, ...], jobs: int
+    students: Mapping[str, Sequence[Part]], settings: Settings, private: tuple[Path, ...], jobs: int
 ) -> Generator[tuple[str, Graded]]:
     """Each student's reports, as they are finished."""
     pending, deaths = dict(students), 0
@@ -33,8 +33,8 @@ def grade_all(
         pool = ProcessPoolExecutor(min(jobs, len(pending)), context, _start_worker)
         try:
             futures = {
-                pool.submit(_grade_student, paths, settings, private): student
-                for student, paths in pending.items()
+                pool.submit(_grade_student, parts, settings, private): student
+                for student, parts in pending.items()
             }
             for future in as_completed(futures):
                 yield futures[future], future.result()
@@ -77,10 +77,10 @@ def _launcher(confined: bool, private: tuple[Path, ...]) -> Launcher:
     return launcher
 
 
-def _grade_student(paths: Sequence[Path], settings: Settings, private: tuple[Path, ...]) -> Graded:
+def _grade_student(parts: Sequence[Part], settings: Settings, private: tuple[Path, ...]) -> Graded:
     launcher = _launcher(settings.confined, private)
     try:
-        folder = read_submission(paths)
+        folder = read_submission(parts)
         fingerprint = settings.fingerprint(folder.digest())
         reports = grade_submission(folder, launcher, settings)
     except Exception as error:

@@ -48,7 +48,7 @@ def _annotations(report: Report, path: Path, content: bytes) -> str:
         # This finds the line in a script, and in a notebook's JSON as well.
         starts = [m.start() for m in re.finditer(rf"\bdef {task.name}\(".encode(), content)]
         line = content.count(b"\n", 0, starts[-1]) + 1 if starts else 1
-        level = "error" if task.max_score and task.status != "not_attempted" else "warning"
+        level = "error" if task in report.tasks and task.status != "not_attempted" else "warning"
         title = _escaped(f"{task.name}: {outcome(task)}", ":,")
         place = f"file={file},line={line},title={title}"
         lines.append(f"::{level} {place}::{_escaped(task.feedback)}\n")

@@ -10,6 +10,7 @@ from urllib.parse import quote
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
+from bayesgrade.checks import exercises
 from bayesgrade.feedback import parts, summary
 from bayesgrade.report import Plot, Report, TaskResult, printable
 
@@ -25,6 +26,16 @@ def render_task(task: TaskResult) -> str:
 
 def render_summary(reports: Mapping[str, list[Report]]) -> str:
     return _environment().get_template("summary.html").render(summary=summary.summarise(reports))
+
+
+def render_written(reports: Mapping[str, list[Report]]) -> str:
+    handed = [(student, report) for student in sorted(reports) for report in reports[student]]
+    by_exercise = {
+        name: answers
+        for name in exercises()
+        if (answers := [(s, r) for s, r in handed if r.exercise == name])
+    }
+    return _environment().get_template("written.html").render(by_exercise=by_exercise)
 
 
 @cache

@@ -42,7 +42,9 @@ def read_rows(path: Path) -> Rows:
         try:
             return list(csv.reader(io.StringIO(text, newline=""), delimiter=separator))
         except csv.Error as error:
-            raise Refusal(f"{path} is not CSV, or has a quote that is never closed ({error}).") from None
+            raise Refusal(
+                f"{path} is not CSV, or has a quote that is never closed ({error})."
+            ) from None
 
     def headings(rows: Rows) -> int:
         return max((sum(cell[:1].isalpha() for cell in row) for row in rows[:5]), default=0)

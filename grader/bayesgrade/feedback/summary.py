@@ -16,7 +16,7 @@ Handed = tuple[str, Report]
 @dataclass
 class TaskSummary:
     name: str
-    points: int
+    points: float
     statuses: Counter[str] = field(default_factory=Counter)
     unnamed: list[Handed] = field(default_factory=list)
     """Those who failed with no known mistake."""
@@ -29,8 +29,8 @@ class TaskSummary:
 @dataclass
 class ExerciseSummary:
     name: str
-    points: int
-    scores: list[int] = field(default_factory=list)
+    points: float
+    scores: list[float] = field(default_factory=list)
     tasks: dict[str, TaskSummary] = field(default_factory=dict)
 
     @property
@@ -81,7 +81,7 @@ def summarise(reports: Mapping[str, list[Report]]) -> Summary:
 
 
 def _exercise(name: str, handed: list[Handed]) -> ExerciseSummary:
-    summary = ExerciseSummary(name, exercises()[name].points())
+    summary = ExerciseSummary(name, handed[0][1].max_score or 0)
     for student, report in handed:
         summary.scores.append(sum(task.score or 0 for task in report.tasks))
         for task in report.tasks:

@@ -14,7 +14,7 @@ from bayesgrade.failure import Refusal
 Files = dict[str, bytes]
 """Contents by relative path."""
 
-STAFF_ONLY = ("classroom", "publish", "exercises", "filelock", "jupytext")
+STAFF_ONLY = ("classroom", "publish", "exercises", "filelock", "jupytext", "pydantic")
 LINUX_ONLY = ("confine.py", "rations.py", "landlockpy", "pyseccomp")
 
 

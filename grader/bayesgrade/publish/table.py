@@ -4,10 +4,8 @@ import csv
 import re
 from pathlib import Path
 
-import ftfy
-
-from bayesgrade import limits
 from bayesgrade.failure import Refusal
+from bayesgrade.feedback.spreadsheet import read_text
 
 LEAST_ROWS, MOST_ROWS = 5, 20_000
 HEADINGS = {
@@ -21,9 +19,7 @@ RANGES = {"z": (0, 3), "mu": (28, 50), "sigma": (0, 1000)}
 
 def read_supernovae(path: Path) -> str:
     """The table as CSV, with the header `name,z,mu,sigma`."""
-    if path.stat().st_size > limits.DATA_FILE_SIZE:
-        raise Refusal(f"{path} is larger than {limits.DATA_FILE_SIZE // limits.MB} MB.")
-    lines = ftfy.guess_bytes(path.read_bytes())[0].lstrip("\ufeff").splitlines()
+    lines = read_text(path).splitlines()
     start, separator, headings = _find_header(path, lines)
     columns = {column: _column(path, column, headings) for column in HEADINGS}
 

@@ -18,6 +18,7 @@ class File:
     """See `outline`."""
     imports: list[str]
     digest: str
+    written: str
 
     @property
     def is_checkpoint(self) -> bool:

@@ -33,6 +33,16 @@ NEVER_CODE = {".html", ".htm", ".pdf", ".docx", ".md", ".tex", ".pyc", ".png", "
 ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, OverflowError)
 
 
+@dataclass(frozen=True)
+class Part:
+    """A file or folder of a student's, or one entry in a zip of the whole class."""
+
+    path: Path
+    name: str
+    """What to call it within the submission. A folder needs no name."""
+    entry: str | None = None
+
+
 @dataclass
 class Folder:
     """Files by their paths within the submission."""
@@ -99,17 +109,22 @@ class Folder:
             return
         try:
             with zipfile.ZipFile(content) as archive:
-                marks = [n for n in archive.namelist() if n.endswith(CHECKER_MARK)]
-                checkers = tuple(mark.removesuffix(CHECKER_MARK) for mark in marks)
-                for entry in sorted(archive.infolist(), key=lambda entry: entry.filename):
-                    parts = [p for p in re.split(r"[/\\]", entry.filename) if p.strip(".")]
-                    is_spare = entry.filename.startswith(checkers) or any(map(is_litter, parts))
-                    if parts and not entry.is_dir() and not is_spare:
-                        read = partial(_unpack, archive, entry)
-                        self._add("/".join([name, *parts]), entry.file_size, read, depth)
+                entries = sorted(archive.infolist(), key=lambda entry: entry.filename)
+                named = [("/".join([name, *entry_parts(entry)]), entry) for entry in entries]
+                self.add_entries(archive, named, depth)
         except ZIP_ERRORS as error:
             cause = "has a password" if "encrypted" in str(error) else f"cannot be read ({error})"
             self.refused[name] = f"the zip {cause}"
+
+    def add_entries(
+        self, archive: zipfile.ZipFile, entries: list[tuple[str, zipfile.ZipInfo]], depth: int
+    ) -> None:
+        marks = [name for name, _ in entries if name.endswith(f"/{CHECKER_MARK}")]
+        checkers = tuple(mark.removesuffix(CHECKER_MARK) for mark in marks)
+        for name, entry in entries:
+            is_spare = name.startswith(checkers) or any(map(is_litter, name.split("/")))
+            if entry_parts(entry) and not entry.is_dir() and not is_spare:
+                self._add(name, entry.file_size, partial(_unpack, archive, entry), depth)
 
     def _count_one(self) -> None:
         self._count += 1
@@ -125,13 +140,19 @@ class Folder:
         return read()
 
 
-def read_submission(paths: Iterable[Path]) -> Folder:
+def read_submission(given: Iterable[Path | Part]) -> Folder:
     """A student's folders and files. Past a limit on the whole, none of it is kept."""
+    parts = [p if isinstance(p, Part) else Part(p, "" if p.is_dir() else p.name) for p in given]
     folder = Folder()
     try:
-        for given in paths:
-            path = given.resolve()
-            folder.add_path(path, "" if path.is_dir() else given.name, root=path)
+        for part in parts:
+            if part.entry is None:
+                folder.add_path(part.path.resolve(), part.name, root=part.path.resolve())
+        if zipped := [(part.name, part.entry) for part in parts if part.entry]:
+            with zipfile.ZipFile(parts[0].path) as archive:
+                folder.add_entries(archive, [(n, archive.getinfo(e)) for n, e in zipped], depth=0)
+    except ZIP_ERRORS as error:
+        return Folder(refused={"The submission": f"the download is damaged here ({error})"})
     except Unreadable as reason:
         return Folder(refused={"The submission": str(reason)})
     return folder
@@ -169,6 +190,14 @@ def read_with_neighbours(path: Path) -> tuple[Folder, list[str]]:
                 folder.add_path(beside / name, name, root=beside)
                 pending += [folder.code[name]] if name in folder.code else []
     return folder, own
+
+
+def entry_parts(entry: zipfile.ZipInfo) -> list[str]:
+    """Its path, with nothing that could lead out of a folder."""
+    name = entry.filename
+    if not entry.flag_bits & 0x800:  # many tools write UTF-8 without saying so
+        name = ftfy.fix_encoding(name)
+    return [part for part in re.split(r"[/\\]", name) if part.strip(".")]
 
 
 def is_litter(name: str) -> bool:

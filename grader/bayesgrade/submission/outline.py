@@ -9,14 +9,15 @@ from bayesgrade.failure import Unreadable
 from bayesgrade.submission.cells import read_cells
 from bayesgrade.submission.program import Program
 from bayesgrade.submission.statements import Intent, Statement
+from bayesgrade.submission.written import written_answer
 
 WRAPPERS = {"vectorize", "partial", "jit", "njit", "lru_cache", "cache"}
 
 
 def outline(
     name: str, content: bytes, graded: dict[str, int]
-) -> tuple[bytes, dict[str, str], list[str], str]:
-    """The file's cells, how it defines each graded function, what it imports, and a digest.
+) -> tuple[bytes, dict[str, str], list[str], str, str]:
+    """The file's cells, how it defines each graded function, its imports, a digest and its prose.
 
     `graded` gives each function's number of arguments. A function is "written", a "stub",
     "broken", a "misfit" that takes other arguments, or "from" a module; "*" lists the modules
@@ -38,7 +39,8 @@ def outline(
     digest = hashlib.sha256()
     for statement in program.needed_by(graded):
         digest.update(ast.dump(statement.node).encode())
-    return json.dumps(cells).encode(), defined, imports[:1000], digest.hexdigest()
+    code, prose = json.dumps(cells).encode(), written_answer(content)
+    return code, defined, imports[:1000], digest.hexdigest(), prose
 
 
 def _how(program: Program, name: str, count: int) -> str | None:

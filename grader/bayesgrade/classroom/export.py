@@ -1,0 +1,98 @@
+"""What is written for the class as a whole. It is all worked out afresh from the stored reports."""
+
+import io
+import zipfile
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import datetime
+from pathlib import Path
+
+from bayesgrade.classroom.marks import WRITTEN_UNMARKED, Mark
+from bayesgrade.classroom.results import present, write
+from bayesgrade.failure import Refusal
+from bayesgrade.feedback import html
+from bayesgrade.feedback.spreadsheet import as_csv, as_text, read_rows
+
+GRADES = "grades.csv"
+SUMMARY = "summary.html"
+WRITTEN = "written.html"
+CHANGES = "changes.csv"
+GRADEBOOK = "gradebook-filled.csv"
+UPLOAD = "feedback.zip"
+FILES = (GRADES, SUMMARY, WRITTEN, CHANGES, GRADEBOOK, UPLOAD)
+
+COLUMNS = ("student", "exercise", "status", "score", "max_score", "review")
+COLUMNS_AFTER = ("final", "final_max", "days_late")
+
+Change = tuple[str, str, str, str]
+"""The student, the exercise, and the mark before and after."""
+
+
+def export(out: Path, marks: Sequence[Mark]) -> list[Change]:
+    before = _marks_in(out / GRADES)
+    write(out / GRADES, as_csv([COLUMNS + COLUMNS_AFTER, *map(_row, marks)]))
+    after = _marks_in(out / GRADES)
+    changes = [(*key, old, after.get(key, "gone")) for key, old in before.items()]
+    changes = [change for change in changes if change[2] != change[3]]
+    if changes:
+        _record(out / CHANGES, changes)
+
+    reports = defaultdict(list)
+    for mark in marks:
+        present(out / mark.student.key, mark.report, mark.remarks)
+        reports[mark.student.key].append(replace(mark.report, review=needs_a_person(mark)))
+    write(out / SUMMARY, html.render_summary(reports))
+    write(out / WRITTEN, html.render_written(reports))
+    if any(mark.student.upload_prefix for mark in marks):
+        write(out / UPLOAD, _upload(out, marks))
+    return changes
+
+
+def needs_a_person(mark: Mark) -> list[str]:
+    """Unmarked written answers are everyone's at first, and would hide the real trouble."""
+    return [reason for reason in mark.waiting if reason != WRITTEN_UNMARKED]
+
+
+def _row(mark: Mark) -> list[object]:
+    report = mark.report
+    raw = [
+        as_text(mark.student.key),
+        report.exercise,
+        report.status,
+        report.score,
+        report.max_score,
+    ]
+    return [*raw, as_text(" | ".join(mark.waiting)), mark.final, mark.most, mark.days_late]
+
+
+def _marks_in(path: Path) -> dict[tuple[str, str], str]:
+    """Each mark as "7", or as "7 (final 6)" where the two differ."""
+    try:
+        header, *rows = read_rows(path)
+        records = [dict(zip(header, row, strict=True)) for row in rows if row]
+        return {(r["student"], r["exercise"]): _described(r["score"], r["final"]) for r in records}
+    except (OSError, Refusal, KeyError, ValueError):
+        return {}
+
+
+def _described(score: str, final: str) -> str:
+    return (score or "blank") + f" (final {final or 'blank'})" * (score != final)
+
+
+def _record(path: Path, changes: list[Change]) -> None:
+    header = as_csv([("when", "student", "exercise", "before", "after")]).encode()
+    now = datetime.now().isoformat(" ", "seconds")
+    rows = as_csv((now, *map(as_text, change)) for change in changes).encode()
+    write(path, (path.read_bytes() if path.exists() else header) + rows)
+
+
+def _upload(out: Path, marks: Sequence[Mark]) -> bytes:
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
+        for mark in marks:
+            page = out / mark.student.key / f"{mark.report.exercise}.html"
+            if mark.student.upload_prefix:
+                name = f"{mark.student.upload_prefix}{mark.report.exercise}-feedback.html"
+                archive.writestr(name.encode(errors="replace").decode(), page.read_bytes())
+    return content.getvalue()

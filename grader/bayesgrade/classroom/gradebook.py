@@ -1,0 +1,212 @@
+"""Filling in an instructor's own Canvas gradebook or Moodle worksheet."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from bayesgrade.checks import exercises
+from bayesgrade.classroom.manual import read_time
+from bayesgrade.classroom.marks import Mark
+from bayesgrade.classroom.policy import Policy, tidy
+from bayesgrade.classroom.sources import Student
+from bayesgrade.failure import Refusal
+from bayesgrade.feedback.spreadsheet import Rows, as_csv, number, read_rows
+
+ASSIGNMENT = re.compile(r"(.*) \(\d+\)", re.S)
+PARTICIPANT = re.compile(r"[^\d\s][^\d]*(\d+)")
+MANGLED_ID = re.compile(r"\d[.,]?\d*E\+\d+", re.I)
+
+
+@dataclass
+class Gradebook:
+    path: Path
+    lms: Literal["canvas", "moodle"]
+    header: list[str]
+    rows: Rows
+    """All of those below the header."""
+    people: dict[str, list[str]]
+    """The students' rows, by id."""
+
+    def row_of(self, student: Student) -> list[str] | None:
+        """A folder that is not from the LMS may be named by id, login or address."""
+        if student.lms:
+            return self.people.get(student.id) if student.lms == self.lms else None
+        rows = [
+            row
+            for person, row in self.people.items()
+            if student.key in (person, *(cell.strip() for cell in row[:4]))
+        ]
+        return rows[0] if len(rows) == 1 else None
+
+    def times(self, students: Sequence[Student]) -> dict[str, str]:
+        """When each handed in, which only Moodle says."""
+        if self.lms == "canvas":
+            return {}
+        column = self._find("Last modified (submission)")
+        if column is None:
+            # In another language, it is the first column that has times in it.
+            timed = [i for row in self.people.values() for i, c in enumerate(row) if _is_time(c)]
+            column = min(timed, default=None)
+        rows = {student.key: self.row_of(student) for student in students}
+        cells = {key: row[column].strip() for key, row in rows.items() if row and column}
+        return {key: cell for key, cell in cells.items() if cell not in ("", "-")}
+
+    def fill(
+        self,
+        marks: Sequence[Mark],
+        policy: Policy,
+        chosen: Sequence[str],
+        title: str | None,
+        say: Callable[[str], None],
+    ) -> str:
+        """The file with the marks in it. `chosen` exercises share the column with this `title`."""
+        by_student = defaultdict(list)
+        for mark in marks:
+            by_student[mark.student.key].append(mark)
+        students = [own[0].student for own in by_student.values()]
+        matched = {s.key: row for s in students if (row := self.row_of(s))}
+        if not matched:
+            raise Refusal(f"nobody in {self.path} has a submission. Is it for this assignment?")
+
+        for column, names in self._columns(marks, policy, chosen, title).items():
+            most = sum(sum(policy.points(n).values()) + policy.rules(n).written for n in names)
+            totals = {key: _total(by_student[key], names) for key in matched}
+            for key, total in totals.items():
+                row = matched[key]
+                if total is not None and row[column].strip().upper() != "EX":
+                    row[column] = self._scaled(total / most, most, row, column)
+            say(f"Filled {self.header[column]!r} with {' + '.join(names)}.")
+            _list(say, "Not filled", [key for key, total in totals.items() if total is None])
+        _list(
+            say, f"Not found in {self.path.name}", [s.key for s in students if s.key not in matched]
+        )
+        rest = [r for r in self.people.values() if not any(r is row for row in matched.values())]
+        _list(say, "No submission from", [row[0 if self.lms == "canvas" else 1] for row in rest])
+        # The mark tells Excel that it is UTF-8, and both systems' own exports have one.
+        return "\ufeff" + as_csv([self.header, *self.rows])
+
+    def _columns(
+        self, marks: Sequence[Mark], policy: Policy, chosen: Sequence[str], title: str | None
+    ) -> dict[int, list[str]]:
+        chosen = chosen or [_assignment(marks)]
+        if title:
+            return {self._require(title): [*chosen]}
+        titles = {
+            i: m[1] for i, cell in enumerate(self.header) if (m := ASSIGNMENT.fullmatch(cell))
+        }
+        columns: dict[int, list[str]] = defaultdict(list)
+        for name in chosen:
+            wanted = policy.rules(name).column if self.lms == "canvas" else None
+            found = [i for i in titles if _plain(name) in _plain(titles[i])]
+            if wanted:
+                columns[self._require(wanted)].append(name)
+            else:
+                columns[found[0] if len(found) == 1 else self._only_column(titles)].append(name)
+        return columns
+
+    def _only_column(self, titles: dict[int, str]) -> int:
+        if self.lms == "canvas" and len(titles) == 1:
+            return next(iter(titles))
+        if self.lms == "moodle" and (column := self._find("Grade")) is not None:
+            return column
+        options = titles.values() if self.lms == "canvas" else self.header
+        raise Refusal(f"choose the column for the marks with --column: {', '.join(options)}.")
+
+    def _find(self, title: str) -> int | None:
+        found = [
+            i
+            for i, cell in enumerate(self.header)
+            if _plain(title) in (_plain(cell), _plain(ASSIGNMENT.sub(r"\1", cell)))
+        ]
+        if len(found) > 1:
+            raise Refusal(f"{self.path} has more than one column {title!r}. Add its number.")
+        return found[0] if found else None
+
+    def _require(self, title: str) -> int:
+        if (column := self._find(title)) is None:
+            raise Refusal(f"{self.path} has no column {title!r}.")
+        return column
+
+    def _scaled(self, share: float, most: float, row: list[str], column: int) -> str:
+        """Out of the LMS's own maximum, and in its way of writing numbers."""
+        if self.lms == "moodle":
+            cell = [*row, ""][self._find("Maximum Grade") or column + 1]
+            if not number(cell):
+                raise Refusal(
+                    f"{self.path} gives no maximum grade. Is the assignment marked in points?"
+                )
+        else:
+            possible = [r for r in self.rows[:3] if not r[1].strip() and number(r[column])]
+            cell = possible[0][column] if possible else ""
+        mark = str(tidy(share * (number(cell) or most)))
+        return mark.replace(".", ",") if "," in cell else mark
+
+
+def read_gradebook(path: Path) -> Gradebook:
+    rows = read_rows(path)
+    for start, header in enumerate(rows[:10]):
+        header = [cell.strip() for cell in header]
+        below = [row + [""] * (len(header) - len(row)) for row in rows[start + 1 :] if any(row)]
+        names = [cell.casefold() for cell in header]
+        # In some languages, Moodle's first column is called ID too.
+        if "id" in names[1:] and len(header) > 2:
+            ids = [row[names.index("id")].strip() for row in below]
+            return Gradebook(path, "canvas", header, below, _people(path, ids, below))
+        found = [PARTICIPANT.fullmatch(row[0].strip()) for row in below]
+        if sum(map(bool, header)) > 2 and found and all(found):
+            ids = [match[1] for match in found if match]
+            return Gradebook(path, "moodle", header, below, _people(path, ids, below))
+    raise Refusal(
+        f"{path} is neither a Canvas gradebook, with a column ID, nor a Moodle grading worksheet, "
+        "with a participant in the first column."
+    )
+
+
+def _people(path: Path, ids: list[str], rows: Rows) -> dict[str, list[str]]:
+    people = {}
+    for person, row in zip(ids, rows, strict=True):
+        if MANGLED_ID.fullmatch(person):
+            raise Refusal(
+                f"a spreadsheet has rounded an id in {path} to {person}. Export it again."
+            )
+        if (person := re.sub(r"[.,]0+$", "", person)) in people:
+            raise Refusal(f"{path} has two rows with the id {person}.")
+        if person:
+            people[person] = row
+    return people
+
+
+def _assignment(marks: Sequence[Mark]) -> str:
+    """The exercise that most students worked on. Others' columns must not be filled by a guess."""
+    reports = [mark.report for mark in marks if mark.report.exercise in exercises()]
+    started = [r for r in reports if {task.status for task in r.tasks} != {"not_attempted"}]
+    counts = Counter(report.exercise for report in started)
+    usual = [name for name, count in counts.items() if 2 * count > max(counts.values())]
+    if len(usual) != 1:
+        raise Refusal("say which exercises this assignment is, with --exercise.")
+    return usual[0]
+
+
+def _total(marks: Sequence[Mark], names: Sequence[str]) -> float | None:
+    """None if there is nothing to mark, or if any of it waits for a person."""
+    relevant = [
+        m for m in marks if m.report.exercise in names or m.report.exercise not in exercises()
+    ]
+    finals = [mark.final for mark in relevant if mark.final is not None]
+    return sum(finals) if relevant and len(finals) == len(relevant) else None
+
+
+def _is_time(cell: str) -> bool:
+    return bool(re.search(r"\d{4}.*\d:\d\d", cell) or read_time(cell))
+
+
+def _plain(title: str) -> str:
+    return re.sub(r"[\W_]", "", title.casefold()).replace("isation", "ization")
+
+
+def _list(say: Callable[[str], None], heading: str, names: Sequence[str]) -> None:
+    if names:
+        say(f"{heading} ({len(names)}): {'; '.join(names)}")

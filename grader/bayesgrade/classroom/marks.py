@@ -1,0 +1,164 @@
+"""Final marks: each raw score, with what people have decided and any penalty for lateness."""
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import timedelta
+
+from bayesgrade.checks import exercises
+from bayesgrade.classroom.manual import MANUAL, Manual, read_time
+from bayesgrade.classroom.policy import Extension, Policy, tidy
+from bayesgrade.classroom.sources import Student
+from bayesgrade.failure import Refusal
+from bayesgrade.feedback.spreadsheet import as_text
+from bayesgrade.report import Report, printable
+
+DAY = 86_400
+WRITTEN_UNMARKED = "the written answer is not marked yet"
+
+
+@dataclass(frozen=True)
+class Mark:
+    student: Student
+    report: Report
+    final: float | None = None
+    """None while it waits for a person."""
+    most: float | None = None
+    days_late: float = 0
+    waiting: Sequence[str] = ()
+    """What a person has to do."""
+    remarks: Sequence[str] = ()
+    """For the student."""
+
+
+def final_marks(
+    students: Sequence[Student],
+    reports: Mapping[str, list[Report]],
+    policy: Policy,
+    manual: Sequence[Manual],
+    times: Mapping[str, str],
+    say: Callable[[str], None],
+) -> list[Mark]:
+    """`times` are as the LMS wrote them, by student."""
+    entries = {}
+    for entry in manual:
+        if student := _called(entry.student, students, MANUAL):
+            entries[student.key, entry.exercise] = entry
+        else:
+            say(f"{MANUAL} has a row for {entry.student}, who is not among the submissions.")
+    owners = [_called(str(e.student), students, "The policy") for e in policy.extensions]
+    if absent := [str(e.student) for e, s in zip(policy.extensions, owners, strict=True) if not s]:
+        say(f"These have an extension, but are not among the submissions: {', '.join(absent)}.")
+
+    marks, untimed = [], 0
+    for student in sorted(students, key=lambda student: student.key):
+        granted = [
+            e for e, owner in zip(policy.extensions, owners, strict=True) if owner is student
+        ]
+        for report in _with_overridden(reports[student.key], student, entries):
+            entry = entries.get((student.key, report.exercise), Manual())
+            extensions = [e for e in granted if e.exercise in (None, report.exercise)]
+            time = times.get(student.key, "")
+            days = _days_late(student, policy, report.exercise, extensions, entry, time)
+            marks.append(_mark(student, report, policy, entry, days))
+            untimed += _has_deadline(policy, report.exercise) and not (entry.submitted or time)
+    if untimed and any(student.lms == "canvas" for student in students):
+        say(
+            "A Canvas download has no times. Work that it flags as late counts as "
+            f"{policy.late.flagged_days:g} day(s) late, unless {MANUAL} says when it came."
+        )
+    elif untimed:
+        say(
+            f"{untimed} submission(s) have no time, and count as on time. Give Moodle's worksheet "
+            f"with --gradebook, or enter times in {MANUAL}."
+        )
+    return marks
+
+
+def _called(name: str, students: Sequence[Student], where: str) -> Student | None:
+    """By key, by the LMS's id or by name."""
+    ways: list[Callable[[Student], bool]] = [
+        lambda s: name in (s.key, as_text(s.key)),
+        lambda s: name == s.id,
+        lambda s: name.casefold() == s.name.casefold(),
+    ]
+    for fits in ways:
+        match [student for student in students if fits(student)]:
+            case [student]:
+                return student
+            case [first, second, *_]:
+                raise Refusal(f"{where} names {name}, who could be {first.key} or {second.key}.")
+    return None
+
+
+def _with_overridden(
+    reports: list[Report], student: Student, entries: Mapping[tuple[str, str], Manual]
+) -> list[Report]:
+    """A person may say which exercise an unreadable file was for, by giving it a mark."""
+    handed = {report.exercise for report in reports}
+    named = [
+        exercise
+        for (key, exercise), entry in entries.items()
+        if key == student.key and exercise not in handed and entry.override is not None
+    ]
+    known = [report for report in reports if report.exercise in exercises() or not named]
+    note, seed = "No work on this exercise could be read.", reports[0].seed
+    return known + [Report(exercise=n, status="unreadable", seed=seed, notes=[note]) for n in named]
+
+
+def _has_deadline(policy: Policy, exercise: str) -> bool:
+    late = policy.late
+    return bool(late.per_day or late.zero_after_days is not None) and exercise in exercises()
+
+
+def _days_late(
+    student: Student,
+    policy: Policy,
+    exercise: str,
+    extensions: list[Extension],
+    entry: Manual,
+    time: str,
+) -> float | str:
+    """The days that count, or else why they cannot be told."""
+    due, submitted = policy.rules(exercise).due, entry.submitted or read_time(time)
+    if due and submitted:
+        # Days are added on the clock, so that an extension keeps its hour when the clocks change.
+        ends = [due, *(e.until or due + timedelta(days=e.days or 0) for e in extensions)]
+        seconds = policy.instant(submitted) - max(map(policy.instant, ends))
+        return math.ceil(seconds / DAY) if seconds > 60 * policy.late.grace_minutes else 0
+    if not _has_deadline(policy, exercise):
+        return 0
+    if due and time:
+        return f"its time, {time[:60]!r}, cannot be read. Enter it under submitted in {MANUAL}."
+    return policy.late.flagged_days if student.is_flagged_late and not extensions else 0
+
+
+def _mark(
+    student: Student, report: Report, policy: Policy, entry: Manual, days: float | str
+) -> Mark:
+    if report.exercise not in exercises():
+        return Mark(student, report, waiting=report.review)
+    written, late = policy.rules(report.exercise).written, policy.late
+    most = tidy(sum(policy.points(report.exercise).values()) + written)
+    remarks = [f"From the marker: {printable(entry.comment)}"] * bool(entry.comment)
+    if entry.override is not None:
+        remark = f"Final mark: {tidy(entry.override)} of {most}, set by the marker."
+        return Mark(student, report, tidy(entry.override), most, remarks=[remark, *remarks])
+
+    waiting = [*report.review, *([days] if isinstance(days, str) else [])]
+    if written and entry.written is None:
+        waiting.append(WRITTEN_UNMARKED)
+    if waiting or report.score is None or isinstance(days, str):
+        remarks.insert(0, "This mark is not final: a person has yet to look at the work.")
+        return Mark(student, report, None, most, waiting=waiting, remarks=remarks)
+
+    earned = report.score + (entry.written or 0)
+    is_too_late = late.zero_after_days is not None and days > late.zero_after_days
+    final = tidy(0 if is_too_late else max(earned - most * late.per_day * days, 0))
+    details = [f"{tidy(entry.written or 0)} of {tidy(written)} for the written answer"] * bool(
+        written
+    )
+    details += [f"{tidy(earned - final)} off for {days:g} day(s) late"] * (final < tidy(earned))
+    if details:
+        remarks.insert(0, f"Final mark: {final} of {most}, with {' and '.join(details)}.")
+    return Mark(student, report, final, most, tidy(days), remarks=remarks)

@@ -1,0 +1,121 @@
+"""A course's rules on points and lateness. None of them affects how the work is checked."""
+
+import tomllib
+from dataclasses import replace
+from datetime import date, datetime, time
+from pathlib import Path
+from typing import Annotated, Self
+from zoneinfo import ZoneInfo
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
+
+from bayesgrade.checks import exercises
+from bayesgrade.failure import Refusal
+from bayesgrade.feedback.spreadsheet import read_text
+from bayesgrade.report import Report
+
+
+def _end_of_day(value: object) -> object:
+    return datetime.combine(value, time(23, 59, 59)) if type(value) is date else value
+
+
+Amount = Annotated[float, Field(ge=0, le=10_000)]
+Moment = Annotated[datetime, BeforeValidator(_end_of_day)]
+
+
+class _Table(BaseModel):
+    model_config = ConfigDict(extra="forbid", strict=True, frozen=True)
+
+
+class Late(_Table):
+    per_day: Annotated[float, Field(ge=0, le=1)] = 0
+    """The share of the full marks that each day, or part of a day, costs."""
+    zero_after_days: Amount | None = None
+    grace_minutes: Amount = 0
+    flagged_days: Amount = 1
+    """How late to take work to be, when the LMS says only that it is late."""
+
+
+class Rules(_Table):
+    due: Moment | None = None
+    points: dict[str, Amount] = {}
+    written: Amount = 0
+    column: str | None = None
+
+
+class Extension(_Table):
+    student: str | int
+    exercise: str | None = None
+    days: Amount | None = None
+    until: Moment | None = None
+
+    @model_validator(mode="after")
+    def _has_one_length(self) -> Self:
+        if (self.days is None) == (self.until is None):
+            raise ValueError("give either days or until")
+        return self
+
+
+class Policy(_Table):
+    timezone: ZoneInfo | None = None
+    late: Late = Late()
+    exercises: dict[str, Rules] = {}
+    extensions: list[Extension] = []
+
+    @model_validator(mode="after")
+    def _names_real_things(self) -> Self:
+        for name in [*self.exercises, *filter(None, (e.exercise for e in self.extensions))]:
+            if name not in exercises():
+                raise ValueError(f"no exercise is called {name}. Try {', '.join(exercises())}")
+        for name, rules in self.exercises.items():
+            tasks = {task.name: task.points for task in exercises()[name].tasks}
+            if unknown := rules.points.keys() - tasks.keys():
+                raise ValueError(f"{name} has no task {min(unknown)}. Try {', '.join(tasks)}")
+            if not sum((tasks | rules.points).values()) + rules.written:
+                raise ValueError(f"{name} is worth no points at all")
+        return self
+
+    def rules(self, exercise: str) -> Rules:
+        return self.exercises.get(exercise, Rules())
+
+    def instant(self, moment: datetime) -> float:
+        """A time with no offset is in the course's time zone, or else in this computer's."""
+        return (moment if moment.tzinfo else moment.replace(tzinfo=self.timezone)).timestamp()
+
+    def points(self, exercise: str) -> dict[str, float]:
+        usual = {task.name: task.points for task in exercises()[exercise].tasks}
+        return {name: tidy(n) for name, n in (usual | self.rules(exercise).points).items()}
+
+    def weighted(self, report: Report) -> Report:
+        """The report with this course's points, whichever it had before."""
+        if report.exercise not in exercises():
+            return report
+        points = self.points(report.exercise)
+        tasks = [
+            replace(
+                task, score=0 if task.needs_work else points[task.name], max_score=points[task.name]
+            )
+            for task in report.tasks
+        ]
+        score = None if report.score is None else tidy(sum(task.score or 0 for task in tasks))
+        return replace(report, tasks=tasks, score=score, max_score=tidy(sum(points.values())))
+
+
+def read_policy(path: Path) -> Policy:
+    try:
+        return Policy.model_validate(tomllib.loads(read_text(path)))
+    except tomllib.TOMLDecodeError as error:
+        raise Refusal(f"{path} is not valid TOML: {error}.") from None
+    except ValidationError as error:
+        first = error.errors()[0]
+        place = ".".join(str(part + 1 if isinstance(part, int) else part) for part in first["loc"])
+        problem = {
+            "extra_forbidden": "there is no such setting",
+            "datetime_type": "write a date or time with no quotes, as 2027-02-01T17:00:00",
+        }.get(first["type"], first["msg"].removeprefix("Value error, "))
+        raise Refusal(": ".join(filter(None, [str(path), place, problem])) + ".") from None
+
+
+def tidy(points: float) -> float:
+    """To two places, and with no `.0`."""
+    return int(rounded) if (rounded := round(points, 2)) == int(rounded) else rounded

@@ -1,0 +1,120 @@
+"""From a raw score to a final mark: the policy, manual marks and written answers."""
+
+import json
+
+import pytest
+
+from bayesgrade.classroom.manual import read_manual
+from bayesgrade.classroom.marks import final_marks
+from bayesgrade.classroom.policy import read_policy
+from bayesgrade.classroom.sources import Student
+from bayesgrade.failure import Refusal
+from bayesgrade.publish import notebooks
+from bayesgrade.report import Report
+from bayesgrade.submission.written import written_answer
+from work import write
+
+LATE = """
+timezone = "Europe/London"
+late = { per_day = 0.1, zero_after_days = 3, grace_minutes = 10 }
+exercises.bayes.due = 2027-03-26T17:00:00
+"""
+EXTENSION = '[[extensions]]\nstudent = "Student One"\n'
+SEVEN = Report(exercise="bayes", status="graded", score=7, max_score=10, seed=0)
+ONE, NAMESAKE = (Student(f"Student One_{n}", "Student One", "moodle", str(n)) for n in (1, 2))
+
+
+@pytest.fixture
+def mark(tmp_path):
+    def mark(policy="", manual="", time="", report=SEVEN, students=(ONE,)):
+        header = "student,exercise,written,override,submitted,comment\n"
+        write(tmp_path, {"policy.toml": policy, "manual.csv": header + manual})
+        policy = read_policy(tmp_path / "policy.toml")
+        entries = read_manual(tmp_path / "manual.csv", policy)
+        reports = {student.key: [report] for student in students}
+        return final_marks(students, reports, policy, entries, {ONE.key: time}, print)[0]
+
+    return mark
+
+
+@pytest.mark.parametrize(
+    ("time", "more", "final"),
+    [
+        ("2027-03-26 17:10", "", 7),
+        ("2027-03-26 17:11", "", 6),
+        ("2027-03-26T18:05+01:00", "", 7),
+        ("Saturday, 27 March 2027, 5:01 PM", "", 5),
+        ("2027-03-30 09:00", "", 0),
+        # The clocks go forward on the 28th.
+        ("2027-03-29 17:05", EXTENSION + "days = 3", 7),
+        ("2027-03-29 17:30", EXTENSION + "days = 3", 6),
+        ("2027-03-29 23:00", EXTENSION + "until = 2027-03-29", 7),
+        ("2027-03-27 09:00", EXTENSION + "days = 3\nexercise = 'intervals'", 6),
+        ("2027-03-27 09:00", "[[extensions]]\nstudent = 99\ndays = 3", 6),
+        ("", "", 7),
+        ("03/04/2027 09:00", "", None),
+        ("Samstag, 27. März 2027, 17:01", "", None),
+    ],
+)
+def test_lateness(mark, time, more, final):
+    assert mark(LATE + more, time=time).final == final
+
+
+def test_a_manual_time_or_override_has_the_last_word(mark):
+    assert mark(LATE, "1,bayes,,,26 Mar 2027 16:00,", time="2027-03-30 09:00").final == 7
+    assert mark(LATE, "1,bayes,,9.5,,", time="2027-03-30 09:00").final == 9.5
+
+
+@pytest.mark.parametrize(
+    "report",
+    [
+        Report(exercise="bayes", status="graded", score=7, seed=0, review=["too slow"]),
+        Report(exercise="bayes", status="unreadable", seed=0, review=["cut off"]),
+        Report(exercise="unknown", status="unreadable", seed=0, review=["cut off"]),
+    ],
+)
+def test_flagged_work_has_no_final_mark_until_a_person_gives_one(mark, report):
+    assert mark(report=report).final is None
+    settled = mark(manual="1,bayes,,0,,", report=report)
+    assert (settled.final, settled.waiting) == (0, ())
+
+
+def test_a_name_that_two_students_share_is_refused(mark):
+    with pytest.raises(Refusal, match="could be Student One_1 or Student One_2"):
+        mark(EXTENSION + "days = 1", students=(ONE, NAMESAKE))
+
+
+@pytest.mark.parametrize(
+    ("policy", "manual", "words"),
+    [
+        ("[late]\nperday = 0.1", "", "late.perday: there is no such setting"),
+        ("[late]\nper_day = 10", "", "late.per_day: .* less than or equal to 1"),
+        ("[exercises.bays]", "", "no exercise is called bays"),
+        ("[exercises.bayes.points]\nupdates = 1", "", "bayes has no task updates"),
+        ("[exercises.bayes]\ndue = '1 Feb'", "", "due: write a date or time with no quotes"),
+        ("timezone = 'Mars/Base'", "", "timezone"),
+        (EXTENSION, "", "extensions.1: give either days or until"),
+        ("[late", "", "not valid TOML"),
+        ("", "1,bayes,2,,,", "row 2: no policy gives the written answer"),
+        ("", "1,bayes,,11,,", "row 2: override is '11', and must be 0 to 10"),
+        ("", "1,bayes,,nan,,", "row 2: override"),
+        ("", "1,bayes,,,01/02/2027 10:00,", "row 2: submitted"),
+        ("", "1,bayes,,1,,\n1,bayes,,2,,", "row 3: an earlier row"),
+        ("", "1,bayes,,7,5,,", "row 2"),
+    ],
+)
+def test_a_fault_is_refused_with_its_place(mark, policy, manual, words):
+    with pytest.raises(Refusal, match=words):
+        mark(policy, manual)
+
+
+def without_metadata(notebook):
+    return json.dumps({"cells": [{"source": cell.source} for cell in notebook.cells]})
+
+
+@pytest.mark.parametrize("save", [notebooks.as_notebook, notebooks.as_script, without_metadata])
+def test_the_written_answer_is_found(save):
+    notebook = notebooks.starter("bayes")
+    assert written_answer(save(notebook).encode()) == ""
+    notebook.cells[-1].source = "The priors\ndiffer."
+    assert written_answer(save(notebook).encode()) == "The priors\ndiffer."
