@@ -214,6 +214,7 @@ def test_the_wrong_exercise_is_not_marked_as_the_right_one(tmp_path):
         (CANVAS.replace(",102,", ",101,"), "two rows"),
         (CANVAS.replace("Bayes' theorem", "Essay"), "--column: Quiz, Essay"),
         (CANVAS.replace(",101,", ",999,"), "nobody"),
+        (CANVAS.replace("24.00", "n/a"), "the maximum for .* is 'n/a'"),
         ("name,mark\nx,1\n", "neither a Canvas"),
         (zipped({"sheet.xml": ""}), "Save it as CSV"),
     ],

@@ -134,30 +134,34 @@ class Gradebook:
         """Out of the LMS's own maximum, and in its way of writing numbers."""
         if self.lms == "moodle":
             cell = [*row, ""][self._find("Maximum Grade") or column + 1]
-            if not number(cell):
-                raise Refusal(
-                    f"{self.path} gives no maximum grade. Is the assignment marked in points?"
-                )
         else:
-            possible = [r for r in self.rows[:3] if not r[1].strip() and number(r[column])]
-            cell = possible[0][column] if possible else ""
-        mark = str(tidy(share * (number(cell) or most)))
+            above = [r for r in self.rows[:3] if r not in self.people.values()]
+            possible = [
+                r for r in above if "pointspossible" in map(_plain, r) or any(map(number, r))
+            ]
+            cell = possible[0][column] if possible else str(most)
+        if not (maximum := number(cell)):
+            raise Refusal(
+                f"the maximum for {self.header[column]!r} in {self.path} is {cell[:30]!r}. "
+                "The assignment has to be marked in points."
+            )
+        mark = str(tidy(share * maximum))
         return mark.replace(".", ",") if "," in cell else mark
 
 
 def read_gradebook(path: Path) -> Gradebook:
-    rows = read_rows(path)
+    rows = [row for row in read_rows(path) if "".join(row).strip()]
     for start, header in enumerate(rows[:10]):
         header = [cell.strip() for cell in header]
-        below = [row + [""] * (len(header) - len(row)) for row in rows[start + 1 :] if any(row)]
+        below = [row + [""] * (len(header) - len(row)) for row in rows[start + 1 :]]
         names = [cell.casefold() for cell in header]
         # In some languages, Moodle's first column is called ID too.
         if "id" in names[1:] and len(header) > 2:
             ids = [row[names.index("id")].strip() for row in below]
             return Gradebook(path, "canvas", header, below, _people(path, ids, below))
-        found = [PARTICIPANT.fullmatch(row[0].strip()) for row in below]
-        if sum(map(bool, header)) > 2 and found and all(found):
-            ids = [match[1] for match in found if match]
+        ids = [m[1] if (m := PARTICIPANT.fullmatch(row[0].strip())) else "" for row in below]
+        is_header = sum(map(bool, header)) > 2 and not PARTICIPANT.fullmatch(header[0])
+        if is_header and 2 * sum(map(bool, ids)) > len(ids):
             return Gradebook(path, "moodle", header, below, _people(path, ids, below))
     raise Refusal(
         f"{path} is neither a Canvas gradebook, with a column ID, nor a Moodle grading worksheet, "

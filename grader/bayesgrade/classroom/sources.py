@@ -91,11 +91,10 @@ def _top_level(source: Path, skip: Path | None) -> list[_Entry]:
 
 def _listing(source: Path) -> Iterator[tuple[list[str], str]]:
     """Each file's place in the zip, and its entry's name."""
-    source.stat()
     try:
         with zipfile.ZipFile(source) as archive:
             entries = archive.infolist()
-    except ZIP_ERRORS:
+    except (FileNotFoundError, *ZIP_ERRORS):
         raise Refusal(f"{source} is not a folder or a sound zip of submissions.") from None
     if len(entries) > limits.DOWNLOAD_FILES:
         raise Refusal(f"{source} holds more than the limit of {limits.DOWNLOAD_FILES} files.")
