@@ -3,7 +3,6 @@
 import json
 import os
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 
 from bayesgrade.feedback import html, text
@@ -44,16 +43,15 @@ def store(folder: Path, fingerprint: str, reports: list[Report]) -> None:
 
 
 def present(folder: Path, report: Report, remarks: Sequence[str] = ()) -> None:
-    """Write a report in each format, unless it is there already. `remarks` are not part of it."""
-    shown = replace(report, notes=[*remarks, *report.notes])
+    """Write a report in each format, unless it is there already. `remarks` are for people alone."""
     data, plain, page = (folder / f"{report.exercise}{suffix}" for suffix in FORMATS)
-    contents = {data: report.to_json(), plain: text.render(shown)}
+    contents = {data: report.to_json(), plain: text.render(report, remarks)}
     if page.exists() and all(
         p.exists() and p.read_bytes() == c.encode() for p, c in contents.items()
     ):
         return
     # The page is slow to draw, so it is written first, and the others vouch for it.
-    for path, content in {page: html.render(shown), **contents}.items():
+    for path, content in {page: html.render(report, remarks), **contents}.items():
         write(path, content)
 
 

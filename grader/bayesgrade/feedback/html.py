@@ -3,7 +3,7 @@
 import base64
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cache
 from urllib.parse import quote
 
@@ -15,8 +15,8 @@ from bayesgrade.feedback import parts, summary
 from bayesgrade.report import Plot, Report, TaskResult, printable
 
 
-def render(report: Report) -> str:
-    return _environment().get_template("report.html").render(report=report)
+def render(report: Report, remarks: Sequence[str] = ()) -> str:
+    return _environment().get_template("report.html").render(report=report, remarks=remarks)
 
 
 def render_task(task: TaskResult) -> str:

@@ -1,6 +1,7 @@
 """A report as plain text."""
 
 import textwrap
+from collections.abc import Sequence
 
 from bayesgrade.feedback.parts import headline, outcome
 from bayesgrade.report import Report, TaskResult
@@ -8,8 +9,9 @@ from bayesgrade.report import Report, TaskResult
 WIDTH = 100
 
 
-def render(report: Report) -> str:
-    lines = [headline(report) + (f"  ({report.file})" if report.file else ""), ""]
+def render(report: Report, remarks: Sequence[str] = ()) -> str:
+    lines = [headline(report) + (f"  ({report.file})" if report.file else "")]
+    lines += [*(_wrapped(remark, "") for remark in remarks), ""]
     for task in [*report.pasted, *report.tasks]:
         lines += [render_task(task), *[""] * bool(task.feedback)]
     if report.notes:
