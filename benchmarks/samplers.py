@@ -1,6 +1,7 @@
 """How often the verdict on a sampler is wrong. Each verdict is the whole task, on its own seed."""
 
 import argparse
+import re
 from collections import Counter, defaultdict
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import nullcontext
@@ -81,10 +82,11 @@ def cases(seed):
     yield ("sample_supernovae", False, "flat-only distances"), on_supernovae(plain, flat=True)
 
 
-def verdicts(wrong_runs, seed):
+def verdicts(options, seed):
     results = {}
     for (name, is_right, description), function in cases(seed):
-        if is_right or seed < wrong_runs:
+        runs = options.right if is_right else options.wrong
+        if seed < runs and re.search(options.only, f"{name}, {description}"):
             task = getattr(checks, name)
             functions = {name: function, "distance_modulus": checks.distance_modulus.reference()}
             alone = replace(checks.exercise, pasted=(), tasks=[task])
@@ -97,13 +99,14 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--right", type=int, default=3000, help="verdicts for each right sampler")
     parser.add_argument("--wrong", type=int, default=300, help="verdicts for each wrong one")
+    parser.add_argument("--only", default="", help="a pattern for the rows to measure")
     parser.add_argument("--jobs", type=int)
     options = parser.parse_args()
 
     tallies = defaultdict(Counter)
     with ProcessPoolExecutor(options.jobs) as pool:
         seeds = range(max(options.right, options.wrong))
-        for results in pool.map(partial(verdicts, options.wrong), seeds, chunksize=5):
+        for results in pool.map(partial(verdicts, options), seeds, chunksize=5):
             for case, verdict in results.items():
                 tallies[case][verdict] += 1
 

@@ -122,6 +122,11 @@ LAYOUTS = [
         ["a_b_1_123_456_2026_01.py", "c_LATE_124_457_w.py"],
         {"a_b_1_123": ["2026_01.py"], "c_124": ["w.py"]},
     ),
+    (["a_42_9001_1_w.py", "a_42_9001_w copy.py"], {"a_42": ["1_w.py", "w copy.py"]}),
+    (
+        ["A_5_assignsubmission_file_v.py", "B_5_assignsubmission_file_w.py"],
+        {"A_5": ["v.py", "w.py"]},
+    ),
     (["LATE_anon_7_55_w.py", "anon_8_56_w.py"], {"anon_7": ["w.py"], "anon_8": ["w.py"]}),
     (["x/a_101_1_w.py", "x/b_102_2_w.py"], {"a_101": ["w.py"], "b_102": ["w.py"]}),
     (["a_101_1_w.py", "b_102_text.html"], {"a_101": ["w.py"], "b_102": []}),
@@ -166,7 +171,7 @@ def resaved(text, separator, encoding):
 
 
 @pytest.mark.parametrize(
-    ("separator", "encoding"), [(";", "cp1252"), ("\t", "utf-16"), (",", "utf-8-sig")]
+    ("separator", "encoding"), [(";", "utf-8"), ("\t", "utf-16"), (",", "utf-8-sig")]
 )
 def test_a_worksheet_that_a_spreadsheet_has_saved_gives_the_same_result(
     tmp_path, separator, encoding
@@ -215,6 +220,9 @@ def test_the_wrong_exercise_is_not_marked_as_the_right_one(tmp_path):
         (CANVAS.replace("Bayes' theorem", "Essay"), "--column: Quiz, Essay"),
         (CANVAS.replace(",101,", ",999,"), "nobody"),
         (CANVAS.replace("24.00", "n/a"), "the maximum for .* is 'n/a'"),
+        (CANVAS.replace("Quiz (7),Bayes' theorem", "Quiz,Intervals"), "--column"),
+        (CANVAS.replace("Bayes' theorem", "Bayesian reading"), "--column"),
+        (CANVAS.replace("学生, Zoë", "Мария").encode("cp1251"), "Save it as CSV UTF-8"),
         ("name,mark\nx,1\n", "neither a Canvas"),
         (zipped({"sheet.xml": ""}), "Save it as CSV"),
     ],

@@ -11,7 +11,7 @@ from bayesgrade.classroom.sources import Student
 from bayesgrade.failure import Refusal
 from bayesgrade.publish import notebooks
 from bayesgrade.report import Report
-from bayesgrade.submission.written import written_answer
+from bayesgrade.submission.written import from_the_question_on, written_answer
 from work import write
 
 LATE = """
@@ -19,9 +19,9 @@ timezone = "Europe/London"
 late = { per_day = 0.1, zero_after_days = 3, grace_minutes = 10 }
 exercises.bayes.due = 2027-03-26T17:00:00
 """
-EXTENSION = '[[extensions]]\nstudent = "Student One"\n'
+EXTENSION = '[[extensions]]\nstudent = "1"\n'
 SEVEN = Report(exercise="bayes", status="graded", score=7, max_score=10, seed=0)
-ONE, NAMESAKE = (Student(f"Student One_{n}", "Student One", "moodle", str(n)) for n in (1, 2))
+ONE = Student("Student One_1", "Student One", "moodle", "1")
 
 
 @pytest.fixture
@@ -79,9 +79,19 @@ def test_flagged_work_has_no_final_mark_until_a_person_gives_one(mark, report):
     assert (settled.final, settled.waiting) == (0, ())
 
 
-def test_a_name_that_two_students_share_is_refused(mark):
-    with pytest.raises(Refusal, match="could be Student One_1 or Student One_2"):
-        mark(EXTENSION + "days = 1", students=(ONE, NAMESAKE))
+def test_a_mark_follows_the_id_through_a_change_of_name(mark):
+    assert mark(manual="Old Name_1,bayes,,2,,").final == 2
+
+
+def test_a_comment_reaches_a_student_whose_work_could_not_be_read(mark):
+    unknown = Report(exercise="unknown", status="unreadable", seed=0, review=["cut off"])
+    assert mark(manual="1,bayes,,,,Send it again", report=unknown).remarks == [
+        "From the marker: Send it again"
+    ]
+
+
+def test_a_late_rule_with_no_due_date_waits_for_a_person(mark):
+    assert "no due date" in mark("late.per_day = 0.1", time="2027-03-30 09:00").waiting[0]
 
 
 @pytest.mark.parametrize(
@@ -99,8 +109,13 @@ def test_a_name_that_two_students_share_is_refused(mark):
         ("", "1,bayes,,11,,", "row 2: override is '11', and must be 0 to 10"),
         ("", "1,bayes,,nan,,", "row 2: override"),
         ("", "1,bayes,,,01/02/2027 10:00,", "row 2: submitted"),
-        ("", "1,bayes,,1,,\n1,bayes,,2,,", "row 3: an earlier row"),
-        ("", "1,bayes,,7,5,,", "row 2"),
+        ("", "1,bayes,,1,,\nStudent One_1,bayes,,,,hello", "two rows for Student One_1"),
+        ("", '1,bayes,,,,"Good\n2,bayes,,0,,Copied', "quotation mark"),
+        ("", '1,bayes,,,,"Good\n2,bayes,,0,,Copied"', "row 2: a quotation mark"),
+        ("", "1,bayes,,7,5,,", "row 2: it has more values"),
+        ("", "1,bayes,,,1 Feb 2027 16:00 EST,", "row 2: submitted"),
+        ("", "1,bayes,,,Feb 2027 16:00,", "row 2: submitted"),
+        ('[[extensions]]\nstudent = "One, Student"\ndays = 1', "", "Use the id, such as 1"),
     ],
 )
 def test_a_fault_is_refused_with_its_place(mark, policy, manual, words):
@@ -113,8 +128,16 @@ def without_metadata(notebook):
 
 
 @pytest.mark.parametrize("save", [notebooks.as_notebook, notebooks.as_script, without_metadata])
-def test_the_written_answer_is_found(save):
-    notebook = notebooks.starter("bayes")
-    assert written_answer(save(notebook).encode()) == ""
-    notebook.cells[-1].source = "The priors\ndiffer."
-    assert written_answer(save(notebook).encode()) == "The priors\ndiffer."
+@pytest.mark.parametrize("cell", [-1, -2])
+@pytest.mark.parametrize("exercise", ["bayes", "model_selection"])
+def test_the_written_answer_is_found(save, cell, exercise):
+    notebook = notebooks.starter(exercise)
+    assert written_answer(exercise, from_the_question_on(save(notebook).encode()), []) == ""
+    notebook.cells[cell].source += "\nThe priors\ndiffer."
+    text = from_the_question_on(save(notebook).encode())
+    assert (
+        written_answer(exercise, text, [])
+        == written_answer(exercise, "", [text])
+        == "The priors\ndiffer."
+    )
+    assert written_answer("intervals", "", [text]) == ""

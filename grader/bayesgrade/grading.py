@@ -19,7 +19,7 @@ from bayesgrade.settings import Settings
 from bayesgrade.submission.cells import EMPTY
 from bayesgrade.submission.choosing import Choice, File, Files
 from bayesgrade.submission.files import Folder, is_named_as_code
-from bayesgrade.submission.written import LONGEST
+from bayesgrade.submission.written import LONGEST, written_answer
 from bayesgrade.task import Exercise
 from bayesgrade.versions import versions
 
@@ -40,7 +40,7 @@ def grade_submission(
 
     used = {file.name for choice in choices for file in (choice.file, *choice.helpers)}
     unused = [file.name for file in readable if file.name not in used]
-    reports = {c.exercise.name: _grade(c, folder, launcher, settings) for c in choices}
+    reports = {c.exercise.name: _grade(c, readable, folder, launcher, settings) for c in choices}
     started = {choice.exercise.name for choice in choices if choice.is_started}
 
     for name, reason in unreadable.items():
@@ -121,7 +121,9 @@ def _outline(
     return readable, unreadable
 
 
-def _grade(choice: Choice, folder: Folder, launcher: Launcher, settings: Settings) -> Report:
+def _grade(
+    choice: Choice, files: list[File], folder: Folder, launcher: Launcher, settings: Settings
+) -> Report:
     code = {file.name: file.cells for file in (choice.file, *choice.helpers)}
     work = Work(choice.file.name, code, dict(_data_at_hand(folder, b"".join(code.values()))))
     session = Session(launcher, choice.exercise, work, settings.seed, settings.time_factor)
@@ -136,7 +138,8 @@ def _grade(choice: Choice, folder: Folder, launcher: Launcher, settings: Setting
     elif choice.file.is_checkpoint and len(folder.code) > 1:
         review.append(f"{choice.file.name} was graded, although it is only an automatic copy.")
     notes = [*review, *report.notes, *session.notes]
-    written = printable(choice.file.written.expandtabs(4), LONGEST)
+    prose = written_answer(choice.exercise.name, choice.file.written, (f.written for f in files))
+    written = printable(prose, LONGEST)
     review += report.review
     return replace(report, file=choice.file.name, notes=notes, review=review, written=written)
 

@@ -7,6 +7,8 @@ from typing import Any, Literal, Self
 
 FORMAT = 1
 UNKNOWN_EXERCISE = "unknown"
+HARMLESS = "\n\xa0\u200c\u200d\u202f\u3000"
+"""Python calls these spaces and joiners unprintable, but people's names have them."""
 
 ReportStatus = Literal["graded", "unreadable", "grader_error", "self_check"]
 TaskStatus = Literal["passed", "follow_through", "failed", "not_attempted", "too_slow", "deferred"]
@@ -99,4 +101,4 @@ def printable(text: str, limit: int = 3000) -> str:
     """A student's text, cut to length and unable to steer a terminal."""
     if len(text) > limit:
         text = text[: limit - 1] + "…"
-    return "".join(c if c.isprintable() or c == "\n" else ascii(c)[1:-1] for c in text)
+    return "".join(c if c.isprintable() or c in HARMLESS else ascii(c)[1:-1] for c in text)

@@ -45,6 +45,11 @@ def symptom(runs: Runs) -> str | None:
         return "rows_left_empty"
     if np.mean([p.gap(s[:, ::-1]) for s, p in runs]) < min(0.15, _mean_gap(runs, 1) / 2):
         return "columns_swapped"
+    # This comes before burn-in, since a chain that is too wide has strays of its own.
+    for name, power in [("too_narrow", 2), ("too_wide", 0.5)]:
+        less, exactly, more = (_mean_gap(runs, power**k) for k in (2 / 3, 1, 4 / 3))
+        if exactly < min(CLOSE_GAP, less, more):
+            return name
     if is_chain and _has_trail(samples, posterior) and _is_about_right(some, posterior, chi2):
         return "burn_in_kept"
     if len(samples) < LEAST_ROWS and likeness > 0.5:
@@ -56,10 +61,6 @@ def symptom(runs: Runs) -> str | None:
     early, late = np.median(_last_tenth(chi2[::-1])), np.median(_last_tenth(chi2))
     if late > max(300, 0.9 * early) and np.std(whitened[:, 0]) > 3:
         return "wanders_off" if likeness > 0.9 else None
-    for name, power in [("too_narrow", 2), ("too_wide", 0.5)]:
-        less, exactly, more = (_mean_gap(runs, power**k) for k in (2 / 3, 1, 4 / 3))
-        if exactly < min(CLOSE_GAP, less, more):
-            return name
     is_arriving = early > 30 and late < 0.7 * early
     if worth < 100 and (is_arriving or np.std(_last_tenth(whitened)[:, 0]) < 1.5):
         return "too_short"

@@ -60,24 +60,45 @@ def grade_class(source: Path, out: Path, settings: Settings, course: Course, job
         lock.acquire()
 
     try:
-        reports = _grade(students, (source, out), settings, course.policy, jobs)
+        reports = _stored(students, out, settings, course.policy)
+        pending = [student for student in students if student.key not in reports]
+        stale = {student.key for student in pending if (out / student.key).exists()}
+        reports |= _grade(pending, (source, out), settings, course.policy, jobs)
         if not (out / manual.MANUAL).exists():
             results.write(out / manual.MANUAL, manual.blank_table(reports))
         decided = manual.read_manual(out / manual.MANUAL, course.policy)
         times = gradebook.times(students) if gradebook else {}
         remarks: list[str] = []
         marks = final_marks(students, reports, course.policy, decided, times, remarks.append)
-        changes = export.export(out, marks)
+        if regraded := [m for m in marks if m.student.key in stale and m.is_by_hand]:
+            names = "; ".join(f"{m.student.key}, {m.report.exercise}" for m in regraded)
+            remarks.append(f"These were regraded, and keep their marks in {manual.MANUAL}: {names}")
+        choice = (course.policy, course.exercises, course.column)
+        filled = gradebook.fill(marks, *choice, remarks.append) if gradebook else None
 
-        # A copy that an earlier run filled in would now be out of date.
-        (out / export.GRADEBOOK).unlink(missing_ok=True)
-        if gradebook:
-            choice = (course.policy, course.exercises, course.column)
-            results.write(out / export.GRADEBOOK, gradebook.fill(marks, *choice, remarks.append))
+        changes = export.export(out, marks)
+        if filled:
+            results.write(out / export.GRADEBOOK, filled)
+        else:
+            (out / export.GRADEBOOK).unlink(missing_ok=True)  # it would be out of date
     finally:
         lock.release()
     unmatched = [s.key for s in students if gradebook and not gradebook.row_of(s)]
     return Outcome(marks, changes, remarks, unmatched)
+
+
+def _stored(
+    students: list[Student], out: Path, settings: Settings, policy: Policy
+) -> dict[str, list[Report]]:
+    reports = {}
+    for student in students:
+        if (out / student.key / results.DONE).exists():
+            fingerprint = settings.fingerprint(read_submission(student.parts).digest())
+            if stored := results.load(out / student.key, fingerprint):
+                reports[student.key] = [policy.weighted(report) for report in stored]
+    if reports:
+        _say(f"{len(reports)} of {len(students)} students are unchanged since the last run.")
+    return reports
 
 
 def _grade(
@@ -88,16 +109,7 @@ def _grade(
     jobs: int,
 ) -> dict[str, list[Report]]:
     _, out = private
-    reports = {}
-    for student in students:
-        if (out / student.key / results.DONE).exists():
-            fingerprint = settings.fingerprint(read_submission(student.parts).digest())
-            if stored := results.load(out / student.key, fingerprint):
-                reports[student.key] = [policy.weighted(report) for report in stored]
-    if reports:
-        _say(f"{len(reports)} of {len(students)} students are unchanged since the last run.")
-
-    pending = {student.key: student.parts for student in students if student.key not in reports}
+    reports, pending = {}, {student.key: student.parts for student in students}
     # In a log file, a line now and then is enough.
     interval = 0.1 if sys.stderr.isatty() else 10
     with (

@@ -74,11 +74,15 @@ class Gradebook:
         for column, names in self._columns(marks, policy, chosen, title).items():
             most = sum(sum(policy.points(n).values()) + policy.rules(n).written for n in names)
             totals = {key: _total(by_student[key], names) for key in matched}
+            replaced = []
             for key, total in totals.items():
-                row = matched[key]
-                if total is not None and row[column].strip().upper() != "EX":
+                row, before = matched[key], matched[key][column].strip()
+                if total is not None and before.upper() != "EX":
                     row[column] = self._scaled(total / most, most, row, column)
+                    if before and number(before) != number(row[column]):
+                        replaced.append(f"{key}, {before} → {row[column]}")
             say(f"Filled {self.header[column]!r} with {' + '.join(names)}.")
+            _list(say, "Marks that it already had are replaced", replaced)
             _list(say, "Not filled", [key for key, total in totals.items() if total is None])
         _list(
             say, f"Not found in {self.path.name}", [s.key for s in students if s.key not in matched]
@@ -100,7 +104,7 @@ class Gradebook:
         columns: dict[int, list[str]] = defaultdict(list)
         for name in chosen:
             wanted = policy.rules(name).column if self.lms == "canvas" else None
-            found = [i for i in titles if _plain(name) in _plain(titles[i])]
+            found = [i for i in titles if _is_about(titles[i], name)]
             if wanted:
                 columns[self._require(wanted)].append(name)
             else:
@@ -108,7 +112,10 @@ class Gradebook:
         return columns
 
     def _only_column(self, titles: dict[int, str]) -> int:
-        if self.lms == "canvas" and len(titles) == 1:
+        is_anothers = any(
+            _is_about(title, name) for title in titles.values() for name in exercises()
+        )
+        if self.lms == "canvas" and len(titles) == 1 and not is_anothers:
             return next(iter(titles))
         if self.lms == "moodle" and (column := self._find("Grade")) is not None:
             return column
@@ -205,6 +212,10 @@ def _total(marks: Sequence[Mark], names: Sequence[str]) -> float | None:
 
 def _is_time(cell: str) -> bool:
     return bool(re.search(r"\d{4}.*\d:\d\d", cell) or read_time(cell))
+
+
+def _is_about(title: str, exercise: str) -> bool:
+    return {*exercise.split("_")} <= {*map(_plain, re.split(r"[\W_]", title))}
 
 
 def _plain(title: str) -> str:

@@ -17,6 +17,10 @@ from bayesgrade.report import Report
 
 MANUAL = "manual.csv"
 COLUMNS = ("student", "exercise", "written", "override", "submitted", "comment")
+# It must have a day, and cannot have a time zone, whose short names mean different things.
+IN_WORDS = re.compile(
+    r"([a-z]+,? )?(\d\d?[ -][a-z]+|[a-z]+ \d\d?),?[ -]\d{4},? \d\d?(:\d\d){1,2}(\s?[ap]m)?", re.I
+)
 
 
 @dataclass(frozen=True)
@@ -51,27 +55,27 @@ def read_manual(path: Path, policy: Policy) -> list[Manual]:
             f"{path} has a column {unknown[0]!r}. It may have one each of {', '.join(COLUMNS)}."
         )
 
-    entries: dict[tuple[str, str], Manual] = {}
+    entries = []
     for place, row in enumerate(rows[headers[0] + 1 :], headers[0] + 2):
         cells = dict.fromkeys(COLUMNS, "") | dict(zip(header, row, strict=False))
         try:
-            if any(row[len(header) :]):
+            if row[len(header) :] and any(row):
                 raise ValueError("it has more values than the header. Quote any that hold a comma")
+            if re.search(rf"\n.*[,;\t]({'|'.join(exercises())})[,;\t]", "".join(row)):
+                raise ValueError("a quotation mark is not closed, and takes in the next row")
             if any(cells[column] for column in COLUMNS[2:]):
-                entry = _entry(cells, policy)
-                if entries.setdefault((entry.student, entry.exercise), entry) != entry:
-                    raise ValueError("an earlier row is for the same student and exercise")
+                entries.append(_entry(cells, policy))
         except ValueError as problem:
             raise Refusal(f"{path}, row {place}: {problem}.") from None
-    return list(entries.values())
+    return entries
 
 
 def read_time(text: str) -> datetime | None:
     """A time whose day and month cannot be confused: ISO, or with the month in English."""
     with suppress(ValueError, OverflowError):
-        if re.match(r"\d{4}-\d\d-\d\d[ T]\d", text) or re.search(
-            r"[a-zA-Z]{3}.*\d{4}.*\d:\d", text
-        ):
+        if re.match(r"\d{4}-\d\d-\d\d[ T]\d", text):
+            return datetime.fromisoformat(text)
+        if IN_WORDS.fullmatch(text):
             return parser.parse(text)
     return None
 

@@ -1,8 +1,9 @@
 """Final marks: each raw score, with what people have decided and any penalty for lateness."""
 
 import math
+import re
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import timedelta
 
 from bayesgrade.checks import exercises
@@ -29,6 +30,7 @@ class Mark:
     """What a person has to do."""
     remarks: Sequence[str] = ()
     """For the student."""
+    is_by_hand: bool = False
 
 
 def final_marks(
@@ -43,12 +45,14 @@ def final_marks(
     entries = {}
     for entry in manual:
         if student := _called(entry.student, students, MANUAL):
+            if (student.key, entry.exercise) in entries:
+                raise Refusal(f"{MANUAL} has two rows for {student.key} and {entry.exercise}.")
             entries[student.key, entry.exercise] = entry
         else:
             say(f"{MANUAL} has a row for {entry.student}, who is not among the submissions.")
     owners = [_called(str(e.student), students, "The policy") for e in policy.extensions]
     if absent := [str(e.student) for e, s in zip(policy.extensions, owners, strict=True) if not s]:
-        say(f"These have an extension, but are not among the submissions: {', '.join(absent)}.")
+        say(f"These have an extension, but are not among the submissions: {'; '.join(absent)}.")
 
     marks, untimed = [], 0
     for student in sorted(students, key=lambda student: student.key):
@@ -60,7 +64,10 @@ def final_marks(
             extensions = [e for e in granted if e.exercise in (None, report.exercise)]
             time = times.get(student.key, "")
             days = _days_late(student, policy, report.exercise, extensions, entry, time)
-            marks.append(_mark(student, report, policy, entry, days))
+            mark = _mark(student, report, policy, entry, days)
+            remarks = [*mark.remarks, *_comments(mark, reports, entries)]
+            is_by_hand = entry.written is not None or entry.override is not None
+            marks.append(replace(mark, remarks=remarks, is_by_hand=is_by_hand))
             untimed += _has_deadline(policy, report.exercise) and not (entry.submitted or time)
     if untimed and any(student.lms == "canvas" for student in students):
         say(
@@ -76,18 +83,19 @@ def final_marks(
 
 
 def _called(name: str, students: Sequence[Student], where: str) -> Student | None:
-    """By key, by the LMS's id or by name."""
-    ways: list[Callable[[Student], bool]] = [
-        lambda s: name in (s.key, as_text(s.key)),
-        lambda s: name == s.id,
-        lambda s: name.casefold() == s.name.casefold(),
-    ]
-    for fits in ways:
-        match [student for student in students if fits(student)]:
-            case [student]:
-                return student
-            case [first, second, *_]:
-                raise Refusal(f"{where} names {name}, who could be {first.key} or {second.key}.")
+    """By folder of results, or by the LMS's id, which outlasts a change of name."""
+    found = [s for s in students if name in (s.key, as_text(s.key))]
+    found += [s for s in students if s.id and s.id == name.rpartition("_")[2]]
+    if found:
+        return found[0]
+    # A namesake may have yet to hand anything in, so even one match is no proof.
+    words = sorted(re.findall(r"\w+", name.casefold()))
+    for student in students:
+        own = re.findall(r"\w+", student.name.casefold())
+        if student.id and (
+            sorted(own) == words or "".join(own) == re.sub(r"\W", "", name.casefold())
+        ):
+            raise Refusal(f"{where} gives only a name, {name}. Use the id, such as {student.id}.")
     return None
 
 
@@ -104,6 +112,15 @@ def _with_overridden(
     known = [report for report in reports if report.exercise in exercises() or not named]
     note, seed = "No work on this exercise could be read.", reports[0].seed
     return known + [Report(exercise=n, status="unreadable", seed=seed, notes=[note]) for n in named]
+
+
+def _comments(
+    mark: Mark, reports: Mapping[str, list[Report]], entries: Mapping[tuple[str, str], Manual]
+) -> list[str]:
+    """A comment on an exercise that was not found goes on whatever was."""
+    others = {report.exercise for report in reports[mark.student.key]} - {mark.report.exercise}
+    found = [entries.get((mark.student.key, name)) for name in exercises() if name not in others]
+    return [f"From the marker: {printable(e.comment)}" for e in found if e and e.comment]
 
 
 def _has_deadline(policy: Policy, exercise: str) -> bool:
@@ -128,7 +145,9 @@ def _days_late(
         return math.ceil(seconds / DAY) if seconds > 60 * policy.late.grace_minutes else 0
     if not _has_deadline(policy, exercise):
         return 0
-    if due and time:
+    if not due and (time or entry.submitted):
+        return f"the policy has a rule for late work, but no due date for {exercise}."
+    if time:
         return f"its time, {time[:60]!r}, cannot be read. Enter it under submitted in {MANUAL}."
     return policy.late.flagged_days if student.is_flagged_late and not extensions else 0
 
@@ -140,17 +159,16 @@ def _mark(
         return Mark(student, report, waiting=report.review)
     written, late = policy.rules(report.exercise).written, policy.late
     most = tidy(sum(policy.points(report.exercise).values()) + written)
-    remarks = [f"From the marker: {printable(entry.comment)}"] * bool(entry.comment)
     if entry.override is not None:
         remark = f"Final mark: {tidy(entry.override)} of {most}, set by the marker."
-        return Mark(student, report, tidy(entry.override), most, remarks=[remark, *remarks])
+        return Mark(student, report, tidy(entry.override), most, remarks=[remark])
 
     waiting = [*report.review, *([days] if isinstance(days, str) else [])]
     if written and entry.written is None:
         waiting.append(WRITTEN_UNMARKED)
     if waiting or report.score is None or isinstance(days, str):
-        remarks.insert(0, "This mark is not final: a person has yet to look at the work.")
-        return Mark(student, report, None, most, waiting=waiting, remarks=remarks)
+        remark = "This mark is not final: a person has yet to look at the work."
+        return Mark(student, report, None, most, waiting=waiting, remarks=[remark])
 
     earned = report.score + (entry.written or 0)
     is_too_late = late.zero_after_days is not None and days > late.zero_after_days
@@ -159,6 +177,5 @@ def _mark(
         written
     )
     details += [f"{tidy(earned - final)} off for {days:g} day(s) late"] * (final < tidy(earned))
-    if details:
-        remarks.insert(0, f"Final mark: {final} of {most}, with {' and '.join(details)}.")
+    remarks = [f"Final mark: {final} of {most}, with {' and '.join(details)}."] * bool(details)
     return Mark(student, report, final, most, tidy(days), remarks=remarks)

@@ -22,10 +22,8 @@ from bayesgrade.submission.files import (
 MOODLE = re.compile(r"((.*)_(\d+)_assignsubmission_)(?:file|onlinetext)_?(.*)", re.S)
 # Names may hold digits too, but an id of three digits or more is the likelier reading.
 CANVAS = [
-    re.compile(
-        rf"((.*?)_(?:LATE_)?({user})_(\d+)_|(.*?)_(?:LATE_)?({user})_(?=text|link))(.+)", re.S
-    )
-    for user in (r"\d{3,}", r"\d+")
+    re.compile(rf"((.*?)_(?:LATE_)?({n})_({n})_|(.*?)_(?:LATE_)?({n})_(?=text|link))(.+)", re.S)
+    for n in (r"\d{3,}", r"\d+")
 ]
 RESUBMITTED = re.compile(r"-\d+(?=\.py$)")
 
@@ -58,13 +56,13 @@ def find_students(source: Path, skip: Path | None, say: Callable[[str], None]) -
     entries = _top_level(source, skip)
     loose = [entry for entry in entries if not entry.is_folder]
     is_canvas = _is_canvas([entry.name for entry in loose])
-    students: dict[str, Student] = {}
+    students: dict[tuple[str, str], Student] = {}
     for entry in entries:
         found = _from_moodle(entry) or (is_canvas and _from_canvas(entry)) or _from_name(entry)
         if found is None:
             say(f"Skipping {entry.name}: it is not a folder, notebook, script or zip.")
             continue
-        student = students.setdefault(found.key, replace(found, parts=[]))
+        student = students.setdefault((found.lms, found.id or found.key), replace(found, parts=[]))
         student.is_flagged_late |= found.is_flagged_late
         student.parts += found.parts
     if not students:
@@ -115,9 +113,12 @@ def _is_canvas(names: list[str], least: int = 1) -> bool:
     """Files such as `ann_2026_01_work.py` have the right form, but numbers that are not ids."""
     work = [name for name in names if _is_work(name)]
     found = [fields for name in work if (fields := _canvas_fields(name))]
-    owners = {(user, name) for _, name, user, _, _ in found}
-    attachments = {attachment for _, _, _, attachment, _ in found}
-    is_consistent = len(dict(owners)) == len(owners) and len(attachments) == len(found)
+    owners = {(attachment, user) for _, _, user, attachment, _ in found if attachment}
+    names_by_id = {(user, name) for _, name, user, _, _ in found}
+    # Each attachment has one owner. A student may change their name, but few do.
+    is_consistent = len(dict(owners)) == len(owners) and len(dict(names_by_id)) > 0.75 * len(
+        names_by_id
+    )
     return is_consistent and len(found) >= max(least, len(work) / 2)
 
 

@@ -2,7 +2,8 @@
 
 import csv
 import io
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 from pathlib import Path
 
 import ftfy
@@ -26,30 +27,32 @@ def as_csv(rows: Iterable[Sequence[object]]) -> str:
     return table.getvalue()
 
 
-def read_text(path: Path) -> str:
+def read_text(path: Path, *, has_names: bool = False) -> str:
     if path.stat().st_size > limits.DATA_FILE_SIZE:
         raise Refusal(f"{path} is larger than {limits.DATA_FILE_SIZE // limits.MB} MB.")
     if (content := path.read_bytes()).startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")):
         raise Refusal(f"{path} is a workbook. Save it as CSV.")
-    return ftfy.guess_bytes(content)[0].lstrip("\ufeff")
+    text, encoding = ftfy.guess_bytes(content)
+    if has_names and not encoding.startswith("utf"):
+        raise Refusal(f"{path} is not Unicode, so its names may be garbled. Save it as CSV UTF-8.")
+    return text.lstrip("\ufeff")
 
 
 def read_rows(path: Path) -> Rows:
-    """Every row, blank ones too, split by whichever separator gives the first rows most cells."""
-    text = read_text(path)
+    """Every row, blank ones too, split by the separator that gives the most headings."""
+    text = read_text(path, has_names=True)
 
-    def split(separator: str) -> Rows:
-        try:
-            return list(csv.reader(io.StringIO(text, newline=""), delimiter=separator))
-        except csv.Error as error:
-            raise Refusal(
-                f"{path} is not CSV, or has a quote that is never closed ({error})."
-            ) from None
+    def rows(separator: str, *, strict: bool) -> Iterator[list[str]]:
+        return csv.reader(io.StringIO(text, newline=""), delimiter=separator, strict=strict)
 
-    def headings(rows: Rows) -> int:
-        return max((sum(cell[:1].isalpha() for cell in row) for row in rows[:5]), default=0)
+    def headings(separator: str) -> int:
+        first = islice(rows(separator, strict=False), 5)
+        return max((sum(cell[:1].isalpha() for cell in row) for row in first), default=0)
 
-    return max(map(split, ",;\t"), key=headings)
+    try:
+        return list(rows(max(",;\t", key=headings), strict=True))
+    except csv.Error as error:
+        raise Refusal(f"{path} has a quotation mark out of place ({error}).") from None
 
 
 def number(cell: str) -> float | None:

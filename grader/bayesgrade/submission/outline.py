@@ -9,7 +9,7 @@ from bayesgrade.failure import Unreadable
 from bayesgrade.submission.cells import read_cells
 from bayesgrade.submission.program import Program
 from bayesgrade.submission.statements import Intent, Statement
-from bayesgrade.submission.written import written_answer
+from bayesgrade.submission.written import from_the_question_on
 
 WRAPPERS = {"vectorize", "partial", "jit", "njit", "lru_cache", "cache"}
 
@@ -39,7 +39,7 @@ def outline(
     digest = hashlib.sha256()
     for statement in program.needed_by(graded):
         digest.update(ast.dump(statement.node).encode())
-    code, prose = json.dumps(cells).encode(), written_answer(content)
+    code, prose = json.dumps(cells).encode(), from_the_question_on(content)
     return code, defined, imports[:1000], digest.hexdigest(), prose
 
 

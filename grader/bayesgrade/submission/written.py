@@ -1,35 +1,43 @@
-"""The answer to a notebook's written question."""
+"""The answer to a notebook's written question. Tags and cells do not survive every editor."""
 
 import json
 import re
+from collections.abc import Iterable
 from contextlib import suppress
 
 import ftfy
 
-HEADING = re.compile(r"#+ +Written question\b", re.I)
-PLACEHOLDER = re.compile(r"\*?Your answer here\.\*?")
-SCRIPT_CELL = re.compile(r"^# ?%%.*$", re.M)
+from bayesgrade.course import course_folder
+
+HEADING = re.compile(r"^[# ]*# *Written question\b.*", re.I | re.M)
 LONGEST = 20_000
 
 
-def written_answer(content: bytes) -> str:
-    """All the text that follows the question's own cell. Tags do not survive every editor."""
-    cells = _cells(ftfy.guess_bytes(content)[0].lstrip("\ufeff").replace("\r\n", "\n"))
-    questions = [i for i, (_, text) in enumerate(cells) if HEADING.search(text)]
-    after = cells[questions[0] + 1 :] if questions else [cell for cell in cells if cell[0]]
-    answers = [PLACEHOLDER.sub("", text).strip() for _, text in after if not HEADING.search(text)]
-    return "\n\n".join(filter(None, answers))[: LONGEST + 1]
+def from_the_question_on(content: bytes) -> str:
+    text = ftfy.guess_bytes(content)[0].lstrip("\ufeff").replace("\r\n", "\n")
+    is_notebook = text.lstrip().startswith("{")
+    text = _prose_and_code(text) if is_notebook else text
+    rest = text[heading.end() :][: 2 * LONGEST] if (heading := HEADING.search(text)) else ""
+    return rest if is_notebook else re.sub(r"^# ?(%%.*)?", "", rest, flags=re.M)
 
 
-def _cells(text: str) -> list[tuple[bool, str]]:
-    """Whether each cell is tagged as the answer, and its text."""
-    if not text.lstrip().startswith("{"):
-        marks, bodies = SCRIPT_CELL.findall(text), SCRIPT_CELL.split(text)[1:]
-        pairs = zip(marks, bodies, strict=True)
-        return [('"answer"' in mark, re.sub(r"^# ?", "", body, flags=re.M)) for mark, body in pairs]
+def written_answer(exercise: str, own: str, others: Iterable[str]) -> str:
+    """What is there besides the starter's words: in the graded file, or else in a copy of it."""
+    starter = course_folder("exercises") / f"{exercise}.py"
+    if not starter.exists():
+        return ""
+    given = {line.strip() for line in from_the_question_on(starter.read_bytes()).split("\n")} - {""}
+    longest = max(given, key=len, default="")
+    for text in [own, *(other for other in others if longest in other)]:
+        for line in given:
+            text = text.replace(line, "") if len(line) > 15 else text.replace(f"\n{line}\n", "\n")
+        if answer := re.sub(r"\n\s*\n", "\n\n", text).strip():
+            return answer.expandtabs(4)
+    return ""
+
+
+def _prose_and_code(notebook: str) -> str:
     with suppress(AttributeError, KeyError, TypeError, ValueError):
-        return [
-            ('"answer"' in json.dumps(cell.get("metadata")), "".join(cell.get("source") or ""))
-            for cell in json.loads(text, strict=False)["cells"]
-        ]
-    return []
+        cells = json.loads(notebook, strict=False)["cells"]
+        return "\n\n".join("".join(cell.get("source") or "") for cell in cells)
+    return ""
