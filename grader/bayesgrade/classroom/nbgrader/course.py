@@ -5,21 +5,16 @@ from contextlib import chdir
 from pathlib import Path
 from typing import Any
 
+from jupyter_core.paths import jupyter_config_path
+from nbgrader.api import Gradebook
+from nbgrader.coursedir import CourseDirectory
 from traitlets.config.loader import Config, ConfigFileNotFound, PyFileConfigLoader
-
-from bayesgrade.failure import Refusal
-from bayesgrade.publish import packaging
-from bayesgrade.report import printable
-
-try:
-    from jupyter_core.paths import jupyter_config_path
-    from nbgrader.api import Gradebook
-    from nbgrader.coursedir import CourseDirectory
-except ImportError:
-    raise Refusal("this needs the nbgrader extra: pip install '.[nbgrader]'") from None
 
 from bayesgrade.classroom.nbgrader.assignment import TEST_PREFIX, exercise_of, source_files
 from bayesgrade.classroom.nbgrader.submitted import PLACEHOLDER, submitted_folders
+from bayesgrade.failure import Refusal
+from bayesgrade.publish import packaging
+from bayesgrade.report import printable
 
 CONFIG = "nbgrader_config.py"
 PACKAGE = "bayesgrade.classroom.nbgrader"
@@ -68,13 +63,7 @@ def bring_in(folder: Path) -> str:
     course = _course(folder, _load_config(folder))
     if not Path(course.root, course.submitted_directory).is_dir():
         raise Refusal(f"{folder} has no collected submissions. Run nbgrader collect first.")
-    with chdir(course.root), Gradebook(course.db_url, course.course_id) as gradebook:
-        ours = [
-            (assignment.name, f"{notebook.name}.ipynb")
-            for assignment in gradebook.assignments
-            for notebook in assignment.notebooks
-            if exercise_of(notebook)
-        ]
+    ours = _our_notebooks(course)
     if not ours:
         raise Refusal("no exercise is in the gradebook. Run nbgrader generate_assignment first.")
 
@@ -86,6 +75,21 @@ def bring_in(folder: Path) -> str:
                 path.write_bytes(PLACEHOLDER)
                 lines.append(printable(f"Brought in {assignment} for {student}."))
     return "\n".join(lines) or "Nothing to bring in: nbgrader can see every submission."
+
+
+def _our_notebooks(course: Any) -> list[tuple[str, str]]:
+    """Each exercise's assignment and file name."""
+    with chdir(course.root):
+        file = course.db_url.removeprefix("sqlite:///")
+        if file != course.db_url and not Path(file).exists():
+            return []  # opening it would create it
+        with Gradebook(course.db_url, course.course_id) as gradebook:
+            return [
+                (assignment.name, f"{notebook.name}.ipynb")
+                for assignment in gradebook.assignments
+                for notebook in assignment.notebooks
+                if exercise_of(notebook)
+            ]
 
 
 def _load_config(folder: Path) -> Config:

@@ -4,8 +4,9 @@ An exporter gets the file's name, before nbgrader tries to read it. A preprocess
 see a damaged notebook, and would have to replace the course's own lists of preprocessors.
 """
 
+import atexit
 import json
-import weakref
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -56,7 +57,6 @@ class SandboxGrader(NotebookExporter):
     time_factor = Float(Settings.time_factor, min=0.001, help="Scales the time limits.").tag(
         config=True
     )
-    _sandbox: Sandbox | None = None
 
     @property
     def course(self) -> Any:
@@ -101,25 +101,27 @@ class SandboxGrader(NotebookExporter):
 
     def _grade(self, work: Folder, exercise: Exercise) -> Report:
         settings = Settings(self.seed, self.time_factor)
-        sandbox = self._sandbox = self._sandbox or self._start_sandbox()
+        sandbox = _sandbox(self.course.root)
         try:
             return grade_submission(work, sandbox, settings, exercise=exercise)[0]
         except Exception as error:
             sandbox.close()
-            self._sandbox = None
+            _sandbox.cache_clear()
             return grader_error(settings, f"{type(error).__name__}: {error}")
 
-    def _start_sandbox(self) -> Sandbox:
-        try:
-            sandbox = Sandbox([Path(self.course.root)])
-        except NoSandbox as reason:
-            raise NbGraderException(
-                f"Student code cannot be confined here, so none was run: {reason}. "
-                "Autograde on Linux 5.13 or later, with Landlock and libseccomp."
-            ) from None
-        # nbgrader never says that a run is over, and formgrader's process outlives many.
-        weakref.finalize(self, sandbox.close)
-        return sandbox
+
+@cache
+def _sandbox(course_root: str) -> Sandbox:
+    """Shared, since it is slow to start and formgrader makes a new exporter for each student."""
+    try:
+        sandbox = Sandbox([Path(course_root)])
+    except NoSandbox as reason:
+        raise NbGraderException(
+            f"Student code cannot be confined here, so none was run: {reason}. "
+            "Autograde on Linux 5.13 or later, with Landlock and libseccomp."
+        ) from None
+    atexit.register(sandbox.close)
+    return sandbox
 
 
 def _exercise(gradebook: Any, names: dict[str, str]) -> Exercise | None:
