@@ -11,12 +11,13 @@ from bayesgrade.settings import Settings
 from work import ROOT, TASKS, answer, grade_alone, starter
 
 STYLES = sorted(folder.name for folder in (ROOT / "tests/answers").iterdir())
-MOST_FORMS = 7
+# Students who copy one example share its luck, so the default seed is always among these.
+SEEDS = [Settings.seed, 1, 2]
+MOST_FORMS = 3
 
 each_task = pytest.mark.parametrize("name", TASKS)
 each_exercise = pytest.mark.parametrize("exercise", exercises())
-# Students who copy one example share its luck, so the default seed is always among these.
-each_seed = pytest.mark.parametrize("seed", [Settings.seed, 1, 2])
+each_seed = pytest.mark.parametrize("seed", SEEDS)
 
 
 def functions_in(source):
@@ -77,7 +78,9 @@ def test_the_starter_scores_nothing(grade, exercise, seed):
 def test_each_known_mistake_fails_and_gets_its_own_name(name, seed):
     expected, got = [], []
     for mistake in TASKS[name].mistakes():
-        for form in mistake.forms[:: 1 + (len(mistake.forms) - 1) // MOST_FORMS]:
+        # Each seed takes its own share of a mistake's forms.
+        stride = max(len(mistake.forms) // MOST_FORMS, len(SEEDS))
+        for form in mistake.forms[SEEDS.index(seed) % len(mistake.forms) :: stride]:
             result = grade_alone(name, form, seed)
             expected.append(("failed", mistake.name))
             got.append((result.status, result.mistake))

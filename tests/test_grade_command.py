@@ -70,9 +70,9 @@ def test_a_class_full_of_accidents_finishes_with_the_same_marks_for_any_jobs(sou
     bodies = [*list(ACCIDENTS)[12:], "while True: pass"]
     write(source, {f"z{i:02}/work.py": with_update(body) for i, body in enumerate(bodies)})
     write(source, {"c/bayes.ipynb": "{", "d.py": BAYES, "notes.md": ""})
-    before = snapshot(source)
+    before, quick = snapshot(source), ["--time-factor", 0.4]
     for jobs in (1, 3):
-        result = run("grade", source, "--out", tmp_path / f"out{jobs}", "--jobs", jobs)
+        result = run("grade", source, "--out", tmp_path / f"out{jobs}", "--jobs", jobs, *quick)
         assert result.returncode == 1
         assert "notes.md" in result.stderr
     marks = rows(tmp_path / "out1")

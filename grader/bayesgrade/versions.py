@@ -2,6 +2,7 @@
 
 import hashlib
 import platform
+import sys
 from functools import cache
 from importlib import metadata
 from importlib.util import find_spec
@@ -26,7 +27,9 @@ def versions() -> dict[str, str]:
 @cache
 def installed() -> list[str]:
     """Every package, since installing one that a student imports can change their mark."""
-    return sorted({f"{package.name} {package.version}" for package in metadata.distributions()})
+    # Some libraries add their own bundled copies to the path as they are imported.
+    found = metadata.distributions(path=[p for p in sys.path if p.endswith("-packages")])
+    return sorted({f"{package.name} {package.version}" for package in found})
 
 
 def _checks_digest() -> str:

@@ -56,12 +56,13 @@ def symptom(runs: Runs) -> str | None:
         return "too_short"
     # On a plateau, Δχ² is spread evenly up to the edge.
     quarter, half, edge = np.quantile(chi2, [0.25, 0.5, 0.99], method="nearest")
-    if is_chain and 15 < half < 150 and 0.3 < quarter / half < 0.7 and 1.6 < edge / half < 2.7:
-        return "start_never_replaced" if worth > 20 else None
+    is_even = 15 < half < 150 and 0.3 < quarter / half < 0.7 and 1.6 < edge / half < 2.7
+    if is_chain and is_even and worth > 60:
+        return "start_never_replaced"
     early, late = np.median(_last_tenth(chi2[::-1])), np.median(_last_tenth(chi2))
     if late > max(300, 0.9 * early) and np.std(whitened[:, 0]) > 3:
         return "wanders_off" if likeness > 0.9 else None
-    is_arriving = early > 30 and late < 0.7 * early
+    is_arriving = early > 30 and late < min(0.7 * early, np.median(chi2))
     if worth < 100 and (is_arriving or np.std(_last_tenth(whitened)[:, 0]) < 1.5):
         return "too_short"
 
@@ -78,7 +79,7 @@ def _last_tenth(rows: Array) -> Array:
 
 
 def _independent_samples(samples: Array, posterior: Posterior) -> float:
-    """Roughly how many the rows are worth. Walkers that take turns make this too large."""
+    """What the rows are worth. A steady drift gives 40, and walkers in turn too many."""
     batches = np.array_split(posterior.whitened(samples[len(samples) // 2 :]), 20)
     scatter = np.var([batch.mean(axis=0) for batch in batches], axis=0)
     return float(2 * 20 * np.min(np.concatenate(batches).var(axis=0) / scatter))

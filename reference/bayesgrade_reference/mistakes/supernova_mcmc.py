@@ -5,6 +5,7 @@ check looks for, whatever code produced it.
 """
 
 from collections.abc import Callable
+from functools import cache, lru_cache
 from typing import Any
 
 import numpy as np
@@ -214,7 +215,20 @@ def gaussian_stand_in(log_prob: LogProb, start: Array, seed: int) -> Any:
     without=["gaussian_stand_in", "wanders_off", "start_never_replaced"],
 )
 def _on_supernovae(sampler: Answer, z: Array, mu: Array, sigma: Array, seed: int) -> Any:
-    return sampler(lambda theta: log_posterior(theta, z, mu, sigma), np.array([0.7, 0.3]), seed)
+    log_prob = _tabulated(*(tuple(column) for column in (z, mu, sigma)))
+    return sampler(log_prob, np.array([0.7, 0.3]), seed)
+
+
+@lru_cache(maxsize=16)
+def _tabulated(*columns: tuple[float, ...]) -> LogProb:
+    """Every mistake walks over the same ground, so each small cell of it is worked out once."""
+    data, width = np.array(columns), 0.004
+
+    @cache
+    def in_cell(*cell: int) -> float:
+        return log_posterior(width * np.array(cell), *data)
+
+    return lambda theta: in_cell(round(theta[0] / width), round(theta[1] / width))
 
 
 @mistakes_from(TAILS, "sample_interval")
