@@ -57,7 +57,7 @@ def symptom(runs: Runs) -> str | None:
     # On a plateau, Δχ² is spread evenly up to the edge.
     quarter, half, edge = np.quantile(chi2, [0.25, 0.5, 0.99], method="nearest")
     is_even = 15 < half < 150 and 0.3 < quarter / half < 0.7 and 1.6 < edge / half < 2.7
-    if is_chain and is_even and worth > 60:
+    if is_chain and is_even and np.std(whitened[len(samples) // 2 :, 0]) > 3:
         return "start_never_replaced"
     early, late = np.median(_last_tenth(chi2[::-1])), np.median(_last_tenth(chi2))
     if late > max(300, 0.9 * early) and np.std(whitened[:, 0]) > 3:
