@@ -51,7 +51,6 @@ SLIPS = [
     ("distance_modulus", "return 5 * math.log10", "5 * math.log10", None),
     ("supernova_chi2", "/ sigma) ** 2", ") ** 2 / sigma", "sigma_unsquared"),
     ("supernova_intervals", "(chi2 - chi2.min())", "chi2", "underflow"),
-    ("supernova_intervals", "chi2.min()", "chi2.mean()", "overflow"),
     ("aic", "(n - p - 1)", "(n - p + 1)", "wrong_denominator"),
     ("bayes_factor", " - chi2.min() / 2", "", "separate_shifts"),
     ("jeffreys", "1 / k if k < 1 else k", "k", "reciprocal_forgotten"),

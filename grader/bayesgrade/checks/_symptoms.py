@@ -63,7 +63,8 @@ def symptom(runs: Runs) -> str | None:
     if late > max(300, 0.9 * early) and np.std(whitened[:, 0]) > 3:
         return "wanders_off" if likeness > 0.9 else None
     is_arriving = early > 30 and late < min(0.7 * early, np.median(chi2))
-    if worth < 100 and (is_arriving or np.std(_last_tenth(whitened)[:, 0]) < 1.5):
+    is_local = np.std(_last_tenth(whitened)[:, 0]) < 1.5 and late < max(30, 1.2 * np.median(chi2))
+    if worth < 100 and (is_arriving or is_local):
         return "too_short"
 
     if repeats or np.any(np.abs(whitened.mean(axis=0)) > 0.5):
