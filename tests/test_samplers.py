@@ -77,7 +77,7 @@ def widened(factor):
         (lambda *a: np.empty((0, 2)), "shape"),
         (lambda *a: perfect(*a) + 0.03, "cumulative"),
         (lambda *a: perfect(*a) * 1e300, "samples of"),
-        (lambda *a: np.linspace([0, 0], [1, 1], 5000), "samples of"),
+        (lambda *a: np.random.default_rng(0).random((5000, 1)) * [1, 1], "samples of"),
         (widened(0.4), "samples of"),
         (widened(3), "samples of"),
     ],

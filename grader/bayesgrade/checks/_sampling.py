@@ -15,7 +15,7 @@ PASS = (0.07, 0.08, 0.09, 0.10, 0.10, 0.11, 0.11, 0.12)
 FAIL = (0.26, 0.19, 0.17, 0.15, 0.15, 0.14, 0.13, 0.12)
 # Leaving out rejected moves distorts a chain by less than that, but in the same way on every run.
 # So a chain that never repeats a row must also have a small bias, from which noise averages out.
-BIAS = (*[0.04] * 7, 0.058)
+BIAS = (*[0.04] * 7, 0.055)
 LEAST_DISTINCT = 200
 
 
