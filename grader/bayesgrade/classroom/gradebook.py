@@ -72,7 +72,7 @@ class Gradebook:
             raise Refusal(f"nobody in {self.path} has a submission. Is it for this assignment?")
 
         for column, names in self._columns(marks, policy, chosen, title).items():
-            most = sum(sum(policy.points(n).values()) + policy.rules(n).written for n in names)
+            most = sum(map(policy.full_marks, names))
             totals = {key: _total(by_student[key], names) for key in matched}
             replaced = []
             for key, total in totals.items():

@@ -84,7 +84,7 @@ def _entry(cells: dict[str, str], policy: Policy) -> Manual:
     if (exercise := cells["exercise"].lower()) not in exercises():
         raise ValueError(f"the exercise must be one of {', '.join(exercises())}")
     written = policy.rules(exercise).written
-    most = {"written": written, "override": written + sum(policy.points(exercise).values())}
+    most = {"written": written, "override": policy.full_marks(exercise)}
     marks = {column: number(cells[column]) for column in most}
     for column, mark in marks.items():
         if cells[column] and column == "written" and not written:

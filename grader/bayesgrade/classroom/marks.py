@@ -158,7 +158,7 @@ def _mark(
     if report.exercise not in exercises():
         return Mark(student, report, waiting=report.review)
     written, late = policy.rules(report.exercise).written, policy.late
-    most = tidy(sum(policy.points(report.exercise).values()) + written)
+    most = tidy(policy.full_marks(report.exercise))
     if entry.override is not None:
         remark = f"Final mark: {tidy(entry.override)} of {most}, set by the marker."
         return Mark(student, report, tidy(entry.override), most, remarks=[remark])

@@ -86,6 +86,10 @@ class Policy(_Table):
         usual = {task.name: task.points for task in exercises()[exercise].tasks}
         return {name: tidy(n) for name, n in (usual | self.rules(exercise).points).items()}
 
+    def full_marks(self, exercise: str) -> float:
+        """The tasks' points and the written answer's."""
+        return sum(self.points(exercise).values()) + self.rules(exercise).written
+
     def weighted(self, report: Report) -> Report:
         """The report with this course's points, whichever it had before."""
         if report.exercise not in exercises():

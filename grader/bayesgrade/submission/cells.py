@@ -17,9 +17,13 @@ class Cell(NamedTuple):
     source: str
 
 
+def decoded(content: bytes) -> str:
+    return ftfy.guess_bytes(content)[0].lstrip("\ufeff")
+
+
 def read_cells(content: bytes) -> list[Cell]:
     """What the file holds decides how it is read. Its name does not."""
-    text = ftfy.guess_bytes(content)[0].lstrip("\ufeff")
+    text = decoded(content)
     cells = _notebook(text) if text.lstrip().startswith("{") else [Cell(None, text)]
     if not any(cell.source.strip("\0 \t\r\n") for cell in cells):
         raise Unreadable(EMPTY)

@@ -5,16 +5,15 @@ import re
 from collections.abc import Iterable
 from contextlib import suppress
 
-import ftfy
-
 from bayesgrade.course import course_folder
+from bayesgrade.submission.cells import decoded
 
 HEADING = re.compile(r"^[# ]*# *Written question\b.*", re.I | re.M)
 LONGEST = 20_000
 
 
 def from_the_question_on(content: bytes) -> str:
-    text = ftfy.guess_bytes(content)[0].lstrip("\ufeff").replace("\r\n", "\n")
+    text = decoded(content).replace("\r\n", "\n")
     is_notebook = text.lstrip().startswith("{")
     text = _prose_and_code(text) if is_notebook else text
     rest = text[heading.end() :][: 2 * LONGEST] if (heading := HEADING.search(text)) else ""

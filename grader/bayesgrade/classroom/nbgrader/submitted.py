@@ -7,10 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import ftfy
-
 from bayesgrade.failure import Unreadable
-from bayesgrade.submission.cells import read_cells
+from bayesgrade.submission.cells import decoded, read_cells
 from bayesgrade.submission.files import Folder, read_submission
 
 PLACEHOLDER = (
@@ -55,7 +53,7 @@ def read_work(notebook: Path) -> Folder:
 def student_cells(content: bytes) -> list[StudentCell]:
     """A file's text, to be shown to people. Outputs, attachments and metadata stay behind."""
     try:
-        notebook = json.loads(ftfy.guess_bytes(content)[0].lstrip("\ufeff"), strict=False)
+        notebook = json.loads(decoded(content), strict=False)
         cells = [_cell(fields) for fields in notebook["cells"] if isinstance(fields, dict)]
     except (ValueError, RecursionError, LookupError, TypeError):
         try:
