@@ -8,7 +8,7 @@ from bayesgrade.grading import grade_submission
 from bayesgrade.sandbox.launcher import Sandbox
 from bayesgrade.settings import Settings
 from bayesgrade.submission.files import read_submission
-from work import write
+from work import PASSWORD, write
 
 # For the processes that tests start. Their arrays are small, and idle threads only spin.
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
@@ -43,3 +43,23 @@ def grade(grade_files):
         return report
 
     return grade
+
+
+@pytest.fixture
+def course(db, settings):
+    """The service's database, with two students, a marker, an instructor, and `bayes` open."""
+    from django.contrib.auth.models import User
+
+    from bayesgrade.service.models import Assignment
+    from bayesgrade.service.policy_rows import add_exercises
+
+    settings.PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
+    add_exercises()
+    Assignment.objects.filter(pk="bayes").update(is_open=True)
+    roles = {
+        "student_1": {},
+        "student_2": {},
+        "marker": {"is_staff": True},
+        "instructor": {"is_staff": True, "is_superuser": True},
+    }
+    return {n: User.objects.create_user(n, password=PASSWORD, **role) for n, role in roles.items()}

@@ -6,7 +6,6 @@ import json
 import os
 import signal
 import subprocess
-import time
 
 import psutil
 import pytest
@@ -18,7 +17,18 @@ from bayesgrade.classroom.marks import Mark
 from bayesgrade.classroom.sources import Student
 from bayesgrade.report import Report
 from test_accidents import ACCIDENTS, with_update
-from work import BAYES, ROOT, WRONG_BAYES, answer, command, notebook, run, write
+from work import (
+    BAYES,
+    ROOT,
+    SLOW_BAYES,
+    WRONG_BAYES,
+    answer,
+    command,
+    notebook,
+    run,
+    wait_until,
+    write,
+)
 
 
 def rows(out):
@@ -117,18 +127,10 @@ def test_a_report_on_work_that_has_gone_is_set_aside(grade, source, out):
     assert not (out / "a/bayes.json").exists()
 
 
-def wait_until(condition):
-    deadline = time.monotonic() + 120
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
-
-
 @pytest.fixture
 def halfway(source, out):
     """A run that has stored its first result, and is busy with a slow student."""
-    slow = "import time\n" + BAYES.replace("    products =", "    time.sleep(0.15)\n    products =")
-    write(source, {"ab/work.py": slow})
+    write(source, {"ab/work.py": SLOW_BAYES})
     arguments = command("grade", source, "--out", out, "--jobs=1")
     with subprocess.Popen(
         arguments, stderr=subprocess.PIPE, text=True, start_new_session=True

@@ -2,17 +2,22 @@
 
 import io
 import json
+import os
 import subprocess
 import sys
+import time
 import zipfile
 from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
 
+import pytest
+
 from bayesgrade import engine
 from bayesgrade.checks import exercises
 
 ROOT = Path(__file__).parents[1]
+PASSWORD = "a long enough phrase"
 TASKS = {task.name: task for exercise in exercises().values() for task in exercise.tasks}
 
 
@@ -31,6 +36,9 @@ def starter(exercise):
 
 BAYES = answer("bayes")
 PROB_DISEASE, UPDATE, AFTER = BAYES.split("\n\n\n")
+SLOW_BAYES = "import time\n" + answer(
+    "bayes", ("    products =", "    time.sleep(0.1)\n    products =")
+)
 WRONG_BAYES = answer("bayes", ("product / sum(products)", "product"))
 
 
@@ -83,3 +91,16 @@ def command(*arguments):
 
 def run(*arguments, **options):
     return subprocess.run(command(*arguments), capture_output=True, text=True, **options)
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 120
+    while not (result := condition()):
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+    return result
+
+
+def needs(variable, what):
+    """The address of a server that `.ci/run` starts."""
+    return os.environ.get(variable) or pytest.skip(f"needs {what}: set {variable}")

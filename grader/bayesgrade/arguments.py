@@ -28,11 +28,6 @@ def parser() -> argparse.ArgumentParser:
         help="grade or self-check one file, and print the report",
         epilog="Exit status: 0 nothing to fix, 1 something to fix, 2 not checked.",
     )
-    check.add_argument("file", type=Path, metavar="FILE", help="a notebook, script, zip or folder")
-    check.add_argument("--exercise", metavar="NAME", help="default: recognised from its functions")
-    check.add_argument(
-        "--format", choices=["text", "json", "html", "junit", "gradescope"], default="text"
-    )
     check.add_argument("--self-check", action="store_true", help="check as the handout does")
     check.add_argument("--run-as", metavar="USER", help="where there is no sandbox; needs root")
 
@@ -45,10 +40,6 @@ def parser() -> argparse.ArgumentParser:
         "source", type=Path, metavar="SOURCE", help="a subfolder per student, or an LMS download"
     )
     grade.add_argument("--out", type=Path, metavar="DIR", required=True, help="for the results")
-    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
-    grade.add_argument(
-        "--jobs", type=_number(int, 1), metavar="N", default=cores, help="default: every core"
-    )
     grade.add_argument(
         "--unconfined", action="store_true", help="let student code do whatever you can do"
     )
@@ -58,6 +49,41 @@ def parser() -> argparse.ArgumentParser:
         "--gradebook", type=Path, metavar="CSV", help="your LMS's export, to fill in"
     )
     grade.add_argument("--column", metavar="TITLE", help="its column for the marks, if not plain")
+
+    serve = commands.add_parser("serve", help="run the exercise service")
+    serve.add_argument("--port", type=_number(int, 0, 65535), metavar="N", default=8000)
+    serve.add_argument(
+        "--home", type=Path, metavar="DIR", help="for its data (default: ~/.bayesgrade)"
+    )
+    serve.add_argument("--url", help="its public https:// address, behind a TLS proxy")
+    serve.add_argument(
+        "--host", default="127.0.0.1", help="where to listen, if the proxy is on another machine"
+    )
+    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+    for command in (grade, serve):
+        where = command.add_mutually_exclusive_group()
+        where.add_argument(
+            "--jobs", type=_number(int, 1), metavar="N", default=cores, help="default: every core"
+        )
+        where.add_argument("--scheduler", metavar="ADDRESS", help="grade on this Dask cluster")
+
+    submit = commands.add_parser(
+        "submit",
+        help="hand a file in to the exercise service, and print the report",
+        epilog="Your token is read from BAYESGRADE_TOKEN, or else asked for. "
+        "Exit status: 0 full marks, 1 fewer, 2 not graded.",
+    )
+    submit.add_argument("--url", help="the service's address (default: BAYESGRADE_URL)")
+    for command in (check, submit):
+        command.add_argument(
+            "file", type=Path, metavar="FILE", help="a notebook, script, zip or folder"
+        )
+        command.add_argument(
+            "--exercise", metavar="NAME", help="default: recognised from its functions"
+        )
+        command.add_argument(
+            "--format", choices=["text", "json", "html", "junit", "gradescope"], default="text"
+        )
 
     nbgrader = commands.add_parser("nbgrader", help="set up, or add to, an nbgrader course")
     nbgrader.add_argument("folder", type=Path, metavar="DIR", help="the course's folder")
@@ -78,7 +104,7 @@ def parser() -> argparse.ArgumentParser:
             metavar="NAME[,NAME]",
             help="those that the gradebook's column is for" if command is grade else "default: all",
         )
-    for command in (handout, solutions, nbgrader):
+    for command in (handout, solutions, nbgrader, serve):
         command.add_argument(
             "--supernovae", type=Path, metavar="CSV", help="your own table of z, mu and sigma"
         )
@@ -87,7 +113,7 @@ def parser() -> argparse.ArgumentParser:
     gradescope.add_argument("zip", type=Path, metavar="ZIP", help="the file to write")
     gradescope.add_argument("--exercise", metavar="NAME", required=True)
 
-    for command in (check, grade, gradescope, nbgrader):
+    for command in (check, grade, gradescope, nbgrader, serve):
         command.add_argument(
             "--seed",
             type=_number(int, 0),
@@ -105,10 +131,14 @@ def parser() -> argparse.ArgumentParser:
     return top
 
 
-def _number(kind: type[int | float], least: float) -> Callable[[str], float]:
+def _number(
+    kind: type[int | float], least: float, most: float = math.inf
+) -> Callable[[str], float]:
     def number(text: str) -> float:
         if not least <= (value := kind(text)) < math.inf:
             raise argparse.ArgumentTypeError(f"must be at least {least}")
+        if value > most:
+            raise argparse.ArgumentTypeError(f"must be at most {most}")
         return value
 
     return number

@@ -5,12 +5,13 @@ import io
 import os
 import sys
 from collections.abc import Sequence
+from importlib import import_module
 from importlib.util import find_spec
 
 from bayesgrade.arguments import parser
 from bayesgrade.course import has_reference
 from bayesgrade.failure import NoSandbox, Refusal
-from bayesgrade.report import printable
+from bayesgrade.report import Report, printable
 from bayesgrade.settings import Settings
 
 
@@ -19,13 +20,14 @@ def main(arguments: Sequence[str] | None = None) -> int:
         sys.stdout.reconfigure(errors="backslashreplace")  # for terminals with no χ
     try:
         options = parser().parse_args(arguments)
-        if options.command != "check" and not has_reference():
+        if options.command not in ("check", "submit") and not has_reference():
             raise Refusal(f"{options.command} is for staff, and is not part of the handout.")
         status = COMMANDS[options.command](options)
     except NoSandbox as reason:
+        instead = ", or pass --unconfined if you trust every submission"
         return _refuse(
             f"student code cannot be confined here: {reason}. Use Linux 5.13 or later with "
-            "Landlock and libseccomp, or pass --unconfined if you trust every submission."
+            f"Landlock and libseccomp{instead * (options.command == 'grade')}."
         )
     except Refusal as reason:
         return _refuse(str(reason))
@@ -39,7 +41,6 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 def _check(options: argparse.Namespace) -> int:
     from bayesgrade.checks import exercises
-    from bayesgrade.feedback import github, gradescope, html, junit, text
     from bayesgrade.one_submission import check_path
 
     report = check_path(
@@ -50,10 +51,29 @@ def _check(options: argparse.Namespace) -> int:
         self_check=options.self_check or not has_reference(),
         run_as=options.run_as,
     )
-    formats = {"text": text, "html": html, "junit": junit, "gradescope": gradescope}
-    output = (
-        report.to_json() if options.format == "json" else formats[options.format].render(report)
-    )
+    return _print_report(report, options)
+
+
+def _submit(options: argparse.Namespace) -> int:
+    from bayesgrade.client import hand_in
+
+    return _print_report(hand_in(options.file, options.exercise, options.url), options)
+
+
+def _serve(options: argparse.Namespace) -> int:
+    from bayesgrade.service.serve import serve
+
+    serve(options)
+    return 0
+
+
+def _print_report(report: Report, options: argparse.Namespace) -> int:
+    from bayesgrade.feedback import github
+
+    if options.format == "json":
+        output = report.to_json()
+    else:
+        output = import_module(f"bayesgrade.feedback.{options.format}").render(report)
     if os.environ.get("GITHUB_ACTIONS") == "true":
         output = github.disarmed(output)
         github.announce(report, options.file)
@@ -110,7 +130,9 @@ def _grade(options: argparse.Namespace) -> int:
     policy = read_policy(options.policy) if options.policy else Policy()
     exercises = _exercise_names(options.exercises) if options.exercises else []
     course = Course(policy, options.gradebook, exercises, options.column)
-    outcome = grade_class(options.source, options.out, settings, course, options.jobs)
+    outcome = grade_class(
+        options.source, options.out, settings, course, options.jobs, options.scheduler
+    )
 
     marks = outcome.marks
     graded = sum(mark.report.status == "graded" for mark in marks)
@@ -154,6 +176,8 @@ def _nbgrader(options: argparse.Namespace) -> int:
 COMMANDS = {
     "check": _check,
     "grade": _grade,
+    "serve": _serve,
+    "submit": _submit,
     "handout": _handout,
     "solutions": _solutions,
     "gradescope": _gradescope,

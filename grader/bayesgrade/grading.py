@@ -67,6 +67,10 @@ def grader_error(settings: Settings, cause: str) -> Report:
     return _ungraded(UNKNOWN_EXERCISE, "grader_error", settings, reason)
 
 
+def argument_counts() -> dict[str, int]:
+    return {t.name: len(t.parameters) for e in exercises().values() for t in e.tasks}
+
+
 def _ungraded(name: str, status: ReportStatus, settings: Settings, reason: str) -> Report:
     exercise = exercises().get(name)
     return Report(
@@ -99,7 +103,6 @@ def _outline(
     folder: Folder, launcher: Launcher, settings: Settings
 ) -> tuple[list[File], dict[str, str]]:
     """The files that can be read, and why the others cannot. Parsing is left to a child."""
-    graded = {t.name: len(t.parameters) for e in exercises().values() for t in e.tasks}
     readable, unreadable = [], dict(folder.refused)
     pending = list(folder.code)
     while pending:
@@ -108,7 +111,7 @@ def _outline(
                 name = pending.pop(0)
                 seconds = limits.READING_SECONDS * settings.time_factor
                 child.allow(seconds, f"reading it took more than {seconds:g} s")
-                child.send("outline", name, folder.code[name], graded)
+                child.send("outline", name, folder.code[name], argument_counts())
                 try:
                     kind, *details = child.receive()
                 except Failure as failure:

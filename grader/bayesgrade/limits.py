@@ -11,6 +11,16 @@ CODE_FILES = 200
 ZIP_DEPTH = 3
 DOWNLOAD_FILES = 200_000
 
+# The exercise service.
+UPLOAD_SIZE = 20 * MB
+UPLOAD_TOO_LARGE = (
+    f"That is larger than the limit of {UPLOAD_SIZE // MB} MB. Clear the notebook's outputs, "
+    "save it, and try again."
+)
+UNPACKED_UPLOAD_SIZE = 100 * MB
+UPLOADS_A_MINUTE = 10
+UPLOADS_A_DAY = 100
+
 # Each task sets its own limit on one call. All times are multiplied by --time-factor.
 CALLS_PER_TASK = 6
 READING_SECONDS = 30

@@ -63,7 +63,7 @@ def check(function: Callable[..., object]) -> Checked:
         used = _names_used(function, namespace) & {t.name for t in exercise.functions()}
         if result.status == "failed" and used - {task.name}:
             result = next(r for r in among({task.name, *used}).tasks if r.name == task.name)
-    _show(result)
+    show(text.render_task(result), lambda: html.render_task(result))
     # To `nbgrader validate`, any cell that does not raise has passed.
     if result.needs_work and os.environ.get("NBGRADER_VALIDATING"):
         raise NotPassed(text.render_task(result))
@@ -138,12 +138,11 @@ def _names_used(function: object, namespace: Namespace) -> set[str]:
     return used
 
 
-def _show(result: TaskResult) -> None:
-    plain = text.render_task(result)
+def show(plain: str, page: Callable[[], str]) -> None:
     if "ipykernel" not in sys.modules:
         print(plain)
         return
     from IPython.display import display
 
-    bundle = {"text/plain": plain, "text/html": html.render_task(result)}
+    bundle = {"text/plain": plain, "text/html": page()}
     display(bundle, raw=True)  # type: ignore[no-untyped-call]

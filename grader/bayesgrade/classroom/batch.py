@@ -1,9 +1,9 @@
 """From a class's submissions to a folder of results."""
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import closing
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -11,10 +11,11 @@ from tqdm import tqdm
 
 from bayesgrade.classroom import export, manual, results
 from bayesgrade.classroom.gradebook import read_gradebook
+from bayesgrade.classroom.jobs import Job, Setup
 from bayesgrade.classroom.marks import Mark, final_marks
 from bayesgrade.classroom.policy import Policy
 from bayesgrade.classroom.sources import Student, find_students
-from bayesgrade.classroom.workers import grade_all
+from bayesgrade.classroom.workers import Workers, open_workers, run_all
 from bayesgrade.failure import Refusal
 from bayesgrade.report import Report, printable
 from bayesgrade.settings import Settings
@@ -42,7 +43,9 @@ class Outcome:
     """Students who handed in work, and are not in the gradebook."""
 
 
-def grade_class(source: Path, out: Path, settings: Settings, course: Course, jobs: int) -> Outcome:
+def grade_class(
+    source: Path, out: Path, settings: Settings, course: Course, jobs: int, scheduler: str | None
+) -> Outcome:
     """Grade whoever has no up-to-date results, and work out everyone's marks."""
     students = _students(source, out)
     # Faults in these are better found before the grading than after it.
@@ -63,7 +66,10 @@ def grade_class(source: Path, out: Path, settings: Settings, course: Course, job
         reports = _stored(students, out, settings, course.policy)
         pending = [student for student in students if student.key not in reports]
         stale = {student.key for student in pending if (out / student.key).exists()}
-        reports |= _grade(pending, (source, out), settings, course.policy, jobs)
+        if pending:
+            setup = Setup(settings.confined, (source.resolve(), out.resolve()))
+            with closing(open_workers(setup, min(jobs, len(pending)), scheduler)) as workers:
+                reports |= _grade(pending, out, settings, course.policy, workers)
         if not (out / manual.MANUAL).exists():
             results.write(out / manual.MANUAL, manual.blank_table(reports))
         decided = manual.read_manual(out / manual.MANUAL, course.policy)
@@ -102,22 +108,19 @@ def _stored(
 
 
 def _grade(
-    students: list[Student],
-    private: tuple[Path, Path],
-    settings: Settings,
-    policy: Policy,
-    jobs: int,
+    students: list[Student], out: Path, settings: Settings, policy: Policy, workers: Workers
 ) -> dict[str, list[Report]]:
-    _, out = private
-    reports, pending = {}, {student.key: student.parts for student in students}
+    def pending() -> Iterator[tuple[tuple[str, str], Job]]:
+        for student in students:
+            folder = read_submission(student.parts)
+            yield (student.key, settings.fingerprint(folder.digest())), Job(folder, settings)
+
+    reports = {}
     # In a log file, a line now and then is enough.
     interval = 0.1 if sys.stderr.isatty() else 10
-    with (
-        closing(grade_all(pending, settings, private, jobs)) as finished,
-        tqdm(total=len(pending), unit="student", mininterval=interval, disable=not pending) as bar,
-    ):
-        for key, (fingerprint, graded) in finished:
-            reports[key] = [policy.weighted(report) for report in graded]
+    with tqdm(total=len(students), unit="student", mininterval=interval) as bar:
+        for (key, fingerprint), graded in run_all(workers, pending()):
+            reports[key] = [policy.weighted(replace(r, fingerprint=fingerprint)) for r in graded]
             results.store(out / key, fingerprint, reports[key])
             bar.update()
     return reports

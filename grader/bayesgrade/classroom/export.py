@@ -13,6 +13,7 @@ from bayesgrade.classroom.results import present, write
 from bayesgrade.failure import Refusal
 from bayesgrade.feedback import html
 from bayesgrade.feedback.spreadsheet import as_csv, as_text, read_rows
+from bayesgrade.report import Report
 
 GRADES = "grades.csv"
 SUMMARY = "summary.html"
@@ -31,22 +32,36 @@ Change = tuple[str, str, str, str]
 
 def export(out: Path, marks: Sequence[Mark]) -> list[Change]:
     before = _marks_in(out / GRADES)
-    write(out / GRADES, as_csv([COLUMNS + COLUMNS_AFTER, *map(_row, marks)]))
-    after = _marks_in(out / GRADES)
+    write(out / GRADES, grades_table(marks))
+    after = {
+        (as_text(m.student.key), m.report.exercise): _described(m.report.score, m.final)
+        for m in marks
+    }
     changes = [(*key, old, after.get(key, "gone")) for key, old in before.items()]
     changes = [change for change in changes if change[2] != change[3]]
     if changes:
         _record(out / CHANGES, changes)
 
-    reports = defaultdict(list)
     for mark in marks:
         present(out / mark.student.key, mark.report, mark.remarks)
-        reports[mark.student.key].append(replace(mark.report, review=needs_a_person(mark)))
+    reports = by_student(marks)
     write(out / SUMMARY, html.render_summary(reports))
     write(out / WRITTEN, html.render_written(reports))
     if any(mark.student.upload_prefix for mark in marks):
         write(out / UPLOAD, _upload(out, marks))
     return changes
+
+
+def grades_table(marks: Sequence[Mark]) -> str:
+    return as_csv([COLUMNS + COLUMNS_AFTER, *map(_row, marks)])
+
+
+def by_student(marks: Sequence[Mark]) -> dict[str, list[Report]]:
+    """The reports, flagged only for what a person has not yet settled."""
+    reports = defaultdict(list)
+    for mark in marks:
+        reports[mark.student.key].append(replace(mark.report, review=needs_a_person(mark)))
+    return dict(reports)
 
 
 def needs_a_person(mark: Mark) -> list[str]:
@@ -76,8 +91,9 @@ def _marks_in(path: Path) -> dict[tuple[str, str], str]:
         return {}
 
 
-def _described(score: str, final: str) -> str:
-    return (score or "blank") + f" (final {final or 'blank'})" * (score != final)
+def _described(*marks: float | str | None) -> str:
+    score, final = ("blank" if mark in (None, "") else str(mark) for mark in marks)
+    return score + f" (final {final})" * (score != final)
 
 
 def _record(path: Path, changes: list[Change]) -> None:

@@ -37,7 +37,7 @@ class Gradebook:
         rows = [
             row
             for person, row in self.people.items()
-            if student.key in (person, *(cell.strip() for cell in row[:4]))
+            if student.key.casefold() in (cell.strip().casefold() for cell in [person, *row[:4]])
         ]
         return rows[0] if len(rows) == 1 else None
 

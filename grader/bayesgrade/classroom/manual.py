@@ -13,7 +13,7 @@ from bayesgrade.checks import exercises
 from bayesgrade.classroom.policy import Policy
 from bayesgrade.failure import Refusal
 from bayesgrade.feedback.spreadsheet import as_csv, as_text, number, read_rows
-from bayesgrade.report import Report
+from bayesgrade.report import Report, printable
 
 MANUAL = "manual.csv"
 COLUMNS = ("student", "exercise", "written", "override", "submitted", "comment")
@@ -31,6 +31,9 @@ class Manual:
     override: float | None = None
     submitted: datetime | None = None
     comment: str = ""
+
+    def remarks(self) -> list[str]:
+        return [f"From the marker: {printable(self.comment)}"] if self.comment else []
 
 
 def blank_table(reports: Mapping[str, list[Report]]) -> str:

@@ -1,10 +1,8 @@
 """Final marks: each raw score, with what people have decided and any penalty for lateness."""
 
-import math
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from datetime import timedelta
 
 from bayesgrade.checks import exercises
 from bayesgrade.classroom.manual import MANUAL, Manual, read_time
@@ -12,9 +10,8 @@ from bayesgrade.classroom.policy import Extension, Policy, tidy
 from bayesgrade.classroom.sources import Student
 from bayesgrade.failure import Refusal
 from bayesgrade.feedback.spreadsheet import as_text
-from bayesgrade.report import Report, printable
+from bayesgrade.report import Report
 
-DAY = 86_400
 WRITTEN_UNMARKED = "the written answer is not marked yet"
 
 
@@ -63,8 +60,7 @@ def final_marks(
             entry = entries.get((student.key, report.exercise), Manual())
             extensions = [e for e in granted if e.exercise in (None, report.exercise)]
             time = times.get(student.key, "")
-            days = _days_late(student, policy, report.exercise, extensions, entry, time)
-            mark = _mark(student, report, policy, entry, days)
+            mark = mark_of(student, report, policy, extensions, entry, time)
             remarks = [*mark.remarks, *_comments(mark, reports, entries)]
             is_by_hand = entry.written is not None or entry.override is not None
             marks.append(replace(mark, remarks=remarks, is_by_hand=is_by_hand))
@@ -120,7 +116,7 @@ def _comments(
     """A comment on an exercise that was not found goes on whatever was."""
     others = {report.exercise for report in reports[mark.student.key]} - {mark.report.exercise}
     found = [entries.get((mark.student.key, name)) for name in exercises() if name not in others]
-    return [f"From the marker: {printable(e.comment)}" for e in found if e and e.comment]
+    return [remark for entry in found if entry for remark in entry.remarks()]
 
 
 def _has_deadline(policy: Policy, exercise: str) -> bool:
@@ -132,17 +128,14 @@ def _days_late(
     student: Student,
     policy: Policy,
     exercise: str,
-    extensions: list[Extension],
+    extensions: Sequence[Extension],
     entry: Manual,
     time: str,
 ) -> float | str:
     """The days that count, or else why they cannot be told."""
-    due, submitted = policy.rules(exercise).due, entry.submitted or read_time(time)
+    due, submitted = policy.deadline(exercise, extensions), entry.submitted or read_time(time)
     if due and submitted:
-        # Days are added on the clock, so that an extension keeps its hour when the clocks change.
-        ends = [due, *(e.until or due + timedelta(days=e.days or 0) for e in extensions)]
-        seconds = policy.instant(submitted) - max(map(policy.instant, ends))
-        return math.ceil(seconds / DAY) if seconds > 60 * policy.late.grace_minutes else 0
+        return policy.days_late(submitted, due)
     if not _has_deadline(policy, exercise):
         return 0
     if not due and (time or entry.submitted):
@@ -152,11 +145,18 @@ def _days_late(
     return policy.late.flagged_days if student.is_flagged_late and not extensions else 0
 
 
-def _mark(
-    student: Student, report: Report, policy: Policy, entry: Manual, days: float | str
+def mark_of(
+    student: Student,
+    report: Report,
+    policy: Policy,
+    extensions: Sequence[Extension],
+    entry: Manual,
+    time: str = "",
 ) -> Mark:
+    """`extensions` are those that this student has for this exercise."""
     if report.exercise not in exercises():
         return Mark(student, report, waiting=report.review)
+    days = _days_late(student, policy, report.exercise, extensions, entry, time)
     written, late = policy.rules(report.exercise).written, policy.late
     most = tidy(policy.full_marks(report.exercise))
     if entry.override is not None:

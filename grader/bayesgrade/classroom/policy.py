@@ -1,8 +1,10 @@
 """A course's rules on points and lateness. None of them affects how the work is checked."""
 
+import math
 import tomllib
+from collections.abc import Iterable
 from dataclasses import replace
-from datetime import date, datetime, time
+from datetime import date, datetime, time, timedelta
 from pathlib import Path
 from typing import Annotated, Self
 from zoneinfo import ZoneInfo
@@ -13,6 +15,8 @@ from bayesgrade.checks import exercises
 from bayesgrade.failure import Refusal
 from bayesgrade.feedback.spreadsheet import read_text
 from bayesgrade.report import Report
+
+DAY = 86_400
 
 
 def _end_of_day(value: object) -> object:
@@ -82,6 +86,17 @@ class Policy(_Table):
         """A time with no offset is in the course's time zone, or else in this computer's."""
         return (moment if moment.tzinfo else moment.replace(tzinfo=self.timezone)).timestamp()
 
+    def deadline(self, exercise: str, extensions: Iterable[Extension]) -> datetime | None:
+        if not (due := self.rules(exercise).due):
+            return None
+        # Days are added on the clock, so that an extension keeps its hour when the clocks change.
+        ends = [due, *(e.until or due + timedelta(days=e.days or 0) for e in extensions)]
+        return max(ends, key=self.instant)
+
+    def days_late(self, submitted: datetime, deadline: datetime) -> int:
+        seconds = self.instant(submitted) - self.instant(deadline)
+        return math.ceil(seconds / DAY) if seconds > 60 * self.late.grace_minutes else 0
+
     def points(self, exercise: str) -> dict[str, float]:
         usual = {task.name: task.points for task in exercises()[exercise].tasks}
         return {name: tidy(n) for name, n in (usual | self.rules(exercise).points).items()}
@@ -107,9 +122,14 @@ class Policy(_Table):
 
 def read_policy(path: Path) -> Policy:
     try:
-        return Policy.model_validate(tomllib.loads(read_text(path)))
+        return checked_policy(tomllib.loads(read_text(path)), str(path))
     except tomllib.TOMLDecodeError as error:
         raise Refusal(f"{path} is not valid TOML: {error}.") from None
+
+
+def checked_policy(fields: dict[str, object], source: str = "") -> Policy:
+    try:
+        return Policy.model_validate(fields)
     except ValidationError as error:
         first = error.errors()[0]
         place = ".".join(str(part + 1 if isinstance(part, int) else part) for part in first["loc"])
@@ -117,7 +137,7 @@ def read_policy(path: Path) -> Policy:
             "extra_forbidden": "there is no such setting",
             "datetime_type": "write a date or time with no quotes, as 2027-02-01T17:00:00",
         }.get(first["type"], first["msg"].removeprefix("Value error, "))
-        raise Refusal(": ".join(filter(None, [str(path), place, problem])) + ".") from None
+        raise Refusal(": ".join(filter(None, [source, place, problem])) + ".") from None
 
 
 def tidy(points: float) -> float:

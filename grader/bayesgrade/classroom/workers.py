@@ -1,90 +1,130 @@
-"""Grading students side by side, each worker with a sandbox of its own."""
+"""Where jobs run: an executor of processes on this machine, or else a Dask cluster's."""
 
-import atexit
 import multiprocessing
 import os
 import signal
 import threading
-from collections.abc import Generator, Mapping, Sequence
-from concurrent.futures import ProcessPoolExecutor, as_completed
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import (
+    FIRST_COMPLETED,
+    Future,
+    ProcessPoolExecutor,
+    ThreadPoolExecutor,
+    wait,
+)
 from concurrent.futures.process import BrokenProcessPool
-from dataclasses import replace
-from functools import cache
-from pathlib import Path
+from contextlib import suppress
+from importlib.util import find_spec
+from multiprocessing.connection import Connection
+from queue import SimpleQueue
+from time import sleep
+from typing import Any, Protocol, TypeVar
 
-from bayesgrade.grading import grade_submission, grader_error
+from bayesgrade.classroom import jobs
+from bayesgrade.classroom.jobs import Job, Setup
+from bayesgrade.failure import Refusal
 from bayesgrade.report import Report
-from bayesgrade.sandbox.launcher import Launcher, Sandbox, Unconfined
-from bayesgrade.settings import Settings
-from bayesgrade.submission.files import Part, read_submission
 
-Graded = tuple[str, list[Report]]
-"""The fingerprint of what was graded, and the reports."""
+TRIES = 3
+Key = TypeVar("Key")
 
 
-def grade_all(
-    students: Mapping[str, Sequence[Part]], settings: Settings, private: tuple[Path, ...], jobs: int
-) -> Generator[tuple[str, Graded]]:
-    """Each student's reports, as they are finished."""
-    pending, deaths = dict(students), 0
-    while pending:
-        context = multiprocessing.get_context("spawn")
-        before = set(multiprocessing.active_children())
-        pool = ProcessPoolExecutor(min(jobs, len(pending)), context, _start_worker)
+class Workers(Protocol):
+    def capacity(self) -> int:
+        """How many jobs can run at once, just now."""
+
+    def submit(self, job: Job) -> Future[list[Report]]: ...
+    def close(self) -> None: ...
+
+
+def open_workers(setup: Setup, count: int, scheduler: str | None) -> Workers:
+    if not scheduler:
+        return LocalWorkers(setup, count)
+    if not find_spec("distributed"):
+        raise Refusal("--scheduler needs the dask extra: pip install '.[dask]'")
+    from bayesgrade.classroom.cluster import Cluster
+
+    return Cluster(setup, scheduler)
+
+
+def run_all(
+    workers: Workers, pending: Iterable[tuple[Key, Job]]
+) -> Iterator[tuple[Key, list[Report]]]:
+    """Each job's reports, as they are finished. Only a few jobs are in memory at a time."""
+    fresh = ((key, job, 1) for key, job in pending)
+    waiting = [first] if (first := next(fresh, None)) else []
+    running: dict[Future[list[Report]], tuple[Key, Job, int]] = {}
+    while waiting or running:
+        # Twice the capacity, so that no worker waits while results are being written.
+        room = 2 * workers.capacity()
+        while waiting and len(running) < room:
+            entry = waiting.pop()
+            running[workers.submit(entry[1])] = entry
+            waiting += filter(None, [None if waiting else next(fresh, None)])
+        if not running:
+            sleep(1)
+        for future in wait(running, timeout=1, return_when=FIRST_COMPLETED).done:
+            key, job, tries = running.pop(future)
+            reports = jobs.reports_of(future, job.settings)
+            if reports[0].status == "grader_error" and tries < TRIES:
+                waiting.append((key, job, tries + 1))
+            else:
+                yield key, reports
+
+
+class LocalWorkers:
+    """Each process is a pool of its own, since one death fails every job in a pool."""
+
+    def __init__(self, setup: Setup, count: int) -> None:
+        self._setup, self._count = setup, count
+        self._context = multiprocessing.get_context("spawn")
+        self._lifeline, self._held = self._context.Pipe(duplex=False)
+        self._threads = ThreadPoolExecutor(count)
+        self._idle: SimpleQueue[ProcessPoolExecutor] = SimpleQueue()
+        for _ in range(count):
+            self._idle.put(self._pool())
         try:
-            futures = {
-                pool.submit(_grade_student, parts, settings, private): student
-                for student, parts in pending.items()
-            }
-            for future in as_completed(futures):
-                yield futures[future], future.result()
-                del pending[futures[future]]
-                deaths = min(deaths, 1)
-        except BrokenProcessPool:
-            # One dead worker fails every job. Alone, a student gets two tries.
-            deaths += 1
-            if deaths > 2:
-                student = next(iter(pending))
-                del pending[student]
-                yield (
-                    student,
-                    ("", [grader_error(settings, "the process that was grading it died")]),
-                )
-                deaths = 1
-            jobs = 1
+            for ready in [self._threads.submit(self._run, jobs.get_ready) for _ in range(count)]:
+                ready.result()
         except BaseException:
-            for worker in set(multiprocessing.active_children()) - before:
-                worker.kill()
+            self.close()
+            raise
+
+    def capacity(self) -> int:
+        return self._count
+
+    def submit(self, job: Job) -> Future[list[Report]]:
+        return self._threads.submit(self._run, jobs.run, job)
+
+    def close(self) -> None:
+        self._threads.shutdown(wait=False, cancel_futures=True)
+        self._held.close()
+        self._threads.shutdown()
+        while not self._idle.empty():
+            self._idle.get().shutdown()
+        self._lifeline.close()
+
+    def _pool(self) -> ProcessPoolExecutor:
+        return ProcessPoolExecutor(1, self._context, _start_worker, (self._lifeline,))
+
+    def _run(self, function: Callable[..., Any], *arguments: object) -> Any:
+        pool = self._idle.get()
+        try:
+            return pool.submit(function, self._setup, *arguments).result()
+        except BrokenProcessPool:
+            pool = self._pool()
             raise
         finally:
-            pool.shutdown(cancel_futures=True)
+            self._idle.put(pool)
 
 
-def _start_worker() -> None:
-    def follow_parent() -> None:
-        if parent := multiprocessing.parent_process():
-            parent.join()
-            os._exit(1)
+def _start_worker(lifeline: Connection) -> None:
+    def end_with_parent() -> None:
+        """The line drops when the parent closes it, and also when the parent is killed."""
+        with suppress(EOFError):
+            lifeline.recv()
+        jobs.close_launchers()
+        os._exit(0)
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=follow_parent, daemon=True).start()
-
-
-@cache
-def _launcher(confined: bool, private: tuple[Path, ...]) -> Launcher:
-    launcher = Sandbox(private) if confined else Unconfined()
-    atexit.register(launcher.close)
-    return launcher
-
-
-def _grade_student(parts: Sequence[Part], settings: Settings, private: tuple[Path, ...]) -> Graded:
-    launcher = _launcher(settings.confined, private)
-    try:
-        folder = read_submission(parts)
-        fingerprint = settings.fingerprint(folder.digest())
-        reports = grade_submission(folder, launcher, settings)
-    except Exception as error:
-        launcher.close()
-        _launcher.cache_clear()
-        return "", [grader_error(settings, f"{type(error).__name__}: {error}")]
-    return fingerprint, [replace(report, fingerprint=fingerprint) for report in reports]
+    threading.Thread(target=end_with_parent, daemon=True).start()

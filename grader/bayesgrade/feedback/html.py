@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from functools import cache
 from urllib.parse import quote
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import BaseLoader, Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
 from bayesgrade.checks import exercises
@@ -22,6 +22,13 @@ def render(report: Report, remarks: Sequence[str] = ()) -> str:
 def render_task(task: TaskResult) -> str:
     """One task's feedback, to be shown inside a notebook."""
     return _environment().get_template("cell.html").render(task=task)
+
+
+def render_cells(report: Report) -> str:
+    """A whole report, to be shown inside a notebook."""
+    heading = Markup("<p><strong>{}</strong></p>").format(parts.headline(report))
+    notes = [Markup("<p>{}</p>").format(_prose(note)) for note in report.notes]
+    return "".join([heading, *map(render_task, [*report.pasted, *report.tasks]), *notes])
 
 
 def render_summary(reports: Mapping[str, list[Report]]) -> str:
@@ -40,8 +47,12 @@ def render_written(reports: Mapping[str, list[Report]]) -> str:
 
 @cache
 def _environment() -> Environment:
+    return new_environment(PackageLoader("bayesgrade.feedback"))
+
+
+def new_environment(loader: BaseLoader) -> Environment:
     environment = Environment(
-        loader=PackageLoader("bayesgrade.feedback"),
+        loader=loader,
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,

@@ -47,7 +47,7 @@ def read_rows(path: Path) -> Rows:
 
     def headings(separator: str) -> int:
         first = islice(rows(separator, strict=False), 5)
-        return max((sum(cell[:1].isalpha() for cell in row) for row in first), default=0)
+        return max((sum(cell.lstrip()[:1].isalpha() for cell in row) for row in first), default=0)
 
     try:
         return list(rows(max(",;\t", key=headings), strict=True))

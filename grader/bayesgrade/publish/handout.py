@@ -10,6 +10,11 @@ from bayesgrade.publish.table import read_supernovae
 
 
 def write_handout(folder: Path, exercises: list[str], table: Path | None) -> None:
+    packaging.write(folder, handout_files(exercises, table))
+
+
+def handout_files(exercises: list[str], table: Path | None, url: str | None = None) -> Files:
+    """With the `url` of an exercise service, the handout says how to submit there."""
     contents = packaging.checker([*STAFF_ONLY, *LINUX_ONLY], also=["pytest"]) | data_files(table)
     for name in exercises:
         starter = notebooks.starter(name, own_table=table is not None)
@@ -25,7 +30,11 @@ def write_handout(folder: Path, exercises: list[str], table: Path | None) -> Non
         ),
         ".gitignore": b".venv/\n__pycache__/\n.ipynb_checkpoints/\n.pytest_cache/\n",
     }
-    packaging.write(folder, contents)
+    if url:
+        contents["bayesgrade/service-url.txt"] = url.encode()
+        contents["README.md"] += template("submitting.md", url=url, first=exercises[0])
+        contents[".github/workflows/submit.yml"] = template("submit.yml", first=exercises[0])
+    return contents
 
 
 def data_files(table: Path | None) -> Files:

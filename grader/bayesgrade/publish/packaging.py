@@ -14,7 +14,11 @@ from bayesgrade.failure import Refusal
 Files = dict[str, bytes]
 """Contents by relative path."""
 
-STAFF_ONLY = ("classroom", "publish", "exercises", "filelock", "jupytext", "pydantic")
+STAFF_ONLY = (
+    "classroom", "publish", "service", "exercises", "filelock", "jupytext", "pydantic",
+    "django", "django-axes", "dj-database-url", "latex2mathml", "markdown-it-py",
+    "mdit-py-plugins", "waitress", "whitenoise",
+)  # fmt: skip
 LINUX_ONLY = ("confine.py", "rations.py", "landlockpy", "pyseccomp")
 
 

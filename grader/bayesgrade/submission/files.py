@@ -52,6 +52,7 @@ class Folder:
     ignored: list[str] = field(default_factory=list)
     refused: dict[str, str] = field(default_factory=dict)
     """Files that may hold work, and why each could not be read."""
+    room: int = limits.FOLDER_SIZE
     _count: int = 0
     _size: int = 0
 
@@ -135,8 +136,8 @@ class Folder:
 
     def _take(self, size: int, read: Callable[[], bytes]) -> bytes:
         self._size += size
-        if self._size > limits.FOLDER_SIZE:
-            raise Unreadable(f"it unpacks to more than the limit of {_mb(limits.FOLDER_SIZE)}")
+        if self._size > self.room:
+            raise Unreadable(f"it unpacks to more than the limit of {_mb(self.room)}")
         return read()
 
 
@@ -155,6 +156,16 @@ def read_submission(given: Iterable[Path | Part]) -> Folder:
         return Folder(refused={"The submission": f"the download is damaged here ({error})"})
     except Unreadable as reason:
         return Folder(refused={"The submission": str(reason)})
+    return folder
+
+
+def read_upload(name: str, content: bytes) -> Folder:
+    """One file that was sent to the service."""
+    folder = Folder(room=limits.UNPACKED_UPLOAD_SIZE)
+    try:
+        folder._add(name, len(content), lambda: content, depth=0)
+    except Unreadable as reason:
+        return Folder(refused={name: str(reason)})
     return folder
 
 

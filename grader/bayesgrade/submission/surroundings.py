@@ -32,8 +32,9 @@ def install() -> None:
         setattr(tqdm, name, tqdm)
     vars(tqdm).update(tqdm_notebook=tqdm.tqdm, tnrange=tqdm.trange)
     tqdm.tqdm.monitor_interval = 0
-    # The notebooks' own self-checks and figures play no part in a mark.
-    vars(bayesgrade)["check"] = vars(figures)["figure"] = MagicMock()
+    # Self-checks, figures and handing in play no part in a mark.
+    vars(bayesgrade).update(dict.fromkeys(bayesgrade.__all__, MagicMock()))
+    vars(figures)["figure"] = MagicMock()
 
 
 def student_builtins() -> dict[str, Any]:

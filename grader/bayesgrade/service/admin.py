@@ -1,0 +1,85 @@
+"""The course's settings and its people."""
+
+from typing import Any
+
+from django import forms
+from django.contrib import admin
+from django.contrib.auth.admin import UserAdmin
+from django.contrib.auth.models import Group, User
+from django.http import HttpRequest
+
+from bayesgrade.classroom.policy import checked_policy
+from bayesgrade.failure import Refusal
+from bayesgrade.service.models import Assignment, Course, Extension, Token
+
+admin.site.site_header = admin.site.site_title = "Course settings"
+admin.site.index_title = "Settings"
+admin.site.site_url = "/class/"
+admin.site.unregister([Group, User])
+
+
+class FixedRows(admin.ModelAdmin):  # type: ignore[type-arg]
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return False
+
+    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return False
+
+
+class AssignmentForm(forms.ModelForm):  # type: ignore[type-arg]
+    def clean(self) -> None:
+        """The policy's own rules decide what is valid."""
+        super().clean()
+        rules = {
+            n: self.cleaned_data.get(n, getattr(self.instance, n)) for n in ("points", "written")
+        }
+        self.cleaned_data["points"] = rules["points"] = rules["points"] or {}
+        try:
+            checked_policy({"exercises": {self.instance.pk: rules}})
+        except Refusal as reason:
+            raise forms.ValidationError(str(reason)) from None
+
+
+@admin.register(Assignment)
+class AssignmentAdmin(FixedRows):
+    form = AssignmentForm
+    list_editable = ("is_open", "due", "attempts", "counts", "written")
+    list_display = ("exercise", *list_editable)
+
+    def get_changelist_form(self, request: HttpRequest, **options: Any) -> Any:
+        return super().get_changelist_form(request, form=AssignmentForm, **options)
+
+
+admin.site.register(Course, FixedRows)
+admin.site.register(
+    Extension,
+    list_display=("student", "assignment", "days", "until"),
+    autocomplete_fields=("student",),
+    search_fields=("student__username",),
+)
+
+
+@admin.register(Token)
+class TokenAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
+    """Only to revoke them. A token that changed hands would let its maker act as another."""
+
+    list_display = readonly_fields = ("user", "name", "created")
+    search_fields = ("user__username",)
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return False
+
+
+@admin.register(User)
+class PersonAdmin(UserAdmin):  # type: ignore[type-arg]
+    list_filter = ("is_staff", "is_active")
+    fieldsets = (
+        (None, {"fields": ("username", "first_name", "last_name", "email", "is_active")}),
+        (
+            "Role",
+            {
+                "fields": ("is_staff", "is_superuser"),
+                "description": "Markers are staff. Instructors, who change settings, need both.",
+            },
+        ),
+    )

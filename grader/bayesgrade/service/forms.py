@@ -1,0 +1,99 @@
+"""The site's forms."""
+
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+from django import forms
+from django.contrib.auth.forms import AuthenticationForm
+from django.contrib.auth.models import User
+from django.core.files.uploadedfile import UploadedFile
+
+from bayesgrade.classroom.policy import tidy
+from bayesgrade.failure import Refusal
+from bayesgrade.service.models import Assignment
+from bayesgrade.service.standing import Standing
+
+T = TypeVar("T")
+
+
+class SignIn(AuthenticationForm):
+    def clean_username(self) -> str:
+        """Phones capitalise the first letter."""
+        typed: str = self.cleaned_data["username"]
+        names = [*User.objects.filter(username__iexact=typed).values_list("username", flat=True)]
+        return names[0] if len(names) == 1 else typed
+
+
+class NewToken(forms.Form):
+    name = forms.CharField(max_length=60, label="What is it for?", initial="My computer")
+
+
+class FileForm(forms.Form):
+    file = forms.FileField()
+
+    def read_with(self, reader: Callable[[Path], T]) -> T | None:
+        """Give the upload to one of `grade`'s readers. A refusal becomes the form's error."""
+        if not self.is_valid():
+            return None
+        upload: UploadedFile = self.cleaned_data["file"]
+        with tempfile.TemporaryDirectory() as folder:
+            (path := Path(folder, "the file")).write_bytes(upload.read())
+            try:
+                return reader(path)
+            except Refusal as reason:
+                said = str(reason).replace(str(path), upload.name or "")
+                self.add_error(None, said.replace("--column", "the Column box"))
+                return None
+
+
+class GradebookForm(FileForm):
+    exercises = forms.ModelMultipleChoiceField(
+        Assignment.objects.all(), widget=forms.CheckboxSelectMultiple
+    )
+    column = forms.CharField(required=False, help_text="Its title, if that is not plain.")
+
+
+class Marking(forms.Form):
+    comment = forms.CharField(
+        required=False,
+        max_length=3000,
+        widget=forms.Textarea({"rows": 2}),
+        help_text="The student sees it.",
+    )
+    attempt = forms.IntegerField(required=False, widget=forms.HiddenInput)
+
+    def __init__(self, standing: Standing, data: Any = None) -> None:
+        decided, counted = standing.decision, standing.counted
+        initial = {"override": decided.override, "comment": decided.comment}
+        initial |= {"written": standing.written, "attempt": counted.attempt.pk if counted else None}
+        super().__init__(data, initial=initial)
+        self.standing = standing
+        most = tidy(standing.policy.full_marks(standing.assignment.pk))
+        self.fields["override"] = forms.FloatField(
+            required=False,
+            min_value=0,
+            max_value=most,
+            label=f"Override, out of {most}",
+            help_text="The final mark, whatever the checks, lateness and later uploads say.",
+        )
+        if points := tidy(standing.assignment.written):
+            self.fields["written"] = forms.FloatField(
+                required=False,
+                min_value=0,
+                max_value=points,
+                label=f"Written answer, out of {points}",
+            )
+        self.order_fields(["written", "override"])
+
+    def save(self) -> None:
+        decision, given = self.standing.decision, self.cleaned_data
+        if "written" in given and (given["written"], self.standing.written) != (None, None):
+            # The words that the marker saw, even if more work has come in since.
+            seen = [e.report for e in self.standing.entries if e.attempt.pk == given["attempt"]]
+            decision.answer = seen[0].written if seen and seen[0] else ""
+            decision.written = given["written"]
+        decision.override = given["override"]
+        decision.comment = given["comment"].replace("\r\n", "\n")
+        decision.save()

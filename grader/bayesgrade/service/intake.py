@@ -1,0 +1,82 @@
+"""Taking an upload in, from the web page or from `bayesgrade submit`."""
+
+import threading
+from datetime import datetime, timedelta
+from pathlib import PureWindowsPath
+
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.db.models import QuerySet
+
+from bayesgrade import limits
+from bayesgrade.report import printable
+from bayesgrade.service.models import Assignment, Attempt, Upload, digest
+from bayesgrade.service.pages import when
+from bayesgrade.service.standing import UNGRADED
+from bayesgrade.submission.files import is_named_as_code
+
+RATES = {
+    "minute": (timedelta(minutes=1), limits.UPLOADS_A_MINUTE),
+    "day": (timedelta(days=1), limits.UPLOADS_A_DAY),
+}
+news = threading.Event()
+"""Wakes the dispatcher."""
+
+
+class Declined(Exception):
+    """An upload was not taken. The message is for the student."""
+
+    def __init__(self, status: int, message: str) -> None:
+        super().__init__(message)
+        self.status = status
+
+
+def take_in(
+    student: User, assignment: Assignment, name: str, content: bytes, received: datetime
+) -> tuple[Attempt, str]:
+    """The attempt and a receipt for it. By the time this returns, the upload is on disk."""
+    name = printable(PureWindowsPath(name).name.replace("\n", " "))[-200:]
+    if not (assignment.is_open or student.is_staff):
+        raise Declined(403, f"{assignment} is not open.")
+    if len(content) > limits.UPLOAD_SIZE:
+        raise Declined(413, limits.UPLOAD_TOO_LARGE)
+    if not (is_named_as_code(name) or name.lower().endswith(".zip")):
+        raise Declined(400, f"{name or 'That'} is not a notebook (.ipynb), script (.py) or zip.")
+    if not content:
+        raise Declined(400, f"{name} is empty. Save it, and try again.")
+
+    fingerprint = digest(content)
+    with transaction.atomic():
+        # One upload at a time for each student, or two at once could both pass a limit.
+        User.objects.select_for_update().get(pk=student.pk)
+        own = Attempt.objects.filter(student=student)
+        earlier = own.filter(assignment=assignment)
+        last = earlier.last()
+        repeats = Upload.objects.filter(attempt=last, digest=fingerprint)
+        if last and last.status not in UNGRADED and repeats.exists():
+            return last, f"That is the same as upload {last.number}, so it is not a new attempt."
+        _keep_to_rates(own, received)
+        limit = None if student.is_staff else assignment.attempts
+        if limit and earlier.exclude(status__in=UNGRADED).count() >= limit:
+            raise Declined(403, f"You have used your {limit} attempt(s) at {assignment}.")
+        number = last.number + 1 if last else 1
+        attempt = Attempt.objects.create(
+            student=student, assignment=assignment, number=number, name=name, received=received
+        )
+        Upload.objects.create(attempt=attempt, digest=fingerprint, content=content)
+    news.set()
+    return attempt, f"Upload {number} of {assignment} was received on {when(received)}."
+
+
+def regrade(attempts: QuerySet[Attempt]) -> int:
+    count = attempts.filter(state=Attempt.DONE).update(state=Attempt.QUEUED, starts=0)
+    transaction.on_commit(news.set)
+    return count
+
+
+def _keep_to_rates(own: QuerySet[Attempt], now: datetime) -> None:
+    for unit, (span, most) in RATES.items():
+        recent = own.filter(received__gt=now - span).order_by("-received")
+        if oldest := recent.values_list("received", flat=True)[most - 1 : most]:
+            again = when(oldest[0] + span + timedelta(seconds=1))
+            raise Declined(429, f"The limit is {most} uploads a {unit}. Try again after {again}.")

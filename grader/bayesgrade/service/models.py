@@ -1,0 +1,204 @@
+"""All that the service stores. Marks are not stored: `standing` works them out from these."""
+
+import hashlib
+import secrets
+from functools import cache
+from typing import ClassVar
+from zoneinfo import ZoneInfo, available_timezones
+
+from django.contrib.auth.models import User
+from django.core.validators import MaxValueValidator, MinValueValidator
+from django.db import models
+
+from bayesgrade.report import Report
+
+AMOUNT = [MinValueValidator(0), MaxValueValidator(10_000)]
+
+
+@cache
+def _time_zones() -> list[tuple[str, str]]:
+    return [(name, name) for name in sorted(available_timezones())]
+
+
+class Course(models.Model):
+    """There is one row."""
+
+    title = models.CharField(max_length=80, default="Bayesian methods")
+    timezone = models.CharField(
+        "time zone",
+        max_length=80,
+        default="UTC",
+        choices=_time_zones,
+        help_text="All times are shown and typed in it. Set it before any due date.",
+    )
+    per_day = models.FloatField(
+        "late penalty",
+        default=0,
+        validators=[MinValueValidator(0), MaxValueValidator(1)],
+        help_text="The share of the full marks lost for each day, or part of one, such as 0.1.",
+    )
+    zero_after_days = models.FloatField(
+        null=True,
+        blank=True,
+        validators=AMOUNT,
+        help_text="Work that is later than this earns nothing. With 0, due dates are strict.",
+    )
+    grace_minutes = models.FloatField(
+        default=0, validators=AMOUNT, help_text="Lateness up to this is free."
+    )
+
+    class Meta:
+        verbose_name = verbose_name_plural = "time zone and late work"
+
+    def __str__(self) -> str:
+        return self.title
+
+    @classmethod
+    def get(cls) -> "Course":
+        return Course.objects.filter(pk=1).first() or Course(pk=1)
+
+    def zone(self) -> ZoneInfo:
+        return ZoneInfo(self.timezone)
+
+
+class Assignment(models.Model):
+    """How the course uses one exercise."""
+
+    exercise = models.CharField(primary_key=True, max_length=80, editable=False)
+    number = models.IntegerField(editable=False)
+    is_open = models.BooleanField(
+        "open", default=False, help_text="Students can read it, and hand work in."
+    )
+    due = models.DateTimeField(null=True, blank=True)
+    attempts = models.PositiveSmallIntegerField(
+        "attempt limit", null=True, blank=True, validators=[MinValueValidator(1)]
+    )
+    counts = models.CharField(
+        "which counts", max_length=4, default="best", choices=[("best", "best"), ("last", "last")]
+    )
+    written = models.FloatField(
+        "written points",
+        default=0,
+        validators=AMOUNT,
+        help_text="If above 0, a mark is not final until its written answer has been marked.",
+    )
+    points = models.JSONField(
+        default=dict, blank=True, help_text='Tasks to reweight, such as {"update": 1}.'
+    )
+    column = models.CharField(
+        max_length=200, blank=True, help_text="The title of its column in a Canvas gradebook."
+    )
+
+    class Meta:
+        verbose_name = "exercise"
+        ordering = ("number",)
+
+    def __str__(self) -> str:
+        return self.exercise
+
+
+class Extension(models.Model):
+    student = models.ForeignKey(User, models.CASCADE)
+    assignment = models.ForeignKey(
+        Assignment,
+        models.CASCADE,
+        verbose_name="exercise",
+        null=True,
+        blank=True,
+        help_text="Leave it blank for every exercise.",
+    )
+    days = models.FloatField(null=True, blank=True, validators=AMOUNT)
+    until = models.DateTimeField("or until", null=True, blank=True)
+
+    class Meta:
+        constraints: ClassVar = [
+            models.CheckConstraint(
+                name="one_length",
+                condition=models.Q(days__isnull=True) ^ models.Q(until__isnull=True),
+                violation_error_message="Give either days or a time.",
+            )
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.student}, {self.assignment or 'every exercise'}"
+
+
+class Attempt(models.Model):
+    """One upload. Its row is also its job: whatever is not `done` at start-up is graded."""
+
+    QUEUED, GRADING, DONE = "queued", "grading", "done"
+
+    student = models.ForeignKey(User, models.PROTECT)
+    assignment = models.ForeignKey(Assignment, models.PROTECT, verbose_name="exercise")
+    number = models.IntegerField(help_text="Among this student's uploads of this exercise.")
+    name = models.CharField("file", max_length=200)
+    received = models.DateTimeField()
+    state = models.CharField(max_length=7, default=QUEUED, db_index=True)
+    starts = models.IntegerField(default=0, help_text="How often this grading has been started.")
+    status = models.CharField(max_length=20, blank=True, help_text="The report's.")
+    report_json = models.TextField(blank=True)
+    graded = models.DateTimeField(null=True, blank=True)
+
+    class Meta:
+        ordering = ("pk",)
+        constraints: ClassVar = [
+            models.UniqueConstraint(name="numbered", fields=["student", "assignment", "number"])
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.student}, {self.assignment_id}, upload {self.number}"
+
+    def report(self) -> Report | None:
+        """During a regrade, the earlier one stands."""
+        return Report.from_json(self.report_json) if self.report_json else None
+
+
+class Upload(models.Model):
+    """Apart from its attempt, so that lists and changes of state leave the bytes alone."""
+
+    attempt = models.OneToOneField(Attempt, models.CASCADE, primary_key=True)
+    digest = models.CharField(max_length=64)
+    content = models.BinaryField()
+
+
+class Decision(models.Model):
+    """What a person has decided about one student's exercise, as a row of `manual.csv` is."""
+
+    student = models.ForeignKey(User, models.PROTECT)
+    assignment = models.ForeignKey(Assignment, models.PROTECT)
+    written = models.FloatField(null=True, blank=True)
+    answer = models.TextField(blank=True, help_text="The words that `written` was given for.")
+    override = models.FloatField(null=True, blank=True)
+    comment = models.TextField(blank=True)
+
+    class Meta:
+        constraints: ClassVar = [
+            models.UniqueConstraint(name="one_decision", fields=["student", "assignment"])
+        ]
+
+
+class Token(models.Model):
+    """For `bayesgrade submit`. It is random and long, so a plain hash is enough to hide it."""
+
+    user = models.ForeignKey(User, models.CASCADE)
+    name = models.CharField(max_length=60)
+    digest = models.CharField(max_length=64, unique=True, editable=False)
+    created = models.DateTimeField(auto_now_add=True)
+
+    def __str__(self) -> str:
+        return f"{self.user}: {self.name}"
+
+    @classmethod
+    def issue(cls, user: User, name: str) -> str:
+        secret = f"bg_{secrets.token_urlsafe(32)}"
+        Token.objects.create(user=user, name=name, digest=digest(secret.encode()))
+        return secret
+
+    @classmethod
+    def owner(cls, secret: str) -> User | None:
+        found = Token.objects.filter(digest=digest(secret.encode()), user__is_active=True)
+        return token.user if (token := found.select_related("user").first()) else None
+
+
+def digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()

@@ -1,0 +1,46 @@
+"""An exercise's notebook as a web page. Its equations are MathML, so the page needs no script."""
+
+import re
+from dataclasses import dataclass
+from functools import cache
+from typing import Any, Literal
+
+from latex2mathml.converter import convert
+from markdown_it import MarkdownIt
+from markupsafe import Markup
+from mdit_py_plugins.dollarmath import dollarmath_plugin
+
+from bayesgrade.course import course_folder
+
+
+@dataclass(frozen=True)
+class Cell:
+    kind: Literal["prose", "code", "figure"]
+    content: str
+
+
+@cache
+def title(exercise: str) -> str:
+    source = (course_folder("exercises") / f"{exercise}.py").read_text(encoding="utf-8")
+    return match[1] if (match := re.search(r"^# # (.+)", source, re.M)) else exercise
+
+
+@cache
+def cells(exercise: str, *, own_table: bool) -> list[Cell]:
+    from bayesgrade.publish.notebooks import starter  # jupytext is slow to import
+
+    markdown = MarkdownIt("commonmark", {"html": False}).enable("table")
+    markdown.use(dollarmath_plugin, renderer=_equation, allow_labels=False, double_inline=True)
+    shown = []
+    for cell in starter(exercise, own_table=own_table).cells:
+        if cell.cell_type == "code" and not cell.source.startswith("bayesgrade.check("):
+            shown.append(Cell("figure" if "@figure" in cell.source else "code", cell.source))
+        elif cell.cell_type == "markdown" and "answer" not in cell.metadata.get("tags", []):
+            prose = re.sub(r"\A# .*", "", cell.source)
+            shown.append(Cell("prose", Markup(markdown.render(prose))))
+    return shown
+
+
+def _equation(tex: str, options: dict[str, Any]) -> str:
+    # This lets markup in \text{} through, so it is for the course's own text alone.
+    return convert(tex, display="block" if options["display_mode"] else "inline")

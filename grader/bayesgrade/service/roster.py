@@ -1,0 +1,77 @@
+"""Making accounts from a list of students, such as Canvas and Moodle export."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from django.contrib.auth.models import User
+from django.core.exceptions import ValidationError
+from django.db import transaction
+
+from bayesgrade.failure import Refusal
+from bayesgrade.feedback.spreadsheet import read_rows
+from bayesgrade.report import printable
+
+EMAILS = ("email", "emailaddress")
+LOGINS = ("username", "login", "loginid", "sisloginid", *EMAILS)
+"""The first of these columns that a file has gives the names to sign in with."""
+MOST = 5000
+
+
+@transaction.atomic
+def import_roster(path: Path) -> tuple[int, int]:
+    """How many were added, and how many were known already. Nobody is changed or removed."""
+    known = {name.casefold() for name in User.objects.values_list("username", flat=True)}
+    listed: dict[str, User] = {}
+    for place, user in _students(path):
+        try:
+            user.clean_fields(exclude=["password"])
+        except ValidationError as error:
+            field, (problem, *_) = next(iter(error.message_dict.items()))
+            raise Refusal(f"{path}, row {place}, {getattr(user, field)!r}: {problem}") from None
+        # Canvas lists a student once for each section.
+        first = listed.setdefault(user.username.casefold(), user)
+        if first.get_full_name() != user.get_full_name():
+            raise Refusal(f"{path}, row {place}: two students have the name {user.username}.")
+    if not listed:
+        raise Refusal(f"{path} lists no students.")
+    added = [user for name, user in listed.items() if name not in known]
+    for user in added:
+        user.set_unusable_password()
+    User.objects.bulk_create(added)
+    return len(added), len(listed) - len(added)
+
+
+def _students(path: Path) -> Iterator[tuple[int, User]]:
+    rows = [[printable(" ".join(cell.split())) for cell in row] for row in read_rows(path)]
+    if sum(map(any, rows)) > MOST:
+        raise Refusal(f"{path} has more than the limit of {MOST} rows.")
+    headers = [[re.sub(r"[\W_]", "", cell.casefold()) for cell in row] for row in rows[:10]]
+    start = next((i for i, row in enumerate(headers) if not {*LOGINS}.isdisjoint(row)), None)
+    if start is None:
+        raise Refusal(f"{path} needs a column headed username or email.")
+    header = headers[start]
+    login = next(name for name in LOGINS if name in header)
+
+    for place, row in enumerate(rows[start + 1 :], start + 2):
+        cells = dict(zip(header, row, strict=False))
+        # Canvas's gradebook has rows of points above the students, and its test student below.
+        is_canvas_own = cells.get("id") == "" or cells.get("student") == "Student, Test"
+        if not any(row) or row == rows[start] or (login == "sisloginid" and is_canvas_own):
+            continue
+        if any(row[len(header) :]):
+            raise Refusal(f"{path}, row {place}: too many values. Quote any that hold a comma.")
+        if not cells.get(login):
+            raise Refusal(f"{path}, row {place}: it has no {rows[start][header.index(login)]}.")
+        first = _first(cells, "firstname", "givenname", "name", "fullname", "student")
+        user = User(
+            username=User.normalize_username(cells[login]),
+            first_name=first,
+            last_name=_first(cells, "lastname", "surname", "familyname"),
+            email=_first(cells, *EMAILS),
+        )
+        yield place, user
+
+
+def _first(cells: dict[str, str], *columns: str) -> str:
+    return next((cells[column] for column in columns if cells.get(column)), "")

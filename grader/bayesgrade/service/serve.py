@@ -1,0 +1,129 @@
+"""`bayesgrade serve`: the web server in threads, and the dispatcher in the main one."""
+
+import argparse
+import logging
+import os
+import signal
+import socket
+import threading
+import time
+from collections.abc import Callable
+from contextlib import closing, suppress
+from functools import partial
+from typing import Any, NoReturn
+from urllib.parse import urlsplit
+
+import django
+from django.conf import settings as site
+from django.core.management import call_command
+from django.core.wsgi import get_wsgi_application
+from django.db import DatabaseError, close_old_connections, connection
+from filelock import FileLock, Timeout
+from waitress.server import create_server
+
+from bayesgrade import limits
+from bayesgrade.classroom.jobs import Setup
+from bayesgrade.classroom.workers import Workers, open_workers
+from bayesgrade.client import LOOPBACK
+from bayesgrade.failure import Refusal
+from bayesgrade.service.home import furnish, home
+from bayesgrade.settings import Settings
+
+log = logging.getLogger(__name__)
+
+
+def serve(options: argparse.Namespace) -> None:
+    _pass_to_django(options)
+    home().mkdir(mode=0o700, parents=True, exist_ok=True)
+    try:
+        lock = FileLock(home() / ".lock").acquire(blocking=False)
+    except Timeout:
+        raise Refusal(f"another service is using {home()}.") from None
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with lock, suppress(KeyboardInterrupt):
+        furnish()
+        django.setup()
+        if options.host not in LOOPBACK and not site.PUBLIC_URL:
+            raise Refusal("--host needs a TLS proxy and its --url, or passwords would travel bare.")
+        family = socket.AF_INET6 if ":" in options.host else socket.AF_INET
+        listener = socket.create_server((options.host, options.port), family=family, backlog=1024)
+        _prepare_database()
+        connect = partial(open_workers, Setup(True, (site.HOME,)), options.jobs, options.scheduler)
+        workers = connect()
+        _answer_requests(listener, options.host)
+        _grade_for_ever(workers, connect, Settings(options.seed, options.time_factor))
+
+
+def _pass_to_django(options: argparse.Namespace) -> None:
+    if options.url:
+        parts = urlsplit(options.url.lower())
+        if parts.scheme != "https" or not parts.hostname or parts.path.strip("/"):
+            raise Refusal("--url must be https:// and a host name, with no path.")
+        os.environ["BAYESGRADE_URL"] = f"https://{parts.netloc.removesuffix(':443')}"
+    if options.home:
+        os.environ["BAYESGRADE_HOME"] = str(options.home)
+    if options.supernovae:
+        from bayesgrade.publish.table import read_supernovae
+
+        read_supernovae(options.supernovae)  # a fault in it is better found now
+        os.environ["BAYESGRADE_SUPERNOVAE"] = str(options.supernovae.resolve())
+    os.environ["DJANGO_SETTINGS_MODULE"] = "bayesgrade.service.settings"
+
+
+def _prepare_database() -> None:
+    from bayesgrade.service.policy_rows import add_exercises
+
+    try:
+        call_command("migrate", verbosity=0, skip_checks=True)
+    except DatabaseError as error:
+        raise Refusal(f"the database cannot be used: {error}") from None
+    add_exercises()
+
+
+def _answer_requests(listener: socket.socket, host: str) -> None:
+    from bayesgrade.service.views.accounts import first_link
+
+    # The proxy says who is asking, for the throttle on signing in.
+    proxy: dict[str, Any] = {"trusted_proxy": "*", "trusted_proxy_headers": "x-forwarded-for"}
+    server = create_server(
+        get_wsgi_application(),
+        sockets=[listener],
+        threads=8,
+        connection_limit=400,
+        channel_timeout=30,
+        asyncore_use_poll=True,
+        max_request_body_size=limits.UPLOAD_SIZE + 5 * limits.MB,
+        **(proxy | {"url_scheme": "https"} if site.PUBLIC_URL else {}),
+    )
+    threading.Thread(target=server.run, daemon=True).start()
+
+    local = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
+    print(f"Listening at {local}, with its data in {site.HOME}. Stop it with Ctrl-C.", flush=True)
+    if link := first_link():
+        print(f"Create the first instructor at {site.PUBLIC_URL or local}{link}", flush=True)
+
+
+def _grade_for_ever(
+    workers: Workers | None, connect: Callable[[], Workers], settings: Settings
+) -> NoReturn:
+    """Uploads are still taken while the cluster is away, and graded when it is back."""
+    from bayesgrade.service.dispatch import Dispatcher
+    from bayesgrade.service.intake import news
+
+    while True:
+        try:
+            with closing(workers or connect()) as connected:
+                dispatcher = Dispatcher(connected, settings)
+                try:
+                    while True:
+                        news.clear()
+                        dispatcher.step()
+                        news.wait(1)
+                finally:
+                    connection.close()  # it may be what broke
+                    dispatcher.hand_back()
+        except Exception as error:
+            log.error("Grading is paused: %s", error, exc_info=not isinstance(error, Refusal))
+            workers = None
+            close_old_connections()
+            time.sleep(3)

@@ -1,0 +1,61 @@
+"""What `bayesgrade submit` calls. A token reaches only its owner's work, even if they are staff."""
+
+from collections.abc import Callable
+from dataclasses import asdict
+from functools import wraps
+from typing import Any
+
+from django.contrib.auth.decorators import login_not_required
+from django.contrib.auth.models import User
+from django.http import Http404, HttpRequest, JsonResponse
+from django.views.decorators.csrf import csrf_exempt
+from django.views.decorators.http import require_GET, require_POST
+
+from bayesgrade import limits
+from bayesgrade.service.intake import Declined, take_in
+from bayesgrade.service.models import Assignment, Attempt, Token
+from bayesgrade.service.views.students import own_attempt
+
+
+def with_token(view: Callable[..., JsonResponse]) -> Callable[..., JsonResponse]:
+    # Cookies count for nothing here, so there is no request to forge.
+    @login_not_required
+    @csrf_exempt
+    @wraps(view)
+    def checked(request: HttpRequest, **arguments: Any) -> JsonResponse:
+        try:
+            secret = request.headers.get("Authorization", "").removeprefix("Bearer ")
+            if not (user := Token.owner(secret)):
+                raise Declined(401, "That token is wrong, or has been revoked.")
+            return view(request, user, **arguments)
+        except Declined as reason:
+            return JsonResponse({"error": str(reason)}, status=reason.status)
+        except Http404:
+            return JsonResponse({"error": "You have no such attempt."}, status=404)
+
+    return checked
+
+
+@require_POST
+@with_token
+def upload(request: HttpRequest, user: User, name: str) -> JsonResponse:
+    if not (assignment := Assignment.objects.filter(pk=name).first()):
+        raise Declined(404, f"No exercise is called {name}.")
+    file, content = request.GET.get("name", ""), request.read(limits.UPLOAD_SIZE + 1)
+    made, receipt = take_in(user, assignment, file, content, request.META["bayesgrade.received"])
+    return JsonResponse({"id": made.pk, "receipt": receipt, "report": None}, status=202)
+
+
+@require_GET
+@with_token
+def attempt(request: HttpRequest, user: User, pk: int) -> JsonResponse:
+    standing, entry = own_attempt(Attempt.objects.filter(student=user), pk)
+    report = entry.report and asdict(entry.report)
+    return JsonResponse(
+        {
+            "id": pk,
+            "state": entry.attempt.state,
+            "report": report,
+            "remarks": standing.remarks(entry),
+        }
+    )

@@ -1,0 +1,159 @@
+"""What instructors do, apart from the settings in the admin. The pages mirror a results folder."""
+
+from collections.abc import Callable
+from functools import wraps
+from pathlib import Path
+from typing import Any
+
+from django.contrib import messages
+from django.contrib.auth.decorators import permission_required
+from django.contrib.auth.models import User
+from django.core.exceptions import PermissionDenied
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
+
+from bayesgrade.classroom import export
+from bayesgrade.classroom.gradebook import read_gradebook
+from bayesgrade.classroom.marks import Mark
+from bayesgrade.classroom.policy import read_policy
+from bayesgrade.feedback.spreadsheet import as_csv, as_text
+from bayesgrade.feedback.summary import summarise
+from bayesgrade.service import forms, intake, pages
+from bayesgrade.service.models import Assignment, Attempt
+from bayesgrade.service.policy_rows import adopt
+from bayesgrade.service.roster import import_roster
+from bayesgrade.service.standing import class_standings, course_policy, standing_of
+from bayesgrade.service.views.accounts import invitation_link, signed_in
+from bayesgrade.service.views.students import download
+
+View = Callable[..., HttpResponseBase]
+
+
+def staff_only(view: View) -> View:
+    @wraps(view)
+    def checked(request: HttpRequest, **arguments: Any) -> HttpResponseBase:
+        if not signed_in(request).is_staff:
+            raise PermissionDenied
+        return view(request, **arguments)
+
+    return checked
+
+
+def overview(request: HttpRequest) -> HttpResponse:
+    assignments, standings = [*Assignment.objects.all()], class_standings()
+    marks = {a: [s.mark for s in standings if s.assignment == a and s.mark] for a in assignments}
+    queued = Attempt.objects.exclude(state=Attempt.DONE).count()
+    return render(request, "class.html", {"marks": marks, "queued": queued})
+
+
+def summary(request: HttpRequest) -> HttpResponse:
+    return render(request, "summary.html", {"summary": summarise(export.by_student(_marks()))})
+
+
+def grades(request: HttpRequest) -> HttpResponseBase:
+    return download(export.GRADES, export.grades_table(_marks()).encode())
+
+
+def marks(request: HttpRequest, name: str) -> HttpResponse:
+    assignment = get_object_or_404(Assignment, pk=name)
+    shown = {"assignment": assignment, "standings": class_standings([assignment])}
+    return render(request, "marks.html", shown)
+
+
+def written(request: HttpRequest) -> HttpResponse:
+    answered = [s for s in class_standings() if s.counted and (s.answer or s.assignment.written)]
+    return render(request, "answers.html", {"standings": answered})
+
+
+def marking(request: HttpRequest, username: str, name: str) -> HttpResponse:
+    assignment = get_object_or_404(Assignment, pk=name)
+    standing = standing_of(get_object_or_404(User, username=username), assignment)
+    form = forms.Marking(standing, request.POST or None)
+    if not form.is_valid():
+        return render(request, "marking.html", {"standing": standing, "form": form})
+    form.save()
+    messages.success(request, f"Saved the marks for {username}.")
+    if "next" not in request.POST:
+        return redirect("marking", username, name)
+    waiting = [s.student for s in class_standings([assignment]) if s.mark and s.mark.waiting]
+    later = [student for student in waiting if student.username > username]
+    return redirect("marking", later[0].username, name) if later else redirect("marks", name)
+
+
+@require_POST
+def regrade(request: HttpRequest, name: str) -> HttpResponse:
+    attempts = Attempt.objects.filter(assignment=get_object_or_404(Assignment, pk=name))
+    student = request.POST.get("student")
+    who = get_object_or_404(User, username=student) if student else None
+    count = intake.regrade(attempts.filter(student=who) if who else attempts)
+    messages.success(request, f"{count} upload(s) will be graded again. Your own marks stay.")
+    return redirect("marking", who.username, name) if who else redirect("marks", name)
+
+
+def gradebook(request: HttpRequest) -> HttpResponseBase:
+    form = forms.GradebookForm(request.POST or None, request.FILES or None)
+    remarks: list[str] = []
+
+    def fill(path: Path) -> str:
+        chosen, title = [*form.cleaned_data["exercises"]], form.cleaned_data["column"]
+        names, policy = [assignment.pk for assignment in chosen], course_policy(chosen)
+        return read_gradebook(path).fill(_marks(chosen), policy, names, title, remarks.append)
+
+    filled = form.read_with(fill)
+    return render(request, "gradebook.html", {"form": form, "filled": filled, "remarks": remarks})
+
+
+def roster(request: HttpRequest) -> HttpResponse:
+    form = forms.FileForm(request.POST or None, request.FILES or None)
+    if counts := form.read_with(import_roster):
+        messages.success(request, "Added {} student(s). {} had an account.".format(*counts))
+        return redirect("roster")
+    people = _invitable(request).order_by("-is_staff", "username")
+    return render(request, "roster.html", {"form": form, "people": people})
+
+
+@require_POST
+def invite(request: HttpRequest, pk: int) -> HttpResponse:
+    person = get_object_or_404(_invitable(request), pk=pk)
+    link = pages.address(request, invitation_link(person))
+    return render(request, "link.html", {"person": person, "link": link})
+
+
+@require_POST
+def invite_all(request: HttpRequest) -> HttpResponseBase:
+    """For a mail merge: a link for each student who has yet to choose a password."""
+    students = _invitable(request).filter(is_staff=False).order_by("username")
+    rows = [
+        (s.username, s.get_full_name(), s.email, pages.address(request, invitation_link(s)))
+        for s in students
+        if not s.has_usable_password()
+    ]
+    table = as_csv([("username", "name", "email", "link"), *([*map(as_text, r)] for r in rows)])
+    return download("invitations.csv", table.encode("utf-8-sig"))
+
+
+@permission_required("service.change_course", raise_exception=True)
+def policy(request: HttpRequest) -> HttpResponse:
+    def take(path: Path) -> bool:
+        adopt(read_policy(path))
+        return True
+
+    form = forms.FileForm(request.POST or None, request.FILES or None)
+    if form.read_with(take):
+        messages.success(request, "The course now has that policy's settings.")
+        return redirect("class")
+    heading = "Import a policy file"
+    return render(request, "form.html", {"form": form, "heading": heading, "action": "Import"})
+
+
+def _marks(assignments: list[Assignment] | None = None) -> list[Mark]:
+    return [standing.mark for standing in class_standings(assignments) if standing.mark]
+
+
+def _invitable(request: HttpRequest) -> QuerySet[User]:
+    """A link hands over the account, so a marker cannot make one for a colleague."""
+    people = User.objects.filter(is_active=True)
+    is_instructor = signed_in(request).is_superuser
+    return people if is_instructor else people.filter(is_staff=False, is_superuser=False)

@@ -1,0 +1,117 @@
+"""What students see. Staff see the same, for anyone's work."""
+
+import io
+import zipfile
+from functools import lru_cache
+from pathlib import Path
+
+from django.conf import settings
+from django.contrib import messages
+from django.contrib.auth.decorators import login_not_required
+from django.contrib.auth.models import User
+from django.db.models import QuerySet
+from django.http import FileResponse, HttpRequest, HttpResponse, HttpResponseBase
+from django.shortcuts import get_object_or_404, redirect, render
+from django.template.loader import render_to_string
+from django.utils import timezone
+from django.views.decorators.cache import cache_control
+
+from bayesgrade.service import pages, reading
+from bayesgrade.service.intake import Declined, take_in
+from bayesgrade.service.models import Assignment, Attempt, Upload
+from bayesgrade.service.standing import Entry, Standing, standing_of, standings
+from bayesgrade.service.views.accounts import signed_in
+
+
+def home(request: HttpRequest) -> HttpResponse:
+    user = signed_in(request)
+    own = standings([user], [*Assignment.objects.all()])
+    shown = [s for s in own if s.assignment.is_open or s.mark or user.is_staff]
+    return render(request, "home.html", {"standings": shown})
+
+
+def exercise(request: HttpRequest, name: str) -> HttpResponse:
+    user, assignment = signed_in(request), get_object_or_404(Assignment, pk=name)
+    problem, status = None, 200
+    if request.method == "POST":
+        try:
+            if not (file := request.FILES.get("file")):
+                raise Declined(400, "Choose a file.")
+            received = request.META["bayesgrade.received"]
+            made, receipt = take_in(user, assignment, file.name or "", file.read(), received)
+        except Declined as reason:
+            problem, status = str(reason), reason.status
+        else:
+            messages.success(request, receipt)
+            return redirect("attempt", made.pk)
+
+    standing, is_open = standing_of(user, assignment), assignment.is_open or user.is_staff
+    if not (is_open or standing.mark):
+        return pages.notice(request, 403, "Not open", f"{name} is not open.")
+    shown = {
+        "standing": standing,
+        "is_open": is_open,
+        "problem": problem,
+        "days_late": standing.days_late(timezone.now()),
+        "cells": reading.cells(name, own_table=bool(settings.SUPERNOVAE)) if is_open else [],
+    }
+    return render(request, "exercise.html", shown, status=status)
+
+
+def own_attempt(attempts: QuerySet[Attempt], pk: int) -> tuple[Standing, Entry]:
+    found = get_object_or_404(attempts.select_related("student", "assignment"), pk=pk)
+    standing = standing_of(found.student, found.assignment)
+    return standing, next(entry for entry in standing.entries if entry.attempt.pk == pk)
+
+
+def attempt(request: HttpRequest, pk: int) -> HttpResponse:
+    standing, entry = own_attempt(_visible_to(signed_in(request)), pk)
+    shown = {"standing": standing, "entry": entry, "remarks": standing.remarks(entry)}
+    if entry.report:
+        response = render(request, "attempt.html", shown | {"report": entry.report})
+    else:
+        ahead = Attempt.objects.filter(status="", pk__lt=pk).count()
+        response = render(request, "waiting.html", shown | {"ahead": ahead})
+        waited = (timezone.now() - entry.attempt.received).total_seconds()
+        response["Refresh"] = "1" if waited < 10 else "4"
+    return response
+
+
+def original(request: HttpRequest, pk: int) -> HttpResponseBase:
+    found = get_object_or_404(_visible_to(signed_in(request)), pk=pk)
+    return download(found.name, bytes(Upload.objects.get(attempt=found).content))
+
+
+def handout(request: HttpRequest) -> HttpResponseBase:
+    names = Assignment.objects.values_list("pk", flat=True)
+    if not (names := names if signed_in(request).is_staff else names.filter(is_open=True)):
+        return pages.notice(request, 404, "No handout yet", "No exercise is open.")
+    return download("handout.zip", _handout(tuple(names), pages.address(request)))
+
+
+def download(name: str, content: bytes) -> HttpResponseBase:
+    """Never shown as a page, whatever is in it."""
+    kind = "application/octet-stream"
+    return FileResponse(io.BytesIO(content), as_attachment=True, filename=name, content_type=kind)
+
+
+@login_not_required
+@cache_control(max_age=3600)
+def style(request: HttpRequest) -> HttpResponse:
+    return HttpResponse(render_to_string("site.css"), content_type="text/css")
+
+
+def _visible_to(user: User) -> QuerySet[Attempt]:
+    return Attempt.objects.all() if user.is_staff else Attempt.objects.filter(student=user)
+
+
+@lru_cache(maxsize=4)
+def _handout(names: tuple[str, ...], url: str) -> bytes:
+    from bayesgrade.publish.handout import handout_files  # jupytext is slow to import
+
+    table = Path(settings.SUPERNOVAE) if settings.SUPERNOVAE else None
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, data in handout_files([*names], table, url).items():
+            archive.writestr(f"handout/{name}", data)
+    return content.getvalue()

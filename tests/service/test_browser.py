@@ -1,0 +1,167 @@
+"""An instructor's path and a student's, in Chromium. SCREENSHOTS names a folder for every page."""
+
+import csv
+import os
+import re
+import zipfile
+from pathlib import Path
+
+import pytest
+
+from live import Service
+from work import PASSWORD, SLOW_BAYES, answer, needs, notebook, write
+
+pytestmark = pytest.mark.servers
+
+WRITTEN = {"cell_type": "markdown", "source": "## Written question\nThe prior <b>matters</b>."}
+
+
+@pytest.fixture
+def new_page():
+    chromium = needs("TEST_CHROMIUM", "Chromium and the browser extra")
+    from playwright.sync_api import sync_playwright
+
+    complaints = []
+
+    def new_page():
+        page = browser.new_context().new_page()
+        page.on("console", lambda m: "Security Policy" in m.text and complaints.append(m.text))
+        page.on("pageerror", complaints.append)
+        page.on("request", lambda r: "//127.0.0.1:" in r.url or complaints.append(r.url))
+        page.on("response", lambda r: r.status < 400 or complaints.append(f"{r.status} {r.url}"))
+        return page
+
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=chromium, args=["--disable-quic"])
+        yield new_page
+    assert complaints == []
+
+
+def look(page, name, words):
+    """The page says this, and fits a phone as well as a desk."""
+    page.get_by_text(words).first.wait_for()
+    for width in (375, 1100):
+        page.set_viewport_size({"width": width, "height": 700})
+        page.wait_for_function("document.documentElement.scrollWidth <= innerWidth", timeout=5000)
+        if folder := os.environ.get("SCREENSHOTS"):
+            page.screenshot(path=Path(folder, f"{name}-{width}.png"), full_page=True)
+
+
+def press(page, name, role="button"):
+    page.get_by_role(role, name=name).first.click()
+
+
+def go(page, *links):
+    for name in links:
+        press(page, name, "link")
+
+
+def fill(page, **fields):
+    for name, value in fields.items():
+        page.fill(f'[name="{name}"]', value)
+
+
+def downloaded(page, name, role="link"):
+    with page.expect_download() as download:
+        press(page, name, role)
+    return download.value.path()
+
+
+def rows(path):
+    return [*csv.DictReader(path.read_text(encoding="utf-8-sig").splitlines())]
+
+
+def test_a_term_in_the_browser(new_page, tmp_path):
+    files = {
+        "roster.csv": "username,name\nstudent_1,Student One\nstudent_2,Student Two\n",
+        "wrong.ipynb": notebook(SLOW_BAYES.replace("product / sum(products)", "product")),
+        "right.ipynb": notebook(answer("bayes"), WRITTEN),
+        "canvas.csv": "Student,ID,SIS Login ID,Bayes (1)\nPoints Possible,,,24\nOne,1,student_1,\n",
+    }
+    write(tmp_path, files)
+    staff, student = new_page(), new_page()
+    with Service(tmp_path / "home", "--jobs=1") as service:
+        staff.goto(re.search(r"http\S+", service.said())[0])
+        look(staff, "first", "Create the first instructor")
+        fill(staff, username="instructor", password1=PASSWORD, password2=PASSWORD)
+        press(staff, "Create")
+        look(staff, "class-empty", "No exercise is open")
+        go(staff, "Time zone and late work")
+        staff.select_option("[name=timezone]", "Europe/London")
+        fill(staff, per_day="0.1")
+        look(staff, "admin-course", "Late penalty")
+        press(staff, "Save")
+        go(staff, "View site", "open an exercise")
+        staff.check("[name=form-0-is_open]")
+        due = {"form-0-due_0": "2099-02-01", "form-0-due_1": "17:00"}
+        fill(staff, **due, **{"form-0-attempts": "3", "form-0-written": "2"})
+        press(staff, "Save")
+        look(staff, "admin-exercises", "1 exercise was changed")
+        go(staff, "View site", "Roster")
+        staff.set_input_files("[name=file]", tmp_path / "roster.csv")
+        press(staff, "Import")
+        look(staff, "roster", "Added 2 student(s)")
+        links = rows(downloaded(staff, "Download links", "button"))
+        press(staff, "Make a link for student_2")
+        look(staff, "link", "Send it to them alone")
+
+        student.goto(links[0]["link"])
+        look(student, "invitation", "You will sign in as student_1")
+        fill(student, new_password1=PASSWORD, new_password2=PASSWORD)
+        press(student, "Save and sign in")
+        press(student, "Sign out")
+        look(student, "sign-in", "lost your password")
+        fill(student, username="student_1", password=PASSWORD)
+        press(student, "Sign in")
+        look(student, "home", "1 Feb 2099, 17:00:00 GMT")
+        handout = zipfile.ZipFile(downloaded(student, "Download the handout"))
+        assert "handout/bayes.ipynb" in handout.namelist()
+        go(student, "Bayes' theorem")
+        assert student.locator("math mfrac").first.bounding_box()["height"] > 30
+        student.set_input_files("[name=file]", tmp_path / "wrong.ipynb")
+        press(student, "Hand in")
+        look(student, "waiting", "Your work is stored")
+        look(student, "report", "Fix this first")
+        go(student, "Bayes' theorem")
+        student.set_input_files("[name=file]", tmp_path / "right.ipynb")
+        press(student, "Hand in")
+        look(student, "report-right", "Every function is right")
+        go(student, "Bayes' theorem")
+        look(student, "exercise", "you have 1 of 3 left")
+        go(student, "Tokens")
+        press(student, "Make a token")
+        look(student, "tokens", "Copy it now")
+        assert service.report(student.inner_text("#token"), 1)["score"] == 7
+        go(student, "Password")
+        look(student, "password", "Change your password")
+
+        go(staff, "Class", "Class summary")
+        look(staff, "summary", "Marks by task")
+        go(staff, "written answers")
+        look(staff, "written", "The prior <b>matters</b>.")
+        go(staff, "student_1")
+        fill(staff, written="1.5", comment="Say why it matters.")
+        look(staff, "marking", "not marked yet")
+        press(staff, "Save and go to the next")
+        look(staff, "marks", "11.5 of 12")
+        go(staff, "student_2")
+        fill(staff, override="6")
+        press(staff, "Save and go to the next")
+        press(staff, "Regrade every upload")
+        staff.get_by_text("2 upload(s) will be graded again").wait_for()
+        go(staff, "Class")
+        look(staff, "class", "Handed in")
+        assert [row["final"] for row in rows(downloaded(staff, "grades.csv"))] == ["11.5", "6"]
+        go(staff, "fill in a Canvas")
+        staff.set_input_files("[name=file]", tmp_path / "canvas.csv")
+        staff.get_by_label("bayes", exact=True).check()
+        press(staff, "Fill it in")
+        look(staff, "gradebook", "Filled")
+        assert rows(downloaded(staff, "gradebook-filled.csv"))[1]["Bayes (1)"] == "23"
+        go(staff, "Class", "Import a policy file")
+        look(staff, "policy", "Import a policy file")
+        go(staff, "Class", "Extensions", "Add extension")
+        look(staff, "admin-extension", "Leave it blank")
+
+        student.goto(f"{service.url}/attempts/2/")
+        look(student, "report-final", "From the marker: Say why it matters.")

@@ -1,0 +1,149 @@
+"""The whole service, in its own processes."""
+
+import json
+import os
+import subprocess
+import sys
+import uuid
+from concurrent.futures import ThreadPoolExecutor
+from urllib.error import HTTPError
+
+import pytest
+
+import bayesgrade
+from bayesgrade.cli import main
+from bayesgrade.publish.handout import handout_files
+from live import Service
+from work import (
+    AFTER,
+    BAYES,
+    PROB_DISEASE,
+    SLOW_BAYES,
+    UPDATE,
+    WRONG_BAYES,
+    answer,
+    needs,
+    notebook,
+    run,
+    write,
+)
+
+SPY = """
+def update(prior, likelihood):
+    import os
+    found = [os.environ.get("DATABASE_URL")]
+    for name in ("secret-key", "service.sqlite3", "service.sqlite3-wal"):
+        try:
+            found.append(open(os.path.join({home!r}, name), "rb").read(20))
+        except OSError:
+            found.append(None)
+    raise ValueError(found)
+"""
+
+
+def new_database():
+    server, name = needs("TEST_POSTGRES_URL", "PostgreSQL"), f"test_{uuid.uuid4().hex}"
+    subprocess.run(["psql", "-qc", f"create database {name}", f"{server}/postgres"], check=True)
+    return f"{server}/{name}"
+
+
+@pytest.mark.parametrize("kind", ["sqlite", pytest.param("postgres", marks=pytest.mark.servers)])
+def test_nothing_is_lost_to_kills_or_a_restore(tmp_path, kind):
+    database = new_database() if kind == "postgres" else None
+    with Service(tmp_path / "home", "--jobs=1", database=database) as service:
+        assert f"first instructor at {service.url}/first/" in service.said()
+        tokens = service.enrol(4)
+        works = [SLOW_BAYES, SLOW_BAYES, WRONG_BAYES, SPY.format(home=str(service.home))]
+        sent = [(t, service.upload(t, work)) for t, work in zip(tokens, works, strict=True)]
+        service.wait_for_grading(*sent[0])
+        service.workers()[0].kill()
+        service.wait_for_grading(*sent[1])
+        service.stop("kill")
+
+        service.start()
+        reports = [service.report(*upload) for upload in sent]
+        assert [report["score"] for report in reports] == [10, 10, 7, 0]
+        assert "[None, None, None, None]" in reports[3]["tasks"][1]["feedback"]
+        assert {f.stat().st_mode & 0o077 for f in service.home.glob("s*")} == {0}
+
+        # Uploads at the same instant are each stored once, and cannot outrun the limit.
+        def rush(n):
+            try:
+                return service.upload(tokens[2], f"{BAYES}# {n}")
+            except HTTPError as error:
+                return -error.code
+
+        with ThreadPoolExecutor(12) as pool:
+            numbers = sorted(pool.map(rush, range(12)))
+        assert (numbers[:3], len(set(numbers[3:]))) == ([-429] * 3, 9)
+        unfinished = service.upload(tokens[0], f"{SLOW_BAYES}# again")
+
+        if database:
+            copy, dump = new_database(), tmp_path / "dump"
+            subprocess.run(["pg_dump", "-Fc", "-f", dump, database], check=True)
+            subprocess.run(["pg_restore", "-d", copy, dump], check=True)
+        else:
+            service.manage("backup", tmp_path / "restored")
+
+    with Service(tmp_path / "restored", "--jobs=1", database=database and copy) as restored:
+        assert [restored.report(*upload) for upload in sent] == reports
+        assert restored.report(tokens[0], unfinished)["score"] == 10
+
+
+def test_submitting(tmp_path, monkeypatch, capsys):
+    files = {
+        "right.ipynb": notebook(BAYES, "import bayesgrade\nbayesgrade.submit('right.ipynb')"),
+        "wrong.py": WRONG_BAYES,
+        "split.py": f"from tools import update\n{PROB_DISEASE}\n{AFTER}",
+        "tools.py": UPDATE,
+        "cut.ipynb": "{",
+        "both.py": BAYES + answer("intervals"),
+    }
+    monkeypatch.chdir(write(tmp_path / "work", files))
+    with Service(tmp_path / "home", "--jobs=1") as service:
+        (token,) = service.enrol(1)
+        assert "another service" in run("serve", "--home", service.home).stderr
+
+        # As a student has it: the handout alone, which knows the service's address.
+        handout = write(tmp_path / "handout", handout_files(["bayes"], None, service.url))
+        script = (
+            "import sys; sys.modules.update(bayesgrade_reference=None, django=None)\n"
+            "from bayesgrade.cli import main; sys.exit(main())"
+        )
+        done = subprocess.run(
+            [sys.executable, "-c", script, "submit", "wrong.py", "--format=json"],
+            env=os.environ | {"PYTHONPATH": str(handout), "BAYESGRADE_TOKEN": f" {token}\n"},
+            capture_output=True,
+        )
+        assert (done.returncode, main(["check", "wrong.py", "--format=json"])) == (1, 1)
+        assert json.loads(done.stdout) == json.loads(capsys.readouterr().out)
+
+        def submit(*arguments, token=token):
+            monkeypatch.setenv("BAYESGRADE_TOKEN", token)
+            status = main(["submit", *arguments, "--url", f"{service.url}/exercises/bayes/"])
+            return status, "".join(capsys.readouterr())
+
+        for arguments, status, said in [
+            (["right.ipynb"], 0, "bayes: 10 of 10"),
+            (["split.py"], 0, "Upload 3"),
+            (["split.py"], 0, "not a new attempt"),
+            (["cut.ipynb"], 2, "was not sent"),
+            (["cut.ipynb", "--exercise=bayes"], 2, "bayes: not graded"),
+            (["both.py"], 2, "Choose one with --exercise"),
+            (["both.py", "--exercise=intervals"], 0, "intervals: 10 of 10"),
+            (["both.py", "--exercise=nothing"], 2, "No exercise is called"),
+        ]:
+            got = submit(*arguments)
+            assert (got[0], said in got[1]) == (status, True), got
+        bayesgrade.submit("wrong.py", url=service.url)
+        assert "bayes: 7 of 10" in capsys.readouterr().out
+        assert submit("wrong.py", token="bg_0") == (
+            2,
+            "bayesgrade: That token is wrong, or has been revoked.\n",
+        )
+    assert "no receipt came" in submit("wrong.py")[1]
+
+
+def test_a_token_is_not_sent_without_tls(tmp_path, capsys):
+    assert main(["submit", str(tmp_path), "--url", "http://class.invalid"]) == 2
+    assert "must start with https://" in capsys.readouterr().err

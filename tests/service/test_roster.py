@@ -1,0 +1,54 @@
+import pytest
+from django.contrib.auth.models import User
+
+from uploads import client_of, file
+
+
+@pytest.fixture
+def imported(course):
+    def imported(content):
+        page = client_of(course["marker"]).post("/class/roster", file(content, "class.csv"))
+        new = User.objects.exclude(username__in=course).order_by("username")
+        return {user.username: user.get_full_name() for user in new}, page.text
+
+    return imported
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "username,name\ns3,Zoë Three\ns4,Four\n",
+        "\ufeffList;\r\n\r\nUser name ; Name\r\n s3 ;Zoë  Three\r\n;\r\ns4;Four\r\nSTUDENT_1;x",
+        "Login\tFirst name\tSurname\ns3\tZoë\tThree\ns4\tFour\t\ns4\tFour\t\n".encode("utf-16"),
+        "Student,ID,SIS User ID,SIS Login ID,Section,Quiz (1)\n    Points Possible,,,,,10\n"
+        'Zoë Three,3,,s3,A,\nFour,4,,s4,A,\n"Student, Test",9,,abc,A,\n',
+    ],
+)
+def test_rosters_as_people_save_them(imported, content):
+    assert imported(content)[0] == {"s3": "Zoë Three", "s4": "Four"}
+    assert not User.objects.get(username="s3").has_usable_password()
+
+
+@pytest.mark.parametrize(
+    ("content", "said"),
+    [
+        ("name\nThree\n", "needs a column headed username or email"),
+        ("username\n", "lists no students"),
+        ("username,name\ns3,Three\n,Four\n", "class.csv, row 3: it has no username"),
+        ("username,name\ns3,Three\ns 4,Four\n", "row 3"),
+        ("username,name\ns3,Three\nS3,Four\n", "two students have the name"),
+        ("username,name\ns3,Three, Student\n", "too many values"),
+        ("username,email\ns3,nowhere\n", "valid email"),
+        (b"PK\3\4", "is a workbook"),
+    ],
+)
+def test_a_faulty_roster_adds_nobody(imported, content, said):
+    added, page = imported(content)
+    assert (added, said in page) == ({}, True)
+
+
+def test_links_are_listed_for_those_who_have_not_joined_and_names_stay_text(course, imported):
+    imported("First name,Last name,Email address\n=1+1,Three,s3@example.org\n")
+    table = client_of(course["marker"]).post("/class/invitations.csv").getvalue().decode()
+    (row,) = table.splitlines()[1:]
+    assert row.startswith("s3@example.org,'=1+1 Three,s3@example.org,http://testserver/invitation/")

@@ -1,0 +1,165 @@
+"""From an upload to its one result, with workers that the tests control."""
+
+import io
+import re
+import zipfile
+from concurrent.futures import Future
+from datetime import timedelta
+
+import pytest
+from django.utils import timezone
+
+from bayesgrade import limits
+from bayesgrade.checks import exercises
+from bayesgrade.service.dispatch import STARTS, Dispatcher
+from bayesgrade.service.intake import regrade
+from bayesgrade.service.models import Assignment, Attempt
+from bayesgrade.settings import Settings
+from bayesgrade.submission.files import read_upload
+from uploads import attempt, client_of, file, report_of
+from work import zipped
+
+
+@pytest.fixture
+def send(course):
+    client = client_of(course["student_1"])
+    return lambda *what, to="bayes": client.post(f"/exercises/{to}/", file(*what))
+
+
+@pytest.mark.parametrize(
+    ("content", "name", "status", "said"),
+    [
+        ("", "work.py", 400, "is empty"),
+        ("%PDF", "work.ipynb.pdf", 400, "is not a notebook"),
+        ("#" * (limits.UPLOAD_SIZE + 1), "work.py", 413, "limit of 20 MB"),
+    ],
+    ids=["empty", "pdf", "large"],
+)
+def test_refusals_store_nothing(send, content, name, status, said):
+    response = send(content, name)
+    assert (response.status_code, said in response.text) == (status, True)
+    assert send("1", to="intervals").status_code == 403
+    assert not Attempt.objects.exists()
+
+
+def test_only_new_work_that_can_be_graded_uses_an_attempt(course, send):
+    Assignment.objects.update(attempts=2)
+    for outcome in ("unreadable", "grader_error"):
+        attempt(course["student_1"], outcome, hours_late=-9000)
+    assert [send(content).status_code for content in "11223"] == [302, 302, 302, 302, 403]
+    assert Attempt.objects.count() == 4
+
+
+def test_the_rate_is_limited_for_each_student(course, send):
+    statuses = [send(str(n)).status_code for n in range(limits.UPLOADS_A_MINUTE + 1)]
+    assert statuses == [302] * limits.UPLOADS_A_MINUTE + [429]
+    assert client_of(course["student_2"]).post("/exercises/bayes/", file("1")).status_code == 302
+    Attempt.objects.update(received=timezone.now() - timedelta(seconds=61))
+    assert send("again").status_code == 302
+
+
+def test_a_small_zip_cannot_fill_the_services_memory():
+    bomb = zipped({f"{n}.csv": bytes(limits.DATA_FILE_SIZE) for n in range(6)})
+    assert read_upload("a.zip", bomb).refused == {
+        "a.zip": "it unpacks to more than the limit of 100 MB"
+    }
+
+
+class Held:
+    """Workers whose jobs end when the test says so."""
+
+    def __init__(self, count):
+        self.count, self.sent = count, []
+
+    def capacity(self):
+        return self.count
+
+    def submit(self, job):
+        self.sent.append((job, future := Future()))
+        return future
+
+
+def dispatcher_with(count):
+    workers = Held(count)
+    return Dispatcher(workers, Settings()), workers.sent
+
+
+def being_graded():
+    return [(a.student.username[-1], a.number) for a in Attempt.objects.filter(state="grading")]
+
+
+def test_a_student_has_one_job_in_flight(course):
+    for name in ("student_1", "student_1", "student_1", "student_2"):
+        attempt(course[name])
+    dispatcher_with(4)[0].step()
+    assert being_graded() == [("1", 1), ("2", 1)]
+
+
+def test_students_take_turns_regrades_come_last_and_each_attempt_has_its_own_inputs(course):
+    attempt(course["marker"], 7, hours_late=-9001)
+    regrade(Attempt.objects.all())
+    for name in ("student_1", "student_1", "student_1", "student_2"):
+        attempt(course[name], hours_late=-9000)
+    (dispatcher, sent), order = dispatcher_with(1), []
+    for _ in range(5):
+        dispatcher.step()
+        order += being_graded()
+        sent[-1][1].set_result([report_of(10)])
+    assert order == [("1", 1), ("2", 1), ("1", 2), ("1", 3), ("r", 1)]
+    assert [job.settings.seed for job, _ in sent] == [0, 0, 1, 2, 0]
+
+
+@pytest.mark.parametrize("what_dies", ["worker", "service"])
+def test_a_job_that_keeps_failing_goes_to_a_person(course, what_dies):
+    made = attempt(course["student_1"])
+    dispatcher, sent = dispatcher_with(1)
+    for _ in range(STARTS):
+        dispatcher.step()
+        assert being_graded() == [("1", 1)]
+        if what_dies == "worker":
+            sent[-1][1].set_exception(RuntimeError("killed"))
+        else:
+            dispatcher, sent = dispatcher_with(1)
+    dispatcher.step()
+    made.refresh_from_db()
+    assert (made.state, made.report().status, made.report().score) == ("done", "grader_error", None)
+    assert "student_1, bayes" in client_of(course["marker"]).get("/class/summary.html").text
+
+
+def test_orderly_stops_are_not_held_against_a_job(course):
+    attempt(course["student_1"])
+    for _ in range(2 * STARTS):
+        dispatcher, sent = dispatcher_with(1)
+        dispatcher.step()
+        dispatcher.hand_back()
+        assert len(sent) == 1
+
+
+def test_the_page_follows_an_upload_from_queued_to_graded(course, send):
+    address, client = send("1").url, client_of(course["student_1"])
+    dispatcher, sent = dispatcher_with(1)
+    for state in ("queued", "grading"):
+        page = client.get(address)
+        assert (f"bayes: {state}" in page.text, page["Refresh"]) == (True, "1")
+        dispatcher.step()
+    sent[0][1].set_result([report_of(7)])
+    dispatcher.step()
+    page = client.get(address)
+    assert ("7 of 10" in page.text, page.has_header("Refresh")) == (True, False)
+
+
+@pytest.mark.parametrize("name", exercises())
+def test_an_exercise_has_its_equations_rendered_and_loads_nothing_from_elsewhere(course, name):
+    page = client_of(course["marker"]).get(f"/exercises/{name}/").text
+    prose = re.sub(r"<pre.*?</pre>", "", page, flags=re.S)
+    assert "<math" in prose
+    assert re.findall(r'\$|\\[a-z]+|style=|src="(?!/static/)', prose) == []
+
+
+def test_the_handout_has_the_open_exercises_and_knows_its_service(course):
+    content = client_of(course["student_1"]).get("/handout.zip").getvalue()
+    handout = zipfile.ZipFile(io.BytesIO(content))
+    assert [n for n in handout.namelist() if n.endswith(".ipynb")] == ["handout/bayes.ipynb"]
+    assert not [n for n in handout.namelist() if "/service/" in n or "reference" in n]
+    assert handout.read("handout/bayesgrade/service-url.txt") == b"http://testserver"
+    assert b"django" not in handout.read("handout/pyproject.toml")

@@ -1,0 +1,59 @@
+"""Attempts in the service's database, with reports made to order."""
+
+from datetime import UTC, datetime, timedelta
+
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.test import Client
+
+from bayesgrade.checks import exercises
+from bayesgrade.report import Report, TaskResult
+from bayesgrade.service.models import Attempt, Upload
+
+DUE = datetime(2027, 2, 1, 17, tzinfo=UTC)
+FAILING = {10: [], 7: ["update"], 3: ["update", "prob_disease_after"]}
+
+
+def report_of(outcome, **fields):
+    """`outcome` is a score in `FAILING`, or the status of a report with none."""
+    if outcome not in FAILING:
+        return Report(exercise="bayes", status=outcome, seed=0, review=[f"It is {outcome}."])
+    tasks = [
+        TaskResult(t.name, "failed", 0, t.points, feedback="<b>wrong</b>")
+        if t.name in FAILING[outcome]
+        else TaskResult(t.name, "passed", t.points, t.points)
+        for t in exercises()["bayes"].tasks
+    ]
+    fields |= {"score": outcome, "max_score": 10, "tasks": tasks}
+    return Report(exercise="bayes", status="graded", seed=0, **fields)
+
+
+def attempt(student, outcome=None, hours_late=-1, **fields):
+    """With no outcome, it is still queued."""
+    report = outcome and report_of(outcome, **fields)
+    made = Attempt.objects.create(
+        student=student,
+        assignment_id="bayes",
+        number=student.attempt_set.count() + 1,
+        name="work.py",
+        received=DUE + timedelta(hours=hours_late),
+        **{"state": "done", "status": report.status, "report_json": report.to_json()}
+        if report
+        else {},
+    )
+    Upload.objects.create(attempt=made, digest="", content=b"# private work")
+    return made
+
+
+def client_of(user, **options):
+    client = Client(**options)
+    if user:
+        client.force_login(user, "django.contrib.auth.backends.ModelBackend")
+    return client
+
+
+def file(content, name="work.py"):
+    return {
+        "file": SimpleUploadedFile(
+            name, content if isinstance(content, bytes) else content.encode()
+        )
+    }
