@@ -12,7 +12,7 @@ from escapes import CONTAINED, class_with_an_escaper
 from live import Service
 from work import BAYES, ROOT, SLOW_BAYES, WRONG_BAYES, answer, command, needs, wait_until, write
 
-pytestmark = [pytest.mark.servers, pytest.mark.xdist_group("cluster")]
+pytestmark = pytest.mark.servers
 
 
 @pytest.fixture
@@ -37,7 +37,7 @@ def test_marks_equal_local_ones_when_a_worker_is_killed(client, tmp_path):
     ) as source:
         works = [SLOW_BAYES, SLOW_BAYES, WRONG_BAYES, BAYES, BAYES, answer("intervals"), "{"]
         write(source, {f"a{n}/work.py": work for n, work in enumerate(works)})
-        far, near = tmp_path / "far", tmp_path / "near"
+        far, near = tmp_path / "out", tmp_path / "near"
         arguments = command("grade", source, "--out", far, "--scheduler", client.scheduler.address)
         with subprocess.Popen(arguments) as remote:
             kill_a_busy_worker(client)

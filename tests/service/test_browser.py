@@ -158,6 +158,8 @@ def test_a_term_in_the_browser(new_page, tmp_path):
         press(staff, "Fill it in")
         look(staff, "gradebook", "Filled")
         assert rows(downloaded(staff, "gradebook-filled.csv"))[1]["Bayes (1)"] == "23"
+        staff.goto(f"{service.url}/exercises/supernova_grid/")
+        look(staff, "equations", "Hand in")
         go(staff, "Class", "Import a policy file")
         look(staff, "policy", "Import a policy file")
         go(staff, "Class", "Extensions", "Add extension")

@@ -154,6 +154,8 @@ def test_settings_that_the_policy_would_refuse_are_not_saved(staff, points, said
     assert Assignment.objects.get(pk="bayes").points == {}
 
 
-def test_an_extension_needs_one_length(student, staff):
+def test_an_extension_needs_one_length_and_a_date_that_cannot_be_misread(student, staff):
+    fields = {"student": student.pk, "until_0": "01/02/2027", "until_1": "17:00"}
+    assert "Write the date as" in staff.post("/admin/service/extension/add/", fields).text
     page = staff.post("/admin/service/extension/add/", {"student": student.pk}).text
     assert "Give either days or a time" in page

@@ -6,6 +6,7 @@ from django import forms
 from django.contrib import admin
 from django.contrib.auth.admin import UserAdmin
 from django.contrib.auth.models import Group, User
+from django.db import models
 from django.http import HttpRequest
 
 from bayesgrade.classroom.policy import checked_policy
@@ -15,10 +16,21 @@ from bayesgrade.service.models import Assignment, Course, Extension, Token
 admin.site.site_header = admin.site.site_title = "Course settings"
 admin.site.index_title = "Settings"
 admin.site.site_url = "/class/"
+admin.site.enable_nav_sidebar = False
 admin.site.unregister([Group, User])
 
 
-class FixedRows(admin.ModelAdmin):  # type: ignore[type-arg]
+class Settings(admin.ModelAdmin):  # type: ignore[type-arg]
+    # Django would read 01/02/2027 as January.
+    formfield_overrides = {  # noqa: RUF012
+        models.DateTimeField: {
+            "input_date_formats": ["%Y-%m-%d"],
+            "error_messages": {"invalid_date": "Write the date as 2027-02-01."},
+        }
+    }
+
+
+class FixedRows(Settings):
     def has_add_permission(self, request: HttpRequest) -> bool:
         return False
 
@@ -53,6 +65,7 @@ class AssignmentAdmin(FixedRows):
 admin.site.register(Course, FixedRows)
 admin.site.register(
     Extension,
+    Settings,
     list_display=("student", "assignment", "days", "until"),
     autocomplete_fields=("student",),
     search_fields=("student__username",),

@@ -84,7 +84,11 @@ def _answer_requests(listener: socket.socket, host: str) -> None:
     from bayesgrade.service.views.accounts import first_link
 
     # The proxy says who is asking, for the throttle on signing in.
-    proxy: dict[str, Any] = {"trusted_proxy": "*", "trusted_proxy_headers": "x-forwarded-for"}
+    proxy: dict[str, Any] = {
+        "trusted_proxy": "*",
+        "trusted_proxy_headers": "x-forwarded-for",
+        "url_scheme": "https",
+    }
     server = create_server(
         get_wsgi_application(),
         sockets=[listener],
@@ -93,7 +97,7 @@ def _answer_requests(listener: socket.socket, host: str) -> None:
         channel_timeout=30,
         asyncore_use_poll=True,
         max_request_body_size=limits.UPLOAD_SIZE + 5 * limits.MB,
-        **(proxy | {"url_scheme": "https"} if site.PUBLIC_URL else {}),
+        **(proxy if site.PUBLIC_URL else {}),
     )
     threading.Thread(target=server.run, daemon=True).start()
 

@@ -43,7 +43,7 @@ def staff_only(view: View) -> View:
 
 def overview(request: HttpRequest) -> HttpResponse:
     assignments, standings = [*Assignment.objects.all()], class_standings()
-    marks = {a: [s.mark for s in standings if s.assignment == a and s.mark] for a in assignments}
+    marks = {a: [s.mark for s in standings if s.assignment == a and s.counted] for a in assignments}
     queued = Attempt.objects.exclude(state=Attempt.DONE).count()
     return render(request, "class.html", {"marks": marks, "queued": queued})
 
