@@ -2,9 +2,13 @@
 
 import re
 
+import numpy as np
 import pytest
 
-from work import UPDATE, answer, feedback, lost
+from bayesgrade.sandbox.patches import Patched
+from bayesgrade.sandbox.stand_ins import NoAnswer
+from bayesgrade.target import Target
+from work import TASKS, UPDATE, answer, feedback, lost
 
 
 def test_follow_through_names_the_function_to_fix(grade):
@@ -57,10 +61,7 @@ def test_work_cannot_be_passed_down_to_a_later_function(grade):
     assert grade(text).score == 0
 
 
-def test_follow_through_reaches_a_sampler_through_two_faulty_functions(grade, monkeypatch):
-    # The reference sampler calls back through the pipe at each step, so a short chain saves time.
-    for name, value in [("WALKERS", 16), ("STEPS", 500), ("BURN_IN", 100)]:
-        monkeypatch.setattr(f"bayesgrade_reference.supernova_mcmc.{name}", value)
+def test_follow_through_reaches_a_sampler_through_two_faulty_functions(grade):
     report = grade(answer("supernova_mcmc", ("H0 = 70", "H0 = 100"), ("chain[3000:]", "chain[:9]")))
     assert [t.status for t in report.tasks] == [
         "follow_through",
@@ -155,3 +156,29 @@ def prob_disease_after(results, hit, p, alarm):
 """
     )
     assert lost(grade(text)) == {"prob_disease_after": "failed"}
+
+
+@pytest.mark.parametrize("name", ["distance_modulus", "log_posterior"])
+def test_a_stand_in_that_is_asked_again_and_again_saves_trips_and_stays_right(name):
+    right, trips = TASKS[name].reference(), []
+    random = np.random.default_rng(0)
+    z, sigma = random.uniform(0.01, 1.5, 20), np.full(20, 0.05)
+    mu = TASKS["distance_modulus"].reference()(z, 0.4, 0.8)
+    patched = Patched(lambda *arguments: trips.append(1) or right(*arguments), NoAnswer)
+
+    def compare(points, z):
+        for point in points:
+            given = (z, *point) if name == "distance_modulus" else (point, z, mu, sigma)
+            with np.errstate(all="ignore"):
+                np.testing.assert_allclose(patched(*given), right(*given), rtol=2e-6, atol=2e-6)
+
+    compare(random.normal([0.4, 0.8], [0.04, 0.08], (4000, 2)), z)
+    assert len(trips) < 1500
+    compare(random.uniform(-0.1, 1.6, (600, 2)), z)  # past the prior, and with no big bang
+    compare([np.array([0.4, 0.8])], z[::-1])
+
+
+def test_the_samplers_stand_in_gives_the_model_answers_chain():
+    target, task = Target(0.4, 0.8, 0.05, 0.08), TASKS["run_chain"]
+    chains = [f(target, [0.4, 0.9], 1) for f in (task.stand_in(), task.reference())]
+    np.testing.assert_allclose(*chains)

@@ -132,9 +132,9 @@ def without_metadata(notebook):
 @pytest.mark.parametrize("exercise", ["bayes", "model_selection"])
 def test_the_written_answer_is_found(save, cell, exercise):
     notebook = notebooks.starter(exercise)
-    assert written_answer(exercise, from_the_question_on(save(notebook).encode()), []) == ""
+    assert written_answer(exercise, from_the_question_on(save(notebook)), []) == ""
     notebook.cells[cell].source += "\nThe priors\ndiffer."
-    text = from_the_question_on(save(notebook).encode())
+    text = from_the_question_on(save(notebook))
     assert (
         written_answer(exercise, text, [])
         == written_answer(exercise, "", [text])

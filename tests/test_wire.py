@@ -4,7 +4,7 @@ import io
 import json
 import struct
 from contextlib import suppress
-from types import SimpleNamespace
+from functools import partial
 
 import numpy as np
 import pytest
@@ -119,8 +119,8 @@ class Babbler:
 @settings(max_examples=150, suppress_health_check=[HealthCheck.nested_given])
 @given(said=st.lists(messages, max_size=3), exercise=st.sampled_from(list(exercises().values())))
 def test_nothing_that_a_child_says_crashes_the_grader_or_passes(said, exercise):
-    launcher = SimpleNamespace(start=lambda: Babbler(b"".join(said) * 30))
-    session = Session(launcher, exercise, Work("work.py", {}, {}), seed=0, time_factor=1)
+    start = partial(Babbler, b"".join(said) * 30)
+    session = Session(start, exercise, Work("work.py", {}, {}), seed=0, time_factor=1)
     report = engine.grade(exercise, session.attempt, seed=0)
     assert report.score == 0
     assert text.render(report).encode()

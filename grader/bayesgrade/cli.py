@@ -16,6 +16,8 @@ from bayesgrade.settings import Settings
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    # Our arrays are small, and the cores are for students. Idle threads would only spin.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # for terminals with no χ
     try:

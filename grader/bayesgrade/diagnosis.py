@@ -18,7 +18,7 @@ from bayesgrade.expect import Mismatch
 from bayesgrade.failure import Failure, Raised
 from bayesgrade.report import Plot
 from bayesgrade.task import Check, Function, Reference, remembered
-from bayesgrade.values import plain
+from bayesgrade.values import copied, plain
 
 # Where NumPy would give nan, plain Python and searches through nan raise one of these.
 BREAKDOWN = re.compile(
@@ -133,7 +133,7 @@ def _asked_once(function: Callable[..., object]) -> Callable[..., object]:
     def ask(*arguments: object) -> object:
         if (key := pickle.dumps(arguments)) not in answers:
             try:
-                answers[key] = function(*copy.deepcopy(arguments))
+                answers[key] = function(*copied(arguments))
             except Failure as failure:
                 answers[key] = failure
         if isinstance(answer := answers[key], Failure):

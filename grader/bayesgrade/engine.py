@@ -172,7 +172,7 @@ def _stand_in(task: Task, used: set[str]) -> Callable[..., object]:
         used.add(task.name)
         return solution(*arguments)
 
-    solution = task.reference()
+    solution = task.stand_in()
     return answer
 
 

@@ -5,6 +5,7 @@ import re
 from collections.abc import Collection, Iterator
 from contextlib import closing
 from dataclasses import replace
+from functools import cache
 from pathlib import PurePosixPath
 
 from bayesgrade import engine, limits
@@ -13,6 +14,7 @@ from bayesgrade.course import course_folder
 from bayesgrade.failure import Failure
 from bayesgrade.report import UNKNOWN_EXERCISE, Report, ReportStatus, printable
 from bayesgrade.sandbox.launcher import Launcher
+from bayesgrade.sandbox.process import Child
 from bayesgrade.sandbox.session import Session, Work
 from bayesgrade.self_check import self_check
 from bayesgrade.settings import Settings
@@ -22,6 +24,26 @@ from bayesgrade.submission.files import Folder, is_named_as_code
 from bayesgrade.submission.written import LONGEST, written_answer
 from bayesgrade.task import Exercise
 from bayesgrade.versions import versions
+
+MAY_FIND_A_TABLE = re.compile(rb"csv|data/|glob\b|(list|iter|scan)dir|walk")
+
+
+class _Children:
+    """A child that has only parsed files has run none of them, and is as good as a new one."""
+
+    def __init__(self, launcher: Launcher) -> None:
+        self._launcher = launcher
+        self._latest: Child | None = None
+
+    def unspoilt(self) -> Child:
+        """A session closes each child that it is given, before it asks for another."""
+        if not self._latest or self._latest.status is not None:
+            self._latest = self._launcher.start()
+        return self._latest
+
+    def close(self) -> None:
+        if self._latest:
+            self._latest.close()
 
 
 def grade_submission(
@@ -35,12 +57,15 @@ def grade_submission(
     """There is always at least one report. `among` names the files that may be the answer."""
     among = folder.code.keys() if among is None else among
     helpers_only = folder.code.keys() - among
-    readable, unreadable = _outline(folder, launcher, settings)
-    choices = Files(readable).choose(list(exercises().values()), among, exercise)
+    with closing(_Children(launcher)) as children:
+        readable, unreadable = _outline(folder, children, settings)
+        choices = Files(readable).choose(list(exercises().values()), among, exercise)
+        reports = {
+            c.exercise.name: _grade(c, readable, folder, children, settings) for c in choices
+        }
 
     used = {file.name for choice in choices for file in (choice.file, *choice.helpers)}
     unused = [file.name for file in readable if file.name not in used]
-    reports = {c.exercise.name: _grade(c, readable, folder, launcher, settings) for c in choices}
     started = {choice.exercise.name for choice in choices if choice.is_started}
 
     for name, reason in unreadable.items():
@@ -100,36 +125,33 @@ def _account_for(
 
 
 def _outline(
-    folder: Folder, launcher: Launcher, settings: Settings
+    folder: Folder, children: _Children, settings: Settings
 ) -> tuple[list[File], dict[str, str]]:
     """The files that can be read, and why the others cannot. Parsing is left to a child."""
     readable, unreadable = [], dict(folder.refused)
-    pending = list(folder.code)
-    while pending:
-        with closing(launcher.start()) as child:
-            while pending and child.status is None:
-                name = pending.pop(0)
-                seconds = limits.READING_SECONDS * settings.time_factor
-                child.allow(seconds, f"reading it took more than {seconds:g} s")
-                child.send("outline", name, folder.code[name], argument_counts())
-                try:
-                    kind, *details = child.receive()
-                except Failure as failure:
-                    is_slow = failure.status == "too_slow"
-                    kind, details = "", [failure.message if is_slow else "Python cannot parse it"]
-                if kind == "outlined":
-                    readable.append(File(name, *details))
-                elif is_named_as_code(name) or name not in folder.data:
-                    unreadable[name] = details[0]
+    seconds = limits.READING_SECONDS * settings.time_factor
+    for name, content in folder.code.items():
+        child = children.unspoilt()
+        child.allow(seconds, f"reading it took more than {seconds:g} s")
+        child.send("outline", name, content, argument_counts())
+        try:
+            kind, *details = child.receive()
+        except Failure as failure:
+            is_slow = failure.status == "too_slow"
+            kind, details = "", [failure.message if is_slow else "Python cannot parse it"]
+        if kind == "outlined":
+            readable.append(File(name, *details))
+        elif is_named_as_code(name) or name not in folder.data:
+            unreadable[name] = details[0]
     return readable, unreadable
 
 
 def _grade(
-    choice: Choice, files: list[File], folder: Folder, launcher: Launcher, settings: Settings
+    choice: Choice, files: list[File], folder: Folder, children: _Children, settings: Settings
 ) -> Report:
     code = {file.name: file.cells for file in (choice.file, *choice.helpers)}
     work = Work(choice.file.name, code, dict(_data_at_hand(folder, b"".join(code.values()))))
-    session = Session(launcher, choice.exercise, work, settings.seed, settings.time_factor)
+    session = Session(children.unspoilt, choice.exercise, work, settings.seed, settings.time_factor)
     with closing(session):
         grade = self_check if settings.self_check else engine.grade
         report = grade(choice.exercise, session.attempt, settings.seed)
@@ -149,13 +171,19 @@ def _grade(
 
 def _data_at_hand(folder: Folder, code: bytes) -> Iterator[tuple[str, bytes]]:
     """The course's tables, and those of the student's own files that their code names."""
-    for table in course_folder("data").glob("*.csv"):
-        yield from ((name, table.read_bytes()) for name in (table.name, f"data/{table.name}"))
+    if MAY_FIND_A_TABLE.search(code):
+        yield from _tables().items()
     room = limits.DISK // 2
     for path, content in folder.data.items():
         if _is_named(path, code) and len(content) <= room:
             room -= len(content)
             yield PurePosixPath(path).name, content
+
+
+@cache
+def _tables() -> dict[str, bytes]:
+    tables = course_folder("data").glob("*.csv")
+    return {name: t.read_bytes() for t in tables for name in (t.name, f"data/{t.name}")}
 
 
 def _is_named(path: str, code: bytes) -> bool:

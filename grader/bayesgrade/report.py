@@ -2,7 +2,7 @@
 
 import json
 import re
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal, Self
 
 FORMAT = 1
@@ -33,6 +33,10 @@ class Plot:
     y_label: str
     series: list[Series]
 
+    @classmethod
+    def from_fields(cls, fields: dict[str, Any]) -> Self:
+        return replace(cls(**fields), series=[Series(**series) for series in fields["series"]])
+
 
 @dataclass(frozen=True)
 class TaskResult:
@@ -50,11 +54,7 @@ class TaskResult:
 
     @classmethod
     def from_fields(cls, fields: dict[str, Any]) -> Self:
-        plots = [
-            Plot(**plot | {"series": [Series(**series) for series in plot["series"]]})
-            for plot in fields["plots"]
-        ]
-        return replace(cls(**fields), plots=plots)
+        return replace(cls(**fields), plots=[Plot.from_fields(plot) for plot in fields["plots"]])
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -87,7 +87,7 @@ class Report:
 
     def to_json(self) -> str:
         # A plot's numbers go on one line.
-        return re.sub(r"\n +(?=[-\d])", " ", json.dumps(asdict(self), indent=2)) + "\n"
+        return re.sub(r"\n +(?=[-\d])", " ", json.dumps(self, default=vars, indent=2)) + "\n"
 
     @classmethod
     def from_json(cls, text: str) -> Self:

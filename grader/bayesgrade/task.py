@@ -1,6 +1,5 @@
 """What an exercise is made of: tasks, and the checks on each."""
 
-import copy
 import hashlib
 import importlib
 import inspect
@@ -19,7 +18,7 @@ from bayesgrade.draws import draw
 from bayesgrade.expect import Call, Result
 from bayesgrade.failure import Failure
 from bayesgrade.report import Plot
-from bayesgrade.values import plain
+from bayesgrade.values import copied, differs, plain
 
 if TYPE_CHECKING:
     from bayesgrade_reference.mistakes import Mistake
@@ -46,14 +45,14 @@ class Function:
 
     def __call__(self, *arguments: object) -> Result:
         call = Call(self.task.name, self.task.parameters, arguments)
-        copies = copy.deepcopy(arguments)
+        copies = copied(arguments)
         try:
             value = self.functions[self.task.name](*copies)
         except Failure as failure:
             failure.message = f"Call:     {call}\n{failure.message}"
             raise
         for name, before, after in zip(call.parameters, arguments, copies, strict=False):
-            if isinstance(before, np.ndarray) and not np.array_equal(before, np.asarray(after)):
+            if differs(before, after):
                 self.changed.add(name)
         return Result(call, plain(value))
 
@@ -90,10 +89,19 @@ class Task:
     draw: Picture | None = None
 
     def reference(self) -> Reference:
-        """The model answer. This and `mistakes` are the only doors to the reference package."""
+        """The model answer. This, `stand_in` and `mistakes` are the only doors to its package."""
         module = importlib.import_module(f"bayesgrade_reference.{self.exercise}")
         solution: Reference = getattr(module, self.name)
         return solution
+
+    def stand_in(self) -> Reference:
+        """What answers in place of a faulty function, to decide follow-through."""
+        if "log_prob" not in self.parameters:
+            return self.reference()
+        sampler: Reference = getattr(
+            importlib.import_module("bayesgrade_reference.stand_ins"), self.name
+        )
+        return sampler
 
     def right_answer(self, *arguments: object) -> Any:
         return remembered(self.reference())(*arguments)

@@ -1,8 +1,9 @@
 """Plain values: all that is kept of whatever a student's function returns."""
 
 import numbers
+from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -31,6 +32,8 @@ def plain(value: object, depth: int = 0) -> Plain:
         return value
     if isinstance(value, str):
         return value[:200]
+    if isinstance(value, float):
+        return float(value)
     if isinstance(value, numbers.Integral) and abs(int(value)) < 2**63:
         return int(value)
     if isinstance(value, list | tuple) and len(value) <= MAX_ITEMS and depth < MAX_DEPTH:
@@ -59,6 +62,18 @@ def _numbers(value: object, depth: int) -> Plain:
         raise TypeError
     array = array.astype(np.float64, copy=False)
     return array if array.ndim else float(array)
+
+
+def copied(arguments: Iterable[Any]) -> list[Any]:
+    """The checks pass numbers, arrays, flat lists and frozen objects, so this goes deep enough."""
+    return [a.copy() if isinstance(a, np.ndarray | list) else a for a in arguments]
+
+
+def differs(before: object, after: Any) -> bool:
+    """Whether an array was changed in place."""
+    if not isinstance(before, np.ndarray):
+        return False
+    return before.shape != after.shape or not (before == after).all()
 
 
 def as_array(value: Plain) -> Array | None:

@@ -28,8 +28,8 @@ def versions() -> dict[str, str]:
 def installed() -> list[str]:
     """Every package, since installing one that a student imports can change their mark."""
     # Some libraries add their own bundled copies to the path as they are imported.
-    found = metadata.distributions(path=[p for p in sys.path if p.endswith("-packages")])
-    return sorted({f"{package.name} {package.version}" for package in found})
+    folders = [Path(folder) for folder in sys.path if folder.endswith("-packages")]
+    return sorted({record.name for folder in folders for record in folder.glob("*-info")})
 
 
 def _checks_digest() -> str:

@@ -2,7 +2,6 @@
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.integrate import cumulative_trapezoid
 
 Array = NDArray[np.float64]
 
@@ -27,7 +26,8 @@ def posterior_std(grid: Array, density: Array) -> float:
 
 def confidence_interval(grid: Array, density: Array, level: float = 0.68) -> tuple[float, float]:
     """The interval that leaves (1 − level)/2 of the probability in each tail."""
-    cumulative = cumulative_trapezoid(density, grid, initial=0)
+    strips = np.diff(grid) * (density[1:] + density[:-1]) / 2
+    cumulative = np.concatenate([[0], np.cumsum(strips)])
     tail = (1 - level) / 2
     low, high = np.interp([tail, 1 - tail], cumulative / cumulative[-1], grid)
     return float(low), float(high)

@@ -12,16 +12,15 @@ Interval = tuple[float, float]
 H0 = 70.0  # km/s/Mpc
 C = 299792.458  # km/s
 
-# 1/E is smooth, so twelve well-placed points (Gauss–Legendre) integrate it as well as quad
-# does, and for every supernova at once.
-NODES, WEIGHTS = np.polynomial.legendre.leggauss(12)
+# 1/E is smooth, so ten well-placed points (Gauss–Legendre) integrate it as well as quad does.
+NODES, WEIGHTS = np.polynomial.legendre.leggauss(10)
+FRACTIONS = (NODES + 1) / 2  # of the way from 0 to z
+POWERS = np.vander(FRACTIONS, 4, increasing=True)
 
 
-def e_squared(z: ArrayLike, omega_m: float, omega_l: float) -> Array:
+def e_squared(z: float | Array, omega_m: float, omega_l: float) -> float | Array:
     """(H/H0)² at redshift z."""
-    omega_k = 1 - omega_m - omega_l
-    stretch = 1 + np.asarray(z, dtype=np.float64)
-    return (omega_m * stretch + omega_k) * stretch**2 + omega_l
+    return omega_m * (1 + z) ** 3 + (1 - omega_m - omega_l) * (1 + z) ** 2 + omega_l
 
 
 def has_big_bang(z_max: float, omega_m: float, omega_l: float) -> bool:
@@ -32,13 +31,23 @@ def has_big_bang(z_max: float, omega_m: float, omega_l: float) -> bool:
     return bool(e_squared(min(max(z_least, 0), z_max), omega_m, omega_l) > 0)
 
 
+def comoving_distance(z: Array, omega_m: float, omega_k: float) -> Array:
+    """∫ dz/E from 0 to each redshift, in units of c/H0."""
+    # Multiplied out, E² is a cubic in z. So one matrix product gives it at every point of every
+    # supernova's integral.
+    cubic = [1, 3 * omega_m + 2 * omega_k, 3 * omega_m + omega_k, omega_m]
+    table = (POWERS * cubic) @ np.array([np.ones_like(z), z, z * z, z * z * z])
+    np.sqrt(table, out=table)  # in place, since making a large array takes longer than filling it
+    np.reciprocal(table, out=table)
+    integral: Array = z / 2 * (WEIGHTS @ table)
+    return integral
+
+
 def distance_modulus(z: ArrayLike, omega_m: float, omega_l: float) -> Array:
     """μ at each redshift, for any curvature."""
     z = np.asarray(z, dtype=np.float64)
-    steps = z[..., np.newaxis] * (NODES + 1) / 2
-    comoving = z / 2 * (1 / np.sqrt(e_squared(steps, omega_m, omega_l)) @ WEIGHTS)
-
     omega_k = 1 - omega_m - omega_l
+    comoving = comoving_distance(z.ravel(), omega_m, omega_k).reshape(z.shape)
     root = np.sqrt(abs(omega_k))
     if omega_k > 0:
         transverse = np.sinh(root * comoving) / root
@@ -55,9 +64,10 @@ def distance_modulus(z: ArrayLike, omega_m: float, omega_l: float) -> Array:
 
 def supernova_chi2(z: Array, mu: Array, sigma: Array, omega_m: float, omega_l: float) -> float:
     """χ² of one universe, which is infinite if that universe had no big bang."""
-    if not has_big_bang(np.max(z), omega_m, omega_l):
+    if not has_big_bang(float(np.max(z)), omega_m, omega_l):
         return np.inf
-    return float(np.sum(((mu - distance_modulus(z, omega_m, omega_l)) / sigma) ** 2))
+    pulls = (mu - distance_modulus(z, omega_m, omega_l)) / sigma
+    return float(np.vdot(pulls, pulls))
 
 
 def supernova_intervals(

@@ -9,13 +9,13 @@ from datetime import datetime, timedelta
 import pytest
 from django.contrib import admin
 from django.contrib.auth.models import User
-from django.contrib.auth.tokens import default_token_generator
 from django.core.management import call_command
+from django.db import OperationalError
 from django.urls import reverse
 
 from bayesgrade.service import urls
 from bayesgrade.service.models import Assignment, Attempt, Token
-from bayesgrade.service.views.accounts import first_link, invitation_link
+from bayesgrade.service.views.accounts import first_link, invitation_link, links
 from uploads import attempt, client_of, file
 from work import PASSWORD, ROOT
 
@@ -164,8 +164,22 @@ def test_an_invitation_works_once_and_shuts_out_whoever_had_the_account(course):
 
 def test_an_invitation_expires(course, monkeypatch):
     link = invitation_link(course["student_1"])
-    monkeypatch.setattr(default_token_generator, "_now", lambda: datetime.now() + timedelta(15))
+    monkeypatch.setattr(links, "_now", lambda: datetime.now() + timedelta(15))
     assert not follow(link)
+
+
+def test_a_new_invitation_ends_the_one_before(course):
+    misdirected, new = (invitation_link(course["student_1"]) for _ in range(2))
+    assert (follow(misdirected), follow(new)) == (False, True)
+
+
+def test_a_database_that_is_away_is_a_clear_refusal(course, monkeypatch):
+    def away(*arguments):
+        raise OperationalError
+
+    monkeypatch.setattr("bayesgrade.service.models.Course.get", away)
+    response = client_of(None).post("/api/exercises/bayes/")
+    assert (response.status_code, "Nothing was stored" in response.text) == (503, True)
 
 
 def test_a_marker_cannot_take_over_an_instructors_account(course):

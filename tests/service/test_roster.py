@@ -38,6 +38,7 @@ def test_rosters_as_people_save_them(imported, content):
         ("username,name\ns3,Three\ns 4,Four\n", "row 3"),
         ("username,name\ns3,Three\nS3,Four\n", "two students have the name"),
         ("username,name\ns3,Three, Student\n", "too many values"),
+        ("username,email\ns3,a@example.org\ns3,b@example.org\n", "two students have the name"),
         ("username,email\ns3,nowhere\n", "valid email"),
         (b"PK\3\4", "is a workbook"),
     ],
@@ -45,6 +46,10 @@ def test_rosters_as_people_save_them(imported, content):
 def test_a_faulty_roster_adds_nobody(imported, content, said):
     added, page = imported(content)
     assert (added, said in page) == ({}, True)
+
+
+def test_an_address_may_have_an_apostrophe(imported):
+    assert imported("email\ns'3@example.org\n")[0] == {"s'3@example.org": ""}
 
 
 def test_links_are_listed_for_those_who_have_not_joined_and_names_stay_text(course, imported):

@@ -102,8 +102,28 @@ def test_an_override_needs_no_upload_and_outlasts_a_regrade(student, staff):
     attempt(student, 10)
     staff.post("/class/bayes/regrade")
     assert (Attempt.objects.get().state, final(student)) == ("queued", 4)
-    staff.post("/class/student_1/bayes.html", {"override": ""})
+    staff.post("/class/student_1/bayes.html", {"override": "", "initial-override": 4})
     assert final(student) == 10
+
+
+def test_one_marker_does_not_undo_anothers_work(student, staff):
+    attempt(student, 7)
+    staff.post("/class/student_1/bayes.html", {"override": 9})
+    staff.post("/class/student_1/bayes.html", {"override": "", "comment": "From an older page"})
+    assert final(student) == 9
+
+
+def test_no_mark_outlasts_a_cut_in_its_points(student, staff):
+    Assignment.objects.update(written=5)
+    staff.post("/class/student_1/bayes.html", {"written": 5, "attempt": attempt(student, 10).pk})
+    finals = []
+    for points in (5, 2, 0):
+        Assignment.objects.update(written=points)
+        finals.append(final(student))
+    assert finals == [15, None, 10]
+    staff.post("/class/student_1/bayes.html", {"override": 10})
+    Assignment.objects.filter(pk="bayes").update(points={"update": 0})
+    assert final(student) is None
 
 
 def test_the_export_has_students_alone_and_no_zero_for_ungraded_work(course, student, staff):
@@ -137,6 +157,9 @@ def test_a_policy_file_for_grade_is_taken_whole_or_not_at_all(student, staff):
     staff.post("/class/policy", file(policy, "policy.toml"))
     assert Assignment.objects.get(pk="bayes").due == DUE - timedelta(days=2)
     assert final(student) == 10  # half of 20
+    staff.post("/class/policy", file(policy.replace("days = 1", "days = 0"), "policy.toml"))
+    assert final(student) == 0
+    assert "year must be" in staff.post("/class/policy", file(policy.replace("2027", "2999"))).text
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,6 @@ from functools import partial
 import numpy as np
 from numpy.polynomial.chebyshev import chebpts1
 from numpy.polynomial.polynomial import polyvander2d
-from scipy.optimize import minimize
 
 from bayesgrade.checks._posterior import Posterior
 from bayesgrade.checks.supernova_grid import distance_modulus, supernova_chi2
@@ -26,6 +25,8 @@ def target_posterior(target: Target) -> Posterior:
 
 @remembered
 def supernova_posterior(z: Array, mu: Array, sigma: Array) -> Posterior:
+    from scipy.optimize import minimize  # slow to import, and only samplers need it
+
     chi2 = partial(supernova_chi2.reference(), z, mu, sigma)
 
     def depth(theta: Array) -> float:

@@ -6,7 +6,6 @@ from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import ndtri
 
 from bayesgrade.values import Array
 
@@ -78,6 +77,8 @@ class Posterior:
 @cache
 def _normal_points() -> Array:
     """Sobol' points fill the plane far more evenly than a grid or random points do."""
-    from scipy.stats import qmc  # slow to import, and only samplers need it
+    # Slow to import, and only samplers need them.
+    from scipy.special import ndtri
+    from scipy.stats import qmc
 
     return ndtri(qmc.Sobol(2, rng=0).random_base2(12))

@@ -1,7 +1,9 @@
 """A one-parameter posterior on a grid, and its summaries."""
 
+from functools import cache, lru_cache
+from statistics import NormalDist
+
 import numpy as np
-from scipy.special import ndtri
 
 from bayesgrade.checks import _pictures
 from bayesgrade.checks._inputs import chi2_offset, factor, level, shift, step
@@ -22,12 +24,14 @@ def gaussian(grid: Array, mean: float, sd: float) -> Array:
     return density
 
 
+@lru_cache(maxsize=256)
 def bell(mean: float, sd: float) -> tuple[Array, Array]:
     """A Gaussian on a grid that is not centred on it."""
     grid = np.linspace(mean - 7 * sd, mean + 9 * sd, 1601)
     return grid, gaussian(grid, mean, sd)
 
 
+@cache
 def triangle() -> tuple[Array, Array]:
     grid = np.linspace(-1, 6, 701)
     return grid, np.interp(grid, [0, 1, 5], [0, 0.4, 0])
@@ -205,7 +209,7 @@ def interval_of_a_triangle(f: Function) -> None:
 def gaussian_intervals(f: Function, centre: float, sd: float, level: float) -> None:
     """At any level and in any units, a Gaussian's interval is the one in the tables."""
     grid, density = bell(centre, sd)
-    half = sd * ndtri((1 + level) / 2)
+    half = sd * NormalDist().inv_cdf((1 + level) / 2)
     tolerance = INTERVAL_STEPS * step(grid) + 0.01 * sd
     expect_close(f(grid, density, level), [centre - half, centre + half], atol=tolerance)
 

@@ -24,6 +24,8 @@ class Cluster:
         self._refused: set[str] = set()
         self._had_workers = False
         self._sent: dict[Future[list[Report]], set[str]] = {}
+        if "://" in address and not address.startswith(("tcp://", "tls://")):
+            raise Refusal("a scheduler's address starts with tcp:// or tls://.")
         try:
             self._client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
         except (OSError, ValueError, TypeError, RuntimeError) as error:

@@ -9,7 +9,15 @@ from pathlib import Path
 from typing import Annotated, Self
 from zoneinfo import ZoneInfo
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationError,
+    model_validator,
+)
 
 from bayesgrade.checks import exercises
 from bayesgrade.failure import Refusal
@@ -23,8 +31,14 @@ def _end_of_day(value: object) -> object:
     return datetime.combine(value, time(23, 59, 59)) if type(value) is date else value
 
 
+def _in_range(moment: datetime) -> datetime:
+    if not 1970 < moment.year < 9000:
+        raise ValueError("that year is out of range. For never, leave it out")
+    return moment
+
+
 Amount = Annotated[float, Field(ge=0, le=10_000)]
-Moment = Annotated[datetime, BeforeValidator(_end_of_day)]
+Moment = Annotated[datetime, BeforeValidator(_end_of_day), AfterValidator(_in_range)]
 
 
 class _Table(BaseModel):

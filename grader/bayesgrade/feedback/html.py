@@ -1,10 +1,11 @@
 """Reports as web pages. Each is one file that loads nothing and runs nothing."""
 
 import base64
+import json
 import os
 import re
 from collections.abc import Mapping, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from urllib.parse import quote
 
 from jinja2 import BaseLoader, Environment, PackageLoader, StrictUndefined
@@ -77,6 +78,13 @@ def _prose(text: str) -> Markup:
 
 
 def _image(plot: Plot) -> str:
+    return _drawn(json.dumps(plot, default=vars))
+
+
+@lru_cache(maxsize=200)
+def _drawn(fields: str) -> str:
+    """Students who make the same mistake get the same plot."""
     from bayesgrade.feedback.plots import svg  # matplotlib is slow to import
 
-    return f"data:image/svg+xml;base64,{base64.b64encode(svg(plot)).decode()}"
+    picture = svg(Plot.from_fields(json.loads(fields)))
+    return f"data:image/svg+xml;base64,{base64.b64encode(picture).decode()}"

@@ -1,6 +1,5 @@
 """The process that student code runs in. It answers requests, and holds nothing secret."""
 
-import copy
 import importlib
 import os
 import sys
@@ -9,7 +8,6 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
-import numpy as np
 import psutil
 
 from bayesgrade.failure import Unreadable
@@ -21,7 +19,7 @@ from bayesgrade.submission.errors import describe, is_about_surroundings
 from bayesgrade.submission.loading import Loader
 from bayesgrade.submission.module import Supervision
 from bayesgrade.submission.outline import outline
-from bayesgrade.values import Unsupported, plain
+from bayesgrade.values import Unsupported, copied, differs, plain
 
 PRELOADED = ("emcee", "scipy.integrate", "scipy.interpolate", "scipy.optimize")
 
@@ -51,8 +49,8 @@ class Conversation:
                 case ["call", name, arguments, seed]:
                     surroundings.reset(seed)
                     self.call(self.loader.function(name), arguments)
-                case ["callback", number, arguments]:
-                    self.send("returned", plain(self.callbacks[number](*arguments)), [])
+                case ["callback", number, points]:
+                    self.send("returned", [plain(self.callbacks[number](p)) for p in points], [])
                 case ["answer", value]:
                     return _with_tuples(value)
                 case _:
@@ -75,7 +73,7 @@ class Conversation:
         self.send("loaded", *self.loader.load(request["main"], request["graded"]))
 
     def call(self, function: Callable[..., object], arguments: list[object]) -> None:
-        originals = copy.deepcopy(arguments)
+        originals = copied(arguments)
         try:
             value = plain(function(*arguments))
         except BaseException as error:
@@ -84,7 +82,7 @@ class Conversation:
         changed = [
             [i, now]
             for i, (now, before) in enumerate(zip(arguments, originals, strict=True))
-            if isinstance(now, np.ndarray) and not np.array_equal(now, np.asarray(before))
+            if differs(before, now)
         ]
         message = wire.encode(["returned", value, changed])
         if not wire.fits(message):

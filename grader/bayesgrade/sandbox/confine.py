@@ -105,7 +105,7 @@ def _all_but(roots: set[Path], hidden: set[Path]) -> Iterator[tuple[Path, Access
             yield path, READ if path.is_dir() else AccessFS.READ_FILE
 
 
-def confine(rules: landlockpy.Ruleset, parent: int) -> None:
+def confine(rules: landlockpy.Ruleset, calls: pyseccomp.SyscallFilter, parent: int) -> None:
     """Confine this process for good. It must have only one thread."""
     libc = ctypes.CDLL(None, use_errno=True)
     # Root keeps its user, whose home may hold Python itself, but loses every privilege.
@@ -116,13 +116,15 @@ def confine(rules: landlockpy.Ruleset, parent: int) -> None:
         raise OSError("the grader has gone")
 
     ration()
-    calls = _call_filter()
+    for name in ("kill", "tgkill"):
+        calls.add_rule(ALLOW, name, Arg(0, EQ, os.getpid()))
     rules.restrict()
     rules.close()
     calls.load()
 
 
-def _call_filter() -> pyseccomp.SyscallFilter:
+def call_filter() -> pyseccomp.SyscallFilter:
+    """The system calls that every child may make. Each adds signals to itself."""
     calls = pyseccomp.SyscallFilter(ERRNO(errno.EPERM))
 
     def allow(name: str, *conditions: Arg, action: int = ALLOW) -> None:
@@ -141,8 +143,6 @@ def _call_filter() -> pyseccomp.SyscallFilter:
     allow("clone3", action=ERRNO(errno.ENOSYS))
     allow("clone", Arg(0, MASKED_EQ, CLONE_THREAD, CLONE_THREAD))
     allow("prlimit64", Arg(0, EQ, 0))
-    for name in ("kill", "tgkill"):
-        allow(name, Arg(0, EQ, os.getpid()))
     for command in ("F_GETFD", "F_SETFD", "F_GETFL", "F_DUPFD", "F_DUPFD_CLOEXEC"):
         allow("fcntl", Arg(1, EQ, getattr(fcntl, command)))
     for request in (termios.TCGETS, termios.TIOCGWINSZ, termios.FIOCLEX, termios.FIONCLEX):

@@ -8,6 +8,7 @@ import socket
 import subprocess
 import sys
 import tempfile
+import time
 from collections.abc import Sequence
 from contextlib import suppress
 from importlib.util import find_spec
@@ -15,7 +16,7 @@ from pathlib import Path
 from typing import Any, Protocol
 
 from bayesgrade.failure import NoSandbox, Refusal
-from bayesgrade.sandbox.process import Child
+from bayesgrade.sandbox.process import TICK, Child
 from bayesgrade.sandbox.proof import prove
 from bayesgrade.sandbox.server import NUMBER, READY
 
@@ -63,7 +64,12 @@ class Sandbox:
             raise
 
     def start(self) -> Child:
+        import fcntl  # Windows has none
+
         (their_input, requests), (replies, their_output) = os.pipe(), os.pipe()
+        for pipe in (requests, replies):
+            with suppress(OSError):  # most calls then cross in one piece
+                fcntl.fcntl(pipe, fcntl.F_SETPIPE_SZ, 2**18)
         pipes = os.fdopen(requests, "wb"), os.fdopen(replies, "rb")
         try:
             socket.send_fds(self._control, [b"+"], [their_input, their_output])
@@ -128,7 +134,8 @@ class Unconfined:
 
         child = Child(process.pid, process.stdin, process.stdout, folder, end)
         child.send("ping")
-        child.receive()  # so that the time spent on imports is not the student's
+        child.receive()
+        time.sleep(2 * TICK)  # so that the time spent on imports is not the student's
         return child
 
     def close(self) -> None:

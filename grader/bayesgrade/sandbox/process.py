@@ -44,15 +44,15 @@ class Child:
         self._watchdog.start()
 
     def clock(self) -> float:
-        """The seconds that the child has used, in computing or in sleeping while we waited."""
-        cpu = 0.0
-        with suppress(psutil.Error):
-            cpu = sum(self._process.cpu_times()[:2])
-        return max(cpu + self._asleep + self._charged, self._wall / WALL_FACTOR)
+        """The seconds that the child has used, in computing or in sleeping while we waited.
+
+        It moves in ticks. To ask the system at each call would cost more than most calls do.
+        """
+        return max(self._cpu + self._asleep + self._charged, self._wall / WALL_FACTOR)
 
     def allow(self, seconds: float, excess: str) -> None:
         """Stop the child, with `excess` as the message, once it has used this much more time."""
-        self._limit = (self.clock() + seconds, excess)
+        self._limit = (self.clock() + TICK + seconds, excess)
 
     def charge(self, seconds: float) -> None:
         """Count work that the trusted process did for the child."""
@@ -82,8 +82,9 @@ class Child:
     def settle(self) -> None:
         """After a task: answer for what it used, and leave no files or threads to the next."""
         with suppress(psutil.Error):
-            fault = self._fault or self._excess()
-            if fault or self._written() > limits.MB or self._process.num_threads() > self._threads:
+            written, threads = self._written(), self._process.num_threads()
+            fault = self._fault or self._excess(written, threads)
+            if fault or written > limits.MB or threads > self._threads:
                 self.close()
             if fault:
                 raise fault
@@ -117,28 +118,25 @@ class Child:
         with suppress(psutil.Error):
             while not self._closing.wait(TICK):
                 self._wall += TICK  # by ticks, so that time spent suspended does not count
-                if self._waiting and self._is_asleep():
+                before, self._cpu = self._cpu, sum(self._process.cpu_times()[:2])
+                # With other threads at work, the main one sleeps, and CPU time counts them.
+                if self._waiting and before == self._cpu and self._process.status() in ASLEEP:
                     self._asleep += TICK
-                if fault := self._excess():
+                if fault := self._excess(self._written(), self._process.num_threads()):
                     self._fault = fault
                     self._process.kill()
                     return
 
-    def _is_asleep(self) -> bool:
-        # With other threads at work, the main one sleeps, and CPU time already counts them.
-        before, self._cpu = self._cpu, sum(self._process.cpu_times()[:2])
-        return before == self._cpu and self._process.status() in ASLEEP
-
-    def _excess(self) -> Failure | None:
+    def _excess(self, written: int, threads: int) -> Failure | None:
         deadline, message = self._limit
         if self.clock() > deadline:
             return TooSlow(message)
-        if self._written() > limits.DISK or scratch.is_overfull(self._folder):
+        if written > limits.DISK or scratch.is_overfull(self._folder):
             return Failure(
                 f"Your code wrote more to disk than the limit of {limits.DISK // limits.MB} MB "
                 f"or {limits.DISK_FILES} files, and was stopped."
             )
-        if self._process.num_threads() > limits.THREADS:
+        if threads > limits.THREADS:
             return Failure(f"Your code started more than {limits.THREADS} threads.")
         return None
 

@@ -22,7 +22,7 @@ def main(control: socket.socket, folder: Path, private: list[Path]) -> None:
     try:
         from bayesgrade.sandbox import confine
 
-        rules = confine.file_rules(folder, private)
+        rules, calls = confine.file_rules(folder, private), confine.call_filter()
     except (ImportError, OSError, RuntimeError) as error:
         control.send(str(error).encode())
         return
@@ -39,7 +39,7 @@ def main(control: socket.socket, folder: Path, private: list[Path]) -> None:
             try:
                 control.close()
                 child.detach()
-                confine.confine(rules, server)
+                confine.confine(rules, calls, server)
                 child.serve(*pipes)
             finally:
                 os._exit(1)
@@ -65,3 +65,4 @@ if __name__ == "__main__":
     finally:
         scratch.empty(Path(folder))
         Path(folder).rmdir()
+    os._exit(0)  # an orderly exit would spend a fifth of a second unloading the libraries

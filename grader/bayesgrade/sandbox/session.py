@@ -2,21 +2,21 @@
 
 import time
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
+from types import SimpleNamespace
 
 import numpy as np
 
 from bayesgrade import limits
 from bayesgrade.failure import Failure, Raised, TooSlow
 from bayesgrade.report import printable
-from bayesgrade.sandbox.launcher import Launcher
 from bayesgrade.sandbox.process import Child
 from bayesgrade.sandbox.wire import Callback, Message
 from bayesgrade.task import Exercise, Functions, Task
-from bayesgrade.values import as_array, plain
+from bayesgrade.values import Array, as_array, plain
 
 
 @dataclass(frozen=True)
@@ -31,10 +31,15 @@ class Work:
 
 class Session:
     def __init__(
-        self, launcher: Launcher, exercise: Exercise, work: Work, seed: int, time_factor: float
+        self,
+        start: Callable[[], Child],
+        exercise: Exercise,
+        work: Work,
+        seed: int,
+        time_factor: float,
     ) -> None:
         self.notes: list[str] = []
-        self._launcher, self._exercise, self._work = launcher, exercise, work
+        self._start, self._exercise, self._work = start, exercise, work
         self._seed, self._time_factor = seed, time_factor
         self._child: Child | None = None
         self._stand_ins: Functions = {}
@@ -123,21 +128,24 @@ class Session:
     def _answer(self, child: Child, name: str, arguments: list[object]) -> Message:
         failures: list[Failure] = []
 
-        def callback(number: int, *arguments: object) -> object:
+        def at_each(number: int, points: Array) -> object:
             # emcee prints any exception that passes through it, but stops quietly at a nan.
             try:
-                child.send("callback", number, arguments)
-                return np.nan if failures else _numeric(self._returned(child, ()))
+                child.send("callback", number, points)
+                if not failures:
+                    return _numeric(self._returned(child, ()))
             except TypeError:
-                return np.nan
+                pass
             except Failure as failure:
                 child.close()
                 failures.append(Failure(failure.message, failure.status, failure.review))
-                return np.nan
+            return np.full(len(points), np.nan)
 
         try:
             numeric = [
-                partial(callback, a.number) if isinstance(a, Callback) else _numeric(a)
+                SimpleNamespace(at_each=partial(at_each, a.number))
+                if isinstance(a, Callback)
+                else _numeric(a)
                 for a in arguments
             ]
             with np.errstate(all="ignore"):
@@ -152,7 +160,7 @@ class Session:
         while self._child is None or self._child.status is not None:
             if failure := self._cannot_load:
                 raise Failure(failure.message, failure.status, "the file could not be loaded")
-            self._child = self._launcher.start()
+            self._child = self._start()
             self._load(self._child)
         return self._child
 

@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 
+from bayesgrade.sandbox.patches import Patched
 from bayesgrade.values import Array, as_array, plain
 
 Function = Callable[..., Any]
@@ -29,9 +30,7 @@ def stand_in(
 ) -> Callable[[Function | None], Function]:
     """Something that wraps the student's own function, or takes its place if there is none."""
 
-    def together(*arguments: object) -> Any:
-        return ask(name, list(arguments))
-
+    together = Patched(lambda *arguments: ask(name, list(arguments)), NoAnswer)
     answer = _ByElement(together) if elementwise else together
 
     def wrap(own: Function | None) -> Function:

@@ -37,23 +37,28 @@ class Callback:
 
 
 def encode(message: Message) -> bytes:
-    payload = bytearray()
+    pieces: list[bytes | memoryview] = []
+    size = 0
+
+    def append(piece: bytes | memoryview) -> int:
+        nonlocal size
+        pieces.append(piece)
+        size += len(piece)
+        return size - len(piece)
 
     def tagged(value: object) -> dict[str, object]:
-        start = len(payload)
         match value:
             case np.ndarray():
-                payload.extend(value.astype("<f8").tobytes())
-                return {"$array": [start, *value.shape]}
+                raw = np.ascontiguousarray(value, "<f8").reshape(-1).view(np.uint8).data
+                return {"$array": [append(raw), *value.shape]}
             case bytes():
-                payload.extend(value)
-                return {"$bytes": [start, len(payload)]}
+                return {"$bytes": [append(value), size]}
             case Target() | Unsupported() | Callback():
                 return {f"${type(value).__name__}": astuple(value)}
         raise TypeError(f"cannot send {type(value).__name__}")
 
     text = json.dumps(message, default=tagged).encode()
-    return FRAME.pack(MARK, len(text), len(payload)) + text + payload
+    return b"".join([FRAME.pack(MARK, len(text), size), text, *pieces])
 
 
 def fits(encoded: bytes) -> bool:
@@ -71,13 +76,13 @@ def receive(read: Callable[[int], bytes], *, trusted: bool) -> Message:
     text, payload = _exactly(read, text_size), _exactly(read, payload_size)
     unclaimed = 0
 
-    def claim(start: int, stop: int) -> bytes:
+    def claim(start: int, stop: int) -> memoryview:
         # Each byte is used once, so a small message cannot unfold into a huge value.
         nonlocal unclaimed
         if not start == unclaimed <= stop <= len(payload):
             raise Junk
         unclaimed = stop
-        return payload[start:stop]
+        return memoryview(payload)[start:stop]
 
     def untagged(fields: dict[str, Any]) -> object:
         match fields:
@@ -87,7 +92,7 @@ def receive(read: Callable[[int], bytes], *, trusted: bool) -> Message:
                 raw = claim(start, start + 8 * math.prod(shape))
                 return np.frombuffer(raw, "<f8").reshape(shape).copy()
             case {"$bytes": [int(start), int(stop)]}:
-                return claim(start, stop)
+                return bytes(claim(start, stop))
             case {"$Unsupported": [str(description)]}:
                 return Unsupported(description[:200])
             case {"$Callback": [int(number)]}:

@@ -12,7 +12,7 @@ from django.core.files.uploadedfile import UploadedFile
 
 from bayesgrade.classroom.policy import tidy
 from bayesgrade.failure import Refusal
-from bayesgrade.service.models import Assignment
+from bayesgrade.service.models import Assignment, Decision
 from bayesgrade.service.standing import Standing
 
 T = TypeVar("T")
@@ -85,15 +85,19 @@ class Marking(forms.Form):
                 max_value=points,
                 label=f"Written answer, out of {points}",
             )
+        for field in self.fields.values():
+            field.show_hidden_initial = not field.widget.is_hidden
         self.order_fields(["written", "override"])
 
     def save(self) -> None:
-        decision, given = self.standing.decision, self.cleaned_data
-        if "written" in given and (given["written"], self.standing.written) != (None, None):
+        """Only what this marker changed, since another may have saved after the page was drawn."""
+        given = self.cleaned_data
+        changes = {name: given[name] for name in self.changed_data if name != "attempt"}
+        if "comment" in changes:
+            changes["comment"] = given["comment"].replace("\r\n", "\n")
+        if "written" in changes:
             # The words that the marker saw, even if more work has come in since.
             seen = [e.report for e in self.standing.entries if e.attempt.pk == given["attempt"]]
-            decision.answer = seen[0].written if seen and seen[0] else ""
-            decision.written = given["written"]
-        decision.override = given["override"]
-        decision.comment = given["comment"].replace("\r\n", "\n")
-        decision.save()
+            changes["answer"] = seen[0].written if seen and seen[0] else ""
+        student, assignment = self.standing.student, self.standing.assignment
+        Decision.objects.update_or_create(changes, student=student, assignment=assignment)

@@ -1,5 +1,6 @@
 from collections.abc import Callable
 
+from django.db import OperationalError
 from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
 from django.utils.cache import add_never_cache_headers
@@ -17,11 +18,23 @@ def every_request(inner: Handler) -> Handler:
     def handle(request: HttpRequest) -> HttpResponse:
         # Taken before any wait for the database, since it decides whether work is late.
         request.META["bayesgrade.received"] = timezone.now()
-        with timezone.override(Course.get().zone()):
-            response = inner(request)
+        response = _answer(inner, request)
         response["Content-Security-Policy"] = CONTENT_POLICY
         if not response.has_header("Cache-Control"):
             add_never_cache_headers(response)  # students share computers
         return response
 
     return handle
+
+
+def _answer(inner: Handler, request: HttpRequest) -> HttpResponse:
+    # PostgreSQL cannot even search for a NUL.
+    if "%00" in request.get_full_path():
+        return HttpResponse("That address is not valid.", "text/plain", 400)
+    try:
+        zone = Course.get().zone()
+    except OperationalError:
+        text = "The service cannot reach its database. Nothing was stored, so try again soon."
+        return HttpResponse(text, "text/plain", 503)
+    with timezone.override(zone):
+        return inner(request)

@@ -2,17 +2,24 @@
 
 import hashlib
 import secrets
+from datetime import datetime
 from functools import cache
 from typing import ClassVar
 from zoneinfo import ZoneInfo, available_timezones
 
 from django.contrib.auth.models import User
+from django.core.exceptions import ValidationError
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 
 from bayesgrade.report import Report
 
 AMOUNT = [MinValueValidator(0), MaxValueValidator(10_000)]
+
+
+def plausible(moment: datetime) -> None:
+    if not 2000 <= moment.year < 2100:
+        raise ValidationError("The year must be from 2000 to 2099. For never, leave it blank.")
 
 
 @cache
@@ -69,7 +76,7 @@ class Assignment(models.Model):
     is_open = models.BooleanField(
         "open", default=False, help_text="Students can read it, and hand work in."
     )
-    due = models.DateTimeField(null=True, blank=True)
+    due = models.DateTimeField(null=True, blank=True, validators=[plausible])
     attempts = models.PositiveSmallIntegerField(
         "attempt limit", null=True, blank=True, validators=[MinValueValidator(1)]
     )
@@ -108,7 +115,7 @@ class Extension(models.Model):
         help_text="Leave it blank for every exercise.",
     )
     days = models.FloatField(null=True, blank=True, validators=AMOUNT)
-    until = models.DateTimeField("or until", null=True, blank=True)
+    until = models.DateTimeField("or until", null=True, blank=True, validators=[plausible])
 
     class Meta:
         constraints: ClassVar = [
@@ -175,6 +182,13 @@ class Decision(models.Model):
         constraints: ClassVar = [
             models.UniqueConstraint(name="one_decision", fields=["student", "assignment"])
         ]
+
+
+class Invitation(models.Model):
+    """It goes into a user's link, so that making a new link ends the one before."""
+
+    user = models.OneToOneField(User, models.CASCADE, primary_key=True)
+    nonce = models.CharField(max_length=32)
 
 
 class Token(models.Model):

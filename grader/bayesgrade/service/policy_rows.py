@@ -3,8 +3,9 @@
 from datetime import datetime
 
 from django.contrib.auth.models import User
+from django.core.exceptions import ValidationError
 from django.db import transaction
-from django.db.models import Q
+from django.db.models import Model, Q
 
 from bayesgrade.checks import exercises
 from bayesgrade.classroom.policy import Policy
@@ -33,16 +34,27 @@ def adopt(policy: Policy) -> None:
 
     for exercise, rules in policy.exercises.items():
         fields = dict(rules) | {"due": placed(rules.due), "column": rules.column or ""}
-        given = {name: fields[name] for name in rules.model_fields_set}
-        Assignment.objects.filter(pk=exercise).update(**given)
+        assignment = Assignment.objects.get(pk=exercise)
+        for name in rules.model_fields_set:
+            setattr(assignment, name, fields[name])
+        _save(assignment)
+    granted = []
     for extension in policy.extensions:
         name = str(extension.student)
         student = User.objects.filter(Q(username__iexact=name) | Q(email__iexact=name)).first()
         if not student:
             raise Refusal(f"{name} has an extension, but is not a user name on the roster.")
-        Extension.objects.get_or_create(
-            student=student,
-            assignment_id=extension.exercise,
-            days=extension.days,
-            until=placed(extension.until),
-        )
+        whose = {"student": student, "assignment_id": extension.exercise}
+        Extension.objects.filter(**whose).delete()
+        granted.append(Extension(**whose, days=extension.days, until=placed(extension.until)))
+    for row in granted:
+        _save(row)
+
+
+def _save(row: Model) -> None:
+    try:
+        row.full_clean()
+    except ValidationError as error:
+        field, (problem, *_) = next(iter(error.message_dict.items()))
+        raise Refusal(f"{row}, {field}: {problem}") from None
+    row.save()

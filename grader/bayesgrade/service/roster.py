@@ -21,7 +21,7 @@ MOST = 5000
 @transaction.atomic
 def import_roster(path: Path) -> tuple[int, int]:
     """How many were added, and how many were known already. Nobody is changed or removed."""
-    known = {name.casefold() for name in User.objects.values_list("username", flat=True)}
+    known = {user.username.casefold(): user for user in User.objects.all()}
     listed: dict[str, User] = {}
     for place, user in _students(path):
         try:
@@ -31,8 +31,13 @@ def import_roster(path: Path) -> tuple[int, int]:
             raise Refusal(f"{path}, row {place}, {getattr(user, field)!r}: {problem}") from None
         # Canvas lists a student once for each section.
         first = listed.setdefault(user.username.casefold(), user)
-        if first.get_full_name() != user.get_full_name():
-            raise Refusal(f"{path}, row {place}: two students have the name {user.username}.")
+        holder = known.get(user.username.casefold(), first)
+        addresses = {person.email.casefold() for person in (user, first, holder)} - {""}
+        if first.get_full_name() != user.get_full_name() or len(addresses) > 1:
+            raise Refusal(
+                f"{path}, row {place}: two students have the name {user.username}. If they are "
+                "one person, make their names and addresses agree."
+            )
     if not listed:
         raise Refusal(f"{path} lists no students.")
     added = [user for name, user in listed.items() if name not in known]

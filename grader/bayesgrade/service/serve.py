@@ -11,7 +11,6 @@ from collections.abc import Callable
 from contextlib import closing, suppress
 from functools import partial
 from typing import Any, NoReturn
-from urllib.parse import urlsplit
 
 import django
 from django.conf import settings as site
@@ -56,10 +55,7 @@ def serve(options: argparse.Namespace) -> None:
 
 def _pass_to_django(options: argparse.Namespace) -> None:
     if options.url:
-        parts = urlsplit(options.url.lower())
-        if parts.scheme != "https" or not parts.hostname or parts.path.strip("/"):
-            raise Refusal("--url must be https:// and a host name, with no path.")
-        os.environ["BAYESGRADE_URL"] = f"https://{parts.netloc.removesuffix(':443')}"
+        os.environ["BAYESGRADE_URL"] = options.url
     if options.home:
         os.environ["BAYESGRADE_HOME"] = str(options.home)
     if options.supernovae:

@@ -1,6 +1,7 @@
 """Django's settings. They vary only with BAYESGRADE_HOME, BAYESGRADE_URL and DATABASE_URL."""
 
 import os
+import re
 from datetime import timedelta
 from importlib.util import find_spec
 from typing import Any
@@ -28,6 +29,16 @@ def _database() -> dict[str, Any]:
         raise Refusal("DATABASE_URL cannot be read. Percent-encode its password.") from None
 
 
+def _public_url() -> str:
+    url = os.environ.get("BAYESGRADE_URL", "").strip().lower().rstrip("/")
+    # `submit` reads the same variable, and may be pointed at a service on this machine.
+    if not url or re.fullmatch(r"http://(localhost|127\.0\.0\.1|\[::1\])(:\d+)?", url):
+        return ""
+    if not re.fullmatch(r"https://[\w.-]+(:\d+)?", url):
+        raise Refusal(f"the public address, {url}, must be https:// and a host name, with no path.")
+    return url.removesuffix(":443")
+
+
 HOME = home()
 SECRET_KEY = secret_key()
 DEBUG = False
@@ -37,16 +48,14 @@ TIME_ZONE = "UTC"
 USE_I18N = False
 SUPERNOVAE = os.environ.get("BAYESGRADE_SUPERNOVAE")
 
-PUBLIC_URL = os.environ.get("BAYESGRADE_URL", "").rstrip("/")
+PUBLIC_URL = _public_url()
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
-if PUBLIC_URL.startswith("https://"):
+if PUBLIC_URL:
     ALLOWED_HOSTS.append(urlsplit(PUBLIC_URL).hostname or "")
     CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
     SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = True
     SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
     SECURE_HSTS_SECONDS = 365 * 86_400
-else:
-    PUBLIC_URL = ""
 # Cookies ignore ports, so the usual names would clash with other sites on localhost.
 SESSION_COOKIE_NAME, CSRF_COOKIE_NAME = "bayesgrade_session", "bayesgrade_csrf"
 CSRF_FAILURE_VIEW = "bayesgrade.service.pages.stale_form"

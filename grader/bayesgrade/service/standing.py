@@ -72,8 +72,10 @@ class Standing:
         self.entries = [self._entry(attempt) for attempt in attempts]
         self.counted = self._counted()
         self.answer = self.counted.report.written if self.counted and self.counted.report else ""
-        # A mark for some words does not pass to others that are sent later.
-        self.written = self.decision.written if self.decision.answer == self.answer else None
+        # A mark does not pass to other words, or outlast the points that it was out of.
+        is_current = self.decision.answer == self.answer
+        is_possible = (self.decision.written or 0) <= assignment.written > 0
+        self.written = self.decision.written if is_current and is_possible else None
         self.mark = self._final_mark()
 
     def days_late(self, moment: datetime) -> int:
@@ -138,7 +140,11 @@ class Standing:
             status: Any = "queued" if counted else "unreadable"
             report = Report(exercise=self.assignment.pk, status=status, seed=0, review=why)
         received = counted.attempt.received if counted else None
-        entry = Manual("", "", self.written, decided.override, received, decided.comment)
+        override = decided.override
+        if override and override > self.policy.full_marks(self.assignment.pk) + 0.005:
+            why = [f"The override of {override:g} is now above the full marks."]
+            report, override = replace(report, review=[*report.review, *why]), None
+        entry = Manual("", "", self.written, override, received, decided.comment)
         mark = self._mark(self.policy.weighted(report), entry)
         return replace(mark, remarks=[*mark.remarks, *entry.remarks()])
 

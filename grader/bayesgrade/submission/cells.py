@@ -21,9 +21,8 @@ def decoded(content: bytes) -> str:
     return ftfy.guess_bytes(content)[0].lstrip("\ufeff")
 
 
-def read_cells(content: bytes) -> list[Cell]:
+def read_cells(text: str) -> list[Cell]:
     """What the file holds decides how it is read. Its name does not."""
-    text = decoded(content)
     cells = _notebook(text) if text.lstrip().startswith("{") else [Cell(None, text)]
     if not any(cell.source.strip("\0 \t\r\n") for cell in cells):
         raise Unreadable(EMPTY)

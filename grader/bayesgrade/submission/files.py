@@ -52,7 +52,7 @@ class Folder:
     ignored: list[str] = field(default_factory=list)
     refused: dict[str, str] = field(default_factory=dict)
     """Files that may hold work, and why each could not be read."""
-    room: int = limits.FOLDER_SIZE
+    room: int = field(default_factory=lambda: limits.FOLDER_SIZE)
     _count: int = 0
     _size: int = 0
 

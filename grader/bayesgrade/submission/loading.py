@@ -13,7 +13,7 @@ from typing import Any
 from bayesgrade.submission import old_names
 from bayesgrade.submission.cells import Cell
 from bayesgrade.submission.module import Module, Problem, Supervision
-from bayesgrade.submission.program import Program
+from bayesgrade.submission.program import Program, main_program
 from bayesgrade.submission.reuse import Binding, graded_binding
 
 
@@ -68,8 +68,7 @@ class Loader(ImportLoader):
 
     def _run_main(self, main: str, graded: Iterable[str]) -> Module:
         self._helpers = {PurePosixPath(name).stem: name for name in self._cells if name != main}
-        is_notebook = any(cell.number for cell in self._cells[main])
-        program = Program(self._cells[main], "" if is_notebook else main, self._helpers)
+        program = main_program(main, tuple(self._cells[main]), frozenset(self._helpers))
         for name, text in program.written.items():
             if name.endswith(".py"):
                 self._cells[name], self._helpers[name[:-3]] = [Cell(None, text)], name

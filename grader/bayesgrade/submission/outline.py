@@ -3,11 +3,10 @@
 import ast
 import hashlib
 import json
-from pathlib import PurePosixPath
 
 from bayesgrade.failure import Unreadable
-from bayesgrade.submission.cells import read_cells
-from bayesgrade.submission.program import Program
+from bayesgrade.submission.cells import decoded, read_cells
+from bayesgrade.submission.program import Program, main_program
 from bayesgrade.submission.statements import Intent, Statement
 from bayesgrade.submission.written import from_the_question_on
 
@@ -23,9 +22,10 @@ def outline(
     "broken", a "misfit" that takes other arguments, or "from" a module; "*" lists the modules
     that are imported whole. Copies of the same work have one digest.
     """
-    cells = read_cells(content)
-    program = Program(cells, PurePosixPath(name).name)
-    inner = [Program(read_cells(t.encode()), n) for n, t in program.written.items() if t.strip()]
+    text = decoded(content)
+    cells = read_cells(text)
+    program = main_program(name, tuple(cells), frozenset())
+    inner = [Program(read_cells(t), n) for n, t in program.written.items() if t.strip()]
     defined = {f: how for f, count in graded.items() if (how := _how(program, f, count))}
     for module in inner:
         for f, count in graded.items():
@@ -39,7 +39,7 @@ def outline(
     digest = hashlib.sha256()
     for statement in program.needed_by(graded):
         digest.update(ast.dump(statement.node).encode())
-    code, prose = json.dumps(cells).encode(), from_the_question_on(content)
+    code, prose = json.dumps(cells).encode(), from_the_question_on(text)
     return code, defined, imports[:1000], digest.hexdigest(), prose
 
 

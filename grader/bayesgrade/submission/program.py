@@ -6,16 +6,21 @@ import linecache
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator
+from functools import lru_cache
 
 from bayesgrade.submission.cells import Cell
 from bayesgrade.submission.statements import AT_HAND, Intent, Statement, analyse
 from bayesgrade.submission.syntax import BAD_SYNTAX, CUT_OFF, Broken, parse
 
 DEFINED_IN_TEXT = re.compile(r"^\s*(?:def|class)\s+(\w+)|^(\w+)\s*=", re.M)
+# The starter's figures are never drawn here, and are most of its code.
+FIGURE_CELL = re.compile(r"@figure\ndef \w+\(\):(?:\n(?: .*+)?)*+")
 
 
 class Program:
-    def __init__(self, cells: list[Cell], prefix: str, own_modules: Collection[str] = ()) -> None:
+    def __init__(
+        self, cells: Iterable[Cell], prefix: str, own_modules: Collection[str] = ()
+    ) -> None:
         """`prefix` is how messages name the file. A notebook's cells can do without."""
         self.statements: list[Statement] = []
         self.broken: dict[str, str] = {}
@@ -25,7 +30,8 @@ class Program:
         """Whether it is a script that stops in the middle of a definition."""
         self._prefix = prefix
         for cell in cells:
-            self._add(cell)
+            if not FIGURE_CELL.fullmatch(cell.source):
+                self._add(cell)
         self._import_written()
         self._index({*own_modules, *(name.removesuffix(".py") for name in self.written)})
 
@@ -86,7 +92,7 @@ class Program:
                     self.binders[name].append(statement)
             changes = statement.changes | statement.operates_on & surest.keys()
             # Settings of libraries, such as `plt.rcParams[...]`, are ours. Patches are theirs.
-            if not _is_patch(statement.node):
+            if changes & libraries and not _is_patch(statement.node):
                 changes -= libraries - statement.declares
             for call in statement.calls:
                 if call.name in changers:
@@ -181,6 +187,13 @@ class Program:
                     pending += new
                     seen |= new
         return found
+
+
+@lru_cache(maxsize=1)
+def main_program(name: str, cells: tuple[Cell, ...], own_modules: frozenset[str]) -> Program:
+    """The child that outlines a file usually goes on to load it."""
+    is_notebook = any(cell.number for cell in cells)
+    return Program(cells, "" if is_notebook else name, own_modules)
 
 
 def _is_given(name: str) -> bool:

@@ -53,7 +53,7 @@ def parse(source: str, line: int = 1) -> Parsed:
     if COLAB_MARK in source:
         source = COLAB_PYLAB.sub(r"\1", COLAB_MAGIC.sub(_uncommented, source))
     try:
-        _add(_tree(source, line), parsed)
+        _add(source, line, parsed)
     except BAD_SYNTAX:
         for part in EXPORTED_CELL.split(source):
             _recover(part, line, parsed)
@@ -70,7 +70,8 @@ def _uncommented(match: re.Match[str]) -> str:
 
 def _tree(source: str, line: int) -> list[ast.stmt]:
     with suppress(*BAD_SYNTAX):
-        return ast.increment_lineno(ast.parse(source), line - 1).body
+        tree = ast.parse(source)
+        return (ast.increment_lineno(tree, line - 1) if line > 1 else tree).body
     if comments := LEADING_COMMENTS.match(source):
         source, line = source[comments.end() :], line + comments[0].count("\n")
     line += source[: len(source) - len(source.lstrip())].count("\n")  # IPython drops these
@@ -93,7 +94,7 @@ def _recover(source: str, line: int, parsed: Parsed) -> None:
         first_error, end = None, start + 1
         for stop in range(start + 1, min(start + MOST_JOINED, len(chunks)) + 1):
             try:
-                _add(_tree("".join(chunks[start:stop]), line), parsed)
+                _add("".join(chunks[start:stop]), line, parsed)
             except BAD_SYNTAX as error:
                 first_error = first_error or error
                 if UNFINISHED.search(str(error)):
@@ -126,9 +127,10 @@ def _chunks(source: str) -> Iterator[str]:
     yield "".join(lines)
 
 
-def _add(nodes: list[ast.stmt], parsed: Parsed) -> None:
+def _add(source: str, line: int, parsed: Parsed) -> None:
     """Add statements, with the code that IPython's translation hides in strings laid open."""
-    for node in nodes:
+    may_have_magic = "%time" in source or "get_ipython" in source
+    for node in _tree(source, line):
         match _magic(node):
             case [name, _, body] if name in PYTHON_CELL_MAGICS:
                 inner = parse(body, node.lineno + 1)
@@ -143,7 +145,8 @@ def _add(nodes: list[ast.stmt], parsed: Parsed) -> None:
             case [_, *_]:
                 pass
             case _:
-                parsed.nodes.append(_Untimed().visit(node) if _has_magic(node) else node)
+                is_timed = may_have_magic and _has_magic(node)
+                parsed.nodes.append(_Untimed().visit(node) if is_timed else node)
 
 
 def _as_experiment(nodes: list[ast.stmt]) -> list[ast.stmt]:

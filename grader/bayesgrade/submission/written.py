@@ -4,16 +4,16 @@ import json
 import re
 from collections.abc import Iterable
 from contextlib import suppress
+from functools import cache
 
 from bayesgrade.course import course_folder
-from bayesgrade.submission.cells import decoded
 
 HEADING = re.compile(r"^[# ]*# *Written question\b.*", re.I | re.M)
 LONGEST = 20_000
 
 
-def from_the_question_on(content: bytes) -> str:
-    text = decoded(content).replace("\r\n", "\n")
+def from_the_question_on(text: str) -> str:
+    text = text.replace("\r\n", "\n")
     is_notebook = text.lstrip().startswith("{")
     text = _prose_and_code(text) if is_notebook else text
     rest = text[heading.end() :][: 2 * LONGEST] if (heading := HEADING.search(text)) else ""
@@ -22,17 +22,23 @@ def from_the_question_on(content: bytes) -> str:
 
 def written_answer(exercise: str, own: str, others: Iterable[str]) -> str:
     """What is there besides the starter's words: in the graded file, or else in a copy of it."""
-    starter = course_folder("exercises") / f"{exercise}.py"
-    if not starter.exists():
-        return ""
-    given = {line.strip() for line in from_the_question_on(starter.read_bytes()).split("\n")} - {""}
-    longest = max(given, key=len, default="")
+    given = _given_lines(exercise)
+    if not given:
+        return ""  # the handout has no starters to compare with
+    longest = max(given, key=len)
     for text in [own, *(other for other in others if longest in other)]:
         for line in given:
             text = text.replace(line, "") if len(line) > 15 else text.replace(f"\n{line}\n", "\n")
         if answer := re.sub(r"\n\s*\n", "\n\n", text).strip():
             return answer.expandtabs(4)
     return ""
+
+
+@cache
+def _given_lines(exercise: str) -> list[str]:
+    starter = course_folder("exercises") / f"{exercise}.py"
+    text = starter.read_text(encoding="utf-8") if starter.exists() else ""
+    return sorted({line.strip() for line in from_the_question_on(text).split("\n")} - {""})
 
 
 def _prose_and_code(notebook: str) -> str:

@@ -1,9 +1,9 @@
 """Mistakes in finding an interval. Each takes ascending values, their weights and the level."""
 
+from statistics import NormalDist
 from typing import Any
 
 import numpy as np
-from scipy.special import ndtri
 
 from ..intervals import Array
 from . import mistake_in
@@ -68,5 +68,5 @@ def gaussian_assumed(
     mean = weights @ values / weights.sum()
     sd = np.sqrt(weights @ (values - mean) ** 2 / weights.sum())
     middle = {"peak": values[weights.argmax()], "median": quantiles(values, weights, 0.5)[0]}
-    half = sd * (ndtri((1 + level) / 2) if scaled else 1)
+    half = sd * (NormalDist().inv_cdf((1 + level) / 2) if scaled else 1)
     return middle.get(centre, mean) + np.array([-half, half])

@@ -3,7 +3,6 @@
 from typing import Any
 
 import numpy as np
-from scipy.integrate import cumulative_trapezoid
 
 from ..intervals import Array, confidence_interval, posterior_from_chi2, posterior_mean
 from . import Answer, mistake_in, mistakes_from
@@ -178,7 +177,7 @@ def indices_for_values(
     grid: Array, density: Array, level: float = 0.68, *, summed: bool, nearest: bool
 ) -> Any:
     """These are positions in the array. The interval is made of the parameter's values there."""
-    below = np.cumsum(density) if summed else cumulative_trapezoid(density, initial=0)
+    below = np.cumsum(density) - (0 if summed else (density + density[0]) / 2)
     tails = below[-1] * np.array([1 - level, 1 + level]) / 2
     if nearest:
         return np.abs(below[:, None] - tails).argmin(axis=0)

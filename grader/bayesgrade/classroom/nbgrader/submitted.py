@@ -57,7 +57,9 @@ def student_cells(content: bytes) -> list[StudentCell]:
         cells = [_cell(fields) for fields in notebook["cells"] if isinstance(fields, dict)]
     except (ValueError, RecursionError, LookupError, TypeError):
         try:
-            cells = [StudentCell(True, _shown(cell.source)) for cell in read_cells(content)]
+            cells = [
+                StudentCell(True, _shown(cell.source)) for cell in read_cells(decoded(content))
+            ]
         except Unreadable:
             return []
     return [cell for cell in cells if cell.source][:SHOWN_CELLS]

@@ -10,6 +10,7 @@ class Migration(migrations.Migration):
     initial = True
 
     dependencies = [
+        ("auth", "0012_alter_user_first_name_max_length"),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 
@@ -32,7 +33,12 @@ class Migration(migrations.Migration):
                         verbose_name="open",
                     ),
                 ),
-                ("due", models.DateTimeField(blank=True, null=True)),
+                (
+                    "due",
+                    models.DateTimeField(
+                        blank=True, null=True, validators=[bayesgrade.service.models.plausible]
+                    ),
+                ),
                 (
                     "attempts",
                     models.PositiveSmallIntegerField(
@@ -191,6 +197,21 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="Invitation",
+            fields=[
+                (
+                    "user",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        serialize=False,
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                ("nonce", models.CharField(max_length=32)),
+            ],
+        ),
+        migrations.CreateModel(
             name="Upload",
             fields=[
                 (
@@ -258,7 +279,15 @@ class Migration(migrations.Migration):
                         ],
                     ),
                 ),
-                ("until", models.DateTimeField(blank=True, null=True, verbose_name="or until")),
+                (
+                    "until",
+                    models.DateTimeField(
+                        blank=True,
+                        null=True,
+                        validators=[bayesgrade.service.models.plausible],
+                        verbose_name="or until",
+                    ),
+                ),
                 (
                     "assignment",
                     models.ForeignKey(

@@ -10,7 +10,7 @@ from django.contrib.auth import login
 from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.forms import UserCreationForm
 from django.contrib.auth.models import User
-from django.contrib.auth.tokens import default_token_generator
+from django.contrib.auth.tokens import PasswordResetTokenGenerator
 from django.contrib.auth.views import LoginView, PasswordChangeView, PasswordResetConfirmView
 from django.db import transaction
 from django.http import HttpRequest, HttpResponse
@@ -21,12 +21,21 @@ from django.utils.http import urlsafe_base64_encode
 from django.views.decorators.http import require_POST
 
 from bayesgrade.service import forms, pages
-from bayesgrade.service.models import Course, Token
+from bayesgrade.service.models import Course, Invitation, Token
 
 BACKEND = settings.AUTHENTICATION_BACKENDS[-1]
 MOST_TOKENS = 20
 _FIRST = secrets.token_urlsafe(24)
 """It lasts only as long as this process."""
+
+
+class _LatestOnly(PasswordResetTokenGenerator):
+    def _make_hash_value(self, user: Any, timestamp: int) -> str:
+        latest = Invitation.objects.filter(user=user).values_list("nonce", flat=True).first()
+        return f"{super()._make_hash_value(user, timestamp)}{latest}"
+
+
+links = _LatestOnly()
 
 
 def signed_in(request: HttpRequest) -> User:
@@ -40,9 +49,10 @@ def first_link() -> str | None:
 
 
 def invitation_link(user: User) -> str:
-    """Django's link to reset a password. It dies when a password is set, or at a sign-in."""
+    """Django's link to reset a password. It dies when it is used or replaced, or at a sign-in."""
+    Invitation.objects.update_or_create(user=user, defaults={"nonce": secrets.token_hex(16)})
     who = urlsafe_base64_encode(str(user.pk).encode())
-    return reverse("invitation", args=[who, default_token_generator.make_token(user)])
+    return reverse("invitation", args=[who, links.make_token(user)])
 
 
 @login_not_required
@@ -75,8 +85,9 @@ password = PasswordChangeView.as_view(
 )
 
 
-class Invitation(PasswordResetConfirmView):
+class AcceptInvitation(PasswordResetConfirmView):
     template_name = "invitation.html"
+    token_generator = links
     extra_context = _form("Choose a password", "Save and sign in")
     success_url = reverse_lazy("home")
     post_reset_login, post_reset_login_backend = True, BACKEND

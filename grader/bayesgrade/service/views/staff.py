@@ -9,6 +9,7 @@ from django.contrib import messages
 from django.contrib.auth.decorators import permission_required
 from django.contrib.auth.models import User
 from django.core.exceptions import PermissionDenied
+from django.db import transaction
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
@@ -85,7 +86,7 @@ def marking(request: HttpRequest, username: str, name: str) -> HttpResponse:
 @require_POST
 def regrade(request: HttpRequest, name: str) -> HttpResponse:
     attempts = Attempt.objects.filter(assignment=get_object_or_404(Assignment, pk=name))
-    student = request.POST.get("student")
+    student = request.GET.get("student")
     who = get_object_or_404(User, username=student) if student else None
     count = intake.regrade(attempts.filter(student=who) if who else attempts)
     messages.success(request, f"{count} upload(s) will be graded again. Your own marks stay.")
@@ -122,6 +123,7 @@ def invite(request: HttpRequest, pk: int) -> HttpResponse:
 
 
 @require_POST
+@transaction.atomic
 def invite_all(request: HttpRequest) -> HttpResponseBase:
     """For a mail merge: a link for each student who has yet to choose a password."""
     students = _invitable(request).filter(is_staff=False).order_by("username")

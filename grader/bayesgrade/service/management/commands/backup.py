@@ -26,9 +26,10 @@ class Command(BaseCommand):
             raise CommandError("The data are in PostgreSQL. Use pg_dump.")
         if Attempt._meta.db_table not in connection.introspection.table_names():
             raise CommandError(f"No service has run in {settings.HOME}. Set BAYESGRADE_HOME.")
-        if folder.exists():
-            raise CommandError(f"{folder} exists. Choose a new folder.")
-        folder.mkdir(mode=0o700, parents=True)
+        try:
+            folder.mkdir(mode=0o700, parents=True)
+        except OSError as error:
+            raise CommandError(f"{folder}: {error.strerror}. Choose a new folder.") from None
         with closing(sqlite3.connect(folder / "partial")) as copy:
             connection.connection.backup(copy)
         shutil.copy(settings.HOME / SECRET, folder)
