@@ -52,6 +52,7 @@ MISTAKES = {
 }
 LOCALS = ("weight", "cdf", "tail", "offsets", "pulls", "root", "stretch", "ordered", "half")
 SCRATCH = {
+    "bayes": "print(prob_disease(0.9, 0.01, 0.0{b}), {a})",
     "intervals": (
         "x = np.linspace({a}, {b}, 401)\n"
         "p = posterior_from_chi2(x, (x - {b} / 2) ** 2, np.ones_like(x))\n"
@@ -63,6 +64,15 @@ SCRATCH = {
         "print(sample_interval(mine[:, 0]), sample_interval(mine[:, 1]))"
     ),
 }
+PADDING = """%matplotlib inline
+def model_{n}(x, a, b):
+    return a * x + b * {n}
+
+grid_{n} = np.linspace(0, 1, 100)
+for i in range(100):
+    grid_{n}[i] = model_{n}(grid_{n}[i], 1, prob_disease(0.9, 0.01, 0.05))
+plt.plot(grid_{n}, label="model {n}")
+"""
 MESS = (
     "%matplotlib inline\n%time total = sum(range(1000))",
     "for i in range(3)\n    print(i)",
@@ -84,8 +94,8 @@ def kind_of(number):
     return "right" if place < 12 else "wrong" if place < 19 else "messy"
 
 
-def student_notebook(exercise, number):
-    chance, kind = random.Random(f"{exercise} {number}"), kind_of(number)
+def student_notebook(exercise, number, kind):
+    chance = random.Random(f"{exercise} {number}")
     answers = _by_function(exercise, _answer(exercise, kind, chance), number)
     notebook = copy.deepcopy(source_notebook(exercise))
     cells = []
@@ -106,17 +116,29 @@ def student_notebook(exercise, number):
     return json.dumps(notebook | {"cells": cells}, indent=1)
 
 
-def write_class(folder, exercise, count):
-    """As `nbgrader collect` leaves it, which `bayesgrade grade` reads too."""
+def write_class(folder, exercise, count, *, plain=False):
+    """As `nbgrader collect` leaves it. In a `plain` class, all are right and use NumPy alone."""
     for number in range(count):
         path = folder / f"student_{number:04}" / exercise / f"{exercise}.ipynb"
         path.parent.mkdir(parents=True)
-        path.write_text(student_notebook(exercise, number), encoding="utf-8")
+        kind = "plain" if plain else kind_of(number)
+        path.write_text(student_notebook(exercise, number, kind), encoding="utf-8")
     return folder
+
+
+def padded_notebook(count):
+    """A right `bayes`, among cells and images that have nothing to do with it."""
+    notebook = json.loads(student_notebook("bayes", 0, "right"))
+    image = {"output_type": "display_data", "data": {"image/png": "A" * 30_000}}
+    cells = [_code_cell(PADDING.format(n=n), f"pad-{n}") for n in range(count)]
+    notebook["cells"] += [cell | {"outputs": [image]} for cell in cells]
+    return json.dumps(notebook)
 
 
 def _answer(exercise, kind, chance):
     style, old, new = chance.choices([*STYLES], [*STYLES.values()])[0], "", ""
+    if kind == "plain":
+        style = chance.choice(["beginner", "vectorised"])
     if kind == "wrong":
         style, old, new = chance.choice(MISTAKES[exercise])
     text = (ANSWERS / style / f"{exercise}.py").read_text(encoding="utf-8")

@@ -18,12 +18,12 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from mutant_oracle import changes_results
 from mutmut.mutation.file_mutation import create_mutations
 
 from bayesgrade import engine
 from bayesgrade.checks import exercises
 from bayesgrade.failure import Raised, TooSlow
+from mutant_oracle import changes_results
 
 PACKAGE = "bayesgrade_reference"
 REQUIRED = 0.95

@@ -9,11 +9,11 @@ from dataclasses import replace
 from functools import partial
 
 import numpy as np
-from chains import metropolis, stretch, supernova_problem, target_problem
 from scipy.stats import beta
 
 from bayesgrade import engine
 from bayesgrade.checks import supernova_mcmc as checks
+from chains import metropolis, stretch, supernova_problem, target_problem
 
 
 def plain(problem, start, seed, power=1.0):

@@ -112,6 +112,10 @@ def expect_close(
     result: Result, expected: ArrayLike, *, rtol: float = 0.0, atol: ArrayLike = 0.0
 ) -> None:
     """Fail unless every number is within `atol + rtol·|expected|` of the expected one."""
+    match result.value, expected, atol:  # most results are one number, and right
+        case float(one), float(right) | int(right), float(slack):
+            if abs(one - right) - (slack + rtol * abs(right)) <= 0:
+                return
     wanted = np.asarray(expected, dtype=np.float64)
     got = result.array(wanted.shape)
     allowed = np.asarray(atol) + rtol * np.abs(wanted)

@@ -38,7 +38,7 @@ def comoving_distance(z: Array, omega_m: float, omega_k: float) -> Array:
     cubic = [1, 3 * omega_m + 2 * omega_k, 3 * omega_m + omega_k, omega_m]
     table = (POWERS * cubic) @ np.array([np.ones_like(z), z, z * z, z * z * z])
     np.sqrt(table, out=table)  # in place, since making a large array takes longer than filling it
-    np.reciprocal(table, out=table)
+    np.divide(1, table, out=table)
     integral: Array = z / 2 * (WEIGHTS @ table)
     return integral
 
