@@ -42,12 +42,14 @@ def intervals(folder):
 
 def own_cost(folder):
     """The difference between two classes of right work leaves out the start-up."""
-    cpu = []
-    for count in (20, 620):
-        source = write_class(folder / f"class{count}", "intervals", count, plain=True)
-        cpu.append(grade(source, folder / f"out{count}", expect=lambda number: "right").cpu)
-    each = 1000 * (cpu[1] - cpu[0]) / 600
-    print(f"A right intervals notebook, with its own few lines of NumPy: {each:.0f} ms of CPU")
+    few, many = (write_class(folder / f"class{n}", "intervals", n, plain=True) for n in (20, 420))
+    for jobs in ("--jobs=1", "--jobs=2"):
+        small, large = (
+            grade(source, folder / f"{source.name}{jobs}", jobs, expect=lambda number: "right")
+            for source in (few, many)
+        )
+        each = 1000 * (large.cpu - small.cpu) / 400
+        print(f"A right intervals notebook, with its own code, {jobs}: {each:.0f} ms of CPU")
 
 
 def mcmc(folder):

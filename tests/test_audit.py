@@ -3,7 +3,9 @@
 import ast
 import inspect
 import re
+from functools import partial
 
+import numpy as np
 import pytest
 
 from bayesgrade.checks import exercises
@@ -85,3 +87,17 @@ def test_each_known_mistake_fails_and_gets_its_own_name(name, seed):
             expected.append(("failed", mistake.name))
             got.append((result.status, result.mistake))
     assert got == expected
+
+
+@each_exercise
+def test_arrays_arrive_as_float64(exercise):
+    kinds = set()
+
+    def spy(task, *arguments):
+        kinds.update(a.dtype.name for a in arguments if isinstance(a, np.ndarray))
+        return task.right_answer(*arguments)
+
+    for task in exercises()[exercise].tasks:
+        if task.name not in ("run_chain", "sample_supernovae"):
+            assert grade_alone(task.name, partial(spy, task)).status == "passed"
+    assert kinds == {"float64"}

@@ -6,7 +6,6 @@ import numpy as np
 import pytest
 
 from bayesgrade.sandbox.patches import Patched
-from bayesgrade.sandbox.stand_ins import NoAnswer
 from bayesgrade.target import Target
 from work import TASKS, UPDATE, answer, feedback, lost
 
@@ -164,7 +163,7 @@ def test_a_stand_in_that_is_asked_again_and_again_saves_trips_and_stays_right(na
     random = np.random.default_rng(0)
     z, sigma = random.uniform(0.01, 1.5, 20), np.full(20, 0.05)
     mu = TASKS["distance_modulus"].reference()(z, 0.4, 0.8)
-    patched = Patched(lambda *arguments: trips.append(1) or right(*arguments), NoAnswer)
+    patched = Patched(lambda *arguments: trips.append(1) or right(*arguments))
 
     def compare(points, z):
         for point in points:

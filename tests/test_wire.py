@@ -21,7 +21,7 @@ from bayesgrade.target import Target
 
 
 def decode(data):
-    return wire.receive(io.BytesIO(data).read, trusted=False)
+    return wire.receive(io.BytesIO(data).read)
 
 
 def framed(value, payload=b""):
@@ -108,7 +108,7 @@ class Babbler:
 
     def receive(self):
         try:
-            return wire.receive(self.stream.read, trusted=False)
+            return wire.receive(self.stream.read)
         except (wire.Junk, EOFError):
             self.reject()
 

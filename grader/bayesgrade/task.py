@@ -7,7 +7,7 @@ import pickle
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, lru_cache
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
@@ -22,6 +22,8 @@ from bayesgrade.values import copied, differs, plain
 
 if TYPE_CHECKING:
     from bayesgrade_reference.mistakes import Mistake
+
+USUAL_SECONDS = 5
 
 Functions = Mapping[str, Callable[..., object]]
 Reference = Callable[..., Any]
@@ -89,25 +91,24 @@ class Task:
     draw: Picture | None = None
 
     def reference(self) -> Reference:
-        """The model answer. This, `stand_in` and `mistakes` are the only doors to its package."""
-        module = importlib.import_module(f"bayesgrade_reference.{self.exercise}")
-        solution: Reference = getattr(module, self.name)
+        """The model answer."""
+        solution: Reference = getattr(_private(self.exercise), self.name)
         return solution
 
     def stand_in(self) -> Reference:
         """What answers in place of a faulty function, to decide follow-through."""
         if "log_prob" not in self.parameters:
             return self.reference()
-        sampler: Reference = getattr(
-            importlib.import_module("bayesgrade_reference.stand_ins"), self.name
-        )
+        sampler: Reference = getattr(_private("stand_ins"), self.name)
         return sampler
 
     def right_answer(self, *arguments: object) -> Any:
-        return remembered(self.reference())(*arguments)
+        # A look-up reads all of the arrays, which takes as long as a quick task does.
+        is_slow = self.seconds > USUAL_SECONDS
+        return (remembered(self.reference()) if is_slow else self.reference())(*arguments)
 
     def mistakes(self) -> "list[Mistake]":
-        package = importlib.import_module("bayesgrade_reference.mistakes")
+        package = _private("mistakes")
         if find_spec(name := f"{package.__name__}.{self.exercise}"):
             importlib.import_module(name)
         return list(package.KNOWN[self.name])
@@ -119,7 +120,7 @@ class Task:
 
     def property(self, count: int = 12, /, **strategies: SearchStrategy[Any]) -> Callable[[F], F]:
         """Add something that holds for any input, tried on `count` that Hypothesis draws."""
-        inputs = cache(lambda seed: draw(strategies, count, seed))
+        inputs = lru_cache(32)(lambda seed: draw(strategies, count, seed))
 
         def add(check: F) -> F:
             def run(f: Function, reference: Reference, seed: int) -> None:
@@ -167,7 +168,7 @@ class Exercise:
         *,
         points: int,
         hint: str,
-        seconds: float = 5,
+        seconds: float = USUAL_SECONDS,
         elementwise: bool = False,
         needs_reference: bool = True,
     ) -> Task:
@@ -207,6 +208,12 @@ def remembered(function: Callable[..., T]) -> Callable[..., T]:
         return answer
 
     return recall
+
+
+@cache
+def _private(module: str) -> Any:
+    """The only door to the reference package, which the handout lacks."""
+    return importlib.import_module(f"bayesgrade_reference.{module}")
 
 
 def _statement(check: Callable[..., None]) -> str:

@@ -71,9 +71,9 @@ def copied(arguments: Iterable[Any]) -> list[Any]:
 
 def differs(before: object, after: Any) -> bool:
     """Whether an array was changed in place."""
-    if not isinstance(before, np.ndarray):
-        return False
-    return before.shape != after.shape or not (before == after).all()
+    return isinstance(before, np.ndarray) and (
+        before.shape != after.shape or before.tobytes() != after.tobytes()
+    )
 
 
 def as_array(value: Plain) -> Array | None:

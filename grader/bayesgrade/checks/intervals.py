@@ -6,7 +6,7 @@ from statistics import NormalDist
 import numpy as np
 
 from bayesgrade.checks import _pictures
-from bayesgrade.checks._inputs import chi2_offset, factor, level, shift, step
+from bayesgrade.checks._inputs import chi2_offset, factor, level, same_for_everyone, shift, step
 from bayesgrade.expect import Result, expect_close, sign_of
 from bayesgrade.report import Plot
 from bayesgrade.task import Exercise, Function, Random, Reference
@@ -37,6 +37,7 @@ def triangle() -> tuple[Array, Array]:
     return grid, np.interp(grid, [0, 1, 5], [0, 0.4, 0])
 
 
+@same_for_everyone
 def lopsided(random: Random) -> list[tuple[Array, Array]]:
     """Densities whose mean, median and mode differ, as do the kinds of interval."""
     wide, positive = np.linspace(-7, 13, 1501), np.linspace(0.005, 40, 8000)
@@ -76,10 +77,10 @@ def uninformative_data(f: Function, chi2: float, sd: float, height: float) -> No
     expect_density(f, grid, np.full_like(grid, chi2), height * density, density)
 
 
-@posterior_from_chi2.comparison
-def priors_that_matter(f: Function, reference: Reference, random: Random) -> None:
-    """The density is right for a sloping prior, one that is 0 in places, and χ² near 2000."""
+@same_for_everyone
+def telling_priors(random: Random) -> list[tuple[Array, Array, Array]]:
     u = np.linspace(-6, 8, 2801)
+    cases = []
     for least, steep, prior in [
         (12, False, np.exp(-random.uniform(0.8, 1.2) * u)),
         (1700, False, 3 * gaussian(u, random.uniform(1, 2), 0.7)),
@@ -89,6 +90,14 @@ def priors_that_matter(f: Function, reference: Reference, random: Random) -> Non
         grid = float(random.choice([0.1, 3, 20])) * (u + int(random.integers(-9, 10)))
         # On real data, χ² climbs by many thousands towards the ends of a grid.
         chi2 = least + (u * (1 + 0.3 * np.tanh(u))) ** 2 + steep * (u / 2) ** 8
+        cases.append((grid, chi2, prior))
+    return cases
+
+
+@posterior_from_chi2.comparison
+def priors_that_matter(f: Function, reference: Reference, random: Random) -> None:
+    """The density is right for a sloping prior, one that is 0 in places, and χ² near 2000."""
+    for grid, chi2, prior in telling_priors(random):
         expect_density(f, grid, chi2, prior, reference(grid, chi2, prior))
 
 

@@ -2,16 +2,19 @@
 
 import importlib
 import os
+import pickle
 import sys
 import threading
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
+import numpy as np
 import psutil
 
 from bayesgrade.failure import Unreadable
 from bayesgrade.sandbox import wire
+from bayesgrade.sandbox.patches import Patched
 from bayesgrade.sandbox.proof import probe
 from bayesgrade.sandbox.stand_ins import NoAnswer, stand_in
 from bayesgrade.submission import surroundings
@@ -37,7 +40,10 @@ class Conversation:
     def listen(self) -> Any:
         """Serve requests until an answer to our own question arrives."""
         while True:
-            match wire.receive(self.requests.read, trusted=True):
+            match pickle.load(self.requests):
+                case ["call", name, arguments, seed]:
+                    surroundings.reset(seed)
+                    self.call(self.loader.function(name), arguments)
                 case ["ping"]:
                     self.send("pong")
                 case ["probe", *arguments]:
@@ -46,11 +52,8 @@ class Conversation:
                     self.outline(*arguments)
                 case ["load", request]:
                     self.load(request)
-                case ["call", name, arguments, seed]:
-                    surroundings.reset(seed)
-                    self.call(self.loader.function(name), arguments)
                 case ["callback", number, points]:
-                    self.send("returned", [plain(self.callbacks[number](p)) for p in points], [])
+                    self.send("returned", [self.callbacks[number](p) for p in points], [])
                 case ["answer", value]:
                     return _with_tuples(value)
                 case _:
@@ -107,7 +110,7 @@ class Conversation:
             del self.callbacks[depth:]
 
     def callback(self, function: Callable[..., object]) -> wire.Callback:
-        self.callbacks.append(function)
+        self.callbacks.append(Patched(lambda point: plain(function(point))))
         return wire.Callback(len(self.callbacks) - 1)
 
 
@@ -120,6 +123,12 @@ def prepare() -> None:
     surroundings.install()
     for name in PRELOADED:
         importlib.import_module(name)
+    # Python tunes code as it runs, and each child would otherwise do that for itself.
+    for n in range(20):
+        outline(
+            "warm.py", f"import a\ndef f(b):\n    b[0] = a.c(b, {n})\nd = f(a)".encode(), {"f": 1}
+        )
+        wire.encode(["warm", plain(np.ones(2))])
 
 
 def detach() -> None:
@@ -131,7 +140,7 @@ def detach() -> None:
 
 
 def serve(requests: int, replies: int) -> None:
-    with suppress(EOFError):
+    with suppress(EOFError, pickle.UnpicklingError):
         Conversation(requests, replies).listen()
 
 

@@ -44,6 +44,7 @@ HARMLESS_CALLS = """
     clock_gettime clock_getres gettimeofday time times getrusage getrandom getrlimit
     getpid gettid getppid getuid geteuid getgid getegid uname sysinfo
 """
+libc = ctypes.CDLL(None, use_errno=True)
 CLONE_THREAD = 0x10000
 PR_SET_PDEATHSIG = 1
 CAPABILITY_VERSION = 0x20080522
@@ -107,7 +108,6 @@ def _all_but(roots: set[Path], hidden: set[Path]) -> Iterator[tuple[Path, Access
 
 def confine(rules: landlockpy.Ruleset, calls: pyseccomp.SyscallFilter, parent: int) -> None:
     """Confine this process for good. It must have only one thread."""
-    libc = ctypes.CDLL(None, use_errno=True)
     # Root keeps its user, whose home may hold Python itself, but loses every privilege.
     header, nothing = (ctypes.c_uint32 * 2)(CAPABILITY_VERSION, 0), (ctypes.c_uint32 * 6)()
     if libc.capset(header, nothing) or libc.prctl(PR_SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0):

@@ -1,6 +1,6 @@
 """Spares the pipe a trip for each step of a chain, or each point of a grid.
 
-There a stand-in is asked thousands of times about the same data, and only two parameters change.
+In follow-through, a function is asked thousands of times while only two parameters change.
 Its answers are smooth in those, so a few of them fix a polynomial on each small square.
 """
 
@@ -20,29 +20,29 @@ SIDE = 0.15
 # No round number is on an edge, where an optimiser's tiny steps would feel the seam.
 ORIGIN = 0.00123456789
 TOLERANCE = 1e-6
-MOST_NUMBERS = 2000
+MOST_DATA = 2000
 POWERS = np.arange(8)
 NODES = chebpts1(len(POWERS))
 CORNERS = [(-1, -1), (-1, 1), (1, -1), (1, 1)]
 
 
 class Patched:
-    def __init__(self, exact: Callable[..., Any], declined: type[Exception]) -> None:
-        self._exact, self._declined = exact, declined
+    def __init__(self, exact: Callable[..., Any]) -> None:
+        self._exact = exact
         self._data: list[bytes] = []
         self._asked, self._last = 0, (math.inf, math.inf)
         self._patches: dict[tuple[int, int], Array | None] = {}
 
     def __call__(self, *arguments: Any) -> Any:
         match arguments:
-            case [*arrays, float(x), float(y)]:
+            case [*arrays, float(x), float(y)] if arrays:
                 place = _after
             case [theta, *arrays] if isinstance(theta, np.ndarray) and theta.shape == (2,):
                 (x, y), place = theta.tolist(), _before
             case _:
                 return self._exact(*arguments)
-        is_data = arrays and all(type(a) is np.ndarray and a.ndim == 1 for a in arrays)
-        if not (is_data and len(arrays[0]) <= MOST_NUMBERS and math.isfinite(x + y)):
+        is_data = all(type(a) is np.ndarray and a.ndim == 1 and len(a) <= MOST_DATA for a in arrays)
+        if not (is_data and math.isfinite(x + y)):
             return self._exact(*arguments)
 
         if (data := [array.tobytes() for array in arrays]) != self._data:
@@ -66,7 +66,8 @@ class Patched:
             x, y = (ORIGIN + SIDE * (n + (t + 1) / 2) for n, t in zip(square, (u, v), strict=True))
             return np.asarray(self._exact(*arguments_at(x, y)), dtype=np.float64)
 
-        with suppress(self._declined), np.errstate(all="ignore"):
+        # The question may be refused at a point that was never asked about.
+        with suppress(Exception), np.errstate(all="ignore"):
             if np.all(np.isfinite(corners := [exact(*corner) for corner in CORNERS])):
                 inverse = np.linalg.inv(NODES[:, None] ** POWERS)
                 known = [[exact(u, v) for v in NODES] for u in NODES]

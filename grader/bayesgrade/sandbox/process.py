@@ -1,5 +1,6 @@
 """One child, as the trusted process sees it: a pipe, and a watch on what it uses."""
 
+import pickle
 import signal
 import sys
 import threading
@@ -62,7 +63,7 @@ class Child:
         self._waiting = True
         # If the child has gone, the next `receive` says why.
         with suppress(OSError, ValueError):
-            self._requests.write(wire.encode(list(message)))
+            self._requests.write(pickle.dumps(message, protocol=5))
             self._requests.flush()
         self._waiting = False
 
@@ -71,7 +72,7 @@ class Child:
             self._died()
         self._waiting = True
         try:
-            message = wire.receive(self._read, trusted=False)
+            message = wire.receive(self._read)
         except EOFError:
             self._died()
         except wire.Junk:

@@ -92,7 +92,9 @@ class Session:
         self._calls += 1
         seed = zlib.crc32(f"{self._seed} {graded.name} {self._calls}".encode())
         started = child.clock()
-        child.send("call", task.name, arguments, seed)
+        # A NumPy scalar would give nan where the student's own numbers raise an error.
+        sent = [float(a) if isinstance(a, float) else a for a in arguments]
+        child.send("call", task.name, sent, seed)
         try:
             return self._returned(child, arguments)
         finally:

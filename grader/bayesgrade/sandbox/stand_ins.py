@@ -30,7 +30,7 @@ def stand_in(
 ) -> Callable[[Function | None], Function]:
     """Something that wraps the student's own function, or takes its place if there is none."""
 
-    together = Patched(lambda *arguments: ask(name, list(arguments)), NoAnswer)
+    together = Patched(lambda *arguments: ask(name, list(arguments)))
     answer = _ByElement(together) if elementwise else together
 
     def wrap(own: Function | None) -> Function:

@@ -1,6 +1,7 @@
-"""Messages on the pipe: JSON, followed by the raw bytes of any arrays in it.
+"""The child's messages: JSON, followed by the raw bytes of any arrays in it.
 
 The child may write anything at all. Decoding builds only plain values, within fixed sizes.
+Requests to the child can be trusted, and are simply pickled.
 """
 
 import json
@@ -13,7 +14,6 @@ from typing import Any
 import numpy as np
 
 from bayesgrade.limits import MB
-from bayesgrade.target import Target
 from bayesgrade.values import MAX_NUMBERS, Unsupported
 
 FRAME = struct.Struct("<4sII")
@@ -53,7 +53,7 @@ def encode(message: Message) -> bytes:
                 return {"$array": [append(raw), *value.shape]}
             case bytes():
                 return {"$bytes": [append(value), size]}
-            case Target() | Unsupported() | Callback():
+            case Unsupported() | Callback():
                 return {f"${type(value).__name__}": astuple(value)}
         raise TypeError(f"cannot send {type(value).__name__}")
 
@@ -67,10 +67,10 @@ def fits(encoded: bytes) -> bool:
     return bool(mark == MARK and text_size <= MAX_TEXT and payload_size <= MAX_PAYLOAD)
 
 
-def receive(read: Callable[[int], bytes], *, trusted: bool) -> Message:
+def receive(read: Callable[[int], bytes]) -> Message:
     """The next message. Raises EOFError if the sender has gone, and Junk for all else."""
     frame = _exactly(read, FRAME.size)
-    if not (trusted or fits(frame)):
+    if not fits(frame):
         raise Junk
     _, text_size, payload_size = FRAME.unpack(frame)
     text, payload = _exactly(read, text_size), _exactly(read, payload_size)
@@ -97,8 +97,6 @@ def receive(read: Callable[[int], bytes], *, trusted: bool) -> Message:
                 return Unsupported(description[:200])
             case {"$Callback": [int(number)]}:
                 return Callback(number)
-            case {"$Target": values} if trusted:
-                return Target(*values)
         return fields
 
     try:

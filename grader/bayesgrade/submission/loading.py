@@ -42,7 +42,9 @@ class Loader(ImportLoader):
             binding = graded_binding(module.history[name], count)
             self._functions[name] = binding.value if binding else module.names.get(name)
             if binding:
-                self._views[name] = module.view(binding.statement) | {name: binding}
+                view = module.view(binding.statement) | {name: binding}
+                is_reused = module.program.is_reused
+                self._views[name] = {n: b for n, b in view.items() if not b or is_reused(n)}
             if name in stand_ins:
                 continue
             problem = self._problem(module, name)
@@ -58,12 +60,12 @@ class Loader(ImportLoader):
 
     def function(self, name: str) -> Any:
         """A graded function, with each reused name put back as that function knew it."""
-        module = self._modules[0]
+        names = self._modules[0].names
         for used, binding in self._views.get(name, {}).items():
             if binding is None:
-                module.names.pop(used, None)
-            elif module.program.is_reused(used):
-                module.names[used] = binding.value
+                names.pop(used, None)
+            else:
+                names[used] = binding.value
         return self._functions[name]
 
     def _run_main(self, main: str, graded: Iterable[str]) -> Module:

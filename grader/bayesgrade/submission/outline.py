@@ -3,6 +3,8 @@
 import ast
 import hashlib
 import json
+import re
+from types import CodeType
 
 from bayesgrade.failure import Unreadable
 from bayesgrade.submission.cells import decoded, read_cells
@@ -10,6 +12,8 @@ from bayesgrade.submission.program import Program, main_program
 from bayesgrade.submission.statements import Intent, Statement
 from bayesgrade.submission.written import from_the_question_on
 
+# Images are most of a notebook's bytes.
+IMAGE = re.compile(rb'"image/(?:png|jpeg)": ?"[A-Za-z0-9+/=]*+(?:\\n)?"')
 WRAPPERS = {"vectorize", "partial", "jit", "njit", "lru_cache", "cache"}
 
 
@@ -22,7 +26,7 @@ def outline(
     "broken", a "misfit" that takes other arguments, or "from" a module; "*" lists the modules
     that are imported whole. Copies of the same work have one digest.
     """
-    text = decoded(content)
+    text = decoded(IMAGE.sub(b'"": ""', content))
     cells = read_cells(text)
     program = main_program(name, tuple(cells), frozenset())
     inner = [Program(read_cells(t), n) for n, t in program.written.items() if t.strip()]
@@ -36,11 +40,15 @@ def outline(
     defined["*"] = " ".join(_module(statement) for statement in program.binders["*"])
     imports = sorted({module for statement in program.statements for module in statement.imports})
 
-    digest = hashlib.sha256()
-    for statement in program.needed_by(graded):
-        digest.update(ast.dump(statement.node).encode())
+    digest = hashlib.sha256(repr([_essence(s.code) for s in program.needed_by(graded)]).encode())
     code, prose = json.dumps(cells).encode(), from_the_question_on(text)
     return code, defined, imports[:1000], digest.hexdigest(), prose
+
+
+def _essence(code: CodeType) -> tuple[object, ...]:
+    """What the code does, wherever in a file it stands."""
+    constants = [_essence(c) if isinstance(c, CodeType) else c for c in code.co_consts]
+    return code.co_code, code.co_names, code.co_varnames, constants
 
 
 def _how(program: Program, name: str, count: int) -> str | None:

@@ -14,6 +14,8 @@ from typing import NamedTuple, TypeGuard
 
 DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 SCOPES = (*DEFINITIONS, ast.Lambda, ast.comprehension)
+INERT = (ast.Name, ast.expr_context, ast.operator, ast.BinOp, ast.UnaryOp, ast.arg)
+"""Most nodes are these, and by themselves they tell nothing."""
 
 CHANGE_THEIR_OBJECT = {"append", "extend", "insert", "update", "add", "setdefault", "pop", "sort"}
 CHANGE_THEIR_ARGUMENT = {"copyto", "put", "place", "putmask", "fill_diagonal", "shuffle", "setattr"}
@@ -84,7 +86,7 @@ class Statement:
 
 def analyse(node: ast.stmt, filename: str, place: str, intent: Intent) -> Statement:
     """Raises SyntaxError for what only the compiler sees, such as `return` outside a function."""
-    parts = list(ast.walk(node))
+    parts = [part for part in ast.walk(node) if not isinstance(part, INERT)]
     for part in parts:
         _adapt(part)
     # Annotations are never evaluated, so the names in them need not exist.
@@ -93,7 +95,7 @@ def analyse(node: ast.stmt, filename: str, place: str, intent: Intent) -> Statem
     statement = Statement(node, code, place)
     _read_bytecode(statement, code, intent)
     for part in parts:
-        _read_node(statement, part)
+        _read_node(statement, part, parts)
     _read_strings(statement, parts)
 
     for name in _incidental(node) & statement.binds.keys():
@@ -138,7 +140,7 @@ def _read_bytecode(statement: Statement, code: CodeType, intent: Intent) -> None
             _read_bytecode(statement, constant, intent)
 
 
-def _read_node(statement: Statement, node: ast.AST) -> None:
+def _read_node(statement: Statement, node: ast.AST, parts: list[ast.AST]) -> None:
     statement.changes |= _altered(node)
     statement.operates_on |= _operated_on(node)
     match node:
@@ -153,7 +155,8 @@ def _read_node(statement: Statement, node: ast.AST) -> None:
             statement.aliases += [(n, source) for n in _stored(target) for source in sources]
         case ast.FunctionDef(name, arguments):
             parameters = {a.arg for a in [*arguments.posonlyargs, *arguments.args]}
-            if any((_altered(part) | _operated_on(part)) & parameters for part in ast.walk(node)):
+            inside = parts if node is statement.node else ast.walk(node)
+            if any((_altered(part) | _operated_on(part)) & parameters for part in inside):
                 statement.changers.add(name)
         case ast.Import(names):
             statement.imports.update(part for n in names for part in n.name.split("."))

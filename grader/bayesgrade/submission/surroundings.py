@@ -2,10 +2,13 @@
 
 import builtins
 import io
+import itertools
 import os
 import random
 import sys
 import warnings
+from collections.abc import Iterator
+from functools import partial
 from pathlib import PureWindowsPath
 from typing import Any, NoReturn
 from unittest.mock import MagicMock
@@ -50,9 +53,13 @@ def reset(seed: int) -> None:
     random.seed(seed)
     np.random.seed(seed)
     # This is where a generator that is made with no seed gets one.
-    vars(np.random.bit_generator)["randbits"] = random.Random(seed).getrandbits
+    vars(np.random.bit_generator)["randbits"] = partial(_bits, seed, itertools.count())
     if pyplot := sys.modules.get("matplotlib.pyplot"):
         pyplot.close("all")
+
+
+def _bits(seed: int, asked: Iterator[int], count: int) -> int:
+    return random.Random(seed << 32 | next(asked)).getrandbits(count)
 
 
 def _import(name: str, *details: Any, **options: Any) -> Any:
