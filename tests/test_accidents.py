@@ -1,5 +1,7 @@
 """Whatever a function does, it costs its own task alone, with a message that names the cause."""
 
+import re
+
 import pytest
 
 from work import BAYES, UPDATE, answer, feedback, lost, notebook
@@ -114,3 +116,11 @@ def test_unseeded_chance_gives_the_same_report_every_time(grade):
     text = with_update(f"return [{draws}]")
     assert grade(text) == grade(text)
     assert feedback(grade(text), "update") != feedback(grade(text, seed=1), "update")
+
+
+@pytest.mark.parametrize("accident", ["os._exit(1)", "time.sleep(60)"])
+def test_an_accident_late_in_a_batch_of_calls_is_put_down_to_its_own_call(grade, accident):
+    late = f"    if len(prior) == 5: import os, time; {accident}\n    products ="
+    report = grade(answer("bayes", ("    products =", late)), time_factor=0.1)
+    (call,) = re.findall(r"Call: +update\(prior=\[(.*?)\]", feedback(report, "update"))
+    assert len(call.split(",")) == 5

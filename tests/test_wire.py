@@ -17,7 +17,7 @@ from bayesgrade.failure import Failure
 from bayesgrade.feedback import text
 from bayesgrade.sandbox import wire
 from bayesgrade.sandbox.session import Session, Work
-from bayesgrade.target import Target
+from bayesgrade.settings import Settings
 
 
 def decode(data):
@@ -34,12 +34,6 @@ def test_values_arrive_exactly():
     _, first, raw, second, number = decode(wire.encode(["x", array, b"\0", array[0], 0.1 + 0.2]))
     assert (first.tolist(), raw, second.tolist()) == (array.tolist(), b"\0", array[0].tolist())
     assert number == 0.1 + 0.2
-
-
-def test_only_the_child_builds_a_target():
-    target = Target(1, 2, 3, 4, wall=True)
-    assert wire.receive(io.BytesIO(wire.encode([target])).read, trusted=True) == [target]
-    assert isinstance(decode(wire.encode([target]))[0], dict)
 
 
 @pytest.mark.parametrize(
@@ -61,8 +55,19 @@ def test_oversized_and_malformed_messages_are_junk(data):
         decode(data)
 
 
-WORDS = ["returned", "raised", "ask", "loaded", "running", "passed", "update", "aic", "\ud800"]
-TAGS = ["$array", "$bytes", "$Unsupported", "$Callback", "$Target", "update"]
+WORDS = [
+    "answered",
+    "returned",
+    "raised",
+    "ask",
+    "loaded",
+    "running",
+    "passed",
+    "update",
+    "aic",
+    "\ud800",
+]
+TAGS = ["$array", "$bytes", "$Unsupported", "$Callback", "update"]
 values = st.recursive(
     st.sampled_from([*WORDS, None, True, 0, 1, 2, 3, -1, 10**400, 0.5, 1e308, float("nan")]),
     lambda inner: (
@@ -120,7 +125,7 @@ class Babbler:
 @given(said=st.lists(messages, max_size=3), exercise=st.sampled_from(list(exercises().values())))
 def test_nothing_that_a_child_says_crashes_the_grader_or_passes(said, exercise):
     start = partial(Babbler, b"".join(said) * 30)
-    session = Session(start, exercise, Work("work.py", {}, {}), seed=0, time_factor=1)
+    session = Session(start, exercise, Work("work.py", {}, {}), Settings())
     report = engine.grade(exercise, session.attempt, seed=0)
     assert report.score == 0
     assert text.render(report).encode()

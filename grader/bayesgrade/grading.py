@@ -151,7 +151,7 @@ def _grade(
 ) -> Report:
     code = {file.name: file.cells for file in (choice.file, *choice.helpers)}
     work = Work(choice.file.name, code, dict(_data_at_hand(folder, b"".join(code.values()))))
-    session = Session(children.unspoilt, choice.exercise, work, settings.seed, settings.time_factor)
+    session = Session(children.unspoilt, choice.exercise, work, settings)
     with closing(session):
         grade = self_check if settings.self_check else engine.grade
         report = grade(choice.exercise, session.attempt, settings.seed)

@@ -89,6 +89,10 @@ class Task:
     needs_reference: bool
     checks: list[Check] = field(default_factory=list)
     draw: Picture | None = None
+    is_quick: bool = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.is_quick = self.seconds <= USUAL_SECONDS
 
     def reference(self) -> Reference:
         """The model answer."""
@@ -104,8 +108,7 @@ class Task:
 
     def right_answer(self, *arguments: object) -> Any:
         # A look-up reads all of the arrays, which takes as long as a quick task does.
-        is_slow = self.seconds > USUAL_SECONDS
-        return (remembered(self.reference()) if is_slow else self.reference())(*arguments)
+        return (self.reference() if self.is_quick else remembered(self.reference()))(*arguments)
 
     def mistakes(self) -> "list[Mistake]":
         package = _private("mistakes")

@@ -13,6 +13,7 @@ import numpy as np
 import psutil
 
 from bayesgrade.failure import Unreadable
+from bayesgrade.limits import MB
 from bayesgrade.sandbox import wire
 from bayesgrade.sandbox.patches import Patched
 from bayesgrade.sandbox.proof import probe
@@ -34,16 +35,20 @@ class Conversation:
         self.loader: Loader
 
     def send(self, *message: object) -> None:
-        self.replies.write(wire.encode(list(message)))
+        self.write(wire.encode(list(message)))
+
+    def write(self, encoded: bytes) -> None:
+        self.replies.write(encoded)
         self.replies.flush()
 
     def listen(self) -> Any:
         """Serve requests until an answer to our own question arrives."""
         while True:
             match pickle.load(self.requests):
-                case ["call", name, arguments, seed]:
-                    surroundings.reset(seed)
-                    self.call(self.loader.function(name), arguments)
+                case ["call", request]:
+                    self.write(self.call(request))
+                case ["calls", requests]:
+                    self.call_each(requests)
                 case ["ping"]:
                     self.send("pong")
                 case ["probe", *arguments]:
@@ -75,23 +80,30 @@ class Conversation:
         self.loader = Loader(request["code"], request["data"], supervision)
         self.send("loaded", *self.loader.load(request["main"], request["graded"]))
 
-    def call(self, function: Callable[..., object], arguments: list[object]) -> None:
-        originals = copied(arguments)
+    def call_each(self, requests: list[bytes]) -> None:
+        replies, count = bytearray(), 0
+        while count < len(requests) and len(replies) < MB:
+            replies += self.call(requests[count])
+            count += 1
+        self.write(wire.encode(["answered", count]) + replies)
+
+    def call(self, request: bytes) -> bytes:
+        name, arguments, seed = pickle.loads(request)
+        surroundings.reset(seed)
+        function, originals = self.loader.function(name), copied(arguments)
         try:
             value = plain(function(*arguments))
         except BaseException as error:
-            self.send("raised", describe(error), is_about_surroundings(error))
-            return
+            return wire.encode(["raised", describe(error), is_about_surroundings(error)])
         changed = [
             [i, now]
             for i, (now, before) in enumerate(zip(arguments, originals, strict=True))
             if differs(before, now)
         ]
         message = wire.encode(["returned", value, changed])
-        if not wire.fits(message):
-            message = wire.encode(["returned", Unsupported("far too many numbers"), []])
-        self.replies.write(message)
-        self.replies.flush()
+        if wire.fits(message):
+            return message
+        return wire.encode(["returned", Unsupported("far too many numbers"), []])
 
     def ask(self, name: str, arguments: list[object]) -> Any:
         """The reference's answer, which is worked out in the trusted process."""

@@ -1,9 +1,9 @@
 """A student's functions, loaded in a child and offered to the engine as if they were here."""
 
 import time
-import zlib
+from collections import deque
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
 from types import SimpleNamespace
@@ -14,9 +14,13 @@ from bayesgrade import limits
 from bayesgrade.failure import Failure, Raised, TooSlow
 from bayesgrade.report import printable
 from bayesgrade.sandbox.process import Child
+from bayesgrade.sandbox.rehearsal import expected_requests, request
 from bayesgrade.sandbox.wire import Callback, Message
+from bayesgrade.settings import Settings
 from bayesgrade.task import Exercise, Functions, Task
 from bayesgrade.values import Array, as_array, plain
+
+BATCH_SECONDS = 0.5
 
 
 @dataclass(frozen=True)
@@ -31,16 +35,13 @@ class Work:
 
 class Session:
     def __init__(
-        self,
-        start: Callable[[], Child],
-        exercise: Exercise,
-        work: Work,
-        seed: int,
-        time_factor: float,
+        self, start: Callable[[], Child], exercise: Exercise, work: Work, settings: Settings
     ) -> None:
         self.notes: list[str] = []
-        self._start, self._exercise, self._work = start, exercise, work
-        self._seed, self._time_factor = seed, time_factor
+        self._start, self._exercise, self._work, self._settings = start, exercise, work, settings
+        self._tried: set[Task] = set()
+        self._ahead: deque[bytes] = deque()
+        """Requests whose replies are waiting in the pipe."""
         self._child: Child | None = None
         self._stand_ins: Functions = {}
         self._skipped: dict[str, tuple[str, bool]] = {}
@@ -56,8 +57,13 @@ class Session:
         self._stand_ins, self._calls, self._seconds_used = stand_ins, 0, 0.0
         self._loaded()
         self._require(task.name)
+        if task not in self._tried and not self._settings.self_check:
+            self._tried.add(task)
+            self._call_ahead(expected_requests(task, self._settings.seed))
         try:
             yield {t.name: partial(self._call, task, t) for t in self._exercise.functions()}
+            if self._ahead:
+                self.close()
             if self._child and self._child.status is None:
                 self._child.settle()
         except Failure as failure:
@@ -71,30 +77,47 @@ class Session:
             raise
 
     def close(self) -> None:
+        self._ahead.clear()
         if self._child:
             self._child.close()
             self._child = None
+
+    def _call_ahead(self, requests: list[bytes]) -> None:
+        """If anything goes wrong, a new child takes the calls in turn, and shows which it was."""
+        if requests and not self._stand_ins:
+            child = self._loaded()
+            child.allow(BATCH_SECONDS * self._settings.time_factor, "")
+            child.send("calls", requests)
+            with suppress(Failure):
+                match child.receive():
+                    case ["answered", int(count)]:
+                        self._ahead.extend(requests[:count])
+                        return
+            self.close()
 
     def _require(self, name: str) -> None:
         if missing := self._missing.get(name):
             raise Failure(missing.message, missing.status, missing.review)
 
     def _call(self, graded: Task, task: Task, *arguments: object) -> object:
+        self._calls += 1
+        asked = request(task.name, arguments, self._settings.seed, graded, self._calls)
+        if self._ahead and asked != self._ahead[0]:
+            self.close()
         child = self._loaded()
         self._require(task.name)
-        one_call = task.seconds * self._time_factor
-        all_calls = limits.CALLS_PER_TASK * graded.seconds * self._time_factor
+        one_call = task.seconds * self._settings.time_factor
+        all_calls = limits.CALLS_PER_TASK * graded.seconds * self._settings.time_factor
         if one_call <= all_calls - self._seconds_used:
             child.allow(one_call, _too_slow("The call", one_call))
         else:
             child.allow(all_calls - self._seconds_used, _too_slow("This task's calls", all_calls))
 
-        self._calls += 1
-        seed = zlib.crc32(f"{self._seed} {graded.name} {self._calls}".encode())
         started = child.clock()
-        # A NumPy scalar would give nan where the student's own numbers raise an error.
-        sent = [float(a) if isinstance(a, float) else a for a in arguments]
-        child.send("call", task.name, sent, seed)
+        if self._ahead:
+            self._ahead.popleft()
+        else:
+            child.send("call", asked)
         try:
             return self._returned(child, arguments)
         finally:
@@ -162,6 +185,7 @@ class Session:
         while self._child is None or self._child.status is not None:
             if failure := self._cannot_load:
                 raise Failure(failure.message, failure.status, "the file could not be loaded")
+            self._ahead.clear()
             self._child = self._start()
             self._load(self._child)
         return self._child
@@ -170,7 +194,7 @@ class Session:
         """Load the work. If a statement ends the child, note it for the next child to skip."""
         functions = self._exercise.functions()
         each, whole = (
-            seconds * self._time_factor
+            seconds * self._settings.time_factor
             for seconds in (limits.STATEMENT_SECONDS, limits.LOADING_SECONDS)
         )
         deadline = child.clock() + whole
@@ -186,7 +210,7 @@ class Session:
                 if t.name in self._stand_ins
             ],
             "skipped": self._skipped,
-            "seed": self._seed,
+            "seed": self._settings.seed,
         }
         child.send("load", request)
         running = None
