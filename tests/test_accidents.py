@@ -124,3 +124,11 @@ def test_an_accident_late_in_a_batch_of_calls_is_put_down_to_its_own_call(grade,
     report = grade(answer("bayes", ("    products =", late)), time_factor=0.1)
     (call,) = re.findall(r"Call: +update\(prior=\[(.*?)\]", feedback(report, "update"))
     assert len(call.split(",")) == 5
+
+
+@pytest.mark.parametrize("seconds", [0, 0.045])
+def test_what_one_task_leaves_for_the_next_does_not_depend_on_its_speed(grade, seconds):
+    first = f"    global one; one = 1; import time; time.sleep({seconds})\n"
+    text = answer("bayes", ("    products =", "    one\n    products ="))
+    text = re.sub(r"(def prob_disease\(.*\n)", lambda m: m[1] + first, text)
+    assert grade(text).score == 10

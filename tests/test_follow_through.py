@@ -181,3 +181,10 @@ def test_the_samplers_stand_in_gives_the_model_answers_chain():
     target, task = Target(0.4, 0.8, 0.05, 0.08), TASKS["run_chain"]
     chains = [f(target, [0.4, 0.9], 1) for f in (task.stand_in(), task.reference())]
     np.testing.assert_allclose(*chains)
+
+
+def test_a_stand_in_takes_parameters_as_arrays_of_one_number():
+    task, data = TASKS["supernova_chi2"], (np.array([0.5]), np.array([42.0]), np.array([0.1]))
+    assert task.stand_in()(*data, np.array([0.3]), np.array([0.6])) == task.reference()(
+        *data, 0.3, 0.6
+    )

@@ -18,7 +18,7 @@ from bayesgrade.report import Report
 from bayesgrade.submission.files import read_submission
 from work import AFTER, BAYES, PROB_DISEASE, ROOT, UPDATE, WRONG_BAYES, notebook, write, zipped
 
-GUIDE = (ROOT / "docs/lms.md").read_text(encoding="utf-8")
+GUIDE = (ROOT / "docs/instructors.md").read_text(encoding="utf-8")
 CANVAS = """Student,ID,SIS User ID,SIS Login ID,Section,Quiz (7),Bayes' theorem (8),Final Score
     Points Possible,,,,,5,24.00,(read only)
 "One, Student",101,007,s1,=A,4,,80
@@ -60,7 +60,10 @@ def test_the_guides_worked_path(tmp_path, monkeypatch, capsys):
         tmp_path, {"submissions.zip": zipped(download), "export.csv": CANVAS, "policy.toml": policy}
     )
     monkeypatch.chdir(tmp_path)
-    out, command = tmp_path / "results", shlex.split(re.search(r"```sh\n(.*?)\n", GUIDE)[1])[1:]
+    out, command = (
+        tmp_path / "results",
+        shlex.split(re.search(r"```sh\n(bayesgrade grade .*?)\n", GUIDE)[1])[1:],
+    )
 
     def filled():
         assert main([*command, "--jobs=1"]) == 1

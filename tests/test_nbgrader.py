@@ -25,7 +25,7 @@ from traitlets.config.loader import PyFileConfigLoader
 
 from bayesgrade import cli
 from bayesgrade.checks import exercises
-from bayesgrade.classroom.nbgrader import exporters
+from bayesgrade.classroom import jobs
 from bayesgrade.classroom.nbgrader.course import bring_in, set_up
 from bayesgrade.classroom.nbgrader.export import GradesCsv
 from bayesgrade.failure import NoSandbox, Refusal
@@ -319,7 +319,7 @@ def test_a_broken_set_up_runs_no_code_and_gives_no_mark(tmp_path, monkeypatch):
             grade.auto_score, grade.needs_manual_grade = 2, False  # from an earlier run
         gradebook.db.commit()
 
-    monkeypatch.setattr(exporters, "Sandbox", no_sandbox)
+    monkeypatch.setattr(jobs, "Sandbox", no_sandbox)
     refused = api().autograde("bayes", "student_1")
     assert not refused["success"]
     assert "cannot be confined" in refused["log"]

@@ -1,5 +1,6 @@
 """The course's own files."""
 
+from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -8,6 +9,15 @@ def course_folder(name: str) -> Path:
     """`data` or `exercises`: inside the package in a wheel, and at the top of a checkout."""
     package = Path(__file__).parent
     return package / name if (package / name).is_dir() else package.parents[1] / name
+
+
+@cache
+def tables() -> dict[str, bytes]:
+    return {file.name: file.read_bytes() for file in sorted(course_folder("data").glob("*.csv"))}
+
+
+def starter_text(exercise: str) -> str:
+    return (course_folder("exercises") / f"{exercise}.py").read_text(encoding="utf-8")
 
 
 def has_reference() -> bool:

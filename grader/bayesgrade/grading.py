@@ -5,12 +5,11 @@ import re
 from collections.abc import Collection, Iterator
 from contextlib import closing
 from dataclasses import replace
-from functools import cache
 from pathlib import PurePosixPath
 
 from bayesgrade import engine, limits
 from bayesgrade.checks import exercises
-from bayesgrade.course import course_folder
+from bayesgrade.course import tables
 from bayesgrade.failure import Failure
 from bayesgrade.report import UNKNOWN_EXERCISE, Report, ReportStatus, printable
 from bayesgrade.sandbox.launcher import Launcher
@@ -31,14 +30,15 @@ MAY_FIND_A_TABLE = re.compile(rb"csv|data/|glob\b|(list|iter|scan)dir|walk")
 class _Children:
     """A child that has only parsed files has run none of them, and is as good as a new one."""
 
-    def __init__(self, launcher: Launcher) -> None:
+    def __init__(self, launcher: Launcher, folder: Folder) -> None:
         self._launcher = launcher
+        self._samples = any(b"emcee" in code or b"stats" in code for code in folder.code.values())
         self._latest: Child | None = None
 
     def unspoilt(self) -> Child:
         """A session closes each child that it is given, before it asks for another."""
         if not self._latest or self._latest.status is not None:
-            self._latest = self._launcher.start()
+            self._latest = self._launcher.start(with_samplers=self._samples)
         return self._latest
 
     def close(self) -> None:
@@ -57,7 +57,7 @@ def grade_submission(
     """There is always at least one report. `among` names the files that may be the answer."""
     among = folder.code.keys() if among is None else among
     helpers_only = folder.code.keys() - among
-    with closing(_Children(launcher)) as children:
+    with closing(_Children(launcher, folder)) as children:
         readable, unreadable = _outline(folder, children, settings)
         choices = Files(readable).choose(list(exercises().values()), among, exercise)
         reports = {
@@ -133,7 +133,7 @@ def _outline(
     for name, content in folder.code.items():
         child = children.unspoilt()
         child.allow(seconds, f"reading it took more than {seconds:g} s")
-        child.send("outline", name, content, argument_counts())
+        child.send("outline", name, content, argument_counts(), len(folder.code) > 1)
         try:
             kind, *details = child.receive()
         except Failure as failure:
@@ -172,18 +172,13 @@ def _grade(
 def _data_at_hand(folder: Folder, code: bytes) -> Iterator[tuple[str, bytes]]:
     """The course's tables, and those of the student's own files that their code names."""
     if MAY_FIND_A_TABLE.search(code):
-        yield from _tables().items()
+        for name, table in tables().items():
+            yield from [(name, table), (f"data/{name}", table)]
     room = limits.DISK // 2
     for path, content in folder.data.items():
         if _is_named(path, code) and len(content) <= room:
             room -= len(content)
             yield PurePosixPath(path).name, content
-
-
-@cache
-def _tables() -> dict[str, bytes]:
-    tables = course_folder("data").glob("*.csv")
-    return {name: t.read_bytes() for t in tables for name in (t.name, f"data/{t.name}")}
 
 
 def _is_named(path: str, code: bytes) -> bool:

@@ -89,10 +89,9 @@ class Task:
     needs_reference: bool
     checks: list[Check] = field(default_factory=list)
     draw: Picture | None = None
-    is_quick: bool = field(init=False)
 
-    def __post_init__(self) -> None:
-        self.is_quick = self.seconds <= USUAL_SECONDS
+    def is_quick(self) -> bool:
+        return self.seconds <= USUAL_SECONDS
 
     def reference(self) -> Reference:
         """The model answer."""
@@ -101,14 +100,12 @@ class Task:
 
     def stand_in(self) -> Reference:
         """What answers in place of a faulty function, to decide follow-through."""
-        if "log_prob" not in self.parameters:
-            return self.reference()
-        sampler: Reference = getattr(_private("stand_ins"), self.name)
-        return sampler
+        special: Reference | None = getattr(_private("stand_ins"), self.name, None)
+        return special or self.reference()
 
     def right_answer(self, *arguments: object) -> Any:
         # A look-up reads all of the arrays, which takes as long as a quick task does.
-        return (self.reference() if self.is_quick else remembered(self.reference()))(*arguments)
+        return (self.reference() if self.is_quick() else remembered(self.reference()))(*arguments)
 
     def mistakes(self) -> "list[Mistake]":
         package = _private("mistakes")

@@ -9,7 +9,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from bayesgrade import __version__
-from bayesgrade.course import course_folder
+from bayesgrade.course import tables
 
 LIBRARIES = ("numpy", "scipy", "emcee", "hypothesis")
 
@@ -34,12 +34,12 @@ def installed() -> list[str]:
 
 def _checks_digest() -> str:
     """It covers the grader, the reference and the data, so no edit can leave old marks standing."""
-    files = sorted(course_folder("data").glob("*.csv"))
+    files: list[Path] = []
     for package in ("bayesgrade", "bayesgrade_reference"):
         spec = find_spec(package)
         for folder in (spec and spec.submodule_search_locations) or []:
             files += sorted(f for f in Path(folder).rglob("*.py") if f.parent.name != "exercises")
-    digest = hashlib.sha256()
+    digest = hashlib.sha256(b"".join(tables().values()))
     for file in files:
         digest.update(file.read_bytes())
     return digest.hexdigest()[:12]

@@ -48,7 +48,7 @@ def distance_modulus(z: ArrayLike, omega_m: float, omega_l: float) -> Array:
     z = np.asarray(z, dtype=np.float64)
     omega_k = 1 - omega_m - omega_l
     comoving = comoving_distance(z.ravel(), omega_m, omega_k).reshape(z.shape)
-    root = np.sqrt(abs(omega_k))
+    root = abs(omega_k) ** 0.5
     if omega_k > 0:
         transverse = np.sinh(root * comoving) / root
     elif omega_k < 0:

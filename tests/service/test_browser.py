@@ -18,7 +18,7 @@ WRITTEN = {"cell_type": "markdown", "source": "## Written question\nThe prior <b
 
 @pytest.fixture
 def new_page():
-    chromium = needs("TEST_CHROMIUM", "Chromium and the browser extra")
+    chromium = needs("TEST_CHROMIUM", "Chromium")
     from playwright.sync_api import sync_playwright
 
     complaints = []

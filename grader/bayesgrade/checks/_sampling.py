@@ -1,4 +1,4 @@
-"""Judging a sampler by its samples alone. `docs/samplers.md` gives the method and its rates."""
+"""Judging a sampler by its samples alone. `docs/grading.md` gives the method."""
 
 from collections.abc import Callable, Iterable
 

@@ -3,6 +3,7 @@
 A worker needs no shared disk and no database, and keeps nothing that a result depends on.
 """
 
+import atexit
 from collections import deque
 from concurrent.futures import Future
 from contextlib import suppress
@@ -68,6 +69,7 @@ def reports_of(future: Future[list[Report]], settings: Settings) -> list[Report]
     return future.result()
 
 
+@atexit.register
 def close_launchers() -> None:
     with suppress(IndexError):
         while True:

@@ -4,7 +4,7 @@ import jupytext
 import nbformat
 from nbformat import NotebookNode
 
-from bayesgrade.course import course_folder
+from bayesgrade.course import starter_text
 
 KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
 SCRIPT = {"extension": ".py", "format_name": "percent", "notebook_metadata_filter": "-all"}
@@ -12,8 +12,7 @@ SCRIPT = {"extension": ".py", "format_name": "percent", "notebook_metadata_filte
 
 def starter(exercise: str, *, own_table: bool = False) -> NotebookNode:
     """With `own_table`, the cells that describe the course's own supernovae are left out."""
-    source = (course_folder("exercises") / f"{exercise}.py").read_text(encoding="utf-8")
-    cells = jupytext.reads(source, "py:percent").cells
+    cells = jupytext.reads(starter_text(exercise), "py:percent").cells
     kept = [cell for cell in cells if not (own_table and "des" in cell.metadata.get("tags", []))]
     for number, cell in enumerate(kept, 1):
         cell.id = f"{exercise}-{number}"

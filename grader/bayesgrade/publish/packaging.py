@@ -8,7 +8,7 @@ from importlib.resources import files
 from pathlib import Path
 
 from bayesgrade import __version__
-from bayesgrade.course import course_folder
+from bayesgrade.course import tables
 from bayesgrade.failure import Refusal
 
 Files = dict[str, bytes]
@@ -36,12 +36,12 @@ def checker(without: Collection[str], also: Collection[str] = ()) -> Files:
     needs = [r for r in metadata.requires("bayesgrade") or [] if "extra ==" not in r]
     kept = [r for r in needs if re.split(r"[^\w-]", r)[0] not in without]
     project = template("pyproject.toml.in", version=__version__, needs=json.dumps([*kept, *also]))
-    tables = {f"bayesgrade/{name}": content for name, content in data().items()}
-    return package("bayesgrade", without) | tables | {"pyproject.toml": project}
+    own = {f"bayesgrade/{name}": content for name, content in data().items()}
+    return package("bayesgrade", without) | own | {"pyproject.toml": project}
 
 
 def data() -> Files:
-    return {f"data/{f.name}": f.read_bytes() for f in sorted(course_folder("data").glob("*.csv"))}
+    return {f"data/{name}": table for name, table in tables().items()}
 
 
 def template(name: str, **values: str) -> bytes:

@@ -5,11 +5,11 @@ import os
 import pickle
 import sys
 import threading
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
-import numpy as np
 import psutil
 
 from bayesgrade.failure import Unreadable
@@ -24,8 +24,6 @@ from bayesgrade.submission.loading import Loader
 from bayesgrade.submission.module import Supervision
 from bayesgrade.submission.outline import outline
 from bayesgrade.values import Unsupported, copied, differs, plain
-
-PRELOADED = ("emcee", "scipy.integrate", "scipy.interpolate", "scipy.optimize")
 
 
 class Conversation:
@@ -47,8 +45,8 @@ class Conversation:
             match pickle.load(self.requests):
                 case ["call", request]:
                     self.write(self.call(request))
-                case ["calls", requests]:
-                    self.call_each(requests)
+                case ["calls", requests, seconds]:
+                    self.call_each(requests, seconds)
                 case ["ping"]:
                     self.send("pong")
                 case ["probe", *arguments]:
@@ -64,9 +62,9 @@ class Conversation:
                 case _:
                     raise NoAnswer
 
-    def outline(self, name: str, content: bytes, graded: dict[str, int]) -> None:
+    def outline(self, *arguments: Any) -> None:
         try:
-            self.send("outlined", *outline(name, content, graded))
+            self.send("outlined", *outline(*arguments))
         except Unreadable as reason:
             self.send("unreadable", str(reason))
 
@@ -80,9 +78,9 @@ class Conversation:
         self.loader = Loader(request["code"], request["data"], supervision)
         self.send("loaded", *self.loader.load(request["main"], request["graded"]))
 
-    def call_each(self, requests: list[bytes]) -> None:
-        replies, count = bytearray(), 0
-        while count < len(requests) and len(replies) < MB:
+    def call_each(self, requests: list[bytes], seconds: float) -> None:
+        replies, count, end = bytearray(), 0, time.monotonic() + seconds
+        while count < len(requests) and len(replies) < MB and time.monotonic() < end:
             replies += self.call(requests[count])
             count += 1
         self.write(wire.encode(["answered", count]) + replies)
@@ -133,14 +131,8 @@ def _with_tuples(value: object) -> object:
 def prepare() -> None:
     """All that can be done once, for every child."""
     surroundings.install()
-    for name in PRELOADED:
-        importlib.import_module(name)
-    # Python tunes code as it runs, and each child would otherwise do that for itself.
-    for n in range(20):
-        outline(
-            "warm.py", f"import a\ndef f(b):\n    b[0] = a.c(b, {n})\nd = f(a)".encode(), {"f": 1}
-        )
-        wire.encode(["warm", plain(np.ones(2))])
+    # Requests hold a Target, and a confined child could not read this package to find it.
+    importlib.import_module("bayesgrade.target")
 
 
 def detach() -> None:

@@ -8,7 +8,6 @@ import socket
 import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Sequence
 from contextlib import suppress
 from importlib.util import find_spec
@@ -16,9 +15,9 @@ from pathlib import Path
 from typing import Any, Protocol
 
 from bayesgrade.failure import NoSandbox, Refusal
-from bayesgrade.sandbox.process import TICK, Child
+from bayesgrade.sandbox.process import Child
 from bayesgrade.sandbox.proof import prove
-from bayesgrade.sandbox.server import NUMBER, READY
+from bayesgrade.sandbox.server import NUMBER, PLAIN, READY, WITH_SAMPLERS
 
 # What Python needs in order to find itself and its libraries. Nothing else is passed on.
 INHERITED: tuple[str, ...] = ("LD_LIBRARY_PATH", "PYTHONPATH", "PYTHONHOME", "SYSTEMROOT")
@@ -32,7 +31,7 @@ class Launcher(Protocol):
 
     confined: bool
 
-    def start(self) -> Child: ...
+    def start(self, *, with_samplers: bool = False) -> Child: ...
     def close(self) -> None: ...
 
 
@@ -63,7 +62,7 @@ class Sandbox:
             self.close()
             raise
 
-    def start(self) -> Child:
+    def start(self, *, with_samplers: bool = False) -> Child:
         import fcntl  # Windows has none
 
         (their_input, requests), (replies, their_output) = os.pipe(), os.pipe()
@@ -72,7 +71,11 @@ class Sandbox:
                 fcntl.fcntl(pipe, fcntl.F_SETPIPE_SZ, 2**18)
         pipes = os.fdopen(requests, "wb"), os.fdopen(replies, "rb")
         try:
-            socket.send_fds(self._control, [b"+"], [their_input, their_output])
+            socket.send_fds(
+                self._control,
+                [WITH_SAMPLERS if with_samplers else PLAIN],
+                [their_input, their_output],
+            )
         finally:
             os.close(their_input)
             os.close(their_output)
@@ -106,7 +109,7 @@ class Unconfined:
         self._user = user
         self._as_user = _as_user(user) if user else {}
 
-    def start(self) -> Child:
+    def start(self, *, with_samplers: bool = False) -> Child:
         folder = Path(tempfile.mkdtemp(dir=self._folder))
         if self._user:
             self._folder.chmod(0o711)
@@ -134,8 +137,7 @@ class Unconfined:
 
         child = Child(process.pid, process.stdin, process.stdout, folder, end)
         child.send("ping")
-        child.receive()
-        time.sleep(2 * TICK)  # so that the time spent on imports is not the student's
+        child.receive()  # so that the time spent on imports is not the student's
         return child
 
     def close(self) -> None:

@@ -20,6 +20,7 @@ SIDE = 0.15
 # No round number is on an edge, where an optimiser's tiny steps would feel the seam.
 ORIGIN = 0.00123456789
 TOLERANCE = 1e-6
+MOST_PATCHES = 100  # enough for the prior. A chain that wanders off never comes back
 MOST_DATA = 2000
 POWERS = np.arange(8)
 NODES = chebpts1(len(POWERS))
@@ -53,9 +54,11 @@ class Patched:
             self._last = x, y
         if self._asked == PATIENCE:
             (i, u), (j, v) = divmod((x - ORIGIN) / SIDE, 1), divmod((y - ORIGIN) / SIDE, 1)
-            if (square := (int(i), int(j))) not in self._patches:
+            if (square := (int(i), int(j))) not in self._patches and len(
+                self._patches
+            ) < MOST_PATCHES:
                 self._patches[square] = self._fit(square, lambda *at: place(arrays, *at))
-            if (patch := self._patches[square]) is not None:
+            if (patch := self._patches.get(square)) is not None:
                 return _value(patch, 2 * u - 1, 2 * v - 1)
         return self._exact(*arguments)
 

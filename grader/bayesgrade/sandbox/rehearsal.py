@@ -33,7 +33,7 @@ def expected_requests(graded: Task, seed: int) -> list[bytes]:
         requests.append(request(task.name, arguments, seed, graded, len(requests) + 1))
         return task.right_answer(*arguments)
 
-    if graded.is_quick:
+    if graded.is_quick():
         functions = {t.name: partial(answer, t) for t in exercises()[graded.exercise].functions()}
         run_checks(lambda *_: nullcontext(functions), seed, graded, {})
     return requests if sum(map(len, requests)) <= MOST_BYTES else []

@@ -4,6 +4,7 @@ It is a fresh interpreter, so no child inherits the reference, the checks or any
 """
 
 import gc
+import importlib
 import os
 import signal
 import socket
@@ -16,6 +17,8 @@ from bayesgrade.sandbox import scratch
 
 NUMBER = struct.Struct("i")
 READY = b"ready"
+PLAIN, WITH_SAMPLERS = b"+", b"s"
+"""emcee, with the scipy.stats that it imports, takes half a second. Many classes need neither."""
 
 
 def main(control: socket.socket, folder: Path, private: list[Path]) -> None:
@@ -34,7 +37,11 @@ def main(control: socket.socket, folder: Path, private: list[Path]) -> None:
     server = os.getpid()
     control.send(READY)
 
-    while pipes := socket.recv_fds(control, 1, 2)[1]:
+    while (order := socket.recv_fds(control, 1, 2))[1]:
+        kind, pipes, *_ = order
+        if kind == WITH_SAMPLERS and "emcee" not in sys.modules:
+            importlib.import_module("emcee")
+            gc.freeze()
         if (pid := os.fork()) == 0:
             try:
                 control.close()

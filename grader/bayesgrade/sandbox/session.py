@@ -20,7 +20,8 @@ from bayesgrade.settings import Settings
 from bayesgrade.task import Exercise, Functions, Task
 from bayesgrade.values import Array, as_array, plain
 
-BATCH_SECONDS = 0.5
+BATCH_SECONDS = 0.1
+"""After this, a child starts no more of a batch, and the rest of the calls go in turn."""
 
 
 @dataclass(frozen=True)
@@ -59,11 +60,10 @@ class Session:
         self._require(task.name)
         if task not in self._tried and not self._settings.self_check:
             self._tried.add(task)
-            self._call_ahead(expected_requests(task, self._settings.seed))
+            self._call_ahead(task, expected_requests(task, self._settings.seed))
         try:
             yield {t.name: partial(self._call, task, t) for t in self._exercise.functions()}
-            if self._ahead:
-                self.close()
+            self._discard_ahead()
             if self._child and self._child.status is None:
                 self._child.settle()
         except Failure as failure:
@@ -82,18 +82,23 @@ class Session:
             self._child.close()
             self._child = None
 
-    def _call_ahead(self, requests: list[bytes]) -> None:
-        """If anything goes wrong, a new child takes the calls in turn, and shows which it was."""
+    def _call_ahead(self, task: Task, requests: list[bytes]) -> None:
+        """If the child dies of them, a new one takes the calls in turn, and shows which it was."""
         if requests and not self._stand_ins:
-            child = self._loaded()
-            child.allow(BATCH_SECONDS * self._settings.time_factor, "")
-            child.send("calls", requests)
+            child, seconds = self._loaded(), task.seconds * self._settings.time_factor
+            child.allow(seconds + BATCH_SECONDS, _too_slow("The call", seconds))
+            child.send("calls", requests, BATCH_SECONDS)
             with suppress(Failure):
                 match child.receive():
                     case ["answered", int(count)]:
                         self._ahead.extend(requests[:count])
                         return
             self.close()
+
+    def _discard_ahead(self) -> None:
+        while self._ahead and self._child:
+            self._ahead.popleft()
+            self._child.receive()
 
     def _require(self, name: str) -> None:
         if missing := self._missing.get(name):
@@ -103,7 +108,7 @@ class Session:
         self._calls += 1
         asked = request(task.name, arguments, self._settings.seed, graded, self._calls)
         if self._ahead and asked != self._ahead[0]:
-            self.close()
+            self._discard_ahead()
         child = self._loaded()
         self._require(task.name)
         one_call = task.seconds * self._settings.time_factor

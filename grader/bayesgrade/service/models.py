@@ -4,7 +4,7 @@ import hashlib
 import secrets
 from datetime import datetime
 from functools import cache
-from typing import ClassVar
+from typing import Any, ClassVar
 from zoneinfo import ZoneInfo, available_timezones
 
 from django.contrib.auth.models import User
@@ -212,6 +212,15 @@ class Token(models.Model):
     def owner(cls, secret: str) -> User | None:
         found = Token.objects.filter(digest=digest(secret.encode()), user__is_active=True)
         return token.user if (token := found.select_related("user").first()) else None
+
+
+def first_fault(row: models.Model, **options: Any) -> tuple[str, str] | None:
+    """For rows that no form has checked: a field, and what is wrong with it."""
+    try:
+        row.full_clean(validate_unique=False, **options)
+    except ValidationError as error:
+        return next((field, problems[0]) for field, problems in error.message_dict.items())
+    return None
 
 
 def digest(content: bytes) -> str:

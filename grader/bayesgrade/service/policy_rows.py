@@ -3,14 +3,13 @@
 from datetime import datetime
 
 from django.contrib.auth.models import User
-from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.db.models import Model, Q
 
 from bayesgrade.checks import exercises
 from bayesgrade.classroom.policy import Policy
 from bayesgrade.failure import Refusal
-from bayesgrade.service.models import Assignment, Course, Extension
+from bayesgrade.service.models import Assignment, Course, Extension, first_fault
 
 
 def add_exercises() -> None:
@@ -52,9 +51,6 @@ def adopt(policy: Policy) -> None:
 
 
 def _save(row: Model) -> None:
-    try:
-        row.full_clean()
-    except ValidationError as error:
-        field, (problem, *_) = next(iter(error.message_dict.items()))
-        raise Refusal(f"{row}, {field}: {problem}") from None
+    if fault := first_fault(row):
+        raise Refusal(f"{row}, {fault[0]}: {fault[1]}")
     row.save()

@@ -10,7 +10,7 @@ from markdown_it import MarkdownIt
 from markupsafe import Markup
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 
-from bayesgrade.course import course_folder
+from bayesgrade.course import starter_text
 
 
 @dataclass(frozen=True)
@@ -21,8 +21,9 @@ class Cell:
 
 @cache
 def title(exercise: str) -> str:
-    source = (course_folder("exercises") / f"{exercise}.py").read_text(encoding="utf-8")
-    return match[1] if (match := re.search(r"^# # (.+)", source, re.M)) else exercise
+    return (
+        match[1] if (match := re.search(r"^# # (.+)", starter_text(exercise), re.M)) else exercise
+    )
 
 
 @cache

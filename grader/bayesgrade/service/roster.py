@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from django.contrib.auth.models import User
-from django.core.exceptions import ValidationError
 from django.db import transaction
 
 from bayesgrade.failure import Refusal
 from bayesgrade.feedback.spreadsheet import read_rows
 from bayesgrade.report import printable
+from bayesgrade.service.models import first_fault
 
 EMAILS = ("email", "emailaddress")
 LOGINS = ("username", "login", "loginid", "sisloginid", *EMAILS)
@@ -24,11 +24,8 @@ def import_roster(path: Path) -> tuple[int, int]:
     known = {user.username.casefold(): user for user in User.objects.all()}
     listed: dict[str, User] = {}
     for place, user in _students(path):
-        try:
-            user.clean_fields(exclude=["password"])
-        except ValidationError as error:
-            field, (problem, *_) = next(iter(error.message_dict.items()))
-            raise Refusal(f"{path}, row {place}, {getattr(user, field)!r}: {problem}") from None
+        if fault := first_fault(user, exclude=["password"]):
+            raise Refusal(f"{path}, row {place}, {getattr(user, fault[0])!r}: {fault[1]}")
         # Canvas lists a student once for each section.
         first = listed.setdefault(user.username.casefold(), user)
         holder = known.get(user.username.casefold(), first)

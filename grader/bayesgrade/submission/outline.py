@@ -4,7 +4,6 @@ import ast
 import hashlib
 import json
 import re
-from types import CodeType
 
 from bayesgrade.failure import Unreadable
 from bayesgrade.submission.cells import decoded, read_cells
@@ -18,13 +17,14 @@ WRAPPERS = {"vectorize", "partial", "jit", "njit", "lru_cache", "cache"}
 
 
 def outline(
-    name: str, content: bytes, graded: dict[str, int]
+    name: str, content: bytes, graded: dict[str, int], has_rivals: bool = False
 ) -> tuple[bytes, dict[str, str], list[str], str, str]:
     """The file's cells, how it defines each graded function, its imports, a digest and its prose.
 
     `graded` gives each function's number of arguments. A function is "written", a "stub",
     "broken", a "misfit" that takes other arguments, or "from" a module; "*" lists the modules
-    that are imported whole. Copies of the same work have one digest.
+    that are imported whole. Copies of the same work have one digest, which is only worked out if
+    the file `has_rivals`.
     """
     text = decoded(IMAGE.sub(b'"": ""', content))
     cells = read_cells(text)
@@ -40,15 +40,11 @@ def outline(
     defined["*"] = " ".join(_module(statement) for statement in program.binders["*"])
     imports = sorted({module for statement in program.statements for module in statement.imports})
 
-    digest = hashlib.sha256(repr([_essence(s.code) for s in program.needed_by(graded)]).encode())
+    digest = hashlib.sha256()
+    for statement in program.needed_by(graded) if has_rivals else []:
+        digest.update(ast.dump(statement.node).encode())
     code, prose = json.dumps(cells).encode(), from_the_question_on(text)
     return code, defined, imports[:1000], digest.hexdigest(), prose
-
-
-def _essence(code: CodeType) -> tuple[object, ...]:
-    """What the code does, wherever in a file it stands."""
-    constants = [_essence(c) if isinstance(c, CodeType) else c for c in code.co_consts]
-    return code.co_code, code.co_names, code.co_varnames, constants
 
 
 def _how(program: Program, name: str, count: int) -> str | None:

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from functools import cache
 
-from bayesgrade.course import course_folder
+from bayesgrade.course import starter_text
 
 HEADING = re.compile(r"^[# ]*# *Written question\b.*", re.I | re.M)
 LONGEST = 20_000
@@ -36,9 +36,10 @@ def written_answer(exercise: str, own: str, others: Iterable[str]) -> str:
 
 @cache
 def _given_lines(exercise: str) -> list[str]:
-    starter = course_folder("exercises") / f"{exercise}.py"
-    text = starter.read_text(encoding="utf-8") if starter.exists() else ""
-    return sorted({line.strip() for line in from_the_question_on(text).split("\n")} - {""})
+    with suppress(FileNotFoundError):
+        question = from_the_question_on(starter_text(exercise))
+        return sorted({line.strip() for line in question.split("\n")} - {""})
+    return []
 
 
 def _prose_and_code(notebook: str) -> str:

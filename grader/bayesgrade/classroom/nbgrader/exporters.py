@@ -4,9 +4,7 @@ An exporter gets the file's name, before nbgrader tries to read it. A preprocess
 see a damaged notebook, and would have to replace the course's own lists of preprocessors.
 """
 
-import atexit
 import json
-from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -17,14 +15,14 @@ from nbgrader.converters.base import NbGraderException
 from nbgrader.preprocessors import AssignLatePenalties
 from traitlets import Float, Integer
 
+from bayesgrade.classroom import jobs
 from bayesgrade.classroom.nbgrader.assignment import exercise_of
 from bayesgrade.classroom.nbgrader.marked import marked_notebook
 from bayesgrade.classroom.nbgrader.marks import record
 from bayesgrade.classroom.nbgrader.submitted import read_work, student_cells
 from bayesgrade.failure import NoSandbox
-from bayesgrade.grading import grade_submission, grader_error
+from bayesgrade.grading import grader_error
 from bayesgrade.report import Report
-from bayesgrade.sandbox.launcher import Sandbox
 from bayesgrade.settings import Settings
 from bayesgrade.submission.files import Folder
 from bayesgrade.task import Exercise
@@ -101,27 +99,16 @@ class SandboxGrader(NotebookExporter):
 
     def _grade(self, work: Folder, exercise: Exercise) -> Report:
         settings = Settings(self.seed, self.time_factor)
-        sandbox = _sandbox(self.course.root)
+        setup = jobs.Setup(confined=True, private=(Path(self.course.root),))
         try:
-            return grade_submission(work, sandbox, settings, exercise=exercise)[0]
+            return jobs.run(setup, jobs.Job(work, settings, exercise.name))[0]
+        except NoSandbox as reason:
+            raise NbGraderException(
+                f"Student code cannot be confined here, so none was run: {reason}. "
+                "Autograde on Linux 5.13 or later, with Landlock and libseccomp."
+            ) from None
         except Exception as error:
-            sandbox.close()
-            _sandbox.cache_clear()
             return grader_error(settings, f"{type(error).__name__}: {error}")
-
-
-@cache
-def _sandbox(course_root: str) -> Sandbox:
-    """Shared, since it is slow to start and formgrader makes a new exporter for each student."""
-    try:
-        sandbox = Sandbox([Path(course_root)])
-    except NoSandbox as reason:
-        raise NbGraderException(
-            f"Student code cannot be confined here, so none was run: {reason}. "
-            "Autograde on Linux 5.13 or later, with Landlock and libseccomp."
-        ) from None
-    atexit.register(sandbox.close)
-    return sandbox
 
 
 def _exercise(gradebook: Any, names: dict[str, str]) -> Exercise | None:
