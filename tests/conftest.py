@@ -17,6 +17,12 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 
+def pytest_collection_modifyitems(items):
+    """The longest tests start first, so that no core is left waiting for one at the end."""
+    longest = ("the_manual", "full_of_accidents", "example_class", "worked_notebook")
+    items.sort(key=lambda item: not any(part in item.name for part in longest))
+
+
 @pytest.fixture(scope="session")
 def sandbox():
     with closing(Sandbox()) as launcher:

@@ -12,7 +12,7 @@ import pytest
 
 from bayesgrade.cli import main
 from escapes import CONTAINED, class_with_an_escaper
-from work import ROOT, WRONG_BAYES
+from work import ROOT, WRONG_BAYES, answer, write
 
 pytestmark = pytest.mark.install
 
@@ -91,6 +91,16 @@ def installed(request, home):
     return home / "env/bin"
 
 
+def test_an_installed_service_has_its_templates_migrations_and_static_files(installed):
+    where = "import bayesgrade.service as s; print(s.__path__[0])"
+    found = call(installed / "python", "-c", where, capture_output=True, text=True, cwd="/")
+    folders = Path(found.stdout.strip()), ROOT / "grader/bayesgrade/service"
+    theirs, ours = (
+        {f.relative_to(d) for f in d.rglob("*.*") if f.suffix != ".pyc"} for d in folders
+    )
+    assert theirs == ours
+
+
 @pytest.mark.parametrize("user", USERS)
 def test_an_installed_grader_grades_a_class_and_confines_it(installed, user):
     where = "import bayesgrade_reference.bayes as b; print(b.__file__)"
@@ -98,7 +108,7 @@ def test_an_installed_grader_grades_a_class_and_confines_it(installed, user):
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         with class_with_an_escaper(folder, reference.stdout.strip()) as source:
-            shutil.copytree(ROOT / "reference/example_class/student_1", source / "student_1")
+            write(source, {"student_1/work.py": answer("intervals")})
             for path in [folder, *folder.rglob("*")] if user else []:
                 os.chown(path, user, user)
             environment = {"GRADER_SECRET": "1"}
@@ -114,4 +124,4 @@ def test_an_installed_grader_grades_a_class_and_confines_it(installed, user):
             )
         report = json.loads((folder / "out/escaper/model_selection.json").read_text())
         assert CONTAINED in report["tasks"][0]["feedback"]
-        assert (folder / "out/grades.csv").read_text().count("graded,10,10") == 5
+        assert (folder / "out/grades.csv").read_text().count("graded,10,10") == 2

@@ -58,9 +58,6 @@ class Session:
         self._stand_ins, self._calls, self._seconds_used = stand_ins, 0, 0.0
         self._loaded()
         self._require(task.name)
-        if task not in self._tried and not self._settings.self_check:
-            self._tried.add(task)
-            self._call_ahead(task, expected_requests(task, self._settings.seed))
         try:
             yield {t.name: partial(self._call, task, t) for t in self._exercise.functions()}
             self._discard_ahead()
@@ -75,6 +72,8 @@ class Session:
                 if trouble.status == "too_slow":
                     failure.status = "too_slow"
             raise
+        finally:
+            self._tried.add(task)
 
     def close(self) -> None:
         self._ahead.clear()
@@ -107,6 +106,9 @@ class Session:
     def _call(self, graded: Task, task: Task, *arguments: object) -> object:
         self._calls += 1
         asked = request(task.name, arguments, self._settings.seed, graded, self._calls)
+        # Most work that fails does so at the first call, and is spared the rest.
+        if self._calls == 2 and graded not in self._tried and not self._settings.self_check:
+            self._call_ahead(graded, expected_requests(graded, self._settings.seed)[1:])
         if self._ahead and asked != self._ahead[0]:
             self._discard_ahead()
         child = self._loaded()
