@@ -2,6 +2,9 @@
 
 import json
 import os
+import re
+import subprocess
+import sys
 
 import pytest
 
@@ -92,3 +95,10 @@ def test_a_wrong_call_gets_one_line(tmp_path, monkeypatch, capsys, arguments, wo
     assert cli.main(arguments.split()) == 2
     (line,) = capsys.readouterr().err.splitlines()
     assert words in line
+
+
+def test_help_imports_no_scientific_library():
+    arguments = [sys.executable, "-X", "importtime", "-m", "bayesgrade", "--help"]
+    imported = subprocess.run(arguments, capture_output=True, text=True, check=True).stderr
+    assert "bayesgrade.cli" in imported
+    assert re.findall("numpy|scipy|matplotlib|emcee|hypothesis|pandas|django", imported) == []

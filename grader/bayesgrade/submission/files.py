@@ -8,7 +8,7 @@ import zipfile
 import zlib
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from functools import partial
+from functools import lru_cache, partial
 from pathlib import Path, PurePosixPath
 
 import ftfy
@@ -150,13 +150,20 @@ def read_submission(given: Iterable[Path | Part]) -> Folder:
             if part.entry is None:
                 folder.add_path(part.path.resolve(), part.name, root=part.path.resolve())
         if zipped := [(part.name, part.entry) for part in parts if part.entry]:
-            with zipfile.ZipFile(parts[0].path) as archive:
-                folder.add_entries(archive, [(n, archive.getinfo(e)) for n, e in zipped], depth=0)
+            status = parts[0].path.stat()
+            archive = _download(parts[0].path, status.st_mtime_ns, status.st_size)
+            folder.add_entries(archive, [(n, archive.getinfo(e)) for n, e in zipped], depth=0)
     except ZIP_ERRORS as error:
         return Folder(refused={"The submission": f"the download is damaged here ({error})"})
     except Unreadable as reason:
         return Folder(refused={"The submission": str(reason)})
     return folder
+
+
+@lru_cache(maxsize=1)
+def _download(path: Path, *version: int) -> zipfile.ZipFile:
+    """Kept open, since to read the whole class's index for each student would take minutes."""
+    return zipfile.ZipFile(path)
 
 
 def read_upload(name: str, content: bytes) -> Folder:

@@ -13,8 +13,8 @@ from bayesgrade.submission.statements import AT_HAND, Intent, Statement, analyse
 from bayesgrade.submission.syntax import BAD_SYNTAX, CUT_OFF, Broken, parse
 
 DEFINED_IN_TEXT = re.compile(r"^\s*(?:def|class)\s+(\w+)|^(\w+)\s*=", re.M)
-# The starter's figures are never drawn here, and are most of its code.
-FIGURE_CELL = re.compile(r"@figure\ndef \w+\(\):(?:\n(?: .*+)?)*+")
+# The starter's figures and self-checks are never run here, and are most of its code.
+INERT_CELL = re.compile(r"@figure\ndef \w+\(\):(?:\n(?: .*+)?)*+|bayesgrade\.check\(\w+\)\s*")
 
 
 class Program:
@@ -30,7 +30,7 @@ class Program:
         """Whether it is a script that stops in the middle of a definition."""
         self._prefix = prefix
         for cell in cells:
-            if not FIGURE_CELL.fullmatch(cell.source):
+            if not INERT_CELL.fullmatch(cell.source):
                 self._add(cell)
         self._import_written()
         self._index({*own_modules, *(name.removesuffix(".py") for name in self.written)})
