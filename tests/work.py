@@ -35,7 +35,7 @@ def starter(exercise):
 
 
 BAYES = answer("bayes")
-PROB_DISEASE, UPDATE, AFTER = BAYES.split("\n\n\n")
+PROB_DISEASE, UPDATE, AFTER, *_ = BAYES.split("\n\n\n")
 SLOW_BAYES = "import time\n" + answer(
     "bayes", ("    products =", "    time.sleep(0.1)\n    products =")
 )
