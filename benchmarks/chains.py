@@ -1,6 +1,6 @@
 """Compiled samplers, for thousands of verdicts. They share no code with the checks.
 
-A problem is one array: 0 and a target's eight fields, or 1, three settings and the supernovae.
+A problem is one array: 0 and a target's nine fields, or 1, three settings and the supernovae.
 """
 
 import math
@@ -23,7 +23,9 @@ def supernova_problem(z, mu, sigma, *, c=299792.458, flat=False):
 @njit(cache=True)
 def log_prob(problem, x, y):
     if problem[0] == 0:
-        x0, y0, scale_x, scale_y, slope, bend, wall, _ = problem[1:]
+        x0, y0, scale_x, scale_y, slope, bend, wall, _, turned = problem[1:]
+        if turned:
+            x, y = y, x
         u = (x - x0) / scale_x
         v = (y - y0) / scale_y - slope * u - 4 * bend * (math.hypot(u, 2) - 2)
         return -np.inf if wall and u < 0 else -(u if wall else u * u / 2) - v * v / 2

@@ -13,7 +13,7 @@ import signal
 import sys
 import warnings
 from concurrent.futures import ProcessPoolExecutor
-from contextlib import chdir, nullcontext, redirect_stderr, redirect_stdout
+from contextlib import chdir, redirect_stderr, redirect_stdout
 from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -23,6 +23,7 @@ from mutmut.mutation.file_mutation import create_mutations
 from bayesgrade import engine
 from bayesgrade.checks import exercises
 from bayesgrade.failure import Raised, TooSlow
+from bayesgrade.work import Work
 from mutant_oracle import changes_results
 
 PACKAGE = "bayesgrade_reference"
@@ -120,7 +121,7 @@ def judge(mutant):
 
     def loses_points(task):
         alone = replace(exercise, pasted=(), tasks=[task])
-        report = engine.grade(alone, lambda *_: nullcontext(functions), seed=0, explain=False)
+        report = engine.grade(alone, Work(functions), seed=0, explain=False)
         return report.score < task.points
 
     # emcee prints every exception that passes through it.

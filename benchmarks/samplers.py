@@ -4,7 +4,6 @@ import argparse
 import re
 from collections import Counter, defaultdict
 from concurrent.futures import ProcessPoolExecutor
-from contextlib import nullcontext
 from dataclasses import replace
 from functools import partial
 
@@ -13,6 +12,7 @@ from scipy.stats import beta
 
 from bayesgrade import engine
 from bayesgrade.checks import supernova_mcmc as checks
+from bayesgrade.work import Work
 from chains import metropolis, stretch, supernova_problem, target_problem
 
 
@@ -90,7 +90,7 @@ def verdicts(options, seed):
             task = getattr(checks, name)
             functions = {name: function, "distance_modulus": checks.distance_modulus.reference()}
             alone = replace(checks.exercise, pasted=(), tasks=[task])
-            report = engine.grade(alone, lambda *_, f=functions: nullcontext(f), seed)
+            report = engine.grade(alone, Work(functions), seed)
             results[name, is_right, description] = report.tasks[0].status, report.tasks[0].mistake
     return results
 

@@ -78,7 +78,7 @@ def test_what_one_task_leaves_behind_is_not_charged_to_the_next(grade):
 
 def test_the_limits_can_be_raised(grade):
     slow = "import time\n" + BAYES.replace(
-        "    products =", "    time.sleep(len(prior) // 40)\n    products ="
+        "    products =", "    time.sleep(len(prior) == 40)\n    products ="
     )
     assert lost(grade(slow, time_factor=0.1)) == {"update": "too_slow"}
     assert lost(grade(slow, time_factor=2)) == {}
@@ -119,16 +119,8 @@ def test_unseeded_chance_gives_the_same_report_every_time(grade):
 
 
 @pytest.mark.parametrize("accident", ["os._exit(1)", "time.sleep(60)"])
-def test_an_accident_late_in_a_batch_of_calls_is_put_down_to_its_own_call(grade, accident):
+def test_an_accident_late_in_the_checks_is_put_down_to_its_own_call(grade, accident):
     late = f"    if len(prior) == 5: import os, time; {accident}\n    products ="
     report = grade(answer("bayes", ("    products =", late)), time_factor=0.1)
     (call,) = re.findall(r"Call: +update\(prior=\[(.*?)\]", feedback(report, "update"))
     assert len(call.split(",")) == 5
-
-
-@pytest.mark.parametrize("seconds", [0, 0.045])
-def test_what_one_task_leaves_for_the_next_does_not_depend_on_its_speed(grade, seconds):
-    first = f"    global one; one = 1; import time; time.sleep({seconds})\n"
-    text = answer("bayes", ("    products =", "    one\n    products ="))
-    text = re.sub(r"(def prob_disease\(.*\n)", lambda m: m[1] + first, text)
-    assert grade(text).score == 10

@@ -3,6 +3,11 @@
 import numpy as np
 import pytest
 
+from bayesgrade import engine
+from bayesgrade.domains import Domain, exactly
+from bayesgrade.expect import expect_close
+from bayesgrade.task import Exercise
+from bayesgrade.work import Work
 from work import TASKS, answer, feedback, grade_alone, lost
 
 
@@ -74,3 +79,45 @@ def test_underflow_is_named_when_plain_python_raises(grade):
     )
     assert "ZeroDivisionError" in report.tasks[0].feedback
     assert report.tasks[0].mistake == "underflow"
+
+
+def test_a_factor_on_differences_is_found_under_any_constant():
+    result = changed("log_posterior", lambda log_p: 0.3 * log_p + 15)
+    assert "the difference between two of your answers is 0.3 times" in result.feedback
+
+
+def test_the_call_that_is_shown_is_one_that_the_mistake_explains():
+    (mistake,) = [m for m in TASKS["distance_modulus"].mistakes() if m.name == "no_curved_geometry"]
+    result = grade_alone(
+        "distance_modulus", lambda z, om, ol: mistake.forms[0](z, om, ol) if ol else None
+    )
+    assert result.mistake == "no_curved_geometry"
+    assert "None" not in result.feedback
+
+
+def test_one_wrong_call_is_not_called_a_constant():
+    exercise = Exercise("bayes", 1)
+    task = exercise.task("prob_disease(a, b, c)", points=1, hint="")
+
+    @task.comparison(rates=Domain([exactly((0.7, 0.2, 0.1))]))
+    def once(f, reference, rates):
+        """It is right."""
+        expect_close(f(*rates), reference(*rates), rtol=1e-6)
+
+    work = Work({task.name: lambda *rates: 2 * task.reference()(*rates)})
+    assert "is 2 times the right one" in engine.grade(exercise, work, 0).tasks[0].feedback
+
+
+def test_a_chain_that_moves_at_every_row_is_not_called_stuck():
+    def on_a_lattice(target, start, seed):
+        moves = np.random.default_rng(seed).choice([-1, 1], (5000, 2))
+        return start + 0.04 * (moves.cumsum(axis=0) % 5)
+
+    result = grade_alone("run_chain", on_a_lattice)
+    assert "only 25 are different" in result.feedback
+    assert result.mistake is None
+
+
+def test_a_failure_at_an_extreme_says_what_is_special_about_it():
+    result = changed("prob_disease", lambda p: max(p, 1e-7))
+    assert "Inputs:   `sensitivity` very near 0" in result.feedback

@@ -7,7 +7,7 @@ import pytest
 
 from bayesgrade.sandbox.patches import Patched
 from bayesgrade.target import Target
-from work import TASKS, UPDATE, answer, feedback, lost
+from work import AFTER, TASKS, UPDATE, answer, feedback, lost
 
 
 def test_follow_through_names_the_function_to_fix(grade):
@@ -188,3 +188,136 @@ def test_a_stand_in_takes_parameters_as_arrays_of_one_number():
     assert task.stand_in()(*data, np.array([0.3]), np.array([0.6])) == task.reference()(
         *data, 0.3, 0.6
     )
+
+
+FAULTY = "(prior, likelihood):\n    return np.multiply(prior, likelihood)\n"
+ROUTES = {
+    "a later task": (f"def update{FAULTY}", "update"),
+    "a default argument": (f"def update{FAULTY}def go(*a, f=update): return f(*a)", "go"),
+    "a registry": (
+        f"R = []\ndef keep(f):\n    R.append(f)\n    return f\n@keep\ndef update{FAULTY}",
+        "R[0]",
+    ),
+    "an earlier name": (f"def mine{FAULTY}R = [mine]\nupdate = mine", "R[0]"),
+    "a static method": (
+        f"class K:\n  @staticmethod\n  def f{FAULTY}update = K.f",
+        "K.f",
+    ),
+    "a method": (
+        f"class K:\n  def f{FAULTY.replace('(prior, l', '(self, prior, l', 1)}k = K()\nupdate = k.f",
+        "k.f",
+    ),
+    "a closure": (
+        "def make(n):\n    return lambda p, q: n * np.multiply(p, q)\nR = [make(1)]\nupdate = R[0]",
+        "R[0]",
+    ),
+    "a string": (f"def update{FAULTY}", "globals()['up' + 'date']"),
+    "a partial": (f"import functools\ndef update{FAULTY}go = functools.partial(update)", "go"),
+    "a wrapper": (
+        f"def logged(f):\n    return lambda *a, **k: f(*a, **k)\n@logged\ndef update{FAULTY}",
+        "update",
+    ),
+}
+CALLER = "import numpy as np\ndef prob_disease(s, p, f):\n    return {}([p, 1 - p], [s, f])[0]\n"
+
+
+@pytest.mark.parametrize(("definition", "route"), ROUTES.values(), ids=ROUTES)
+def test_one_bug_costs_once_by_any_route(grade, definition, route):
+    report = grade(f"{CALLER.format(route)}{definition}\n{AFTER}")
+    assert (lost(report), report.review) == ({"update": "failed"}, [])
+    assert [task.mistake for task in report.tasks] == [None, "posterior_not_normalised", None]
+
+
+@pytest.mark.parametrize(
+    "body",
+    ["raise NotImplementedError", "pass", "return [0.5, 0.5]", "return np.ones(len(a)) / len(a)"],
+)
+def test_handing_work_to_a_stub_earns_nothing(grade, body):
+    report = grade(f"{CALLER.format('update')}def update(a, b):\n    {body}\n")
+    assert (report.score, report.review) == (0, [])
+    assert "relies on `update`" in feedback(report, "prob_disease")
+    assert report.tasks[0].mistake is None
+
+
+def test_work_that_lacks_only_its_pasted_distances_goes_to_a_person(grade):
+    text = answer("model_selection").replace("def distance_modulus", "def unused")
+    report = grade(text + "def distance_modulus(z, om, ol):\n    raise NotImplementedError")
+    assert lost(report) == {"flat_vs_curved": "failed"}
+    assert "pasted in" in report.review[0]
+
+
+def test_two_tasks_that_lean_on_each_other_cannot_both_be_excused(grade):
+    text = "def prob_disease(*rates): return prob_disease_after([True], *rates)\n"
+    report = grade(f"{text}{UPDATE}\n{AFTER}")
+    assert lost(report) == {"prob_disease": "failed"}
+    assert "prob_disease_after" in report.review[0]
+
+
+def assert_left_to_a_person(report, name):
+    (task,) = [task for task in report.tasks if task.name == name]
+    assert (task.status, task.mistake) == ("failed", None)
+    assert any(reason.startswith(name) for reason in report.review)
+    assert "even with a right" not in task.feedback
+
+
+def test_a_bug_in_a_helper_that_two_tasks_share_goes_to_a_person(grade):
+    report = grade(f"def mine{FAULTY}{CALLER.format('mine')}def update(a, b): return mine(a, b)")
+    assert_left_to_a_person(report, "prob_disease")
+    assert "`mine`" in feedback(report, "prob_disease")
+
+
+MEAN = """
+import collections, numpy as np
+def posterior_mean(grid, density, power=1):
+    return np.sum(grid**power * density)
+def posterior_std(grid, density):
+    return np.sqrt({} - posterior_mean(grid, density) ** 2)
+"""
+
+
+@pytest.mark.parametrize(
+    "square", ["posterior_mean(grid, density, power=2)", "posterior_mean(grid**2, density)"]
+)
+def test_a_call_that_the_model_answer_cannot_take_goes_to_a_person(grade, square):
+    assert_left_to_a_person(grade(MEAN.format(square)), "posterior_std")
+
+
+def test_a_caller_that_expects_its_own_kind_of_value_goes_to_a_person(grade):
+    text = "import pandas as pd\ndef update(a, b):\n    return pd.Series(a) * b\n"
+    report = grade(text + CALLER.format("update").replace(")[0]", ").iloc[0]"), time_factor=3)
+    assert_left_to_a_person(report, "prob_disease")
+
+
+def test_a_caller_is_not_blamed_for_a_fault_that_another_tasks_checks_missed(grade):
+    text = (
+        "def update(a, b):\n    return np.multiply(a, b) / (1 if a[0] == 0.01 else np.dot(a, b))\n"
+    )
+    assert_left_to_a_person(grade(text + CALLER.format("update")), "prob_disease")
+
+
+def test_a_setting_that_changes_nothing_does_not_stop_follow_through(grade):
+    edits = [
+        ("b_grid):\n    chi2", "b_grid, verbose=True):\n    chi2"),
+        ("a_grid, b_grid)))", "a_grid, b_grid, verbose=False)))"),
+        ("/ sigma) ** 2", ") ** 2 / sigma"),
+    ]
+    report = grade(answer("marginalization", *edits))
+    assert (lost(report), report.review) == ({"line_chi2_grid": "failed"}, [])
+
+
+@pytest.mark.parametrize("signal", ["None", "0 * z", "1e10 + z"])
+def test_a_caller_may_expect_its_own_signal_for_no_big_bang(grade, signal):
+    text = f"""
+import numpy as np
+
+def distance_modulus(z, om, ol):
+    x = 1 + np.linspace(0, z.max(), 99)
+    return {signal} if min(om * x**3 + (1 - om - ol) * x**2 + ol) <= 0 else 40 + z
+
+def log_posterior(theta, z, mu, sigma):
+    model = distance_modulus(z, *theta)
+    if not (0 < theta[0] < 1 and 0 < theta[1] < 1.5) or np.array_equal(model, {signal}):
+        return -np.inf
+    return -np.sum(((mu - model) / sigma) ** 2) / 2
+"""
+    assert grade(text).tasks[0].status == "follow_through"

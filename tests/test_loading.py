@@ -134,6 +134,10 @@ RIGHT = {
     ],
     "reused as a loop variable": ["ONE = 1", USES_ONE, "for ONE in [5, 6]: pass"],
     "reused inside a loop": ["ONE = 1", USES_ONE, "for h in [5, 6]:\n    ONE = h"],
+    "reused for a later part": ["ONE = 1", USES_ONE, "ONE = 2"],
+    "filled after a loop": [
+        "T = {}\nfor k, f in [(1, abs)]:\n    T[k] = f\nT[0] = lambda: 1", using("T[0]()")
+    ],
     "reused as text": ["ONE = 1", USES_ONE, "ONE = 'red'"],
     "reused for a fit": ["ONE = 1", USES_ONE, "m, ONE = divmod(17, 5)"],
     "helper reused as its result": ["def one(): return 1", using("one()"), "one = one()"],
@@ -212,12 +216,6 @@ def test_a_script_that_is_cut_off_is_flagged(grade):
     assert (report.score, report.review) == (6, ["prob_disease_after: the file may be cut off"])
 
 
-def test_a_value_that_changes_late_is_flagged_if_the_task_fails(grade):
-    report = grade(notebook("ONE = 1", USES_ONE, UPDATE, AFTER, "ONE = 2"))
-    assert lost(report) == {"prob_disease": "failed"}
-    assert "cell 5, line 1" in report.review[0]
-
-
 def test_old_names_are_accepted_with_a_note(grade):
     old = "np.trapz(grid * density, grid) + 0 * simps(cumtrapz(density)) * (np.Inf > 0)"
     text = answer("intervals", ("np.sum(grid * density) * (grid[1] - grid[0])", old))
@@ -289,7 +287,8 @@ def test_code_in_a_string_stays_there_in_a_script_with_a_slip(grade):
 def test_a_function_that_cannot_be_had_says_why_and_spares_the_rest(
     grade, cells, status, words, is_flagged
 ):
-    report = grade(notebook(UPDATE, AFTER, *cells), time_factor=0.1)
+    after = f"{PROB_DISEASE}\n{AFTER}".replace("prob_disease(", "one_test(")
+    report = grade(notebook(UPDATE, after, *cells), time_factor=0.1)
     assert lost(report) == {"prob_disease": status}
     assert words in feedback(report, "prob_disease")
     assert bool(report.review) == is_flagged

@@ -11,7 +11,7 @@ from bayesgrade import figures
 from bayesgrade.checks import exercises
 from bayesgrade.cli import main
 from bayesgrade.publish import notebooks
-from work import ROOT, lost
+from work import ROOT, lost, starter
 
 each_exercise = pytest.mark.parametrize("name", exercises())
 
@@ -69,13 +69,36 @@ def test_a_figure_that_would_take_minutes_is_skipped(capsys):
 
 
 def test_a_students_own_error_is_not_hidden():
-    def answer():
+    def update():
         return misspelt  # noqa: F821
 
     with pytest.raises(NameError):
-        figures.figure(lambda: answer())
+        figures.figure(lambda: update())
 
 
 def test_a_grid_steps_round_points_with_no_answer():
     table = figures.on_grid(lambda x, y: x**0.5 / y, [-1.0, 4.0], [0.0, 2.0])
     assert table.tolist() == [[np.inf, np.inf], [np.inf, 1]]
+
+
+def test_a_student_can_choose_to_wait_for_a_figure(capsys):
+    drawn = []
+
+    def slow():
+        figures.require_speed(lambda: sum(range(1000)), times=10**9)
+        drawn.append(True)
+
+    figures.figure(slow)
+    assert "`@figure(wait=True)`" in capsys.readouterr().out
+    figures.figure(wait=True)(slow)
+    assert drawn == [True]
+
+
+@each_exercise
+@pytest.mark.parametrize("value", ["None", "np.ones(7)"])
+def test_a_figure_explains_an_answer_that_it_cannot_draw(name, value, monkeypatch, capsys):
+    monkeypatch.chdir(ROOT)
+    monkeypatch.setattr("matplotlib.pyplot.show", lambda: None)
+    text = starter(name).replace("raise NotImplementedError", f"return {value}")
+    exec(re.sub(r"bayesgrade\.check\(\w+\)", "", text), {})
+    assert "cannot be drawn with what your functions returned" in capsys.readouterr().out

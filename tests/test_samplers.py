@@ -13,9 +13,8 @@ from work import grade_alone
 def exact_draws(target, random, n=20_000):
     u = random.exponential(size=n) if target.wall else random.standard_normal(n)
     v = np.array([target.ridge(value) for value in u]) + random.standard_normal(n)
-    return np.column_stack(
-        [target.origin_x + target.scale_x * u, target.origin_y + target.scale_y * v]
-    )
+    columns = [target.origin_x + target.scale_x * u, target.origin_y + target.scale_y * v]
+    return np.column_stack(columns[::-1] if target.turned else columns)
 
 
 def perfect(target, start, seed):

@@ -1,15 +1,18 @@
 """Checking without the reference, of a file and of a live function."""
 
+import io
 import sys
-from contextlib import nullcontext
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
 import bayesgrade
 from bayesgrade.checks import exercises
+from bayesgrade.feedback.parts import Part, parts
 from bayesgrade.self_check import self_check
-from work import BAYES, TASKS, answer, starter
+from bayesgrade.work import Work
+from work import AFTER, BAYES, TASKS, answer, starter
 
 UPSTREAM_BUG = answer("bayes", ("fpr * (1 - prev)", "fpr"))
 
@@ -27,8 +30,8 @@ def test_it_catches_most_known_mistakes():
         right = {t.name: t.reference() for t in exercise.functions()}
         alone = replace(exercise, pasted=(), tasks=[task])
         for mistake in task.mistakes():
-            functions = nullcontext(right | {task.name: mistake.forms[0]})
-            caught.append(self_check(alone, lambda *_, f=functions: f, 0).exit_status() == 1)
+            work = Work(right | {task.name: mistake.forms[0]})
+            caught.append(self_check(alone, work, 0).exit_status() == 1)
     assert sum(caught) >= 0.85 * len(caught)
 
 
@@ -84,18 +87,18 @@ def test_right_functions_pass_live_with_no_reference(live, name):
         (starter("bayes").partition("@figure")[0], "prob_disease", "not_attempted", "not written"),
         (UPSTREAM_BUG, "prob_disease", "failed", "Expected: 0.15384615"),
         (UPSTREAM_BUG, "prob_disease_after", "deferred", "relies on `prob_disease`"),
-        ("def update(a, b):\n    print('noise')\n    return a[9]", "update", "failed", "line 3"),
+        ("def update(a, b):\n    b = 0\n    return a[9]", "update", "failed", "line 3"),
         (
             BAYES + "def prob_disease(*a): raise NotImplementedError",
             "prob_disease_after",
-            "deferred",
-            "relies",
+            "failed",
+            "yet to be written",
         ),
         (
             "aic_ratio = lambda a, b: 2.718281828 ** ((a - b) / 2)",
             "aic_ratio",
             "passed",
-            "Deferred:",
+            "Only final grading tests whether the ratio is right",
         ),
     ],
     ids=["stub", "wrong", "inherited", "raises", "on a stub", "lambda"],
@@ -104,7 +107,6 @@ def test_live_feedback(live, source, name, status, words):
     result, shown = live(source, name)
     assert result == status
     assert words in shown
-    assert "noise" not in shown
 
 
 def test_staff_get_the_full_checks_live():
@@ -119,3 +121,51 @@ def test_staff_get_the_full_checks_live():
 def test_something_that_is_no_task_is_refused(given, words):
     with pytest.raises((TypeError, ValueError), match=words):
         bayesgrade.check(given)
+
+
+PRINTS = (
+    "def aic(c, p, n):\n    print('Mistake:  seen', c)\n    return c + 2 * p * n / (n - p - {})"
+)
+
+
+@pytest.mark.parametrize("last", [1, 2], ids=["right", "wrong"])
+def test_a_live_check_shows_one_calls_printing(live, last):
+    assert live(PRINTS.format(last), "aic")[1].count("seen") == 1
+
+
+@pytest.mark.parametrize("last", [1, 2], ids=["right", "wrong"])
+def test_printing_stays_the_students_text_and_out_of_final_grading(grade, last):
+    task = grade(PRINTS.format(last), self_check=True).tasks[0]
+    assert Part("Output", "Mistake:  seen 8.0") in parts(task)
+    assert "seen" not in grade(PRINTS.format(last)).tasks[0].feedback
+
+
+def test_a_flood_of_printing_is_cut_short(live):
+    assert len(live("def aic(c, p, n):\n    print('x\\n' * 10**6)", "aic")[1]) < 6000
+
+
+def test_a_dropped_name_passes_live_as_it_does_in_final_grading(live):
+    mean = "import numpy as np\ndef posterior_mean(g, p):\n    return np.trapz(g * p, g)"
+    had_it = hasattr(np, "trapz")
+    status, shown = live(mean, "posterior_mean")
+    assert (status, "Use `trapezoid`" in shown) == ("passed", not had_it)
+    assert hasattr(np, "trapz") == had_it
+
+
+def test_output_that_has_no_greek_letters_still_gets_feedback(live, monkeypatch):
+    monkeypatch.setattr(sys, "stdout", output := io.TextIOWrapper(io.BytesIO(), "cp1252"))
+    assert live("def aic(c, p, n): return 0", "aic")[0] == "failed"
+    output.flush()
+    assert "² = 8 with 3 parameters" in output.buffer.getvalue().decode("cp1252")
+
+
+def test_a_live_check_leaves_the_students_functions_as_they_were(live):
+    source = f"{UPSTREAM_BUG}\nbayesgrade.check(prob_disease_after)"
+    assert "Returned: 0.15254237" in live(source, "prob_disease")[1]
+
+
+def test_a_fault_in_a_later_task_defers_its_caller_and_a_circle_does_not(grade):
+    later = "def prob_disease(*rates): return prob_disease_after([True], *rates)\n"
+    wrong = "def prob_disease_after(results, a, b, c): return a * b\n"
+    assert statuses(grade(later + wrong, self_check=True))[::2] == ["deferred", "failed"]
+    assert "failed" in statuses(grade(later + AFTER, self_check=True))

@@ -7,7 +7,6 @@ import subprocess
 import sys
 import time
 import zipfile
-from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
 
@@ -15,6 +14,7 @@ import pytest
 
 from bayesgrade import engine
 from bayesgrade.checks import exercises
+from bayesgrade.work import Work
 
 ROOT = Path(__file__).parents[1]
 PASSWORD = "a long enough phrase"
@@ -67,12 +67,12 @@ def write(folder, files):
     return folder
 
 
-def grade_alone(name, function, seed=0):
+def grade_alone(name, function, seed=0, **options):
     """Grades one function in this process, with the reference for all the others."""
     exercise = exercises()[TASKS[name].exercise]
     functions = {task.name: task.reference() for task in exercise.functions()} | {name: function}
     alone = replace(exercise, pasted=(), tasks=[TASKS[name]])
-    return engine.grade(alone, lambda *_: nullcontext(functions), seed).tasks[0]
+    return engine.grade(alone, Work(functions), seed, **options).tasks[0]
 
 
 def lost(report):

@@ -13,12 +13,14 @@ from functools import partial
 
 import numpy as np
 
-from bayesgrade.differences import numbers_in, simple_forms
-from bayesgrade.expect import Mismatch
+from bayesgrade.differences import accounts_for, is_constant, simple_forms
+from bayesgrade.domains import Case
+from bayesgrade.expect import Mismatch, Result
 from bayesgrade.failure import Failure, Raised
 from bayesgrade.report import Plot
 from bayesgrade.task import Check, Function, Reference, remembered
-from bayesgrade.values import copied, plain
+from bayesgrade.values import copied, numbers_in, plain
+from bayesgrade.work import Failed
 
 # Where NumPy would give nan, plain Python and searches through nan raise one of these.
 BREAKDOWN = re.compile(
@@ -27,66 +29,132 @@ BREAKDOWN = re.compile(
 )
 # The checks are written for right answers, and a wrong one may have any shape.
 ODD_ANSWER = (ArithmeticError, AttributeError, LookupError, TypeError, ValueError)
+CONSTANT = (
+    "You return the same answer whatever the arguments are. Is it typed in, or worked out from "
+    "global variables?"
+)
+
+Cases = list[tuple[Check, Case]]
 
 
 @dataclass(frozen=True)
 class Diagnosis:
     mistake: str | None = None
     explanation: str = ""
+    shown: Failed | None = None
+    """A failure that the explanation accounts for, if the first was of another kind."""
     plots: list[Plot] = field(default_factory=list)
 
 
-def diagnose(f: Function, check: Check, failure: Failure, seed: int) -> Diagnosis:
-    """Explain why `f` failed this check."""
+def diagnose(f: Function, failed: Failed, seed: int) -> Diagnosis:
     f = Function(f.task, {name: _asked_once(answer) for name, answer in f.functions.items()})
     with np.errstate(all="ignore"):
-        return replace(_explain(f, check, failure, seed), plots=_plots(f, failure))
+        diagnosis = _explain(f, failed, seed)
+        return replace(diagnosis, plots=_plots(f, (diagnosis.shown or failed).failure))
 
 
-def _explain(f: Function, check: Check, failure: Failure, seed: int) -> Diagnosis:
-    reference, consulted = f.task.right_answer, []
+def _explain(f: Function, failed: Failed, seed: int) -> Diagnosis:
+    known = {mistake.name: mistake for mistake in f.task.mistakes()}
+    if failed.failure.sign in known and failed.check and failed.check.kind == "comparison":
+        return Diagnosis(failed.failure.sign, known[failed.failure.sign].explanation)
 
-    def watched(*arguments: object) -> object:
+    # Students who make one mistake agree on usual inputs, and break down in many ways at extremes.
+    everything = [
+        (c, case) for c in f.task.checks if c.kind == "comparison" for case in c.cases(seed)
+    ]
+    cases = [(check, case) for check, case in everything if not case.remark]
+    consulted = []
+
+    def reference(*arguments: object) -> object:
         consulted.append(True)
-        return reference(*arguments)
+        return f.task.right_answer(*arguments)
 
-    is_recognised = failure.sign and check.kind == "comparison"
-    difference = failure if is_recognised else _compare(f, watched, seed)
-    # The sign in an example or a property is trusted only if nothing else is wrong.
-    sign = (difference or failure).sign
-    mistakes = f.task.mistakes()
-    if difference is None or sign or not consulted:
-        matches = [mistake for mistake in mistakes if mistake.name == sign]
-    else:
-        matches = [m for m in mistakes if any(_makes(f, form, seed) for form in m.forms)]
+    if not (difference := _compare(f, reference, cases)):
+        difference = _compare(f, reference, cases := everything)
+
+    # The sign in an example or a property is trusted only if the comparisons show nothing else.
+    sign = (difference or failed).failure.sign
+    if sign in known:
+        shown = difference if sign != failed.failure.sign else None
+        return Diagnosis(sign, known[sign].explanation, shown)
+    if not difference or not consulted:
+        return Diagnosis()
+
+    matches = {
+        name: form
+        for name, mistake in known.items()
+        if (form := next((form for form in mistake.forms if _makes(f, form, cases)), None))
+    }
     if len(matches) == 1:
-        return Diagnosis(matches[0].name, matches[0].explanation)
-
-    if consulted and isinstance(difference, Mismatch):
-        arguments = difference.result.call.arguments
-        for description, form in simple_forms(f(*arguments).value, reference, arguments):
-            if _passes(f, form, seed):
-                return Diagnosis(None, description)
+        ((name, form),) = matches.items()
+        shown = None if _accounts_for(f, form, failed.failure) else difference
+        return Diagnosis(name, known[name].explanation, shown)
+    if pattern := _pattern(f, failed.failure, difference.failure, cases):
+        return Diagnosis(None, pattern)
+    if not matches and (name := _symptom(f, cases)):
+        return Diagnosis(name, known[name].explanation, difference)
     return Diagnosis()
 
 
-def _compare(f: Function, reference: Reference, seed: int) -> Failure | None:
-    try:
-        for check in f.task.checks:
-            if check.kind == "comparison":
-                check.run(f, reference, seed)
-    except (Mismatch, Raised) as failure:
-        return failure
+def _pattern(f: Function, first: Failure, difference: Failure, cases: Cases) -> str | None:
+    if not (isinstance(first, Mismatch) and isinstance(difference, Mismatch)):
+        return None
+    with suppress(Raised, *ODD_ANSWER):
+        for description, form in simple_forms(f, difference.result):
+            if _passes(f, form, cases) and _accounts_for(f, form, first):
+                return description
+        results = [f(*first.result.call.arguments), *_results(f, cases)]
+        if is_constant(results):
+            return CONSTANT
     return None
 
 
-def _passes(f: Function, reference: Reference, seed: int) -> bool:
+def _symptom(f: Function, cases: Cases) -> str | None:
+    with suppress(Mismatch, Raised, *ODD_ANSWER):
+        if f.task.name_from_results:
+            return f.task.name_from_results(_results(f, cases))
+    return None
+
+
+def _results(f: Function, cases: Cases) -> list[Result]:
+    """What the function returns in each case, right or wrong."""
+    fresh = Function(f.task, f.functions)
+    for check, case in cases:
+        with suppress(Mismatch):
+            check.judge(fresh, f.task.right_answer, case)
+    return fresh.results
+
+
+def _compare(f: Function, reference: Reference, cases: Cases) -> Failed | None:
+    for check, case in cases:
+        try:
+            check.judge(Function(f.task, f.functions), reference, case)
+        except (Mismatch, Raised) as failure:
+            return Failed(failure, check, case)
+    return None
+
+
+def _passes(f: Function, reference: Reference, cases: Cases) -> bool:
     with suppress(*ODD_ANSWER):
-        return _compare(f, reference, seed) is None
+        return _compare(f, reference, cases) is None
     return False
 
 
-def _makes(f: Function, mistake: Reference, seed: int) -> bool:
+def _accounts_for(f: Function, form: Reference, failure: Failure) -> bool:
+    """Whether the call that failed shows this way of being wrong, and not some other fault."""
+    arguments = failure.arguments or ()
+    with suppress(Raised, *ODD_ANSWER):
+        if _breaks_down(form, arguments):
+            return _is_nonsense(partial(f.functions[f.task.name], *arguments))
+        return isinstance(failure, Mismatch) and accounts_for(f, form, failure.result)
+    return False
+
+
+def _breaks_down(mistake: Reference, arguments: tuple[object, ...]) -> bool:
+    return not np.all(np.isfinite(numbers_in(plain(mistake(*arguments)))))
+
+
+def _makes(f: Function, mistake: Reference, cases: Cases) -> bool:
     """Whether `f` makes this mistake.
 
     Where the mistake gives nan or inf, `f` must break down too, in whatever way. The
@@ -95,22 +163,19 @@ def _makes(f: Function, mistake: Reference, seed: int) -> bool:
     mistake, reference = remembered(mistake), f.task.right_answer
     sound = []
 
-    def breaks_down(*arguments: object) -> bool:
-        return not np.all(np.isfinite(numbers_in(plain(mistake(*arguments)))))
-
     def expected(*arguments: object) -> object:
-        return (reference if breaks_down(*arguments) else mistake)(*arguments)
+        return (reference if _breaks_down(mistake, arguments) else mistake)(*arguments)
 
     def answer(*arguments: object) -> object:
         own = partial(f.functions[f.task.name], *arguments)
-        if not breaks_down(*arguments):
+        if not _breaks_down(mistake, arguments):
             sound.append(True)
             return own()
         if not _is_nonsense(own):
             raise Raised("It does not break down here.")
         return reference(*arguments)
 
-    matches = _passes(Function(f.task, {**f.functions, f.task.name: answer}), expected, seed)
+    matches = _passes(Function(f.task, {**f.functions, f.task.name: answer}), expected, cases)
     return matches and bool(sound)
 
 

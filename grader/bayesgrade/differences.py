@@ -1,13 +1,15 @@
 """Simple ways in which an answer can differ from the right one, for when no known mistake fits."""
 
+import pickle
 from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
 import numpy as np
 
-from bayesgrade.task import Reference
-from bayesgrade.values import Array, Plain, plain, show
+from bayesgrade.expect import Result
+from bayesgrade.task import Function, Reference
+from bayesgrade.values import Array, numbers_in, plain, show
 
 Change = Callable[[Any], Any]
 
@@ -25,33 +27,54 @@ FIXED_FORMS: dict[str, Change] = {
 }
 
 
-def simple_forms(
-    value: Plain, reference: Reference, arguments: tuple[object, ...]
-) -> Iterator[tuple[str, Reference]]:
-    """Descriptions of wrong answers, each with a function that gives them. `value` is what the
-    student returned for these arguments, and suggests the constants to try."""
-    if value is None:
-        return
-    yield (
-        "You return the same answer whatever the arguments are. Is it typed in, or worked out "
-        "from global variables?",
-        lambda *_: value,
-    )
-    got, right = numbers_in(value), numbers_in(plain(reference(*arguments)))
+def simple_forms(f: Function, result: Result) -> Iterator[tuple[str, Reference]]:
+    """Descriptions of wrong answers, each with a function that gives them. `result` is one wrong
+    answer, and suggests the constants to try."""
+    got, right = _own_numbers(f, result), _numbers(f.task.right_answer, result)
+    subject = "the difference between two of your answers" if result.baseline else "your answer"
     for words, change in _changes(got, right):
-        form = partial(_changed, change, reference)
-        # Work that is just out of tolerance is brought inside it by almost any small change.
-        left = np.abs(got - numbers_in(plain(form(*arguments)))).max()
-        if left <= np.abs(got - right).max() / 5:
-            yield f"On every input tried, your answer {words}.", form
+        form = partial(_changed, change, f.task.right_answer)
+        if accounts_for(f, form, result):
+            yield f"On every input compared, {subject} {words}.", form
 
 
-def numbers_in(value: Plain) -> Array:
-    """All the numbers in a value, in one row."""
-    if isinstance(value, list):
-        return np.concatenate([np.empty(0), *map(numbers_in, value)])
-    is_numeric = isinstance(value, int | float | np.ndarray)
-    return np.ravel(np.asarray(value if is_numeric else [], dtype=np.float64))
+def accounts_for(f: Function, form: Reference, result: Result) -> bool:
+    """Whether `form` is much nearer to this wrong result than the right answer is.
+
+    Work that is just out of tolerance is brought inside it by almost any small change.
+    """
+    if isinstance(result.value, str):
+        words = plain(form(*result.call.arguments))
+        return result.text() in [
+            w for w in (words if isinstance(words, list) else [words]) if isinstance(w, str)
+        ]
+    got, near, right = (
+        _own_numbers(f, result),
+        *(_numbers(g, result) for g in (form, f.task.right_answer)),
+    )
+    if got.size != near.size or not got.size:
+        return False
+    left = np.abs(got - near).max()
+    return bool(left <= (np.abs(got - right).max() / 5 if got.size == right.size else np.inf))
+
+
+def is_constant(results: list[Result]) -> bool:
+    """Whether several different calls all gave one answer, which is not merely nan or None."""
+    calls, values = ({pickle.dumps(r.call.arguments) for r in results}, [r.value for r in results])
+    is_answer = values[0] is not None and np.all(np.isfinite(numbers_in(values[0])))
+    return bool(is_answer) and len(calls) > 2 and len(set(map(pickle.dumps, values))) == 1
+
+
+def _own_numbers(f: Function, result: Result) -> Array:
+    return _numbers(lambda *arguments: f(*arguments).value, result)
+
+
+def _numbers(function: Reference, result: Result) -> Array:
+    """What a function gives for this result's call, less its baseline if there is one."""
+    numbers = numbers_in(plain(function(*result.call.arguments)))
+    if result.baseline:
+        return numbers - numbers_in(plain(function(*result.baseline.arguments)))
+    return numbers
 
 
 def _changes(got: Array, right: Array) -> Iterator[tuple[str, Change]]:

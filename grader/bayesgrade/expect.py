@@ -30,6 +30,9 @@ class Result:
     call: Call
     value: Plain
     part: str = ""
+    printed: str = ""
+    baseline: Call | None = None
+    """Where only differences count, the call that this one is measured from."""
 
     def fail(self, expected: str, explanation: str = "", *, returned: str = "") -> NoReturn:
         label = f" for {self.part}" if self.part else ""
@@ -96,6 +99,7 @@ class Mismatch(Failure):
     def __init__(self, message: str, result: Result) -> None:
         super().__init__(message)
         self.result = result
+        self.arguments, self.printed = result.call.arguments, result.printed
 
 
 @contextmanager
@@ -136,7 +140,8 @@ def expect_close(
             "nan and inf come from dividing by zero, from a root or log of something negative, "
             "and from exp of a number in the hundreds, which is 0 or inf on a computer."
         )
-    margin = f", to within {allowed[worst]:.2g}" if np.any(atol) else ""
+    is_absolute = np.any(np.asarray(atol) > rtol * np.abs(wanted))
+    margin = f", to within {allowed[worst]:.2g}" if is_absolute else ""
     result.fail(show(wanted) + margin, "\n".join(lines))
 
 

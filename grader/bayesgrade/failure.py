@@ -14,8 +14,14 @@ class Failure(Exception):
         self.message = message
         self.status: TaskStatus = status
         self.review = review
+        self.remarks: list[str] = []
+        """More for the student, about the task and not about one call."""
         self.sign: str | None = None
         """The name of a known mistake that the check saw the sign of."""
+        self.arguments: tuple[object, ...] | None = None
+        """Those of the call that failed."""
+        self.printed = ""
+        """What that call printed."""
 
 
 class Raised(Failure):

@@ -7,6 +7,8 @@ import traceback
 import warnings
 from collections.abc import Callable
 from contextlib import suppress
+from contextvars import ContextVar
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -14,32 +16,57 @@ import numpy as np
 from bayesgrade.values import Array
 
 PATIENCE = 45  # seconds
+_patience = ContextVar[float]("patience", default=PATIENCE)
 
 
 class TooSlowToDraw(Exception):
     pass
 
 
-def figure(draw: Callable[[], object]) -> None:
-    """Run a plotting function now. If it needs work that is not done yet, say what."""
+def figure(draw: Callable[[], object] | None = None, *, wait: bool = False) -> Any:
+    """Run a plotting function now. If it needs work that is not done yet, say what.
+
+    With `@figure(wait=True)`, it is drawn however long that takes.
+    """
+    if draw is None:
+        return partial(figure, wait=wait)
     import matplotlib.pyplot as plt
 
+    patience = _patience.set(math.inf if wait else PATIENCE)
     try:
         # Grids reach universes with no big bang, where NumPy and quad both complain.
         with warnings.catch_warnings(action="ignore"):
             draw()
-    except NotImplementedError as error:
-        name = traceback.extract_tb(error.__traceback__)[-1].name
-        print(f"This figure needs `{name}`. Write it, then run this cell again.")
-    except NameError as error:
-        if traceback.extract_tb(error.__traceback__)[-1].name not in _own_code(draw):
-            raise
-        print(f"This figure needs `{error.name}`. Paste it in, or run the cell that defines it.")
     except TooSlowToDraw as reason:
         print(reason)
+    except Exception as error:
+        if not (advice := _advice(error)):
+            raise
+        print(advice)
     else:
         plt.show()
-    plt.close("all")
+    finally:
+        _patience.reset(patience)
+        plt.close("all")
+    return None
+
+
+def _advice(error: Exception) -> str | None:
+    """What to do about an error. One from inside an answer is best told by its own traceback."""
+    from bayesgrade.checks import exercises  # the sandbox's child imports this module
+
+    callers = [frame.name for frame in traceback.extract_tb(error.__traceback__)]
+    if isinstance(error, NotImplementedError):
+        return f"This figure needs `{callers[-1]}`. Write it, then run this cell again."
+    if any(task.name in callers for exercise in exercises().values() for task in exercise.tasks):
+        return None
+    if isinstance(error, NameError):
+        return f"This figure needs `{error.name}`. Paste it in, or run the cell that defines it."
+    return (
+        "This figure cannot be drawn with what your functions returned. Run their self-checks, "
+        "which show a missing `return` or a wrong shape, and then run this cell again.\n"
+        f"({type(error).__name__}: {error})"
+    )
 
 
 def require_speed(call: Callable[[], object], times: int) -> None:
@@ -49,10 +76,11 @@ def require_speed(call: Callable[[], object], times: int) -> None:
         call()
         calls += 1
     each = used / calls
-    if each * times > PATIENCE:
+    if each * times > _patience.get():
         raise TooSlowToDraw(
             f"This figure needs {times:,} calls, and at {1000 * each:.1f} ms each that would take "
-            f"{each * times:.0f} s. Exercise 4 shows how to make the distances faster."
+            f"{each * times:.0f} s. Exercise 4 shows how to make the distances faster. To wait "
+            "for it instead, change `@figure` to `@figure(wait=True)` in this cell."
         )
 
 
@@ -76,9 +104,3 @@ def at_each(function: Callable[..., Any], values: Array, *rest: object) -> Array
         if (result := np.asarray(function(values, *rest), dtype=float)).shape == values.shape:
             return result
     return np.array([np.asarray(function(value, *rest)).item() for value in values.tolist()])
-
-
-def _own_code(draw: Callable[[], object]) -> set[str]:
-    """The names of a function, and of the functions that are written inside it."""
-    inner = (getattr(constant, "co_name", "") for constant in draw.__code__.co_consts)
-    return {draw.__name__, *inner}

@@ -14,7 +14,7 @@ from bayesgrade.failure import Failure
 from bayesgrade.report import UNKNOWN_EXERCISE, Report, ReportStatus, printable
 from bayesgrade.sandbox.launcher import Launcher
 from bayesgrade.sandbox.process import Child
-from bayesgrade.sandbox.session import Session, Work
+from bayesgrade.sandbox.session import Session, Submitted
 from bayesgrade.self_check import self_check
 from bayesgrade.settings import Settings
 from bayesgrade.submission.cells import EMPTY
@@ -150,11 +150,11 @@ def _grade(
     choice: Choice, files: list[File], folder: Folder, children: _Children, settings: Settings
 ) -> Report:
     code = {file.name: file.cells for file in (choice.file, *choice.helpers)}
-    work = Work(choice.file.name, code, dict(_data_at_hand(folder, b"".join(code.values()))))
+    work = Submitted(choice.file.name, code, dict(_data_at_hand(folder, b"".join(code.values()))))
     session = Session(children.unspoilt, choice.exercise, work, settings)
     with closing(session):
         grade = self_check if settings.self_check else engine.grade
-        report = grade(choice.exercise, session.attempt, settings.seed)
+        report = grade(choice.exercise, session, settings.seed)
 
     review = []
     if choice.rivals:

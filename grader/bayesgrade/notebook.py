@@ -1,13 +1,12 @@
 """`bayesgrade.check(function)`: checking a live function, in the student's own process."""
 
 import inspect
-import io
 import os
 import sys
 import traceback
 import warnings
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from collections.abc import Callable, Collection, Iterator
+from contextlib import ExitStack, contextmanager, redirect_stderr, redirect_stdout
 from dataclasses import replace
 from functools import partial
 from types import CodeType
@@ -18,12 +17,15 @@ from bayesgrade.checks import exercises
 from bayesgrade.course import has_reference
 from bayesgrade.failure import Failure, Raised
 from bayesgrade.feedback import html, text
-from bayesgrade.report import Report, TaskResult
+from bayesgrade.printed import Printed
+from bayesgrade.report import TaskResult
 from bayesgrade.sandbox.stand_ins import NoAnswer, stand_in
 from bayesgrade.self_check import self_check
 from bayesgrade.settings import Settings
+from bayesgrade.submission import old_names
 from bayesgrade.submission.errors import describe
 from bayesgrade.task import Exercise, Functions, Task
+from bayesgrade.work import Setup, Work, reached
 
 Namespace = dict[str, Any]
 
@@ -46,23 +48,25 @@ def check(function: Callable[..., object]) -> Checked:
     namespace = sys._getframe(1).f_globals
     exercise, task = _find_task(function, namespace)
     namespace = getattr(_plain_function(function), "__globals__", namespace)
-    attempt = partial(_attempt, exercise, namespace, {task.name: function})
+    work = _Live(exercise, namespace, {task.name: function})
+    # Only the functions that it uses can be to blame.
+    tasks = {task, *reached(work, task, {t.name: t for t in exercise.functions()})}
 
-    def among(tasks: set[str]) -> Report:
-        chosen = replace(
+    def among(chosen: set[Task]) -> TaskResult:
+        part = replace(
             exercise,
-            pasted=tuple(t for t in exercise.pasted if t.name in tasks),
-            tasks=[t for t in exercise.tasks if t.name in tasks],
+            pasted=tuple(t for t in exercise.pasted if t in chosen),
+            tasks=[t for t in exercise.tasks if t in chosen],
         )
-        return (engine.grade if has_reference() else self_check)(chosen, attempt, Settings.seed)
+        report = (engine.grade if has_reference() else self_check)(part, work, Settings.seed)
+        return next(result for result in report.tasks if result.name == task.name)
 
-    with redirect_stdout(io.StringIO()), redirect_stderr(io.StringIO()), warnings.catch_warnings():
-        warnings.simplefilter("ignore")
-        (result,) = among({task.name}).tasks
-        # The functions that it uses are checked only if one of them may be to blame.
-        used = _names_used(function, namespace) & {t.name for t in exercise.functions()}
-        if result.status == "failed" and used - {task.name}:
-            result = next(r for r in among({task.name, *used}).tasks if r.name == task.name)
+    mentions = _mentions(function, namespace, ())
+    with warnings.catch_warnings(action="ignore"), old_names.lent(mentions) as notes:
+        result = among({task})
+        if result.status == "failed" and len(tasks) > 1:
+            result = among(tasks)
+    result = replace(result, feedback="\n".join(filter(None, [result.feedback, *notes])))
     show(text.render_task(result), lambda: html.render_task(result))
     # To `nbgrader validate`, any cell that does not raise has passed.
     if result.needs_work and os.environ.get("NBGRADER_VALIDATING"):
@@ -84,38 +88,62 @@ def _find_task(function: object, namespace: Namespace) -> tuple[Exercise, Task]:
     return tasks[name if name in tasks else bound[0]]
 
 
-@contextmanager
-def _attempt(
-    exercise: Exercise, namespace: Namespace, given: Namespace, task: Task, stand_ins: Functions
-) -> Iterator[Functions]:
-    def ask(name: str, arguments: list[object]) -> object:
-        try:
-            return stand_ins[name](*arguments)
-        except Exception:
-            raise NoAnswer from None
+class _Live(Work):
+    """The functions in a running notebook."""
 
-    def call(name: str, *arguments: object) -> object:
-        function = given.get(name) or namespace.get(name)
-        if function is None:
+    def __init__(self, exercise: Exercise, namespace: Namespace, given: Namespace) -> None:
+        self._tasks, self._namespace, self._given = exercise.functions(), namespace, given
+        self._printed = Printed()
+
+    def printed(self) -> str:
+        return self._printed.text()
+
+    def uses(self, task: Task) -> set[str]:
+        namespace, graded = self._namespace, {t.name for t in self._tasks}
+        mentions = _mentions(self._function(task.name), namespace, graded)
+        own = {name for name in mentions & namespace.keys() if _is_own(namespace[name], namespace)}
+        return (own | mentions & graded) - {task.name}
+
+    @contextmanager
+    def open(self, task: Task, setup: Setup) -> Iterator[Functions]:
+        def ask(name: str, arguments: list[object]) -> object:
+            try:
+                return setup.stand_ins[name](*arguments)
+            except Exception:
+                raise NoAnswer from None
+
+        namespace = self._namespace
+        with ExitStack() as cleanup:
+            for t in self._tasks:
+                if t.name in setup.stand_ins and t.name in namespace:
+                    habits = list(t.parameters), t.elementwise, setup.own_where_undefined
+                    cleanup.callback(namespace.update, {t.name: namespace[t.name]})
+                    namespace[t.name] = stand_in(ask, t.name, *habits, cleanup)(namespace[t.name])
+            yield {t.name: partial(self._call, t.name) for t in self._tasks}
+
+    def _function(self, name: str) -> Any:
+        return self._given.get(name) or self._namespace.get(name)
+
+    def _call(self, name: str, *arguments: object) -> object:
+        self._printed = printed = Printed()
+        if (function := self._function(name)) is None:
             raise Failure(f"`{name}` is not defined.", "not_attempted")
         try:
-            return function(*arguments)
+            with redirect_stdout(printed), redirect_stderr(printed):
+                return function(*arguments)
         except Exception as error:
             frames = list(traceback.walk_tb(error.__traceback__))
             if isinstance(error, NotImplementedError) and frames[-1][0].f_code.co_name == name:
                 raise Failure(f"`{name}` is not written yet.", "not_attempted") from None
-            own = {f.f_code.co_filename for f, _ in frames if f.f_globals is namespace}
+            own = {f.f_code.co_filename for f, _ in frames if f.f_globals is self._namespace}
             raise Raised(describe(error, lambda file: "Your code" * (file in own))) from None
 
-    replaced = [t for t in exercise.functions() if t.name in stand_ins and t.name in namespace]
-    originals = {t.name: namespace[t.name] for t in replaced}
-    try:
-        for t in replaced:
-            wrap = stand_in(ask, t.name, list(t.parameters), t.elementwise)
-            namespace[t.name] = wrap(originals[t.name])
-        yield {t.name: partial(call, t.name) for t in exercise.functions()}
-    finally:
-        namespace.update(originals)
+
+def _is_own(value: object, namespace: Namespace) -> bool:
+    """Whether it is the student's function or constant, and not a library's."""
+    if callable(value):
+        return getattr(_plain_function(value), "__globals__", None) is namespace
+    return not inspect.ismodule(value)
 
 
 def _plain_function(function: Any) -> Any:
@@ -124,15 +152,16 @@ def _plain_function(function: Any) -> Any:
     return inspect.unwrap(inner)
 
 
-def _names_used(function: object, namespace: Namespace) -> set[str]:
-    """The global names that a function mentions, directly or through other functions."""
+def _mentions(function: object, namespace: Namespace, opaque: Collection[str]) -> set[str]:
+    """The names that a function mentions, directly or through the student's other functions."""
     used: set[str] = set()
     pending = [getattr(_plain_function(function), "__code__", None)]
     while pending:
         if isinstance(code := pending.pop(), CodeType):
             new = set(code.co_names) - used
             used |= new
-            functions = [namespace[name] for name in new if callable(namespace.get(name))]
+            values = [namespace.get(name) for name in new.difference(opaque)]
+            functions = [value for value in values if callable(value) and _is_own(value, namespace)]
             pending += code.co_consts
             pending += [getattr(_plain_function(f), "__code__", None) for f in functions]
     return used
@@ -140,7 +169,8 @@ def _names_used(function: object, namespace: Namespace) -> set[str]:
 
 def show(plain: str, page: Callable[[], str]) -> None:
     if "ipykernel" not in sys.modules:
-        print(plain)
+        encoding = getattr(sys.stdout, "encoding", None) or "utf-8"  # some have no χ
+        print(plain.encode(encoding, "backslashreplace").decode(encoding))
         return
     from IPython.display import display
 

@@ -18,6 +18,7 @@ class Target:
 
     Along the first axis it is a Gaussian, or with `wall` an exponential that starts at u = 0.
     The second is a Gaussian about the curve `slope·u + bend·u²`, which straightens far out.
+    If it is `turned`, the two parameters come in the other order.
     """
 
     origin_x: float
@@ -28,13 +29,17 @@ class Target:
     bend: float = 0.0
     wall: bool = False
     log_peak: float = 0.0
+    turned: bool = False
 
     def __call__(self, theta: Array | tuple[float, float]) -> float:
         x, y = theta
+        if self.turned:
+            x, y = y, x
         u = (float(x) - self.origin_x) / self.scale_x
         return -math.inf if self.wall and u < 0 else self._log_p(u, float(y))
 
     def at_each(self, points: Array) -> Array:
+        points = points[:, ::-1] if self.turned else points
         u = (points[:, 0] - self.origin_x) / self.scale_x
         return np.where(self.wall & (u < 0), -np.inf, self._log_p(u, points[:, 1]))
 
@@ -48,4 +53,5 @@ class Target:
 
     def __repr__(self) -> str:
         shape = "has a hard edge at" if self.wall else "peaks at"
-        return f"<a function that {shape} ({self.origin_x:.3g}, {self.origin_y:.3g})>"
+        x, y = (self.origin_x, self.origin_y)[:: -1 if self.turned else 1]
+        return f"<a function that {shape} ({x:.5g}, {y:.5g})>"

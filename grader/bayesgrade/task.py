@@ -11,10 +11,7 @@ from functools import cache, lru_cache
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
-import numpy as np
-from hypothesis.strategies import SearchStrategy
-
-from bayesgrade.draws import draw
+from bayesgrade.domains import Case, Domain, draw_cases
 from bayesgrade.expect import Call, Result
 from bayesgrade.failure import Failure
 from bayesgrade.report import Plot
@@ -27,7 +24,6 @@ USUAL_SECONDS = 5
 
 Functions = Mapping[str, Callable[..., object]]
 Reference = Callable[..., Any]
-Random = np.random.Generator
 T = TypeVar("T")
 F = TypeVar("F", bound=Callable[..., None])
 
@@ -38,10 +34,14 @@ class Function:
 
     task: "Task"
     functions: Functions
+    printed: Callable[[], str] = str
+    """Gives what the latest call printed, where that is to be shown."""
+    results: list[Result] = field(default_factory=list)
+    """What each call has returned."""
     notes: list[str] = field(default_factory=list)
     """Remarks for the student that cost no marks."""
     inherited: set[str] = field(default_factory=set)
-    """The earlier functions whose faults a check has excused."""
+    """The other functions whose faults a check has excused."""
     changed: set[str] = field(default_factory=set)
     """The parameters whose arrays it has changed in place."""
 
@@ -52,11 +52,13 @@ class Function:
             value = self.functions[self.task.name](*copies)
         except Failure as failure:
             failure.message = f"Call:     {call}\n{failure.message}"
+            failure.arguments, failure.printed = arguments, self.printed()
             raise
         for name, before, after in zip(call.parameters, arguments, copies, strict=False):
             if differs(before, after):
                 self.changed.add(name)
-        return Result(call, plain(value))
+        self.results.append(Result(call, plain(value), printed=self.printed()))
+        return self.results[-1]
 
     def other(self, task: "Task") -> "Function":
         """The same student's answer to another task."""
@@ -68,11 +70,13 @@ class Check:
     kind: Literal["example", "property", "comparison"]
     statement: str
     """What should be true, in words for the student: the check's docstring."""
-    run: Callable[[Function, Reference, int], None]
-    """It takes the student's function, the reference and the seed."""
+    cases: Callable[[int], list[Case]]
+    """Its inputs for a seed, from the smallest up."""
+    judge: Callable[[Function, Reference, Case], None]
 
 
 Picture = Callable[[Function, Result], list[Plot]]
+Symptom = Callable[[list[Result]], str | None]
 
 
 @dataclass(eq=False)
@@ -89,63 +93,84 @@ class Task:
     needs_reference: bool
     checks: list[Check] = field(default_factory=list)
     draw: Picture | None = None
+    name_from_results: Symptom | None = None
 
     def is_quick(self) -> bool:
         return self.seconds <= USUAL_SECONDS
 
     def reference(self) -> Reference:
         """The model answer."""
-        solution: Reference = getattr(_private(self.exercise), self.name)
+        solution: Reference = getattr(model_answers(self.exercise), self.name)
         return solution
 
     def stand_in(self) -> Reference:
         """What answers in place of a faulty function, to decide follow-through."""
-        special: Reference | None = getattr(_private("stand_ins"), self.name, None)
+        special: Reference | None = getattr(model_answers("stand_ins"), self.name, None)
         return special or self.reference()
+
+    def is_promised(self, *arguments: object) -> bool:
+        """Whether a student's own call keeps to what the docstring says of the arguments."""
+        test = model_answers("stand_ins").PROMISES.get(self.name)
+        return test is None or bool(test(*arguments))
 
     def right_answer(self, *arguments: object) -> Any:
         # A look-up reads all of the arrays, which takes as long as a quick task does.
         return (self.reference() if self.is_quick() else remembered(self.reference()))(*arguments)
 
     def mistakes(self) -> "list[Mistake]":
-        package = _private("mistakes")
+        package = model_answers("mistakes")
         if find_spec(name := f"{package.__name__}.{self.exercise}"):
             importlib.import_module(name)
         return list(package.KNOWN[self.name])
 
     def example(self, check: Callable[[Function], None]) -> Callable[[Function], None]:
         """Add a worked example: fixed inputs, and an answer that can be had by hand."""
-        self.checks.append(Check("example", _statement(check), lambda f, *_: check(f)))
+        cases = [Case({})]
+        self.checks.append(
+            Check("example", _statement(check), lambda _: cases, lambda f, *_: check(f))
+        )
         return check
 
-    def property(self, count: int = 12, /, **strategies: SearchStrategy[Any]) -> Callable[[F], F]:
-        """Add something that holds for any input, tried on `count` that Hypothesis draws."""
-        inputs = lru_cache(32)(lambda seed: draw(strategies, count, seed))
+    def property(self, count: int | None = None, /, **domains: Domain[Any]) -> Callable[[F], F]:
+        """Add something that holds for any input, tried on `count` usual cases and each extreme.
+
+        The seed plays no part, so a self-check tries the very inputs that final grading does.
+        """
 
         def add(check: F) -> F:
-            def run(f: Function, reference: Reference, seed: int) -> None:
-                for arguments in inputs(seed):
-                    check(f, **arguments)
+            def judge(f: Function, reference: Reference, case: Case) -> None:
+                check(f, **case.values)
 
-            self.checks.append(Check("property", _statement(check), run))
+            cases = cache(lambda: draw_cases(domains, count, check.__name__, with_changes=False))
+            self.checks.append(Check("property", _statement(check), lambda _: cases(), judge))
             return check
 
         return add
 
-    def comparison(
-        self, check: Callable[[Function, Reference, Random], None]
-    ) -> Callable[[Function, Reference, Random], None]:
-        """Add a comparison with the reference, on inputs made from the seed.
+    def comparison(self, count: int | None = None, /, **domains: Domain[Any]) -> Callable[[F], F]:
+        """Add a comparison with the reference, over domains that cover all that students are told.
 
         To name a mistake, it is run again with each known mistake as the reference. So it must
-        take every expected value from `reference`, on inputs that tell the mistakes apart.
+        take every expected value from `reference`, and its usual cases must tell them apart.
         """
 
-        def run(f: Function, reference: Reference, seed: int) -> None:
-            check(f, reference, np.random.default_rng([seed, *check.__name__.encode()]))
+        def add(check: F) -> F:
+            def judge(f: Function, reference: Reference, case: Case) -> None:
+                check(f, reference, **case.values)
 
-        self.checks.append(Check("comparison", _statement(check), run))
-        return check
+            @lru_cache(maxsize=2)  # a class shares one seed
+            def cases(seed: int) -> list[Case]:
+                return draw_cases(domains, count, f"{seed} {check.__name__}", with_changes=True)
+
+            self.checks.append(Check("comparison", _statement(check), cases, judge))
+            return check
+
+        return add
+
+    def symptom(self, name: Symptom) -> Symptom:
+        """Add a way to name a mistake from the comparisons' results, for when no form matches."""
+        self.name_from_results = name
+        return name
 
     def picture(self, draw: Picture) -> Picture:
         """Add plots that explain a wrong result."""
@@ -211,7 +236,7 @@ def remembered(function: Callable[..., T]) -> Callable[..., T]:
 
 
 @cache
-def _private(module: str) -> Any:
+def model_answers(module: str) -> Any:
     """The only door to the reference package, which the handout lacks."""
     return importlib.import_module(f"bayesgrade_reference.{module}")
 

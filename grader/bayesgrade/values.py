@@ -88,6 +88,14 @@ def as_array(value: Plain) -> Array | None:
     return np.squeeze(np.array(items, dtype=np.float64))
 
 
+def numbers_in(value: Plain) -> Array:
+    """All the numbers in a value, in one row."""
+    if isinstance(value, list):
+        return np.concatenate([np.empty(0), *map(numbers_in, value)])
+    is_numeric = isinstance(value, int | float | np.ndarray)
+    return np.ravel(np.asarray(value if is_numeric else [], dtype=np.float64))
+
+
 def show(value: object) -> str:
     """A value as a student would type it, or in outline if it is long."""
     if isinstance(value, Unsupported):

@@ -11,7 +11,7 @@ from pathlib import Path
 from bayesgrade import __version__
 from bayesgrade.course import tables
 
-LIBRARIES = ("numpy", "scipy", "emcee", "hypothesis")
+LIBRARIES = ("numpy", "scipy", "emcee")
 
 
 @cache

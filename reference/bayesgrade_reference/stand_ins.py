@@ -1,5 +1,6 @@
 """For follow-through, where a model answer does not suit a caller in the student's code."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -7,6 +8,34 @@ from numpy.typing import ArrayLike
 
 from . import supernova_grid
 from .supernova_grid import Array
+
+
+def _is_even(grid: Array, *others: object) -> bool:
+    steps = np.diff(grid)
+    return bool(np.all(steps > 0) and np.allclose(steps, steps[0], rtol=1e-4, atol=0))
+
+
+def _is_density(grid: Array, density: Array, *others: object) -> bool:
+    return _is_even(grid) and bool(abs(np.trapezoid(density, grid) - 1) < 0.01)
+
+
+PROMISES: dict[str, Callable[..., bool]] = {
+    "posterior_from_chi2": _is_even,
+    "posterior_mean": _is_density,
+    "posterior_std": _is_density,
+    "confidence_interval": _is_density,
+    "marginalize": lambda joint: bool(abs(np.sum(joint) - 1) < 1e-6),
+}
+"""Right answers agree only on the arguments that a docstring promises. These test for them."""
+
+
+def distance_modulus(z: ArrayLike, omega_m: float, omega_l: float) -> Array:
+    """It is nan wherever the light would have had to pass through E² ≤ 0."""
+    mu = supernova_grid.distance_modulus(z, omega_m, omega_l)
+    if not supernova_grid.has_big_bang(float(np.max(z)), omega_m, omega_l):
+        is_seen = np.vectorize(supernova_grid.has_big_bang)(z, omega_m, omega_l)
+        return np.where(is_seen, mu, np.nan)
+    return mu
 
 
 def supernova_chi2(z: Array, mu: Array, sigma: Array, *omegas: ArrayLike) -> float:

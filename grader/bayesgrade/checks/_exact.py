@@ -20,6 +20,8 @@ def target_posterior(target: Target) -> Posterior:
     u = 1.0 if target.wall else 0.0
     root = np.array([[target.scale_x, 0], [target.slope * target.scale_y, target.scale_y]])
     centre = np.array([target.origin_x, target.origin_y]) + root[:, 0] * u
+    if target.turned:
+        centre, root = centre[::-1], root[::-1]
     return Posterior.near(target.at_each, centre, 1.5 * root @ root.T)
 
 
@@ -51,6 +53,7 @@ def supernova_posterior(z: Array, mu: Array, sigma: Array) -> Posterior:
         log_p: Array = -np.sum(((mu - model) / sigma) ** 2, axis=1) / 2
         far = np.flatnonzero(np.maximum(np.abs(x), np.abs(y)) > REACH)
         log_p[far] = [-depth(point) for point in points[far]]
+        log_p[np.any((points < 0) | (points > [1, 1.5]), axis=1)] = -np.inf
         return log_p
 
     return Posterior.near(log_prob, peak, covariance)

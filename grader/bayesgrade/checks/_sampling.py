@@ -17,6 +17,7 @@ FAIL = (0.26, 0.19, 0.17, 0.15, 0.15, 0.14, 0.13, 0.12)
 # So a chain that never repeats a row must also have a small bias, from which noise averages out.
 BIAS = (*[0.04] * 7, 0.055)
 LEAST_DISTINCT = 200
+MOST_RUNS = len(PASS)
 
 
 def rows_in(result: Result) -> Array:
@@ -32,55 +33,62 @@ def rows_in(result: Result) -> Array:
     return samples
 
 
-def samples_in(result: Result, posterior: Posterior | None = None) -> Array:
-    """The rows, if there are enough to judge."""
-    samples = rows_in(result)
+def has_enough(samples: Array, least: int = LEAST_DISTINCT) -> bool:
     # Most chains prove this in their last rows, which saves sorting them all.
-    if distinct_rows(samples[-10 * LEAST_DISTINCT :]) >= LEAST_DISTINCT:
-        return samples
-    if (distinct := distinct_rows(samples)) < LEAST_DISTINCT:
+    return distinct_rows(samples[-10 * least :]) >= least or distinct_rows(samples) >= least
+
+
+def require_enough(result: Result, least: int, posterior: Posterior | None = None) -> None:
+    if not has_enough(samples := rows_in(result), least):
         with sign_of(why_so_few(samples, posterior) if posterior else None):
             result.fail(
                 f"at least {LEAST_DISTINCT} different samples",
-                f"Of {len(samples)} rows, only {distinct} are different.",
+                f"Of {len(samples)} rows, only {distinct_rows(samples)} are different.",
             )
-    return samples
 
 
 def expect_roughly(result: Result, mean: ArrayLike, sd: ArrayLike) -> None:
     """A test so loose that one run decides it."""
-    samples, mean, sd = samples_in(result), np.asarray(mean), np.asarray(sd)
+    require_enough(result, LEAST_DISTINCT // 2)
+    samples, mean, sd = rows_in(result), np.asarray(mean), np.asarray(sd)
     low, middle, high = np.quantile(samples, [0.16, 0.5, 0.84], axis=0)
     width = (high - low) / 2 / sd
     if np.any(np.abs(middle - mean) > 2 * sd) or np.any((width < 0.5) | (width > 2)):
         result.fail(_summary(mean, sd), returned=_summary(samples.mean(0), samples.std(0)))
 
 
-def expect_samples(run: Callable[[int], tuple[Result, Iterable[Posterior]]]) -> None:
+def expect_samples(
+    run: Callable[[int], tuple[Result, Iterable[Posterior]]], leniency: float = 1
+) -> None:
     """Run a sampler until it is clearly right or wrong.
 
     Each run gives the result and the posteriors that would be right, of which the closest counts.
+    `leniency` multiplies the gaps that are allowed.
     """
     runs: list[tuple[Array, Posterior]] = []
     errors: list[Array] = []
-    strays = 0
-    for number in range(len(PASS)):
+    strays = thin = 0
+    for number in range(MOST_RUNS):
         result, posteriors = run(number)
         posterior = _closest(rows_in(result), posteriors)
-        samples = samples_in(result, posterior)
+        samples = rows_in(result)
+        # A row or two may repeat by chance. Like a stray, that spoils one run, and two fail.
+        thin += (is_thin := not has_enough(samples))
+        require_enough(result, LEAST_DISTINCT // (1 if thin > 1 else 2), posterior)
         runs.append((samples, posterior))
         errors.append(posterior.errors(samples))
         stray = _stray(samples, posterior)
         strays += stray is not None
 
         gap, bias = np.abs(errors).max(axis=(1, 2)).mean(), np.abs(np.mean(errors, axis=0)).max()
-        is_clean = stray is None or (number + 1 == len(PASS) and strays < 2)
-        if gap <= PASS[number] and is_clean and (bias <= BIAS[number] or has_repeats(samples)):
+        is_clean = not (is_thin or stray is not None) or (number + 1 == MOST_RUNS and strays < 2)
+        is_unbiased = bias <= leniency * BIAS[number] or has_repeats(samples)
+        if gap <= leniency * PASS[number] and is_clean and is_unbiased:
             return
-        if gap > FAIL[number] or strays >= 2:
+        if gap > leniency * FAIL[number] or strays >= 2:
             break
 
-    if stray is not None and (strays >= 2 or gap <= FAIL[number]):
+    if stray is not None and (strays >= 2 or gap <= leniency * FAIL[number]):
         explanation = (
             f"Some samples, such as {show(stray.round(3))}, lie where there is no probability to "
             "speak of."

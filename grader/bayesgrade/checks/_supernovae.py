@@ -1,4 +1,4 @@
-"""Simulated supernovae, and the allowance for a student's own distances."""
+"""Supernovae with known distances, and the allowance for a student's own distances."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -8,7 +8,7 @@ import numpy as np
 
 from bayesgrade.expect import Result
 from bayesgrade.failure import Failure, Raised
-from bayesgrade.task import Function, Random, Task
+from bayesgrade.task import Function
 from bayesgrade.values import Array
 
 Universe = tuple[float, float]
@@ -32,6 +32,10 @@ class Survey:
     @property
     def data(self) -> tuple[Array, Array, Array]:
         return self.z, self.exact + self.scatter, self.sigma
+
+    @property
+    def size(self) -> int:
+        return len(self.z)
 
     def corrected(self, offset: Array | float) -> tuple[Array, Array, Array]:
         """The data as they look to someone whose distances are too large by `offset`."""
@@ -59,24 +63,6 @@ OPEN = Survey((0.25, 0.4), _Z, np.array([42.651, 39.908, 44.943, 41.609, 44.016]
 CLOSED_SD, OPEN_SD = np.array([0.028, 0.0575]), np.array([0.039, 0.0746])
 
 
-def curved_universe(random: Random, *, closed: bool) -> Universe:
-    """A universe far enough from flat that a fault in the curvature terms shows."""
-    omega_m = random.uniform(0.45, 0.55) if closed else random.uniform(0.22, 0.3)
-    omega_k = random.uniform(-0.5, -0.35) if closed else random.uniform(0.3, 0.38)
-    return round(omega_m, 2), round(1 - omega_m - omega_k, 2)
-
-
-def simulate(distance: Task, universe: Universe, random: Random, error: float = 0.036) -> Survey:
-    """Twenty supernovae, in no order and with unequal errors."""
-    z = (np.linspace(0.1, 1.38, 20) + random.uniform(-0.02, 0.02, 20)).round(3)
-    sigma = (error * random.permutation(np.geomspace(0.75, 1.45, 20))).round(3)
-    # Neighbours scatter in opposite directions, so on every seed the best fit is near the truth.
-    scatter = error * np.resize([1, -1], 20) * random.uniform(0.8, 1.0, 20) * (sigma / error) ** 2
-    order = random.permutation(20)
-    exact = distance.reference()(z[order], *universe)
-    return Survey(universe, z[order], exact, sigma[order], scatter[order])
-
-
 def one_at_a_time(f: Function, z: Array, universe: Universe) -> list[Result]:
     return [f(float(redshift), *universe) for redshift in z]
 
@@ -102,7 +88,7 @@ def right_offsets(distances: Function, z: Array, *universes: Universe) -> list[A
         own = own_distances(distances, z, universe)
         if own is not None:
             offset = own - distances.task.reference()(z, *universe)
-            is_new = all(np.max(np.abs(offset - known)) > 1e-4 for known in offsets)
+            is_new = all(np.max(np.abs(offset - known)) > 1e-5 for known in offsets)
             if is_new and np.all(np.abs(offset) <= DISTANCE_TOLERANCE):
                 offsets.append(offset)
     return offsets

@@ -28,7 +28,12 @@ def why_so_few(samples: Array, posterior: Posterior) -> str | None:
     if np.median(posterior.chi2(samples[-100:])) > 1000:
         return None  # a chain that seeks the worst fits gets stuck too, in a corner of the prior
     if len(samples) > 10 * distinct_rows(samples):
-        return "stuck"
+        # Rows from several walkers take turns, so each is compared with a few that came before.
+        end = samples[-2000:]
+        stays = (
+            np.mean(np.all(end[lag:] == end[:-lag], axis=1)) for lag in range(1, len(end) // 4)
+        )
+        return "stuck" if any(share > 0.9 for share in stays) else None
     return "too_short" if 2 < len(samples) < LEAST_ROWS else None
 
 
@@ -94,8 +99,9 @@ def _has_trail(samples: Array, posterior: Posterior) -> bool:
     """Whether the furthest samples are strays, and lie to one side."""
     far = posterior.furthest(samples, 100)
     chi2 = posterior.chi2(far)
-    sides = np.sign(posterior.whitened(far[np.isfinite(chi2) & (chi2 > STRAY_CHI2)])[:, 0])
-    return len(sides) > 0 and abs(sides.mean()) > 0.5
+    strays = posterior.whitened(far[np.isfinite(chi2) & (chi2 > STRAY_CHI2)])
+    directions = strays / np.linalg.norm(strays, axis=1, keepdims=True)
+    return len(strays) > 0 and bool(np.linalg.norm(directions.mean(axis=0)) > 0.5)
 
 
 def _is_about_right(samples: Array, posterior: Posterior, chi2: Array) -> bool:

@@ -1,25 +1,17 @@
 """Bayes' theorem and the medical test."""
 
 import numpy as np
-from hypothesis import strategies as st
 
+from bayesgrade.checks import _hypotheses
 from bayesgrade.checks._inputs import factor, probability
+from bayesgrade.domains import lists, one_of
 from bayesgrade.expect import expect_close, sign_of
-from bayesgrade.task import Exercise, Function, Random, Reference
+from bayesgrade.task import Exercise, Function, Reference
 
 exercise = Exercise("bayes", number=1)
 
 RTOL = 1e-6
-
-
-def rates(random: Random) -> tuple[float, float, float]:
-    """Sensitivity, prevalence and false-positive rate, none of them the lecture's."""
-    return (
-        int(random.integers(55, 89)) / 100,
-        int(random.integers(2, 99)) / int(random.choice([100, 1000, 100_000])),
-        int(random.integers(6, 45)) / 100,
-    )
-
+ATOL = 1e-15  # what 1 − x loses to rounding, in a formula that is right
 
 prob_disease = exercise.task(
     "prob_disease(sensitivity, prevalence, false_positive_rate)",
@@ -40,11 +32,15 @@ def useless_test(f: Function, rate: float, prevalence: float) -> None:
     expect_close(f(rate, prevalence, rate), prevalence, rtol=RTOL)
 
 
-@prob_disease.comparison
-def other_tests(f: Function, reference: Reference, random: Random) -> None:
+@prob_disease.comparison(
+    12,
+    sensitivity=_hypotheses.sensitivities,
+    prevalence=_hypotheses.prevalences,
+    false_positive_rate=_hypotheses.alarms,
+)
+def other_tests(f: Function, reference: Reference, **rates: float) -> None:
     """The answer is right for other tests and other diseases."""
-    for arguments in [*(rates(random) for _ in range(12)), (0.2, 0.35, 0.7)]:
-        expect_close(f(*arguments), reference(*arguments), rtol=RTOL)
+    expect_close(f(*rates.values()), reference(*rates.values()), rtol=RTOL, atol=ATOL)
 
 
 update = exercise.task(
@@ -61,23 +57,17 @@ def three_hypotheses(f: Function) -> None:
     expect_close(result, [0.2, 0.6, 0.2], rtol=RTOL)
 
 
-@update.property(weights=st.lists(probability, min_size=2, max_size=5), likelihood=factor)
+@update.property(weights=lists(probability, 2, 5), likelihood=factor)
 def equal_likelihoods(f: Function, weights: list[float], likelihood: float) -> None:
     """Data that are equally likely under every hypothesis leave the prior as it was."""
     prior = np.array(weights) / sum(weights)
     expect_close(f(prior, np.full(len(prior), likelihood)), prior, rtol=RTOL)
 
 
-@update.comparison
-def any_number_of_hypotheses(f: Function, reference: Reference, random: Random) -> None:
-    """The posterior is right for any number of hypotheses, including ones that are ruled out."""
-    for n in (2, 3, 4, 6, 9, 40):
-        prior = random.multinomial(200 - n, random.dirichlet(np.ones(n))) / 200 + 1 / 200
-        likelihood = random.integers(1, 99, n) / random.choice([100, 10_000])
-        if n >= 6:
-            prior[0], prior[1], likelihood[2] = 0, prior[0] + prior[1], 0
-        expected = reference(prior, likelihood)
-        expect_close(f(prior, likelihood), expected, atol=RTOL * expected + 1e-12)
+@update.comparison(given=_hypotheses.updates)
+def any_hypotheses(f: Function, reference: Reference, given: _hypotheses.Update) -> None:
+    """The posterior is right for any number of hypotheses, however likely or unlikely."""
+    expect_close(f(*given), reference(*given), rtol=RTOL, atol=ATOL)
 
 
 prob_disease_after = exercise.task(
@@ -101,19 +91,14 @@ def no_tests(f: Function, prevalence: float) -> None:
         expect_close(f([], 0.8, prevalence, 0.1), prevalence, rtol=RTOL)
 
 
-@prob_disease_after.property(
-    results=st.lists(st.booleans(), min_size=2, max_size=5), prevalence=probability
-)
+@prob_disease_after.property(results=lists(one_of(True, False), 2, 5), prevalence=probability)
 def order_of_tests(f: Function, results: list[bool], prevalence: float) -> None:
     """The order of the tests does not matter: the answer is the same with them reversed."""
     forwards = f(results, 0.8, prevalence, 0.3).number()
     expect_close(f(results[::-1], 0.8, prevalence, 0.3), forwards, rtol=RTOL)
 
 
-@prob_disease_after.comparison
-def mixed_results(f: Function, reference: Reference, random: Random) -> None:
+@prob_disease_after.comparison(given=_hypotheses.runs_of_tests)
+def mixed_results(f: Function, reference: Reference, given: _hypotheses.Tests) -> None:
     """The answer is right for any run of positive and negative results."""
-    runs = [[True], [False], [False, False], [False, True, True], [True, True, True, False]]
-    for results in runs + [(random.random(n) < 0.5).tolist() for n in (3, 5, 6, 7)]:
-        arguments = (results, *rates(random))
-        expect_close(f(*arguments), reference(*arguments), rtol=RTOL)
+    expect_close(f(*given), reference(*given), rtol=RTOL, atol=ATOL)

@@ -5,11 +5,13 @@ from statistics import NormalDist
 
 import numpy as np
 
-from bayesgrade.checks import _pictures
-from bayesgrade.checks._inputs import chi2_offset, factor, level, same_for_everyone, shift, step
+from bayesgrade.checks import _densities, _pictures
+from bayesgrade.checks._densities import Density, gaussian
+from bayesgrade.checks._inputs import chi2_offset, factor, level, shift, step
+from bayesgrade.domains import levels
 from bayesgrade.expect import Result, expect_close, sign_of
 from bayesgrade.report import Plot
-from bayesgrade.task import Exercise, Function, Random, Reference
+from bayesgrade.task import Exercise, Function, Reference
 from bayesgrade.values import Array
 
 exercise = Exercise("intervals", number=2)
@@ -17,11 +19,6 @@ exercise = Exercise("intervals", number=2)
 # Sums, trapezoids, nearest points and interpolation are all right, and differ by this much.
 DENSITY_TOLERANCE = 0.01  # of the peak
 MEAN_STEPS, STD_STEPS, INTERVAL_STEPS = 0.6, 0.5, 2
-
-
-def gaussian(grid: Array, mean: float, sd: float) -> Array:
-    density: Array = np.exp(-(((grid - mean) / sd) ** 2) / 2) / (sd * np.sqrt(2 * np.pi))
-    return density
 
 
 @lru_cache(maxsize=256)
@@ -35,21 +32,6 @@ def bell(mean: float, sd: float) -> tuple[Array, Array]:
 def triangle() -> tuple[Array, Array]:
     grid = np.linspace(-1, 6, 701)
     return grid, np.interp(grid, [0, 1, 5], [0, 0.4, 0])
-
-
-@same_for_everyone
-def lopsided(random: Random) -> list[tuple[Array, Array]]:
-    """Densities whose mean, median and mode differ, as do the kinds of interval."""
-    wide, positive = np.linspace(-7, 13, 1501), np.linspace(0.005, 40, 8000)
-    two_peaks = 0.75 * gaussian(wide, 0, 1) + 0.25 * gaussian(wide, random.uniform(4.5, 5), 1)
-    log_normal = gaussian(np.log(positive), 0, random.uniform(0.5, 0.6)) / positive
-    cases = []
-    for grid, density in [(wide, two_peaks), (positive, log_normal)]:
-        for direction in (1, -1):
-            scale = float(random.choice([0.02, 0.2, 4, 30]))
-            moved = np.sort(scale * (direction * grid + int(random.integers(-9, 10))))
-            cases.append((moved, density[::direction] / scale))
-    return cases
 
 
 posterior_from_chi2 = exercise.task(
@@ -77,28 +59,10 @@ def uninformative_data(f: Function, chi2: float, sd: float, height: float) -> No
     expect_density(f, grid, np.full_like(grid, chi2), height * density, density)
 
 
-@same_for_everyone
-def telling_priors(random: Random) -> list[tuple[Array, Array, Array]]:
-    u = np.linspace(-6, 8, 2801)
-    cases = []
-    for least, steep, prior in [
-        (12, False, np.exp(-random.uniform(0.8, 1.2) * u)),
-        (1700, False, 3 * gaussian(u, random.uniform(1, 2), 0.7)),
-        (40, True, 1.0 * (u > random.uniform(0.3, 0.8))),
-        (2100, True, (u + 7) ** 2 * (u < random.uniform(-0.5, 0.5))),
-    ]:
-        grid = float(random.choice([0.1, 3, 20])) * (u + int(random.integers(-9, 10)))
-        # On real data, χ² climbs by many thousands towards the ends of a grid.
-        chi2 = least + (u * (1 + 0.3 * np.tanh(u))) ** 2 + steep * (u / 2) ** 8
-        cases.append((grid, chi2, prior))
-    return cases
-
-
-@posterior_from_chi2.comparison
-def priors_that_matter(f: Function, reference: Reference, random: Random) -> None:
-    """The density is right for a sloping prior, one that is 0 in places, and χ² near 2000."""
-    for grid, chi2, prior in telling_priors(random):
-        expect_density(f, grid, chi2, prior, reference(grid, chi2, prior))
+@posterior_from_chi2.comparison(given=_densities.fits)
+def priors_that_matter(f: Function, reference: Reference, given: _densities.Fit) -> None:
+    """The density is right for any prior, including one that is 0 in places, and for any χ²."""
+    expect_density(f, *given, reference(*given))
 
 
 @posterior_from_chi2.picture
@@ -131,11 +95,10 @@ def symmetric_density(f: Function, centre: float, sd: float) -> None:
     expect_mean(f, *bell(centre, sd), centre)
 
 
-@posterior_mean.comparison
-def lopsided_means(f: Function, reference: Reference, random: Random) -> None:
-    """The mean is right for skewed and two-peaked densities."""
-    for grid, density in lopsided(random):
-        expect_mean(f, grid, density, reference(grid, density))
+@posterior_mean.comparison(given=_densities.densities_on_any_grid)
+def any_mean(f: Function, reference: Reference, given: Density) -> None:
+    """The mean is right for a density of any shape, in any units."""
+    expect_mean(f, *given, reference(*given))
 
 
 @posterior_mean.picture
@@ -175,11 +138,10 @@ def change_of_units(f: Function, origin: float, unit: float) -> None:
     expect_std(f, origin + unit * grid, density / unit, unit)
 
 
-@posterior_std.comparison
-def lopsided_stds(f: Function, reference: Reference, random: Random) -> None:
-    """The sd is right for skewed and two-peaked densities."""
-    for grid, density in lopsided(random):
-        expect_std(f, grid, density, reference(grid, density))
+@posterior_std.comparison(given=_densities.densities_on_any_grid)
+def any_std(f: Function, reference: Reference, given: Density) -> None:
+    """The sd is right for a density of any shape, in any units."""
+    expect_std(f, *given, reference(*given))
 
 
 @posterior_std.picture
@@ -223,15 +185,11 @@ def gaussian_intervals(f: Function, centre: float, sd: float, level: float) -> N
     expect_close(f(grid, density, level), [centre - half, centre + half], atol=tolerance)
 
 
-@confidence_interval.comparison
-def equal_tails(f: Function, reference: Reference, random: Random) -> None:
-    """Each tail holds (1 − level)/2, even if the density is skewed or has two peaks."""
-    for grid, density in lopsided(random):
-        sd = posterior_std.reference()(grid, density)
-        tolerance = INTERVAL_STEPS * step(grid) + 0.01 * sd
-        for fraction in (0.68, int(random.integers(75, 96)) / 100):
-            expected = reference(grid, density, fraction)
-            expect_close(f(grid, density, fraction), expected, atol=tolerance)
+@confidence_interval.comparison(6, level=levels(), given=_densities.densities)
+def equal_tails(f: Function, reference: Reference, level: float, given: Density) -> None:
+    """Each tail holds (1 − level)/2, at any level and for a density of any shape."""
+    tolerance = INTERVAL_STEPS * step(given[0]) + 0.01 * posterior_std.reference()(*given)
+    expect_close(f(*given, level), reference(*given, level), atol=tolerance)
 
 
 @confidence_interval.picture

@@ -1,15 +1,16 @@
 """A straight-line fit on a grid, and marginalisation."""
 
 import numpy as np
-from hypothesis import strategies as st
 from numpy.typing import ArrayLike
 
-from bayesgrade.checks import _pictures
+from bayesgrade.checks import _lines, _pictures
 from bayesgrade.checks._inputs import chi2_offset, factor, probability, shuffle, shuffled, step
+from bayesgrade.checks._lines import Line, measured_line
 from bayesgrade.checks.intervals import confidence_interval
+from bayesgrade.domains import Random, lists, one_of
 from bayesgrade.expect import Result, expect_close
 from bayesgrade.report import Plot
-from bayesgrade.task import Exercise, Function, Random, Reference
+from bayesgrade.task import Exercise, Function, Reference
 from bayesgrade.values import Array
 
 exercise = Exercise("marginalization", number=3)
@@ -20,13 +21,6 @@ RTOL = 1e-6
 # a = 2 ± 0.25 and b = 1 ± 0.5, independently.
 X, SIGMA = np.array([-2.0, -2.0, 2.0, 2.0]), np.ones(4)
 Y = 2 * X + 1
-
-
-def measured_line(random: Random, n: int) -> tuple[Array, Array, Array]:
-    """Points near y = 1.5x − 2, in no order and with unequal errors."""
-    x = random.permutation(np.linspace(1, 9, n) + random.uniform(-0.3, 0.3, n)).round(1)
-    sigma = random.permutation(np.geomspace(0.3, 2.5, n)).round(1)
-    return x, (1.5 * x - 2 + sigma * random.standard_normal(n)).round(1), sigma
 
 
 def expect_probabilities(result: Result, expected: ArrayLike) -> None:
@@ -51,20 +45,17 @@ def two_points(f: Function) -> None:
 @line_chi2_grid.property(unit=factor, order=shuffle)
 def units_and_order(f: Function, unit: float, order: int) -> None:
     """χ² does not change with the order of the points, or with the units of y."""
-    x, y, sigma = measured_line(np.random.default_rng(order), 5)
+    x, y, sigma = measured_line(Random(order), 5)
     a, b = np.linspace(1, 2, 3), np.linspace(-3, 0, 4)
     before = f(x, y, sigma, a, b).array((3, 4))
     after = f(*shuffled(order, x, unit * y, unit * sigma), unit * a, unit * b)
     expect_close(after, before, rtol=RTOL)
 
 
-@line_chi2_grid.comparison
-def unequal_errors(f: Function, reference: Reference, random: Random) -> None:
-    """χ² is right for unequal errors, on grids of any shape."""
-    for n, rows, columns in [(4, 3, 4), (7, 9, 5), (6, 6, 6), (30, 11, 21)]:
-        grids = np.linspace(-1, 3, rows), np.linspace(-6, 4, columns)
-        arguments = (*measured_line(random, n), *grids)
-        expect_close(f(*arguments), reference(*arguments), rtol=RTOL)
+@line_chi2_grid.comparison(given=_lines.lines)
+def unequal_errors(f: Function, reference: Reference, given: Line) -> None:
+    """χ² is right for any points and errors, on grids of any shape."""
+    expect_close(f(*given), reference(*given), rtol=RTOL, atol=1e-9)
 
 
 joint_probability = exercise.task(
@@ -87,20 +78,17 @@ def one_good_fit(f: Function) -> None:
     expect_probabilities(f(np.array([[9000.0, 3.0], [8000.0, 7000.0]])), [[0, 1], [0, 0]])
 
 
-@joint_probability.property(chi2=chi2_offset, rows=st.integers(2, 4), columns=st.integers(2, 4))
+@joint_probability.property(chi2=chi2_offset, rows=one_of(2, 3, 4), columns=one_of(2, 3, 4))
 def constant_chi2(f: Function, chi2: float, rows: int, columns: int) -> None:
     """If χ² is the same everywhere, however large, every cell has an equal share of 1."""
     shape = (rows, columns)
     expect_probabilities(f(np.full(shape, chi2)), np.full(shape, 1 / (rows * columns)))
 
 
-@joint_probability.comparison
-def large_chi2(f: Function, reference: Reference, random: Random) -> None:
-    """The probabilities are right when χ² is near 2000, and when it spans thousands."""
-    for least, rise, shape in [(5, 0, (3, 4)), (1700, 0, (4, 3)), (2100, 9000, (15, 25))]:
-        chi2 = (least + random.uniform(0, 12, shape)).round(2)
-        chi2[len(chi2) // 2 :] += rise
-        expect_probabilities(f(chi2), reference(chi2))
+@joint_probability.comparison(chi2_grid=_lines.chi2_tables)
+def large_chi2(f: Function, reference: Reference, chi2_grid: Array) -> None:
+    """The probabilities are right for any table, even when χ² is near 2000 or spans thousands."""
+    expect_probabilities(f(chi2_grid), reference(chi2_grid))
 
 
 marginalize = exercise.task(
@@ -122,25 +110,20 @@ def small_table(f: Function) -> None:
     expect_marginals(f(joint), [0.7, 0.3], [0.2, 0.3, 0.5])
 
 
-weights = st.lists(probability, min_size=2, max_size=4)
+weights = lists(probability, 2, 4)
 
 
-@marginalize.property(first=weights, second=weights)
+@marginalize.property(6, first=weights, second=weights)
 def independent_parameters(f: Function, first: list[float], second: list[float]) -> None:
     """If P(a, b) = P(a) P(b), marginalising gives back P(a) and P(b)."""
     p_first, p_second = np.array(first) / sum(first), np.array(second) / sum(second)
     expect_marginals(f(np.outer(p_first, p_second)), p_first, p_second)
 
 
-@marginalize.comparison
-def funnel(f: Function, reference: Reference, random: Random) -> None:
-    """The marginals are right for a funnel, whose peak is not where most probability lies."""
-    for rows, columns in [(31, 45), (40, 40), (52, 27)]:
-        a, b = np.linspace(-3, 3, rows)[:, None], np.linspace(-4, 6, columns)
-        width = np.exp(random.uniform(0.4, 0.7) * a)
-        joint = np.exp(-(a**2 + (b / width) ** 2) / 2) / width
-        joint /= joint.sum()
-        expect_marginals(f(joint), *reference(joint))
+@marginalize.comparison(joint=_lines.joint_tables)
+def any_table(f: Function, reference: Reference, joint: Array) -> None:
+    """The marginals are right for any table, such as a funnel with a peak at its narrow end."""
+    expect_marginals(f(joint), *reference(joint))
 
 
 fit_line = exercise.task(
@@ -184,34 +167,10 @@ def fit_in_other_units(f: Function, unit: float, order: int) -> None:
     expect_fit(result, grids, unit * EXACT_FIT)
 
 
-def around_the_fit(x: Array, y: Array, sigma: Array, *spans: tuple[float, float]) -> list[Array]:
-    """Grids for a and b that cover these ranges, in sd from the best fit."""
-    best, covariance = np.polyfit(x, y, 1, w=1 / sigma, cov="unscaled")
-    sds = np.sqrt(np.diag(covariance))
-    return [
-        centre + sd * np.linspace(*span, n)
-        for centre, sd, span, n in zip(best, sds, spans, (161, 141), strict=True)
-    ]
-
-
-@fit_line.comparison
-def correlated_fit(f: Function, reference: Reference, random: Random) -> None:
-    """The intervals are right for unequal errors, and for a poor fit with χ² near 2000."""
-    x, y, sigma = measured_line(random, 8)
-    misfit = y - np.polyval(np.polyfit(x, y, 1, w=1 / sigma), x)
-    poor = (y + misfit * (45 / np.linalg.norm(misfit / sigma) - 1)).round(2)
-    for values in (y, poor):
-        a, b = around_the_fit(x, values, sigma, (-4.5, 5), (-5, 4.5))
-        expect_fit(f(x, values, sigma, a, b), (a, b), reference(x, values, sigma, a, b))
-
-
-@fit_line.comparison
-def other_priors(f: Function, reference: Reference, random: Random) -> None:
-    """The grid is the prior. It may cut the posterior short, or reach χ² of many thousands."""
-    data = measured_line(random, 8)
-    for spans in [((-0.2, 3.5), (-4.5, 2)), ((2.5, 4.3), (-5.5, 0)), ((-30, 50), (-30, 50))]:
-        a, b = around_the_fit(*data, *spans)
-        expect_fit(f(*data, a, b), (a, b), reference(*data, a, b))
+@fit_line.comparison(given=_lines.line_fits)
+def any_fit(f: Function, reference: Reference, given: Line) -> None:
+    """The intervals are right for good and poor fits, with the grids as the prior."""
+    expect_fit(f(*given), given[3:], reference(*given))
 
 
 def interval_on_marginal(result: Result, chi2: Array, names: tuple[str, str]) -> list[Plot]:

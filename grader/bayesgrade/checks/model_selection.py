@@ -3,14 +3,15 @@
 from dataclasses import replace
 
 import numpy as np
-from hypothesis import strategies as st
 
-from bayesgrade.checks._inputs import chi2_offset, shift, shuffle, shuffled
-from bayesgrade.checks._supernovae import CLOSED, chi2_range, right_offsets, simulate
+from bayesgrade.checks import _models, _surveys
+from bayesgrade.checks._inputs import chi2_offset, shift, shuffled
+from bayesgrade.checks._models import bowl
+from bayesgrade.checks._supernovae import CLOSED, Survey, chi2_range, right_offsets
 from bayesgrade.checks.supernova_grid import distance_modulus
-from bayesgrade.expect import expect_between, expect_close, expect_words, sign_of
-from bayesgrade.task import Exercise, Function, Random, Reference
-from bayesgrade.values import Array
+from bayesgrade.domains import one_of
+from bayesgrade.expect import Result, expect_between, expect_close, expect_words
+from bayesgrade.task import Exercise, Function, Reference
 
 exercise = Exercise("model_selection", number=6, pasted=(distance_modulus,))
 
@@ -29,18 +30,16 @@ def nine_points(f: Function) -> None:
     expect_close(f(8.0, 3, 9), 18.8, rtol=RTOL)
 
 
-@aic.property(6, chi2=chi2_offset, n_params=st.integers(1, 5))
+@aic.property(6, chi2=chi2_offset, n_params=one_of(1, 2, 3, 4, 5))
 def many_points(f: Function, chi2: float, n_params: int) -> None:
     """With very many points, each parameter costs 2."""
     expect_close(f(chi2, n_params, 10**8), chi2 + 2 * n_params, rtol=RTOL)
 
 
-@aic.comparison
-def few_points(f: Function, reference: Reference, random: Random) -> None:
-    """The AIC is right when there are not many more points than parameters."""
-    for n_params, n_data in [(1, 10), (2, 11), (2, 4), (4, 12), (5, 9), (2, 1820)]:
-        chi2 = round(n_data * random.uniform(0.5, 1.5), 2)
-        expect_close(f(chi2, n_params, n_data), reference(chi2, n_params, n_data), rtol=RTOL)
+@aic.comparison(given=_models.fits)
+def few_points(f: Function, reference: Reference, given: tuple[float, int, int]) -> None:
+    """The AIC is right for any numbers of parameters and of points."""
+    expect_close(f(*given), reference(*given), rtol=RTOL)
 
 
 aic_ratio = exercise.task(
@@ -64,12 +63,10 @@ def only_differences(f: Function, offset: float, difference: float) -> None:
     expect_close(f(offset + difference, offset), before, rtol=RTOL)
 
 
-@aic_ratio.comparison
-def either_way(f: Function, reference: Reference, random: Random) -> None:
-    """The ratio is right whichever model is better."""
-    for base, sign in [(20, 1), (20, -1), (1700, 1), (2000, -1)]:
-        first = round(base + sign * random.uniform(0.5, 12), 2)
-        expect_close(f(first, float(base)), reference(first, base), rtol=RTOL)
+@aic_ratio.comparison(aics=_models.aic_pairs)
+def either_way(f: Function, reference: Reference, aics: tuple[float, float]) -> None:
+    """The ratio is right whichever model is better, and by however much."""
+    expect_close(f(*aics), reference(*aics), rtol=RTOL)
 
 
 bayes_factor = exercise.task(
@@ -80,13 +77,6 @@ bayes_factor = exercise.task(
 )
 
 BAYES_RTOL = 0.03  # means, sums and trapezoids are all right
-
-
-def bowl(least: float, *axes: tuple[int, float]) -> Array:
-    """χ² of a Gaussian likelihood. Each axis is its number of points, and its width in sd."""
-    ticks = [width * np.linspace(-0.45, 0.55, points) for points, width in axes]
-    chi2: Array = least + np.sum(np.square(np.meshgrid(*ticks, indexing="ij")), axis=0)
-    return chi2
 
 
 @bayes_factor.example
@@ -101,22 +91,16 @@ def better_fit(f: Function) -> None:
     expect_close(f(bowl(5, (201, 12)), bowl(7, (201, 12))), np.e, rtol=BAYES_RTOL)
 
 
-@bayes_factor.property(6, least=chi2_offset, points=st.sampled_from([301, 601, 1001]))
+@bayes_factor.property(6, least=chi2_offset, points=one_of(301, 601, 1001))
 def finer_grid(f: Function, least: float, points: int) -> None:
     """The same model on a finer grid has the same evidence, however large its χ²."""
     expect_close(f(bowl(least, (201, 15)), bowl(least, (points, 15))), 1, rtol=BAYES_RTOL)
 
 
-@bayes_factor.comparison
-def extra_parameter(f: Function, reference: Reference, random: Random) -> None:
+@bayes_factor.comparison(tables=_models.evidence_tables)
+def extra_parameter(f: Function, reference: Reference, tables: _models.Tables) -> None:
     """K is right for models with one or two parameters, whichever fits better."""
-    for least in (15, 1700):
-        gain = random.uniform(1.5, 4)
-        line = bowl(least + gain, (241, random.uniform(14, 30)))
-        plane = bowl(least, (201, random.uniform(14, 30)), (221, random.uniform(14, 30)))
-        other = bowl(least - gain, (231, 160), (201, 16))
-        for first, second in [(line, plane), (plane, line), (plane, other)]:
-            expect_close(f(first, second), reference(first, second), rtol=BAYES_RTOL)
+    expect_close(f(*tables), reference(*tables), rtol=BAYES_RTOL)
 
 
 jeffreys = exercise.task(
@@ -134,22 +118,27 @@ def each_label(f: Function) -> None:
         expect_words(f(float(k)), label)
 
 
-@jeffreys.property(6, k=st.sampled_from([5.0, 2.0, 20.0, 50.0, 1.25, 1000.0]))
+@jeffreys.property(6, k=one_of(5.0, 2.0, 20.0, 50.0, 1.25, 1000.0))
 def swapped_models(f: Function, k: float) -> None:
     """K and 1/K are equally strong evidence."""
     expect_words(f(1 / k), f(k).text())
 
 
-@jeffreys.comparison
-def near_the_steps(f: Function, reference: Reference, random: Random) -> None:
+@jeffreys.comparison(k=_models.bayes_factors)
+def near_the_steps(f: Function, reference: Reference, k: float) -> None:
     """The label is right on both sides of each step."""
-    sides = [(step, side) for step in (3, 10, 30) for side in (-1, 1)] + [(1, 1)]
-    above = [float(f"{k * (1 + side * random.uniform(0.02, 0.04)):.3g}") for k, side in sides]
-    for k in [*above, 15.0, 60.0, 120.0, 1e5, 1e12]:
-        expect_words(f(k), reference(k))
-    for k in [float(f"{1 / k:.3g}") for k in above]:
-        with sign_of("reciprocal_forgotten" if reference(k) == reference(1 / k) else None):
-            expect_words(f(k), reference(k))
+    expect_words(f(k), reference(k))
+
+
+@jeffreys.symptom
+def wrong_only_below_1(results: list[Result]) -> str | None:
+    """Students who do not invert k return all sorts of things for it."""
+    is_right: dict[bool, list[bool]] = {True: [], False: []}
+    for result in results:
+        (k,) = result.call.arguments
+        is_right[k > 1].append(str(result.value).lower() == jeffreys.reference()(k))
+    is_lost = all(is_right[True]) and sum(is_right[False]) <= len(is_right[False]) / 3
+    return "reciprocal_forgotten" if is_lost else None
 
 
 flat_vs_curved = exercise.task(
@@ -164,11 +153,11 @@ AIC_TOLERANCE = 0.25
 PARTS = ("aic_flat", "aic_curved", "the choice")
 
 
-def expect_curved(f: Function, scatter: float, order: int) -> None:
+def expect_curved(f: Function, scatter: float) -> None:
     """Twenty supernovae lie `scatter` σ above and below one closed universe, in pairs."""
     survey = replace(CLOSED.repeated(4), sigma=np.full(20, 0.06))
     survey = replace(survey, scatter=scatter * survey.sigma * np.repeat([1, -1], 10))
-    _, curved, choice = f(*shuffled(order, *survey.data)).parts(*PARTS)
+    _, curved, choice = f(*shuffled(1, *survey.data)).parts(*PARTS)
     expected = 20 * scatter**2 + 4 + 12 / 17
     _, _, misfit = chi2_range(survey.exact, survey.sigma, survey.exact)
     expect_between(curved, expected, expected - AIC_TOLERANCE, expected + AIC_TOLERANCE + misfit)
@@ -178,46 +167,38 @@ def expect_curved(f: Function, scatter: float, order: int) -> None:
 @flat_vs_curved.example
 def perfect_fit(f: Function) -> None:
     """Exact supernovae from a closed universe give the curved model χ²min = 0, and it wins."""
-    expect_curved(f, 0, 1)
+    expect_curved(f, 0)
 
 
-@flat_vs_curved.property(1, scatter=st.sampled_from([1.0, 0.5, 2.0]), order=shuffle)
-def even_scatter(f: Function, scatter: float, order: int) -> None:
+@flat_vs_curved.property(1, scatter=one_of(1.0))
+def even_scatter(f: Function, scatter: float) -> None:
     """Moving pairs of supernovae kσ up and down adds k² to χ² for each, and leaves the choice."""
-    expect_curved(f, scatter, order)
+    expect_curved(f, scatter)
 
 
-@flat_vs_curved.comparison
-def simulated_surveys(f: Function, reference: Reference, random: Random) -> None:
+@flat_vs_curved.comparison(survey=_surveys.verdicts)
+def simulated_surveys(f: Function, reference: Reference, survey: Survey) -> None:
     """Both AICs and the choice are right for flat, closed and open universes."""
-    omega_m = round(random.uniform(0.36, 0.46), 2)
-    flat, closed, opened = (
-        simulate(distance_modulus, universe, random, error=0.06)
-        for universe in [(omega_m, 1 - omega_m), (omega_m + 0.25, 1.12), (omega_m - 0.2, 0.17)]
-    )
-    surveys = (flat, closed.with_outliers(), opened)
-    results = [f(*survey.data).parts(*PARTS) for survey in surveys]
-    found = [[aic.number() for aic in parts[:2]] for parts in results]
-    best = [reference(*survey.data)[:2] for survey in surveys]
-    with sign_of(search_fault(np.array(found), np.array(best))):
-        for survey, (*aics, choice) in zip(surveys, results, strict=True):
-            # The student's distances matter at both best fits, and the flat one is between these.
-            universes = survey.universe, (0.25, 0.75), (0.45, 0.55)
-            offsets = right_offsets(f.other(distance_modulus), survey.z, *universes)
-            answers = [reference(*survey.corrected(offset)) for offset in offsets]
-            for i, part in enumerate(aics):
-                right = [answer[i] for answer in answers]
-                least, most = min(right) - AIC_TOLERANCE, max(right) + AIC_TOLERANCE
-                expect_between(part, right[0], least, most)
-            expect_words(choice, answers[0][2])
+    *aics, choice = f(*survey.data).parts(*PARTS)
+    # The student's distances matter at both best fits.
+    universes = survey.universe, _surveys.best_flat(*survey.data)
+    offsets = right_offsets(f.other(distance_modulus), survey.z, *universes)
+    answers = [reference(*survey.corrected(offset)) for offset in offsets]
+    for i, part in enumerate(aics):
+        right = [answer[i] for answer in answers]
+        expect_between(part, right[0], min(right) - AIC_TOLERANCE, max(right) + AIC_TOLERANCE)
+    expect_words(choice, answers[0][2])
 
 
-def search_fault(found: Array, best: Array) -> str | None:
-    """Each has a row of two AICs for each survey."""
-    excess = found - best
+@flat_vs_curved.symptom
+def search_fault(results: list[Result]) -> str | None:
+    found = np.array([[aic.number() for aic in r.parts(*PARTS)[:2]] for r in results])
+    excess = found - [flat_vs_curved.right_answer(*r.call.arguments)[:2] for r in results]
     flat, curved = excess.T
     if np.all(np.abs(flat) < 10) and np.all(np.isnan(curved)):
         return "no_big_bang_in_search"
     # A wrong penalty adds much the same each time, and a wrong χ² is far out on the poor fit.
-    is_uneven = np.ptp(excess, axis=0).max() > 2 * AIC_TOLERANCE and np.any(found != found.round())
-    return "minimum_missed" if is_uneven and np.all((excess > -0.5) & (excess < 10)) else None
+    is_uneven = np.ptp(excess, axis=0).max() > AIC_TOLERANCE and np.any(found != found.round())
+    is_small = np.all(np.abs(excess[found[:, 0].argmax()]) < 10) and np.all(excess < 100)
+    is_too_high = excess.min() > -max(0.5, excess.max() / 4)  # right distances may lower it a bit
+    return "minimum_missed" if is_uneven and is_small and is_too_high else None

@@ -1,13 +1,11 @@
 """Supernova cosmology on a grid."""
 
 from contextlib import suppress
-from dataclasses import replace
 
 import numpy as np
-from hypothesis import strategies as st
 from numpy.typing import ArrayLike
 
-from bayesgrade.checks import _pictures
+from bayesgrade.checks import _pictures, _surveys
 from bayesgrade.checks._inputs import shuffle, shuffled, step
 from bayesgrade.checks._supernovae import (
     CLOSED,
@@ -15,21 +13,20 @@ from bayesgrade.checks._supernovae import (
     DISTANCE_TOLERANCE,
     OPEN,
     OPEN_SD,
-    Survey,
     Universe,
     chi2_range,
-    curved_universe,
     leeway,
     one_at_a_time,
     own_distances,
     right_offsets,
-    simulate,
 )
+from bayesgrade.checks._surveys import Data, grids
 from bayesgrade.checks.marginalization import interval_on_marginal
+from bayesgrade.domains import one_of
 from bayesgrade.expect import Mismatch, Result, expect_between, expect_close, sign_of
 from bayesgrade.failure import Failure, Raised
 from bayesgrade.report import Plot
-from bayesgrade.task import Exercise, Function, Random, Reference
+from bayesgrade.task import Exercise, Function, Reference
 from bayesgrade.values import Array, as_array, show
 
 exercise = Exercise("supernova_grid", number=4)
@@ -43,10 +40,15 @@ distance_modulus = exercise.task(
 
 # How NumPy and SciPy object when code that was written for one number is given several.
 WANTS_ONE_NUMBER = ("truth value of an array", "converted to Python scalar", "must be real number")
+MOST_ALONE = 12
+TABLE_Z, FLAT_TABLE = np.array([0.01, 0.5, 1.4]), np.array([33.1753, 42.2612, 45.0040])
 
 
 def expect_distances(f: Function, z: Array, universe: Universe, expected: ArrayLike) -> None:
-    """The function must be right for all the redshifts at once, or else for each alone."""
+    """The function must be right for all the redshifts at once, or else for each alone.
+
+    Only a function that takes no arrays may use the second way. Callers will trust one that does.
+    """
     expected = np.asarray(expected)
     try:
         result = f(z, *universe)
@@ -60,11 +62,18 @@ def expect_distances(f: Function, z: Array, universe: Universe, expected: ArrayL
             together = failure
             takes_arrays = getattr(as_array(result.value), "shape", None) == z.shape
 
-    if takes_arrays and _is_right(f, np.sort(z), universe, expected[np.argsort(z)]):
+    if (
+        takes_arrays
+        and np.any(np.diff(z) < 0)
+        and _is_right(f, np.sort(z), universe, expected[np.argsort(z)])
+    ):
         together.sign = "redshifts_assumed_sorted"
         raise together
+    if _is_right(f, TABLE_Z, (0.3, 0.7), FLAT_TABLE):
+        raise together
     try:
-        for result, right in zip(one_at_a_time(f, z, universe), expected, strict=True):
+        results = one_at_a_time(f, z[:MOST_ALONE], universe)
+        for result, right in zip(results, expected, strict=False):
             expect_close(result, right, atol=DISTANCE_TOLERANCE)
     except Failure:
         if takes_arrays:
@@ -83,19 +92,14 @@ def _is_right(f: Function, z: Array, universe: Universe, expected: Array) -> boo
 @distance_modulus.example
 def known_universes(f: Function) -> None:
     """The distances match the tables for a flat, an open and a closed universe."""
-    z = np.array([0.01, 0.5, 1.4])
-    expect_distances(f, z, (0.3, 0.7), [33.1753, 42.2612, 45.0040])
-    expect_distances(f, z, (0.3, 0.0), [33.1678, 42.0456, 44.7632])
-    expect_distances(f, z, (0.5, 1.2), [33.1796, 42.3708, 44.9264])
-
-
-redshifts = st.sampled_from([0.5, 1.0, 0.02, 0.1, 0.25, 0.75, 1.2, 1.5])
+    expect_distances(f, TABLE_Z, (0.3, 0.7), FLAT_TABLE)
+    expect_distances(f, TABLE_Z, (0.3, 0.0), [33.1678, 42.0456, 44.7632])
+    expect_distances(f, TABLE_Z, (0.5, 1.2), [33.1796, 42.3708, 44.9264])
 
 
 @distance_modulus.property(
-    6,
-    z=st.lists(redshifts, min_size=3, max_size=4, unique=True),
-    omega_m=st.sampled_from([0.5, 1.0, 0.1, 0.25, 0.8]),
+    z=one_of([0.5, 1.0, 0.1], [1.5, 0.02, 0.75], [0.25, 1.2, 0.02, 0.5], [1.0, 0.25, 0.1, 1.5]),
+    omega_m=one_of(0.5, 1.0, 0.1, 0.25, 0.8),
 )
 def matter_only(f: Function, z: list[float], omega_m: float) -> None:
     """With ΩΛ = 0, the distance is the one given by Mattig's formula."""
@@ -104,14 +108,10 @@ def matter_only(f: Function, z: list[float], omega_m: float) -> None:
     expect_distances(f, np.array(z), (omega_m, 0.0), 43.1586 + 5 * np.log10(hubble_lengths))
 
 
-@distance_modulus.comparison
-def any_curvature(f: Function, reference: Reference, random: Random) -> None:
-    """The distances are right for any curvature, with the redshifts in any order."""
-    curved = [curved_universe(random, closed=closed) for closed in (False, True)]
-    for universe in [(0.25, 0.75), *curved, (0.05, 0.1), (0.95, 1.4), (0.4, 0.57), (0.4, 0.63)]:
-        middle = random.permutation(np.linspace(0.1, 1.3, 5) + random.uniform(-0.05, 0.05, 5))
-        z = np.array([middle[0], 1.5, *middle[1:4], 0.01, middle[4]]).round(2)
-        expect_distances(f, z, universe, reference(z, *universe))
+@distance_modulus.comparison(universe=_surveys.universes, z=_surveys.redshifts)
+def any_curvature(f: Function, reference: Reference, universe: Universe, z: Array) -> None:
+    """The distances are right in any universe, for any redshifts in any order."""
+    expect_distances(f, z, universe, reference(z, *universe))
 
 
 @distance_modulus.picture
@@ -181,7 +181,7 @@ def two_sigma_off(f: Function) -> None:
     expect_chi2(f, OPEN.z, mu, sigma, OPEN.universe, OPEN.exact)
 
 
-@supernova_chi2.property(4, order=shuffle, scale=st.sampled_from([2.0, 0.5, 3.0, 0.1]))
+@supernova_chi2.property(4, order=shuffle, scale=one_of(2.0, 0.5, 3.0, 0.1))
 def errors_and_order(f: Function, order: int, scale: float) -> None:
     """Multiplying every error by k divides χ² by k², whatever the order of the supernovae."""
     z, mu, sigma = OPEN.z, OPEN.exact + 0.3, np.array([0.1, 0.2, 0.3, 0.15, 0.25])
@@ -194,14 +194,27 @@ def errors_and_order(f: Function, order: int, scale: float) -> None:
     return expect_chi2(f, z, mu, sigma, OPEN.universe, exact)
 
 
-@supernova_chi2.comparison
-def good_and_bad_fits(f: Function, reference: Reference, random: Random) -> None:
-    """χ² is right for any curvature, for a perfect fit and for poor ones."""
-    for universe in [*(curved_universe(random, closed=c) for c in (False, True)), (0.25, 0.75)]:
-        survey = simulate(distance_modulus, universe, random, 0.15)
-        for scatter in (10, 1, 0, 100):
-            mu = survey.exact + scatter * survey.scatter
-            expect_chi2(f, survey.z, mu, survey.sigma, survey.universe, survey.exact, reference)
+@supernova_chi2.property(data=_surveys.tables)
+def each_counts_once(f: Function, data: Data) -> None:
+    """Move every μ up by 2σ, and then down by 2σ. The mean of the two values of χ² is larger than
+    before by 4 for each supernova, since each counts once."""
+    z, mu, sigma = data
+    middle, up = (f(z, mu + k * sigma, sigma, 0.3, 0.6).number() for k in (0, 2))
+    down = f(z, mu - 2 * sigma, sigma, 0.3, 0.6)
+    expected = 2 * middle + 8 * len(z) - up
+    if not abs(down.number() - expected) <= 1e-6 * (abs(middle) + abs(up)):
+        down.fail(
+            f"{expected:.8g}",
+            f"You gave {middle:.8g} before the move, and {up:.8g} with every μ moved up.",
+        )
+
+
+@supernova_chi2.comparison(given=_surveys.fits)
+def good_and_bad_fits(f: Function, reference: Reference, given: _surveys.Fit) -> None:
+    """χ² is right in any universe, for a perfect fit and for poor ones."""
+    z, mu, sigma, om, ol = given
+    exact = distance_modulus.reference()(z, om, ol)
+    expect_chi2(f, z, mu, sigma, (om, ol), exact, reference)
 
 
 supernova_intervals = exercise.task(
@@ -215,14 +228,6 @@ supernova_intervals = exercise.task(
 UNDERFLOW = "The interval is empty. Are the probabilities nan? exp(−1000) is 0 on a computer."
 
 
-def grids(universe: Universe, sd: ArrayLike, *spans: tuple[float, float, int]) -> list[Array]:
-    """Each span is a start and a stop, in sd from the universe, and a number of points."""
-    return [
-        centre + spread * np.linspace(*span)
-        for centre, spread, span in zip(universe, np.asarray(sd), spans, strict=True)
-    ]
-
-
 def expect_intervals(result: Result, axes: list[Array], right: Array, slack: ArrayLike = 0) -> None:
     """`right` holds one or more right answers. Their centres may be off by `slack` as well."""
     parts = result.parts("the interval of Ωm", "the interval of ΩΛ")
@@ -234,7 +239,7 @@ def expect_intervals(result: Result, axes: list[Array], right: Array, slack: Arr
         expected = f"about {show(right[0, i].round(4))}"
         if not centres.min() - spare <= (low + high) / 2 <= centres.max() + spare:
             # A CDF that is all nan sends every search to the start of the grid.
-            is_lost = not low < high
+            is_lost = low == high or np.isnan(low + high)
             part.fail(expected, UNDERFLOW if is_lost else "The interval is in the wrong place.")
         if not widths.min() - allowed <= high - low <= widths.max() + allowed:
             part.fail(expected, f"Its width is {high - low:.3g} instead of {widths[0]:.3g}.")
@@ -253,7 +258,7 @@ def closed_universe(f: Function) -> None:
     expect_table(f, list(CLOSED.data), CLOSED.universe, CLOSED_SD)
 
 
-@supernova_intervals.property(1, copies=st.integers(2, 3), order=shuffle)
+@supernova_intervals.property(1, copies=one_of(3), order=shuffle)
 def more_but_worse(f: Function, copies: int, order: int) -> None:
     """Nothing changes with n copies of the data and errors √n times as large, or with two
     outliers that pull equally both ways and add 2000 to χ²."""
@@ -261,35 +266,21 @@ def more_but_worse(f: Function, copies: int, order: int) -> None:
     expect_table(f, data, OPEN.universe, OPEN_SD)
 
 
-def expect_as_reference(
-    f: Function, reference: Reference, survey: Survey, axes: list[Array], slack: ArrayLike = 0
-) -> None:
-    result = f(*survey.data, *axes)
-    offsets = right_offsets(f.other(distance_modulus), survey.z, survey.universe)
-    right = [reference(*survey.corrected(offset), *axes) for offset in offsets]
-    expect_intervals(result, axes, np.array(right), slack)
-
-
-@supernova_intervals.comparison
-def simulated_surveys(f: Function, reference: Reference, random: Random) -> None:
-    """The intervals are right for curved universes, χ² near 2000 and grids that cut the peak."""
-    opened, closed = (
-        simulate(distance_modulus, curved_universe(random, closed=c), random) for c in (False, True)
-    )
-    # Far out in one tail the marginals are skewed, and in a narrow strip they are not profiles.
-    for spans in [((3.5, 7, 151), (2, 7, 23)), ((-3, 3, 91), (-1, 1, 15))]:
-        expect_as_reference(f, reference, opened, grids(opened.universe, (0.035, 0.07), *spans))
-    whole = grids(closed.universe, (0.031, 0.061), (-4, 4, 65), (-4, 4, 71))
-    expect_as_reference(f, reference, closed.with_outliers(), whole)
-
-
-@supernova_intervals.comparison
-def wide_grid(f: Function, reference: Reference, random: Random) -> None:
-    """The intervals are right on a grid where χ² climbs by many thousands."""
-    axes = [np.linspace(0.2, 1, 41), np.linspace(0, 1.3, 45)]
-    # The posterior is narrower than a step, so recipes differ by more than usual.
-    precise = replace(CLOSED, sigma=CLOSED.sigma / 3)
-    expect_as_reference(f, reference, precise, axes, slack=[step(axis) for axis in axes])
+@supernova_intervals.comparison(given=_surveys.grid_fits)
+def simulated_surveys(f: Function, reference: Reference, given: _surveys.GridFit) -> None:
+    """The intervals are right for any universe and any χ², with the grids as the prior."""
+    z, mu, sigma, *axes = given
+    result = f(*given)
+    right = np.array([reference(*given)])
+    # Where the posterior is narrower than a step, recipes differ by more than usual.
+    steps = np.array([step(axis) for axis in axes])
+    slack = np.where(np.abs(np.diff(right[0])[:, 0]) < 2 * steps, steps, 0)
+    with suppress(Mismatch):
+        return expect_intervals(result, axes, right, slack)
+    om, ol = np.mean(supernova_intervals.right_answer(*given), axis=1).tolist()
+    offsets = right_offsets(f.other(distance_modulus), z, (om, ol))
+    right = np.array([reference(z, mu - offset, sigma, *axes) for offset in offsets])
+    return expect_intervals(result, axes, right, slack)
 
 
 @supernova_intervals.picture

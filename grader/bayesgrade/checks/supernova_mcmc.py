@@ -1,15 +1,16 @@
 """Supernova cosmology by MCMC."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 
 import numpy as np
-from hypothesis import strategies as st
 
-from bayesgrade.checks import _pictures
+from bayesgrade.checks import _chains, _pictures, _surveys
+from bayesgrade.checks._chains import Problem, far_start
 from bayesgrade.checks._exact import supernova_posterior, target_posterior
 from bayesgrade.checks._inputs import factor, level, shift, shuffle, shuffled
 from bayesgrade.checks._posterior import Posterior
-from bayesgrade.checks._sampling import expect_roughly, expect_samples, rows_in, samples_in
+from bayesgrade.checks._sampling import expect_roughly, expect_samples, rows_in
 from bayesgrade.checks._supernovae import (
     CLOSED,
     CLOSED_SD,
@@ -18,16 +19,17 @@ from bayesgrade.checks._supernovae import (
     Survey,
     Universe,
     chi2_range,
-    curved_universe,
     leeway,
     right_offsets,
-    simulate,
 )
+from bayesgrade.checks._surveys import Data
+from bayesgrade.checks._symptoms import LEAST_ROWS
 from bayesgrade.checks.supernova_grid import distance_modulus
+from bayesgrade.domains import one_of
 from bayesgrade.expect import Result, expect_between, expect_close, sign_of
 from bayesgrade.report import Plot
 from bayesgrade.target import Target
-from bayesgrade.task import Exercise, Function, Random, Reference
+from bayesgrade.task import Exercise, Function, Reference
 from bayesgrade.values import Array, show
 
 exercise = Exercise("supernova_mcmc", number=5, pasted=(distance_modulus,))
@@ -39,17 +41,17 @@ log_posterior = exercise.task(
 )
 
 
-def finite_log_p(f: Function, theta: Universe, survey: Survey) -> Result:
-    result = f(np.array(theta), *survey.data)
+def finite_log_p(f: Function, theta: Universe, data: Data) -> Result:
+    result = f(np.array(theta), *data)
     if not np.isfinite(result.number()):
-        with sign_of(why_impossible(f, theta, survey) if result.number() < 0 else None):
+        with sign_of(why_impossible(f, theta, data) if result.number() < 0 else None):
             result.fail("a finite number", "This universe is inside the prior, and had a big bang.")
     return result
 
 
-def why_impossible(f: Function, theta: Universe, survey: Survey) -> str | None:
+def why_impossible(f: Function, theta: Universe, data: Data) -> str | None:
     """With huge errors, χ² cannot be the reason."""
-    z, mu, sigma = survey.data
+    z, mu, sigma = data
     here, inside = (f(np.array(at), z, mu, 1000 * sigma).number() for at in (theta, (0.3, 0.6)))
     return "underflow" if np.isfinite(here) else "prior_too_narrow" if np.isfinite(inside) else None
 
@@ -71,8 +73,11 @@ def expect_drop(
             )
         return np.array([chi2 / 2 for chi2 in chi2_range(mu, sigma, exact)])
 
-    peak = finite_log_p(f, survey.universe, survey).number()
-    result = finite_log_p(f, theta, survey)
+    baseline = finite_log_p(f, survey.universe, survey.data)
+    peak, result = (
+        baseline.number(),
+        replace(finite_log_p(f, theta, survey.data), baseline=baseline.call),
+    )
     here, there = depth(survey.universe, survey.exact), depth(theta, distances)
     drop, least, most = there[0] - here[0], there[1] - here[2], there[2] - here[1]
     if not least - 1e-3 <= peak - result.number() <= most + 1e-3:
@@ -97,8 +102,12 @@ def edges_of_the_prior(f: Function) -> None:
         ((0.995, 0.4), (1.005, 0.4)),
         ((0.4, 0.005), (0.4, -0.005)),
         ((0.9, 1.495), (0.9, 1.505)),
+        ((0.0001, 0.0001), (-0.0001, 0.0001)),
+        ((0.9999, 0.0001), (0.9999, -0.0001)),
+        ((0.9999, 1.4999), (1.0001, 1.4999)),
+        ((0.3, 1.4999), (0.3, 1.5001)),
     ]:
-        within = finite_log_p(f, inside, OPEN).number()
+        within = finite_log_p(f, inside, OPEN.data).number()
         result = f(np.array(outside), *OPEN.data)
         # Just across an edge, the likelihood is much the same.
         is_unchecked = result.number() != 0 and np.isclose(result.number(), within, rtol=0.5)
@@ -114,24 +123,59 @@ def no_big_bang(f: Function) -> None:
             expect_between(f(np.array(theta), *OPEN.data), -np.inf, -np.inf, -np.inf)
 
 
-@log_posterior.property(4, order=shuffle, scale=st.sampled_from([2.0, 0.5, 10.0, 1000.0]))
+@log_posterior.example
+def expansion_that_recovers(f: Function) -> None:
+    """ln P is -inf if E² dips below 0, even if it is positive again at every supernova."""
+    data = np.array([[0.6, 2.5, 0.2], [42.7, 46.5, 40.0], [0.1, 0.1, 0.1]])
+    with sign_of("no_big_bang_unhandled"):
+        expect_between(f(np.array([0.16, 1.49]), *data), -np.inf, -np.inf, -np.inf)
+
+
+@log_posterior.property(edge=one_of((0.02, 1.4), (0.01, 0.8), (0.05, 1.0), (0.1, 1.5), (0.15, 1.4)))
+def edge_of_the_corner(f: Function, edge: tuple[float, float]) -> None:
+    """ln P is finite if E² just stays above 0 to the largest redshift, and -inf if it does not."""
+    omega_m, z_max = edge
+    data = OPEN.z / OPEN.z.max() * z_max, OPEN.exact, np.full(5, 0.5)
+    x = 1 + z_max
+    above, below = (
+        (omega_m * x**3 + (1 - omega_m) * x**2 - e2) / (x**2 - 1) for e2 in (0.05, -0.05)
+    )
+    finite_log_p(f, (omega_m, round(above, 3)), data)
+    with sign_of("no_big_bang_unhandled"):
+        expect_between(f(np.array([omega_m, round(below, 3)]), *data), -np.inf, -np.inf, -np.inf)
+
+
+@log_posterior.property(4, order=shuffle, scale=one_of(2.0, 0.5, 10.0, 1000.0))
 def errors_and_order(f: Function, order: int, scale: float) -> None:
     """Multiplying every error by k divides differences in ln P by k², in any order of data."""
     z, exact, sigma, other = shuffled(order, OPEN.z, OPEN.exact, scale * OPEN.sigma, CLOSED.exact)
     expect_drop(f, Survey(OPEN.universe, z, exact, sigma), CLOSED.universe, other)
 
 
-@log_posterior.comparison
-def across_the_prior(f: Function, reference: Reference, random: Random) -> None:
-    """Differences in ln P are right for any curvature, and when χ² is near 2000."""
-    for closed in (False, True):
-        survey = simulate(distance_modulus, curved_universe(random, closed=closed), random)
-        exact = Survey(survey.universe, survey.z, survey.exact, survey.sigma)
-        vague = Survey(survey.universe, survey.z, survey.exact, 1000 * survey.sigma)
-        for data in (exact, vague, survey.with_outliers()):
-            for theta in [(0.25, 0.75), (0.95, 0.1), (0.05, 0.05), (0.95, 1.4), (0.1, 1.0)]:
-                distances = distance_modulus.reference()(data.z, *theta)
-                expect_drop(f, data, theta, distances, reference)
+@log_posterior.property(data=_surveys.tables)
+def any_errors(f: Function, data: Data) -> None:
+    """For any table, doubling every error divides differences in ln P by 4."""
+    z, mu, sigma = data
+    here, there, wide_here, wide_there = (
+        finite_log_p(f, theta, (z, mu, k * sigma))
+        for k in (1, 2)
+        for theta in [(0.3, 0.6), (0.9, 0.1)]
+    )
+    drop, values = here.number() - there.number(), (here, there, wide_here)
+    expected = wide_here.number() - drop / 4
+    if abs(wide_there.number() - expected) > 1e-6 * sum(abs(r.number()) for r in values):
+        replace(wide_there, baseline=wide_here.call).fail(
+            f"{expected:.8g}",
+            f"For theta=[0.3, 0.6] you gave {wide_here.number():.8g}. With errors half as large, "
+            f"your ln P falls by {drop:.6g} from there to here.",
+        )
+
+
+@log_posterior.comparison(given=_surveys.departures)
+def across_the_prior(f: Function, reference: Reference, given: tuple[Survey, Universe]) -> None:
+    """Differences in ln P are right all over the prior, for any data."""
+    survey, theta = given
+    expect_drop(f, survey, theta, distance_modulus.reference()(survey.z, *theta), reference)
 
 
 run_chain = exercise.task(
@@ -144,13 +188,6 @@ run_chain = exercise.task(
 )
 
 
-def far_start(target: Target, side: float = 1) -> Array:
-    """A point at Δχ² ≈ 100, well clear of any wall."""
-    u = 2.0 if target.wall else 0.0
-    y = target.origin_y + target.scale_y * (target.ridge(u) + 10 * side)
-    return np.array([target.origin_x + target.scale_x * u, y]).round(3)
-
-
 @run_chain.example
 def gaussian(f: Function) -> None:
     """Samples of a Gaussian at (0.4, 0.8), with sds of 0.05 and 0.08, have that mean and sd."""
@@ -159,43 +196,35 @@ def gaussian(f: Function) -> None:
     expect_roughly(result, [0.4, 0.8], [0.05, 0.08])
 
     def repeats(seed: int) -> bool:
-        return np.array_equal(samples_in(f(target, far_start(target), seed)), samples_in(result))
+        return np.array_equal(rows_in(f(target, far_start(target), seed)), rows_in(result))
 
+    if (rows := len(rows_in(result))) < LEAST_ROWS:
+        f.notes.append(f"It returns {rows} rows, where at least {LEAST_ROWS} are asked for.")
     if not repeats(1):
         f.notes.append("The same `seed` gave different samples, so a run cannot be repeated.")
     elif repeats(2):
         f.notes.append("Another `seed` gave the same samples: the function ignores it.")
 
 
-@run_chain.property(1, x=shift, y=shift, log_peak=st.sampled_from([-900.0, -1000.0]))
-def moved_target(f: Function, x: float, y: float, log_peak: float) -> None:
-    """Moving the target moves the samples, and a constant in ln P changes nothing."""
-    target = Target(x + 0.3, y - 0.6, 0.08, 0.04, log_peak=log_peak)
-    expect_roughly(f(target, far_start(target, -1), 3), [x + 0.3, y - 0.6], [0.08, 0.04])
-
-
-def expect_target(f: Function, random: Random, *, slope: float, bend: float, wall: bool) -> None:
+def expect_target(f: Function, problems: list[Problem], leniency: float = 1) -> None:
     def run(number: int) -> tuple[Result, Iterable[Posterior]]:
-        sign = 1 if number % 2 else -1
-        x, y = random.uniform(0.3, 0.9, 2).round(2).tolist()
-        scale_x, scale_y = random.uniform(0.04, 0.05, 2).round(3).tolist()
-        target = Target(x, y, scale_x, scale_y, sign * slope, bend, wall, -10.0)
-        result = f(target, far_start(target, sign), int(random.integers(1000)))
-        return result, [target_posterior(target)]
+        return f(*problems[number]), [target_posterior(problems[number][0])]
 
-    expect_samples(run)
+    expect_samples(run, leniency)
 
 
-@run_chain.comparison
-def skewed_target(f: Function, reference: Reference, random: Random) -> None:
-    """The samples follow a target that is correlated and skewed, with no burn-in left."""
-    expect_target(f, random, slope=1.3, bend=0.25, wall=False)
+@run_chain.property(problems=_chains.hard_targets)
+def any_size_and_place(f: Function, problems: list[Problem]) -> None:
+    """The samples roughly follow a Gaussian of any promised size and tilt, wherever it lies and
+    whatever constant ln P has, with no burn-in left."""
+    # A sampler that is worth 200 samples on most targets is worth far fewer on these.
+    expect_target(f, problems, leniency=2.5)
 
 
-@run_chain.comparison
-def bounded_target(f: Function, reference: Reference, random: Random) -> None:
-    """The samples follow a target that peaks at a hard edge, beyond which ln P is -inf."""
-    expect_target(f, random, slope=0.3, bend=0, wall=True)
+@run_chain.comparison(problems=_chains.targets)
+def skewed_or_bounded(f: Function, reference: Reference, problems: list[Problem]) -> None:
+    """The samples follow a target that is skewed, or peaks at a hard edge, with no burn-in left."""
+    expect_target(f, problems)
 
 
 @run_chain.picture
@@ -229,20 +258,20 @@ def even_samples(f: Function, origin: float, unit: float, level: float, order: i
     expect_close(result, expected, atol=2 * unit * RANK_TOLERANCE)
 
 
-@sample_interval.comparison
-def lopsided_samples(f: Function, reference: Reference, random: Random) -> None:
-    """Each tail holds (1 − level)/2 of the samples, even if they are skewed or repeat."""
-    two_peaks = random.standard_normal(4000) + 5 * (random.random(4000) < 0.25)
-    skewed = -random.lognormal(0, 0.7, 2500)
-    lingering = np.repeat(skewed, 1 + 4 * (skewed < -1.5))
-    for samples in (two_peaks, skewed, lingering):
-        for fraction in (0.68, int(random.integers(80, 96)) / 100):
-            expected = np.array(reference(samples, fraction))
-            ranks = np.searchsorted(np.sort(samples), expected) / len(samples)
-            near = np.clip([ranks - RANK_TOLERANCE, ranks + RANK_TOLERANCE], 0, 1)
-            least, most = np.quantile(samples, near)
-            bounds = np.minimum(least, expected - 1e-3), np.maximum(most, expected + 1e-3)
-            expect_between(f(samples, fraction), expected, *bounds)
+@sample_interval.comparison(given=_chains.samples)
+def lopsided_samples(f: Function, reference: Reference, given: tuple[Array, float]) -> None:
+    """Each tail holds (1 − level)/2 of the samples at any level, however they are spread."""
+    samples, fraction = given
+    ordered, expected = np.sort(samples), np.array(reference(samples, fraction))
+    slack = 2 + len(samples) * min(RANK_TOLERANCE, (1 - fraction) / 20)
+    # Where the expected value is one of several ties, its rank is the one nearest to the tail's.
+    ties = [np.searchsorted(ordered, expected, side) for side in ("left", "right")]
+    ranks = np.clip(len(samples) * (0.5 + np.array([-0.5, 0.5]) * fraction), *ties)
+    near = np.clip([ranks - slack, ranks + slack], 0, len(samples) - 1)
+    least, most = np.interp(near, np.arange(len(samples)), ordered)
+    margin = 1e-3 * np.ptp(np.quantile(ordered, [0.25, 0.75]))
+    bounds = np.minimum(least, expected) - margin, np.maximum(most, expected) + margin
+    expect_between(f(samples, fraction), expected, *bounds)
 
 
 @sample_interval.picture
@@ -267,19 +296,22 @@ def closed_universe(f: Function) -> None:
     expect_roughly(f(*CLOSED.data, 1), CLOSED.universe, CLOSED_SD)
 
 
-@sample_supernovae.property(1, order=shuffle)
-def any_order(f: Function, order: int) -> None:
-    """Exact supernovae give samples around their own universe, whatever their order."""
-    expect_roughly(f(*shuffled(order, *OPEN.data), order), OPEN.universe, OPEN_SD)
+@sample_supernovae.property(scale=one_of(1.0, 2.3))
+def other_data(f: Function, scale: float) -> None:
+    """Other exact supernovae give samples around their own universe, as wide as their errors."""
+    # Each call differs from the worked example's in a single argument.
+    z, mu, sigma = OPEN.data if scale == 1 else CLOSED.data
+    universe, sd = (OPEN.universe, OPEN_SD) if scale == 1 else (CLOSED.universe, CLOSED_SD)
+    expect_roughly(f(z, mu, scale * sigma, 1), universe, scale * sd)
 
 
-@sample_supernovae.comparison
-def simulated_surveys(f: Function, reference: Reference, random: Random) -> None:
-    """The samples follow the exact posterior in curved universes, with no burn-in left."""
+@sample_supernovae.comparison(surveys=_surveys.chains)
+def simulated_surveys(f: Function, reference: Reference, surveys: list[tuple[Survey, int]]) -> None:
+    """The samples follow the exact posterior anywhere in the prior, with no burn-in left."""
 
     def run(number: int) -> tuple[Result, Iterable[Posterior]]:
-        survey = simulate(distance_modulus, curved_universe(random, closed=number % 2 == 0), random)
-        result = f(*survey.data, int(random.integers(1000)))
+        survey, seed = surveys[number]
+        result = f(*survey.data, seed)
         offsets = right_offsets(f.other(distance_modulus), survey.z, survey.universe)
         return result, (supernova_posterior(*survey.corrected(o)) for o in offsets)
 

@@ -13,18 +13,20 @@ LABELS = {
     "too_slow": "too slow",
     "deferred": "deferred",
 }
-LABELLED = re.compile(r"(Mistake|Pattern|Check|Call|Returned|Expected|Raised|Hint|Deferred): +(.*)")
+LABELLED = re.compile(
+    r"(Mistake|Pattern|Check|Inputs|Call|Returned|Expected|Raised|Hint|Printed|Untested): +(.*)"
+)
 
 
 @dataclass
 class Part:
     label: str
-    """Empty for a plain remark, and "Where" for lines of the student's code."""
+    """Empty for a plain remark, and "Where" or "Output" for the student's own lines."""
     text: str
 
     @property
     def is_code(self) -> bool:
-        return self.label in ("Call", "Returned", "Expected", "Raised", "Where")
+        return self.label in ("Call", "Returned", "Expected", "Raised", "Where", "Output")
 
 
 def headline(report: Report) -> str:
@@ -44,8 +46,10 @@ def parts(task: TaskResult) -> list[Part]:
     for line in filter(None, task.feedback.split("\n")):
         if match := LABELLED.fullmatch(line):
             found.append(Part(match[1], match[2]))
-        elif line.startswith(" ") and found and found[-1].label == "Where":
-            found[-1].text += f"\n{line.strip()}"
+        elif line.startswith(" ") and found and found[-1].label in ("Where", "Output"):
+            found[-1].text += f"\n{line[2:]}"
+        elif line.startswith(" ") and found and found[-1].label == "Printed":
+            found.append(Part("Output", line[2:]))
         else:
             found.append(Part("Where" if line.startswith(" ") else "", line.strip()))
     return found

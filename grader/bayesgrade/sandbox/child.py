@@ -5,7 +5,6 @@ import os
 import pickle
 import sys
 import threading
-import time
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
@@ -13,7 +12,6 @@ from typing import Any
 import psutil
 
 from bayesgrade.failure import Unreadable
-from bayesgrade.limits import MB
 from bayesgrade.sandbox import wire
 from bayesgrade.sandbox.patches import Patched
 from bayesgrade.sandbox.proof import probe
@@ -23,6 +21,7 @@ from bayesgrade.submission.errors import describe, is_about_surroundings
 from bayesgrade.submission.loading import Loader
 from bayesgrade.submission.module import Supervision
 from bayesgrade.submission.outline import outline
+from bayesgrade.submission.source import Source
 from bayesgrade.values import Unsupported, copied, differs, plain
 
 
@@ -30,6 +29,7 @@ class Conversation:
     def __init__(self, requests: int, replies: int) -> None:
         self.requests, self.replies = os.fdopen(requests, "rb"), os.fdopen(replies, "wb")
         self.callbacks: list[Callable[..., object]] = []
+        self.source: Source
         self.loader: Loader
 
     def send(self, *message: object) -> None:
@@ -43,20 +43,22 @@ class Conversation:
         """Serve requests until an answer to our own question arrives."""
         while True:
             match pickle.load(self.requests):
-                case ["call", request]:
-                    self.write(self.call(request))
-                case ["calls", requests, seconds]:
-                    self.call_each(requests, seconds)
+                case ["call", *arguments]:
+                    self.call(*arguments)
                 case ["ping"]:
                     self.send("pong")
                 case ["probe", *arguments]:
                     self.send("probed", probe(*arguments))
                 case ["outline", *arguments]:
                     self.outline(*arguments)
+                case ["read", *arguments]:
+                    self.source = Source(*arguments)
+                case ["describe"]:
+                    self.send("described", self.source.describe())
                 case ["load", request]:
                     self.load(request)
                 case ["callback", number, points]:
-                    self.send("returned", [self.callbacks[number](p) for p in points], [])
+                    self.send("returned", [self.callbacks[number](p) for p in points], [], "")
                 case ["answer", value]:
                     return _with_tuples(value)
                 case _:
@@ -75,33 +77,26 @@ class Conversation:
 
         stand_ins = {spec[0]: stand_in(self.ask, *spec) for spec in request["stand_ins"]}
         supervision = Supervision(stand_ins, request["skipped"], announce)
-        self.loader = Loader(request["code"], request["data"], supervision)
-        self.send("loaded", *self.loader.load(request["main"], request["graded"]))
+        reading = self.source.reading(*request["reading"])
+        self.loader = Loader(self.source, reading, request["data"], supervision)
+        self.send("loaded", *self.loader.load(request["graded"]))
 
-    def call_each(self, requests: list[bytes], seconds: float) -> None:
-        replies, count, end = bytearray(), 0, time.monotonic() + seconds
-        while count < len(requests) and len(replies) < MB and time.monotonic() < end:
-            replies += self.call(requests[count])
-            count += 1
-        self.write(wire.encode(["answered", count]) + replies)
-
-    def call(self, request: bytes) -> bytes:
-        name, arguments, seed = pickle.loads(request)
-        surroundings.reset(seed)
-        function, originals = self.loader.function(name), copied(arguments)
+    def call(self, name: str, arguments: list[object], seed: int) -> None:
+        printed, originals = surroundings.reset(seed), copied(arguments)
         try:
-            value = plain(function(*arguments))
+            value = plain(self.loader.functions[name](*arguments))
         except BaseException as error:
-            return wire.encode(["raised", describe(error), is_about_surroundings(error)])
+            self.send("raised", describe(error), is_about_surroundings(error), printed.text())
+            return
         changed = [
             [i, now]
             for i, (now, before) in enumerate(zip(arguments, originals, strict=True))
             if differs(before, now)
         ]
-        message = wire.encode(["returned", value, changed])
-        if wire.fits(message):
-            return message
-        return wire.encode(["returned", Unsupported("far too many numbers"), []])
+        message = wire.encode(["returned", value, changed, printed.text()])
+        if not wire.fits(message):
+            message = wire.encode(["returned", Unsupported("far too many numbers"), [], ""])
+        self.write(message)
 
     def ask(self, name: str, arguments: list[object]) -> Any:
         """The reference's answer, which is worked out in the trusted process."""
@@ -114,7 +109,7 @@ class Conversation:
             raise
         except BaseException as error:
             # A callback raised while the trusted process was waiting for its value.
-            self.send("raised", describe(error), is_about_surroundings(error))
+            self.send("raised", describe(error), is_about_surroundings(error), "")
             raise
         finally:
             del self.callbacks[depth:]

@@ -1,9 +1,9 @@
 """A student's functions, loaded in a child and offered to the engine as if they were here."""
 
 import time
-from collections import deque
+import zlib
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from types import SimpleNamespace
@@ -14,18 +14,15 @@ from bayesgrade import limits
 from bayesgrade.failure import Failure, Raised, TooSlow
 from bayesgrade.report import printable
 from bayesgrade.sandbox.process import Child
-from bayesgrade.sandbox.rehearsal import expected_requests, request
 from bayesgrade.sandbox.wire import Callback, Message
 from bayesgrade.settings import Settings
 from bayesgrade.task import Exercise, Functions, Task
 from bayesgrade.values import Array, as_array, plain
-
-BATCH_SECONDS = 0.1
-"""After this, a child starts no more of a batch, and the rest of the calls go in turn."""
+from bayesgrade.work import Setup, Work
 
 
 @dataclass(frozen=True)
-class Work:
+class Submitted:
     """All that a child is given."""
 
     main: str
@@ -34,83 +31,83 @@ class Work:
     data: dict[str, bytes]
 
 
-class Session:
+@dataclass(frozen=True)
+class Description:
+    """What a child made of one function, before it ran any of the student's code."""
+
+    readings: int = 1
+    first_reading: int = 0
+    """Functions with the same number can share a child."""
+    uses: frozenset[str] = frozenset()
+    is_placeholder: bool = False
+    remark: str = ""
+
+
+class Session(Work):
     def __init__(
-        self, start: Callable[[], Child], exercise: Exercise, work: Work, settings: Settings
+        self, start: Callable[[], Child], exercise: Exercise, files: Submitted, settings: Settings
     ) -> None:
         self.notes: list[str] = []
-        self._start, self._exercise, self._work, self._settings = start, exercise, work, settings
-        self._tried: set[Task] = set()
-        self._ahead: deque[bytes] = deque()
-        """Requests whose replies are waiting in the pipe."""
+        self._start, self._exercise, self._files, self._settings = start, exercise, files, settings
         self._child: Child | None = None
-        self._stand_ins: Functions = {}
+        self._described: dict[str, Description] = {}
+        self._task, self._setup = exercise.functions()[0], Setup()
+        """What the child is loaded for."""
         self._skipped: dict[str, tuple[str, bool]] = {}
-        self._cannot_load: Failure | None = None
+        self._cannot_load: dict[bool, Failure] = {}
+        """By whether the reading is a first one."""
         self._missing: dict[str, Failure] = {}
         self._troubles: dict[str, Failure] = {}
-        self._calls, self._seconds_used = 0, 0.0
+        self._calls, self._seconds_used, self._printed = 0, 0.0, ""
+
+    def readings(self, task: Task) -> int:
+        return self._description(task).readings
+
+    def uses(self, task: Task) -> set[str]:
+        return set(self._description(task).uses)
+
+    def is_placeholder(self, task: Task) -> bool:
+        return self._description(task).is_placeholder
+
+    def printed(self) -> str:
+        return self._printed if self._settings.self_check else ""
 
     @contextmanager
-    def attempt(self, task: Task, stand_ins: Functions) -> Iterator[Functions]:
-        if stand_ins or self._stand_ins:
+    def open(self, task: Task, setup: Setup) -> Iterator[Functions]:
+        old, new = (self._description(t).first_reading for t in (self._task, task))
+        if old != new or not setup == self._setup == Setup():
             self.close()
-        self._stand_ins, self._calls, self._seconds_used = stand_ins, 0, 0.0
+        self._task, self._setup, self._calls, self._seconds_used = task, setup, 0, 0.0
         self._loaded()
         self._require(task.name)
         try:
             yield {t.name: partial(self._call, task, t) for t in self._exercise.functions()}
-            self._discard_ahead()
             if self._child and self._child.status is None:
                 self._child.settle()
         except Failure as failure:
             # Whatever the failure left behind must not reach the next task.
             self.close()
-            if trouble := self._troubles.get(task.name):
-                failure.message += f"\n{trouble.message}"
-                failure.review = failure.review or trouble.review
-                if trouble.status == "too_slow":
-                    failure.status = "too_slow"
+            trouble = self._troubles.get(task.name) or Failure("")
+            failure.remarks += filter(None, [trouble.message, self._description(task).remark])
+            failure.review = failure.review or trouble.review
+            if trouble.status == "too_slow":
+                failure.status = "too_slow"
             raise
-        finally:
-            self._tried.add(task)
 
     def close(self) -> None:
-        self._ahead.clear()
         if self._child:
             self._child.close()
             self._child = None
 
-    def _call_ahead(self, task: Task, requests: list[bytes]) -> None:
-        """If the child dies of them, a new one takes the calls in turn, and shows which it was."""
-        if requests and not self._stand_ins:
-            child, seconds = self._loaded(), task.seconds * self._settings.time_factor
-            child.allow(seconds + BATCH_SECONDS, _too_slow("The call", seconds))
-            child.send("calls", requests, BATCH_SECONDS)
-            with suppress(Failure):
-                match child.receive():
-                    case ["answered", int(count)]:
-                        self._ahead.extend(requests[:count])
-                        return
-            self.close()
-
-    def _discard_ahead(self) -> None:
-        while self._ahead and self._child:
-            self._ahead.popleft()
-            self._child.receive()
+    def _description(self, task: Task) -> Description:
+        return self._described.get(task.name, Description())
 
     def _require(self, name: str) -> None:
         if missing := self._missing.get(name):
             raise Failure(missing.message, missing.status, missing.review)
 
     def _call(self, graded: Task, task: Task, *arguments: object) -> object:
-        self._calls += 1
-        asked = request(task.name, arguments, self._settings.seed, graded, self._calls)
-        # Most work that fails does so at the first call, and is spared the rest.
-        if self._calls == 2 and graded not in self._tried and not self._settings.self_check:
-            self._call_ahead(graded, expected_requests(graded, self._settings.seed)[1:])
-        if self._ahead and asked != self._ahead[0]:
-            self._discard_ahead()
+        self._calls, self._printed = self._calls + 1, ""
         child = self._loaded()
         self._require(task.name)
         one_call = task.seconds * self._settings.time_factor
@@ -120,11 +117,11 @@ class Session:
         else:
             child.allow(all_calls - self._seconds_used, _too_slow("This task's calls", all_calls))
 
+        # A NumPy scalar would give nan where the student's own numbers raise an error.
+        sent = [float(a) if isinstance(a, float) else a for a in arguments]
+        chance = zlib.crc32(f"{self._settings.seed} {graded.name} {self._calls}".encode())
         started = child.clock()
-        if self._ahead:
-            self._ahead.popleft()
-        else:
-            child.send("call", asked)
+        child.send("call", task.name, sent, chance)
         try:
             return self._returned(child, arguments)
         finally:
@@ -132,7 +129,8 @@ class Session:
 
     def _returned(self, child: Child, arguments: tuple[object, ...]) -> object:
         match self._reply(child):
-            case ["returned", value, list(changes)]:
+            case ["returned", value, list(changes), str(printed)]:
+                self._printed = printed
                 # The call changes its arguments just as it would in this process.
                 for change in changes:
                     match change:
@@ -141,7 +139,8 @@ class Session:
                             if isinstance(before, np.ndarray) and before.shape == now.shape:
                                 before[...] = now
                 return value
-            case ["raised", str(description), bool(may_work_elsewhere)]:
+            case ["raised", str(description), bool(may_work_elsewhere), str(printed)]:
+                self._printed = printed
                 cause = description.partition("\n")[0].removeprefix("Raised:").strip()
                 raise Raised(description, review=cause if may_work_elsewhere else "")
         return child.reject()
@@ -150,7 +149,7 @@ class Session:
         """The child's next message, after any questions for the stand-ins."""
         while True:
             match message := child.receive():
-                case ["ask", str(name), list(arguments)] if name in self._stand_ins:
+                case ["ask", str(name), list(arguments)] if name in self._setup.stand_ins:
                     started = time.thread_time()
                     child.send(*self._answer(child, name, arguments))
                     child.charge(time.thread_time() - started)
@@ -180,8 +179,11 @@ class Session:
                 else _numeric(a)
                 for a in arguments
             ]
+        except TypeError:
+            numeric = []  # so that the stand-in still learns that it was wanted
+        try:
             with np.errstate(all="ignore"):
-                answer = ["answer", plain(self._stand_ins[name](*numeric))]
+                answer = ["answer", plain(self._setup.stand_ins[name](*numeric))]
         except Exception:  # the student chose the arguments, so anything may be wrong with them
             answer = ["no answer"]
         if failures:
@@ -190,9 +192,8 @@ class Session:
 
     def _loaded(self) -> Child:
         while self._child is None or self._child.status is not None:
-            if failure := self._cannot_load:
+            if failure := self._cannot_load.get(not self._setup.reading):
                 raise Failure(failure.message, failure.status, "the file could not be loaded")
-            self._ahead.clear()
             self._child = self._start()
             self._load(self._child)
         return self._child
@@ -207,21 +208,24 @@ class Session:
         deadline = child.clock() + whole
         child.allow(whole, _too_slow("Loading the file", whole))
         request = {
-            "main": self._work.main,
-            "code": self._work.code,
-            "data": self._work.data,
+            "reading": (self._task.name, self._setup.reading),
+            "data": self._files.data,
             "graded": {task.name: len(task.parameters) for task in functions},
             "stand_ins": [
-                (t.name, t.parameters, t.elementwise)
+                (t.name, t.parameters, t.elementwise, self._setup.own_where_undefined)
                 for t in functions
-                if t.name in self._stand_ins
+                if t.name in self._setup.stand_ins
             ],
             "skipped": self._skipped,
             "seed": self._settings.seed,
         }
-        child.send("load", request)
         running = None
         try:
+            child.send("read", self._files.main, self._files.code, [t.name for t in functions])
+            if not self._described:
+                child.send("describe")
+                self._described = _descriptions(child)
+            child.send("load", request)
             while True:
                 match self._reply(child):
                     case ["running", str(place)]:
@@ -238,13 +242,23 @@ class Session:
             child.close()
             is_hopeless = len(self._skipped) >= limits.SKIPPED_STATEMENTS
             if running is None or running in self._skipped or is_hopeless:
-                self._cannot_load = failure
+                self._cannot_load[not self._setup.reading] = failure
             else:
                 self._skipped[running] = (failure.message, isinstance(failure, TooSlow))
 
 
 def _too_slow(what: str, seconds: float) -> str:
     return f"{what} took more than {seconds:g} s, and was stopped. Is there a loop that never ends?"
+
+
+def _descriptions(child: Child) -> dict[str, Description]:
+    match child.receive():
+        case ["described", dict(entries)]:
+            return {
+                name: Description(readings, first, frozenset(uses), is_placeholder, remark)
+                for name, (readings, first, uses, is_placeholder, remark) in entries.items()
+            }
+    return child.reject()
 
 
 def _failures(child: Child, entries: dict[str, object]) -> dict[str, Failure]:

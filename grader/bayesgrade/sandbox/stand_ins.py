@@ -5,14 +5,15 @@ import inspect
 import sys
 from collections import defaultdict
 from collections.abc import Callable
-from contextlib import suppress
-from functools import cached_property
+from contextlib import ExitStack, suppress
+from functools import cache, cached_property
+from types import CodeType, FunctionType, MethodType
 from typing import Any
 
 import numpy as np
 
 from bayesgrade.sandbox.patches import Patched
-from bayesgrade.values import Array, as_array, plain
+from bayesgrade.values import Array, numbers_in, plain
 
 Function = Callable[..., Any]
 Ask = Callable[[str, list[object]], Any]
@@ -26,33 +27,94 @@ class NoAnswer(Exception):
 
 
 def stand_in(
-    ask: Ask, name: str, parameters: list[str], elementwise: bool
+    ask: Ask,
+    name: str,
+    parameters: list[str],
+    elementwise: bool,
+    own_where_undefined: bool,
+    cleanup: ExitStack | None = None,
 ) -> Callable[[Function | None], Function]:
-    """Something that wraps the student's own function, or takes its place if there is none."""
+    """Something that wraps the student's own function, or takes its place if there is none.
 
+    Closing `cleanup` puts the student's function back as it was.
+    """
     together = Patched(lambda *arguments: ask(name, list(arguments)))
     answer = _ByElement(together) if elementwise else together
 
+    @cache
+    def doubt() -> None:
+        """A question with no answer tells the trusted process that this is no fair test."""
+        with suppress(NoAnswer):
+            ask(name, [])
+
+    made: list[Function] = []
+
     def wrap(own: Function | None) -> Function:
-        mended = _Mended(own, answer, parameters, elementwise)
+        if own and own in made:  # it is imported from a helper, or has two names
+            return own
 
         def right(*positional: Any, **named: Any) -> Any:
             return mended.call(positional, named)
 
+        own = own and _redirect(own, right, cleanup or ExitStack())
+        mended = _Mended(own, answer, doubt, parameters, own_where_undefined)
+        vars(right).update(getattr(own, "__dict__", {}) if inspect.isfunction(own) else {})
+        vars(right).update(__signature__=mended.signature)
         right.__name__ = name
-        right.__signature__ = mended.signature  # type: ignore[attr-defined]
+        made.append(right)
         return right
 
     return wrap
+
+
+def _redirect(own: Function, right: Function, cleanup: ExitStack) -> Function:
+    """Send every call of `own` to `right`, and give a copy that does what it did.
+
+    A registry, a class or a default argument may hold the function itself, and not its name.
+    """
+    function = own.__func__ if isinstance(own, MethodType) else own
+    if not isinstance(function, FunctionType) or _is_a_librarys(function):
+        return own
+    copy_ = FunctionType(
+        function.__code__, function.__globals__, None, function.__defaults__, function.__closure__
+    )
+    copy_.__kwdefaults__ = function.__kwdefaults__
+    vars(copy_).update(vars(function))
+    cleanup.callback(setattr, function, "__code__", function.__code__)
+    cleanup.callback(setattr, function, "__kwdefaults__", function.__kwdefaults__)
+    function.__code__ = _forwarding(len(function.__code__.co_freevars), own is not function)
+    function.__kwdefaults__ = {"_right": right}
+    return MethodType(copy_, own.__self__) if isinstance(own, MethodType) else copy_
+
+
+def _is_a_librarys(function: FunctionType) -> bool:
+    """Such as the wrapper that `singledispatch` makes. Others may share it."""
+    return function.__code__.co_filename.startswith((sys.prefix, sys.base_prefix, "<frozen"))
+
+
+@cache
+def _forwarding(free: int, is_method: bool) -> CodeType:
+    """Code that calls `_right`. Python lets it replace only code with as many free variables."""
+    cells = "".join(f"cell{i}, " for i in range(free))
+    passed = "positional[1:]" if is_method else "positional"
+    inner = f"lambda *positional, _right, **named: (_right(*{passed}, **named), {cells})[0]"
+    code: CodeType = eval(f"lambda {cells}: {inner}")(*range(free)).__code__
+    return code
 
 
 class _Mended:
     """The student's function as it would be without its bug: right, but with its own habits."""
 
     def __init__(
-        self, own: Function | None, answer: Function, parameters: list[str], elementwise: bool
+        self,
+        own: Function | None,
+        answer: Function,
+        doubt: Callable[[], None],
+        parameters: list[str],
+        own_where_undefined: bool,
     ) -> None:
-        self.own, self.answer, self.elementwise = own, answer, elementwise
+        self.own, self.answer, self.doubt = own, answer, doubt
+        self.own_where_undefined = own_where_undefined
         self.signature = _signature(own, parameters)
         self.contract = list(self.signature.parameters)[: len(parameters)]
         if set(self.contract) == set(parameters):
@@ -64,19 +126,14 @@ class _Mended:
         try:
             value = self.answer(*self._contract_arguments(positional, named))
         except NoAnswer:
+            self.doubt()
             if self.own is None:
                 raise TypeError("the function cannot take these arguments") from None
             return self.own(*map(copy.copy, positional), **named)
-        if not (self.own and self.elementwise and np.any(np.isnan(value))):
-            self.last_answered = positional, named
-            return value if self._unit is None else value * self._unit
-
-        # Where there is no right answer, the student's code expects their own signal for that.
-        # But a function that is broken everywhere signals nothing, and nor do ordinary numbers.
-        works = self.last_answered is None or self._ordinary(*self.last_answered) is not None
-        if works and self._ordinary(positional, named) is None:
+        if self.own and self.own_where_undefined and _has_nan(value):
             return self.own(*positional, **named)
-        return value
+        self.last_answered = positional, named
+        return value if self._unit is None else value * self._unit
 
     @cached_property
     def _unit(self) -> Any:
@@ -102,22 +159,27 @@ class _Mended:
 
         # A parameter of the student's own may be a setting, such as a number of steps, or may
         # change the answer, as H0 does.
+        self.doubt()
         if (key := repr(extra)) not in self.harmless:
-            usual = self._ordinary((), {name: given[name] for name in given.keys() - extra.keys()})
-            now = self._ordinary(positional, named)
-            is_same = usual is not None and now is not None and np.allclose(usual, now, rtol=2e-4)
+            usual = self._own_numbers(
+                (), {name: given[name] for name in given.keys() - extra.keys()}
+            )
+            now = self._own_numbers(positional, named)
+            is_same = usual.shape == now.shape and np.allclose(usual, now, 2e-4, equal_nan=True)
             self.harmless[key] = is_same
         if not self.harmless[key]:
             raise NoAnswer
         return arguments
 
-    def _ordinary(self, positional: tuple[Any, ...], named: dict[str, Any]) -> Array | None:
-        """The own function's numbers, unless it raises or signals with None, nan, 0 or 1e10."""
+    def _own_numbers(self, positional: tuple[Any, ...], named: dict[str, Any]) -> Array:
         with suppress(Exception):
-            numbers = as_array(plain(self.own and self.own(*positional, **named)))
-            if numbers is not None and np.all((numbers != 0) & (np.abs(numbers) < 999)):
-                return numbers
-        return None
+            positional, named = copy.deepcopy((positional, named))
+            return numbers_in(plain(self.own and self.own(*positional, **named)))
+        return np.empty(0)
+
+
+def _has_nan(value: object) -> bool:
+    return isinstance(value, float | np.ndarray) and bool(np.any(np.isnan(value)))
 
 
 def _signature(own: Function | None, parameters: list[str]) -> inspect.Signature:

@@ -1,9 +1,8 @@
-"""Running just those statements that the graded functions need. This happens in the child."""
+"""Running one reading of a student's files. This happens in the child."""
 
 import difflib
-import json
 import sys
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from importlib.abc import Loader as ImportLoader
 from importlib.machinery import ModuleSpec
 from pathlib import Path, PurePosixPath
@@ -11,82 +10,56 @@ from types import ModuleType
 from typing import Any
 
 from bayesgrade.submission import old_names
-from bayesgrade.submission.cells import Cell
 from bayesgrade.submission.module import Module, Problem, Supervision
-from bayesgrade.submission.program import Program, main_program
-from bayesgrade.submission.reuse import Binding, graded_binding
+from bayesgrade.submission.program import Program
+from bayesgrade.submission.readings import Reading
+from bayesgrade.submission.source import Source
 
 
 class Loader(ImportLoader):
     def __init__(
-        self, code: Mapping[str, bytes], data: Mapping[str, bytes], supervision: Supervision
+        self, source: Source, reading: Reading, data: Mapping[str, bytes], supervision: Supervision
     ) -> None:
-        self._supervision = supervision
-        self._cells = {name: [Cell(*c) for c in json.loads(raw)] for name, raw in code.items()}
-        self._helpers: dict[str, str] = {}
+        self._source, self._reading, self._supervision = source, reading, supervision
         self._modules: list[Module] = []
-        self._functions: dict[str, Any] = {}
-        self._views: dict[str, dict[str, Binding | None]] = {}
-        for name, content in data.items():
+        self.functions: dict[str, Any] = {}
+        written = {n: t.encode() for n, t in source.program.written.items() if n[-3:] != ".py"}
+        for name, content in {**data, **written}.items():
             Path(name).parent.mkdir(exist_ok=True)
             Path(name).write_bytes(content)
 
     def load(
-        self, main: str, graded: Mapping[str, int]
+        self, graded: Mapping[str, int]
     ) -> tuple[list[str], dict[str, Problem], dict[str, Problem]]:
         """Notes, the functions that cannot be had, and what may spoil each of the others."""
-        module = self._run_main(main, graded)
-        stand_ins = self._supervision.stand_ins
+        source = self._source
+        sys.meta_path.insert(0, self)
+        sys.modules["__main__"] = namespace = ModuleType("__main__")
+        sys.argv = [source.main]
+        module = self._run(source.program, namespace, source.main, self._reading)
+
         notes, missing, troubles = [], {}, {}
         for name, count in graded.items():
-            binding = graded_binding(module.history[name], count)
-            self._functions[name] = binding.value if binding else module.names.get(name)
-            if binding:
-                view = module.view(binding.statement) | {name: binding}
-                is_reused = module.program.is_reused
-                self._views[name] = {n: b for n, b in view.items() if not b or is_reused(n)}
-            if name in stand_ins:
+            if binding := module.graded_binding(name, count):
+                module.names[name] = binding.value
+            self.functions[name] = module.names.get(name)
+            if name in self._supervision.stand_ins:
                 continue
             problem = self._problem(module, name)
-            if not callable(self._functions[name]) or (binding and module.lacks(name)):
+            if not binding or module.lacks(name):
                 missing[name] = problem or _not_written(module, name)
                 continue
-            if problem := problem or (binding and module.late_change(binding.statement)):
+            if problem:
                 troubles[name] = problem
-            if binding and (note := module.passed_over(name, binding.statement)):
+            if note := module.passed_over(name, binding.statement):
                 notes.append(note)
         notes += old_names.notes({name for each in self._modules for name in each.mentions})
         return notes, missing, troubles
 
-    def function(self, name: str) -> Any:
-        """A graded function, with each reused name put back as that function knew it."""
-        names = self._modules[0].names
-        for used, binding in self._views.get(name, {}).items():
-            if binding is None:
-                names.pop(used, None)
-            else:
-                names[used] = binding.value
-        return self._functions[name]
-
-    def _run_main(self, main: str, graded: Iterable[str]) -> Module:
-        self._helpers = {PurePosixPath(name).stem: name for name in self._cells if name != main}
-        program = main_program(main, tuple(self._cells[main]), frozenset(self._helpers))
-        for name, text in program.written.items():
-            if name.endswith(".py"):
-                self._cells[name], self._helpers[name[:-3]] = [Cell(None, text)], name
-            else:
-                Path(name).write_text(text, encoding="utf-8")
-
-        sys.meta_path.insert(0, self)
-        sys.modules["__main__"] = namespace = ModuleType("__main__")
-        sys.argv = [main]
-        return self._run(program, namespace, main, graded)
-
-    def _run(
-        self, program: Program, namespace: ModuleType, file: str, wanted: Iterable[str]
-    ) -> Module:
+    def _run(self, program: Program, namespace: ModuleType, file: str, reading: Reading) -> Module:
         namespace.__file__ = str(Path.cwd() / PurePosixPath(file).name)
-        self._modules.append(module := Module(program, namespace, wanted))
+        module = Module(program, namespace, reading.statements, self._source.graded)
+        self._modules.append(module)
         module.run(self._supervision)
         return module
 
@@ -94,26 +67,34 @@ class Loader(ImportLoader):
         self, name: str, path: Sequence[str] | None, target: object = None
     ) -> ModuleSpec | None:
         """Let `import` find the student's helpers, in whichever folder they were kept."""
-        last = name.rpartition(".")[2]
-        folders = {part for file in self._cells for part in PurePosixPath(file).parts[:-1]}
+        last, helpers = name.rpartition(".")[2], self._source.helpers
+        folders = {part for file in self._source.cells for part in PurePosixPath(file).parts[:-1]}
         # Libraries that are loaded lazily must still get the real `random` or `numpy`.
-        if path or name in sys.stdlib_module_names or last not in self._helpers.keys() | folders:
+        if path or name in sys.stdlib_module_names or last not in helpers.keys() | folders:
             return None
-        return ModuleSpec(name, self, is_package=last not in self._helpers)
+        return ModuleSpec(name, self, is_package=last not in helpers)
 
     def exec_module(self, namespace: ModuleType) -> None:
-        last = namespace.__name__.rpartition(".")[2]
-        inits = (name for name in self._cells if f"/{name}".endswith(f"/{last}/__init__.py"))
-        if file := self._helpers.get(last) or next(inits, None):
-            wanted = {name for module in self._modules for name in module.mentions}
-            self._run(Program(self._cells[file], file, self._helpers), namespace, file, wanted)
+        source, last = self._source, namespace.__name__.rpartition(".")[2]
+        inits = (name for name in source.cells if f"/{name}".endswith(f"/{last}/__init__.py"))
+        if file := source.helpers.get(last) or next(inits, None):
+            program = source.helper(file)
+            wanted: Collection[str] = {n for module in self._modules for n in module.mentions}
+            if self._reading.is_complete:  # a name may be put together from strings
+                wanted = {*wanted, *(n for s in program.live if s.is_definition for n in s.binds)}
+            reading = source.helper_reading(file, set(wanted), self._reading)
+            self._run(program, namespace, file, reading)
 
     def _problem(self, main: Module, name: str) -> Problem | None:
+        is_first = not (self._reading.is_to_the_end or self._reading.is_complete)
         mentions = {name, *(m for s in main.program.needed_by([name]) for m in s.mentions)}
-        problems = (
-            helper.first_problem(mentions & helper.program.names()) for helper in self._modules[1:]
-        )
-        return next(filter(None, problems), None) or main.first_problem({name})
+        for module in [*self._modules[1:], main]:
+            wanted = {name} if module is main else mentions & module.program.names()
+            if problem := module.first_problem(wanted, with_rebinding=is_first):
+                return problem
+        for cause in () if is_first else (c for module in self._modules for c in module.unfinished):
+            return Problem("", review=f"it may be right when the whole file is run, but {cause}")
+        return None
 
 
 def _not_written(module: Module, name: str) -> Problem:

@@ -3,7 +3,8 @@
 import importlib
 import math
 import sys
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from types import ModuleType
 from typing import Any
 
@@ -47,6 +48,26 @@ def restore() -> None:
         setattr(scipy, name, getattr(np, name))
     misc = vars(scipy)["misc"] = sys.modules["scipy.misc"] = ModuleType("scipy.misc")
     vars(misc).update(logsumexp=special.logsumexp, comb=special.comb, factorial=special.factorial)
+
+
+@contextmanager
+def lent(mentions: Collection[str]) -> Iterator[list[str]]:
+    """The old names, for a while, in the student's own process. It gives notes on those used."""
+    modules = [vars(module) for module in (np, scipy, integrate)]
+    before = [(names, set(names), list(names["__all__"])) for names in modules]
+    misc = sys.modules.get("scipy.misc")
+    restore()
+    added = {name for names, had, _ in before for name in names.keys() - had}
+    try:
+        yield notes(added.intersection(mentions))
+    finally:
+        for names, _, exported in before:
+            names["__all__"][:] = exported
+        for names, had, _ in before:
+            for name in added - had:
+                names.pop(name, None)
+        del sys.modules["scipy.misc"]
+        sys.modules.update({"scipy.misc": misc} if misc else {})
 
 
 def notes(mentions: Collection[str]) -> list[str]:

@@ -8,7 +8,7 @@ import re
 from bayesgrade.failure import Unreadable
 from bayesgrade.submission.cells import decoded, read_cells
 from bayesgrade.submission.program import Program, main_program
-from bayesgrade.submission.statements import Intent, Statement
+from bayesgrade.submission.statements import Statement
 from bayesgrade.submission.written import from_the_question_on
 
 # Images are most of a notebook's bytes.
@@ -49,13 +49,13 @@ def outline(
 
 def _how(program: Program, name: str, count: int) -> str | None:
     statements = program.binders[name]
-    if written := [s for s in statements if s.binds[name] != Intent.STUB and _makes_a_function(s)]:
+    if written := [s for s in statements if not s.is_stub and _makes_a_function(s)]:
         return "misfit" if all(_takes_fewer(s.node, count) for s in written) else "written"
     if imports := [s for s in statements if s.is_import]:
         return f"from {_module(imports[-1])}"
     if name in program.broken:
         return "broken"
-    return "stub" if any(s.binds[name] == Intent.STUB for s in statements) else None
+    return "stub" if any(s.is_stub for s in statements) else None
 
 
 def _takes_fewer(node: ast.stmt, count: int) -> bool:

@@ -5,15 +5,12 @@ import __future__
 import ast
 import dis
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass, field
-from enum import IntEnum
 from pathlib import PureWindowsPath
 from types import CodeType
 from typing import NamedTuple, TypeGuard
 
 DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
-SCOPES = (*DEFINITIONS, ast.Lambda, ast.comprehension)
 INERT = (ast.Name, ast.expr_context, ast.operator, ast.BinOp, ast.UnaryOp, ast.arg)
 """Most nodes are these, and by themselves they tell nothing."""
 
@@ -22,18 +19,8 @@ CHANGE_THEIR_ARGUMENT = {"copyto", "put", "place", "putmask", "fill_diagonal", "
 WRITE_FILES = {"save", "savez", "savez_compressed", "savetxt", "to_csv", "dump", "write", "tofile"}
 READ_FILES = {"open", "load", "loadtxt", "genfromtxt", "read_csv", "read_table", "read"}
 TAKE_A_PATH = READ_FILES | WRITE_FILES - {"write"} | {"savefig"}
+SHAPES = {"len", "shape", "size", "zeros_like", "ones_like", "full_like", "empty_like"}
 AT_HAND = "__at_hand__"
-
-
-class Intent(IntEnum):
-    """How surely a statement means to give a name its value. The surest win."""
-
-    STUB = 0
-    INCIDENTAL = 1
-    """A loop's variable, an experiment under `__main__`, or `aic = aic(...)`."""
-    SALVAGED = 2
-    """From a cell that Jupyter could not have run."""
-    DELIBERATE = 3
 
 
 class Call(NamedTuple):
@@ -41,8 +28,6 @@ class Call(NamedTuple):
     receiver: str | None
     arguments: set[str]
     """The variables that are passed whole or in part."""
-    arity: int | None
-    """The number of arguments, if it is plain to see."""
 
 
 @dataclass(eq=False)
@@ -50,7 +35,7 @@ class Statement:
     node: ast.stmt
     code: CodeType
     place: str
-    binds: dict[str, Intent] = field(default_factory=dict)
+    binds: set[str] = field(default_factory=set)
     reads: set[str] = field(default_factory=set)
     """Global names, and files as "file:stem"."""
     changes: set[str] = field(default_factory=set)
@@ -69,12 +54,30 @@ class Statement:
     imports: set[str] = field(default_factory=set)
     is_from_library: bool = False
     """Whether it imports something that is not the student's own."""
+    is_salvaged: bool = False
+    """Whether a plain run would leave it out, as it does a cell with a syntax error."""
 
     @property
     def is_definition(self) -> bool:
-        return isinstance(self.node, DEFINITIONS) or (
-            isinstance(self.node, ast.Assign) and isinstance(self.node.value, ast.Lambda)
-        )
+        match self.node:
+            case ast.Assign([ast.Name()], ast.Lambda()):
+                return True
+        return isinstance(self.node, DEFINITIONS)
+
+    @property
+    def is_stub(self) -> bool:
+        node = self.node
+        is_plain = isinstance(node, ast.FunctionDef) and not node.decorator_list
+        return is_plain and all(map(_is_filler, getattr(node, "body", [])))
+
+    @property
+    def runs_code(self) -> bool:
+        """Whether it may call something at once, as a decorator, base class or default can."""
+        match self.node:
+            case ast.FunctionDef(args=given, decorator_list=[]) | ast.Assign(_, ast.Lambda(given)):
+                calls = any(isinstance(part, ast.Call) for part in ast.walk(given))
+                return calls or not self.is_definition
+        return True
 
     def is_copy_of(self, other: "Statement") -> bool:
         return ast.dump(self.node) == ast.dump(other.node)
@@ -84,7 +87,7 @@ class Statement:
         return isinstance(self.node, ast.Import | ast.ImportFrom)
 
 
-def analyse(node: ast.stmt, filename: str, place: str, intent: Intent) -> Statement:
+def analyse(node: ast.stmt, filename: str, place: str) -> Statement:
     """Raises SyntaxError for what only the compiler sees, such as `return` outside a function."""
     parts = [part for part in ast.walk(node) if not isinstance(part, INERT)]
     for part in parts:
@@ -93,18 +96,13 @@ def analyse(node: ast.stmt, filename: str, place: str, intent: Intent) -> Statem
     flags = __future__.annotations.compiler_flag
     code = compile(ast.Module([node], []), filename, "exec", flags, dont_inherit=True)
     statement = Statement(node, code, place)
-    _read_bytecode(statement, code, intent)
+    _read_bytecode(statement, code)
     for part in parts:
         _read_node(statement, part, parts)
     _read_strings(statement, parts)
 
-    for name in _incidental(node) & statement.binds.keys():
-        statement.binds[name] = min(intent, Intent.INCIDENTAL)
     if isinstance(node, ast.For):
-        statement.reads -= _stored(node.target) - _names(node.iter)
-        statement.changes -= _swept(node)
-    if isinstance(node, ast.FunctionDef) and _is_stub(node):
-        statement.binds[node.name] = Intent.STUB
+        statement.reads -= _scratch(node)
     if statement.is_definition:
         statement.changes &= statement.reads
         statement.operates_on &= statement.reads
@@ -124,7 +122,7 @@ def _adapt(node: ast.AST) -> None:
             node.level = 0
 
 
-def _read_bytecode(statement: Statement, code: CodeType, intent: Intent) -> None:
+def _read_bytecode(statement: Statement, code: CodeType) -> None:
     """The compiler has already worked out which names are global."""
     statement.mentions.update(code.co_names)
     for instruction in dis.get_instructions(code):
@@ -132,12 +130,12 @@ def _read_bytecode(statement: Statement, code: CodeType, intent: Intent) -> None
         if operation in ("LOAD_NAME", "LOAD_GLOBAL", "LOAD_FROM_DICT_OR_GLOBALS"):
             statement.reads.add(name)
         elif operation in ("STORE_NAME", "STORE_GLOBAL") and code is statement.code:
-            statement.binds[name] = intent
+            statement.binds.add(name)
         elif operation == "STORE_GLOBAL":
             statement.declares.add(name)
     for constant in code.co_consts:
         if isinstance(constant, CodeType):
-            _read_bytecode(statement, constant, intent)
+            _read_bytecode(statement, constant)
 
 
 def _read_node(statement: Statement, node: ast.AST, parts: list[ast.AST]) -> None:
@@ -146,10 +144,8 @@ def _read_node(statement: Statement, node: ast.AST, parts: list[ast.AST]) -> Non
     match node:
         case ast.Call(ast.Name(name) | ast.Attribute(_, name) as callee, positional, named):
             values = [*positional, *(keyword.value for keyword in named)]
-            is_plain = all(k.arg for k in named) and ast.Starred not in map(type, positional)
             receiver = _root(callee.value) or "" if isinstance(callee, ast.Attribute) else None
-            count = len(values) if is_plain else None
-            statement.calls.append(Call(name, receiver, _roots(*values), count))
+            statement.calls.append(Call(name, receiver, _roots(*values)))
         case ast.Assign([target, *_], value) | ast.For(target, value):
             sources = _roots(*value.args) if _is_pairing(value) else _roots(value)
             statement.aliases += [(n, source) for n in _stored(target) for source in sources]
@@ -163,12 +159,14 @@ def _read_node(statement: Statement, node: ast.AST, parts: list[ast.AST]) -> Non
         case ast.ImportFrom(module, names):
             statement.imports.update((module or "").split("."), (n.name for n in names))
             if names[0].name == "*":
-                statement.binds["*"] = Intent.DELIBERATE
+                statement.binds.add("*")
 
 
 def _altered(node: ast.AST) -> set[str]:
     """The variables whose contents this one node changes."""
     match node:
+        case ast.Attribute(ast.Call(callee), ctx=ast.Store()):  # getcontext().prec = 50
+            return _roots(callee)
         case ast.Subscript(ctx=ast.Store() | ast.Del()) | ast.Attribute(ctx=ast.Store()):
             return _roots(node)
         case ast.AugAssign(target) | ast.keyword("out", target):
@@ -199,67 +197,54 @@ def _read_strings(statement: Statement, parts: list[ast.AST]) -> None:
     statement.reads.update(f"file:{path.stem}" for path in paths if path.suffix)
 
 
-def _incidental(node: ast.stmt) -> set[str]:
-    """Names that the statement uses as scratch space, and does not set out to define."""
-    names: set[str] = set()
-    for part, in_loop in _same_scope(node, in_loop=False):
-        match part:
-            case ast.For(target) | ast.withitem(_, ast.expr() as target):
-                names |= _stored(target)
-            case ast.ExceptHandler(name=str(name)):
-                names.add(name)
-            case ast.Assign(targets, value):
-                stored = _stored(*targets)
-                called = _roots(*(n.func for n in ast.walk(value) if _is_plain_call(n)))
-                names |= stored & called | (stored - _names(value) if in_loop else set())
-    return names
-
-
-def _swept(loop: ast.For) -> set[str]:
-    """`settings` in `for h in (60, 73): settings["H0"] = h`, which tries values and keeps none."""
-    swept = set()
+def _scratch(loop: ast.For) -> set[str]:
+    """The names that a loop always sets before it reads them, so that no earlier value matters."""
+    read = _loaded(loop.iter)
+    scratch = _stored(loop.target) - read
     for node in loop.body:
-        match node:
-            case ast.Assign(
-                [
-                    ast.Subscript(ast.Name(name), ast.Constant(str()))
-                    | ast.Attribute(ast.Name(name))
-                ],
-                ast.Name(),
-            ):
-                swept.add(name)
-    return swept - _stored(loop.target)
+        inner = _scratch(node) if isinstance(node, ast.For) else set()
+        read |= _loaded(node) - inner
+        scratch |= (_stored(*node.targets) if isinstance(node, ast.Assign) else inner) - read
+    # A function that is made in the loop reads its globals later.
+    later = (part for part in ast.walk(loop) if isinstance(part, (*DEFINITIONS, ast.Lambda)))
+    return scratch.difference(*map(_loaded, later))
 
 
-def _same_scope(node: ast.AST, *, in_loop: bool) -> Iterator[tuple[ast.AST, bool]]:
-    if not isinstance(node, (*SCOPES, ast.expr)):
-        yield node, in_loop
-        for part in ast.iter_child_nodes(node):
-            yield from _same_scope(part, in_loop=in_loop or isinstance(node, ast.For | ast.While))
+def _is_filler(node: ast.stmt) -> bool:
+    match node:
+        case ast.Pass() | ast.Expr(ast.Constant()) | ast.Return(None | ast.Constant(None)):
+            return True
+        case ast.Raise(ast.Name(name) | ast.Call(ast.Name(name))):
+            return name == "NotImplementedError"
+    return False
 
 
-def _is_stub(function: ast.FunctionDef) -> bool:
-    def is_filler(node: ast.stmt) -> bool:
-        match node:
-            case ast.Pass() | ast.Expr(ast.Constant()) | ast.Return(None | ast.Constant(None)):
-                return True
-            case ast.Raise(ast.Name(name) | ast.Call(ast.Name(name))):
-                return name == "NotImplementedError"
+def ignores_its_arguments(node: ast.stmt) -> bool:
+    """Whether a function takes nothing from its arguments, except perhaps their shapes."""
+    if not isinstance(node, ast.FunctionDef) or node.decorator_list:
         return False
-
-    return all(map(is_filler, function.body))
-
-
-def _is_plain_call(node: ast.AST) -> TypeGuard[ast.Call]:
-    return isinstance(node, ast.Call) and isinstance(node.func, ast.Name)
+    measured = set()
+    for part in ast.walk(node):
+        match part:
+            case ast.Call(ast.Name(name) | ast.Attribute(_, name), [first, *_]) if name in SHAPES:
+                measured.add(first)
+            case ast.Attribute(owner, name) if name in SHAPES:
+                measured.add(owner)
+    parameters = {part.arg for part in ast.walk(node.args) if isinstance(part, ast.arg)}
+    used = (part for part in ast.walk(node) if isinstance(part, ast.Name) and part not in measured)
+    return not any(part.id in {*parameters, "locals", "vars"} for part in used)
 
 
 def _is_pairing(node: ast.expr) -> TypeGuard[ast.Call]:
     return isinstance(node, ast.Call) and _root(node.func) in ("zip", "enumerate")
 
 
-def _names(node: ast.expr) -> set[str]:
-    return {part.id for part in ast.walk(node) if isinstance(part, ast.Name)}
+def _loaded(node: ast.AST) -> set[str]:
+    parts = list(ast.walk(node))
+    updated = _roots(*(part.target for part in parts if isinstance(part, ast.AugAssign)))
+    return updated | {
+        p.id for p in parts if isinstance(p, ast.Name) and isinstance(p.ctx, ast.Load)
+    }
 
 
 def _stored(*targets: ast.expr) -> set[str]:

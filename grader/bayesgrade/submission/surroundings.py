@@ -18,6 +18,7 @@ import tqdm
 
 import bayesgrade
 from bayesgrade import figures, limits
+from bayesgrade.printed import Printed
 from bayesgrade.submission import old_names, pools
 from bayesgrade.submission.errors import Flood, NoKeyboard
 from bayesgrade.submission.statements import AT_HAND
@@ -46,9 +47,9 @@ def student_builtins() -> dict[str, Any]:
     return vars(builtins) | notebook | {"__import__": _import, AT_HAND: _at_hand}
 
 
-def reset(seed: int) -> None:
+def reset(seed: int) -> Printed:
     """Before each call: fresh output limits, and every source of chance seeded."""
-    sys.stdout = sys.stderr = _Sink()
+    sys.stdout = sys.stderr = printed = _Sink()
     sys.stdin = _NoInput()
     random.seed(seed)
     np.random.seed(seed)
@@ -56,6 +57,7 @@ def reset(seed: int) -> None:
     vars(np.random.bit_generator)["randbits"] = partial(_bits, seed, itertools.count())
     if pyplot := sys.modules.get("matplotlib.pyplot"):
         pyplot.close("all")
+    return printed
 
 
 def _bits(seed: int, asked: Iterator[int], count: int) -> int:
@@ -100,15 +102,11 @@ class _NoInput(io.TextIOBase):
     read = readline = _no_keyboard
 
 
-class _Sink(io.TextIOBase):
-    encoding = "utf-8"
-    written = 0
-
+class _Sink(Printed):
     def write(self, text: str) -> int:
-        self.written += len(text)
-        if self.written > limits.OUTPUT:
+        if self.size + len(text) > limits.OUTPUT:
             raise Flood
-        return len(text)
+        return super().write(text)
 
     def fileno(self) -> int:
         return 1

@@ -150,8 +150,8 @@ def _add(source: str, line: int, parsed: Parsed) -> None:
 
 
 def _as_experiment(nodes: list[ast.stmt]) -> list[ast.stmt]:
-    """`%%timeit` discards what it defines, so that counts no more than a test under `__main__`."""
-    guard = ast.Compare(ast.Name("__name__"), [ast.Eq()], [ast.Constant("__main__")])
+    """`%%timeit` discards what it defines, as if it were under a guard that is never met."""
+    guard = ast.Compare(ast.Name("__name__"), [ast.Eq()], [ast.Constant("timeit")])
     return [ast.If(guard, nodes, [])]
 
 

@@ -299,8 +299,8 @@ def not_fitted(z: Array, mu: Array, sigma: Array, *, both: bool) -> Any:
 
 @mistake_in("flat_vs_curved")
 def minimum_missed(z: Array, mu: Array, sigma: Array) -> Any:
-    """Your χ²min is somewhat too high, by an amount that changes with the data. The search is too
-    coarse, or does not cover the whole prior."""
+    """Your χ²min is somewhat too high, by an amount that changes with the data. Check that the
+    search is fine enough, covers the whole prior, and minimises the χ² that you report."""
     om_grid, ol_grid = np.linspace(0, 1, 11), np.linspace(0, 1.5, 11)
     flat = min(supernova_chi2(z, mu, sigma, om, 1 - om) for om in om_grid)
     curved = min(supernova_chi2(z, mu, sigma, om, ol) for om in om_grid for ol in ol_grid)

@@ -143,7 +143,7 @@ def burn_in_kept(log_prob: LogProb, start: Array, seed: int) -> Any:
 
 @mistake_in("run_chain")
 def stuck(log_prob: LogProb, start: Array, seed: int) -> Any:
-    """The rows hardly ever change. Either proposals are nearly always rejected, because they are
+    """The chain hardly ever moves. Either proposals are nearly always rejected, because they are
     too large or may never go downhill, or one array is stored at every step without a copy."""
     return _metropolis(log_prob, start, seed, 5000, step=3)[500:]
 
