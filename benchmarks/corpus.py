@@ -55,7 +55,8 @@ def main():
         subprocess.run([sys.executable, "-m", *command], stdout=subprocess.DEVNULL)
         for student, case in students.items():
             label = json.loads((case / "label.json").read_bytes())
-            report = json.loads((out / student / f"{label['exercise']}.json").read_bytes())
+            file = out / student / f"{label['exercise']}.json"
+            report = json.loads(file.read_bytes()) if file.exists() else {"status": "unreadable"}
             result = verdict(case.parent.name, label, report)
             tallies[student.rpartition("-")[0]][result] += 1
             if result not in GOOD:

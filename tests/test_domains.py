@@ -120,10 +120,8 @@ def test_redshifts_and_grids_stay_where_there_are_distances(seed):
 
 
 @each_seed
-def test_verdicts_are_clear_and_both_best_fits_are_inside_the_box(seed):
+def test_searches_get_about_20_supernovae_whose_best_fits_are_inside_the_box(seed):
     for survey in (case.values["survey"] for case in cases("flat_vs_curved", seed)):
-        flat, curved, _ = TASKS["flat_vs_curved"].right_answer(*survey.data)
-        assert abs(flat - curved) > 1.5
         assert 17 <= survey.size <= 24
         assert 0.03 < best_flat(*survey.data)[0] < 0.97
         assert np.all(np.abs(np.divide(survey.universe, [1, 1.5]) - 0.5) < 0.48)

@@ -204,7 +204,7 @@ ROUTES = {
         "K.f",
     ),
     "a method": (
-        f"class K:\n  def f{FAULTY.replace('(prior, l', '(self, prior, l', 1)}k = K()\nupdate = k.f",
+        f"class K:\n  def f(self, {FAULTY[1:]}k = K()\nupdate = k.f",
         "k.f",
     ),
     "a closure": (

@@ -1,12 +1,13 @@
 """The loader against plain Python, on generated programs."""
 
+import textwrap
 from contextlib import suppress
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from work import AFTER, PROB_DISEASE, UPDATE, feedback, lost, notebook
+from work import AFTER, PROB_DISEASE, UPDATE, feedback, lost, notebook, starter
 
 START = """
 import functools, math, operator, types
@@ -213,5 +214,22 @@ def test_helpers_are_read_in_the_same_two_ways(grade_files, files):
 
 def test_a_setting_of_a_library_counts(grade):
     cells = ["import numpy as np\nnp.seterr(divide='raise')", UPDATE, AFTER]
-    one = "def one():\n    try:\n        return np.log(0)\n    except FloatingPointError:\n        return 1"
+    one = "def one():\n  try:\n    return np.log(0)\n  except FloatingPointError:\n    return 1"
     assert lost(grade(notebook(*cells, one, USES_ONE.replace("ONE", "one()")))) == {}
+
+
+ALL_THREE = "prob_disease, update, prob_disease_after"
+INSIDE = textwrap.indent(f"{PROB_DISEASE}\n{UPDATE}\n{AFTER}", "    ")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"def make():\n{INSIDE}\n    return {ALL_THREE}\n{ALL_THREE} = make()",
+        f"def make():\n{INSIDE}\n    return locals()\nglobals().update(make())",
+        f"def make():\n    global {ALL_THREE}\n{INSIDE}\nmake()",
+    ],
+    ids=["factory", "registry", "global"],
+)
+def test_functions_that_are_made_as_the_file_runs_are_found(grade, text):
+    assert grade(text).score == grade(starter("bayes") + text).score == 10

@@ -60,6 +60,11 @@ def test_200_independent_samples_are_enough(seed):
     assert verdict(lambda *a: perfect(*a)[:200].repeat(5, axis=0), seed).status == "passed"
 
 
+def without_tails(*arguments):
+    samples = perfect(*arguments)
+    return samples[samples[:, 0] < np.quantile(samples[:, 0], 0.975)]
+
+
 def widened(factor):
     def sampler(*arguments):
         samples = perfect(*arguments)
@@ -77,6 +82,7 @@ def widened(factor):
         (lambda *a: perfect(*a) + 0.03, "cumulative"),
         (lambda *a: perfect(*a) * 1e300, "samples of"),
         (lambda *a: np.random.default_rng(0).random((5000, 1)) * [1, 1], "samples of"),
+        (without_tails, "outer 1%"),
         (widened(0.4), "samples of"),
         (widened(3), "samples of"),
     ],

@@ -91,8 +91,8 @@ def _explain(f: Function, failed: Failed, seed: int) -> Diagnosis:
         return Diagnosis(name, known[name].explanation, shown)
     if pattern := _pattern(f, failed.failure, difference.failure, cases):
         return Diagnosis(None, pattern)
-    if not matches and (name := _symptom(f, cases)):
-        return Diagnosis(name, known[name].explanation, difference)
+    if not matches and (symptom := _symptom(f, cases)):
+        return Diagnosis(symptom, known[symptom].explanation, difference)
     return Diagnosis()
 
 

@@ -162,7 +162,7 @@ def levels() -> Domain[float]:
         [exactly(0.68), between(0.75, 0.95, 2)],
         {
             "{} far out in the tails": exactly(0.9973),
-            "{} very near 1": exactly(0.9999),
+            "{} very near 1": exactly(0.9995),
             "{} that is no whole percentage": exactly(0.9545),
             "{} well below a half": between(0.1, 0.3),
         },

@@ -43,7 +43,7 @@ class StandIn:
         if math.prod(sizes.values()) > MAX_STAND_IN_SIZE:
             raise ValueError("the arrays are too large")
         answer = self.task.stand_in()(*arguments)
-        self.gave_nan |= self.task.elementwise and bool(np.any(np.isnan(answer)))  # type: ignore[call-overload]
+        self.gave_nan |= self.task.elementwise and bool(np.any(np.isnan(answer)))
         self.is_doubtful = was_doubtful or not self.task.is_promised(*arguments)
         return answer
 
@@ -81,8 +81,8 @@ class FollowThrough:
             for some in combinations([s.task for s in called], count):
                 if isinstance(cured := self._retry(task, some)[0], Function):
                     return cured
-        if cured := self._cured_by_copies(task, others):
-            return cured
+        if spared := self._cured_by_copies(task, others):
+            return spared
 
         failed = outcome if called else first
         relied_on = reached(self._work, task, self._tasks)

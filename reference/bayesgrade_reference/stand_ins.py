@@ -16,7 +16,7 @@ def _is_even(grid: Array, *others: object) -> bool:
 
 
 def _is_density(grid: Array, density: Array, *others: object) -> bool:
-    return _is_even(grid) and bool(abs(np.trapezoid(density, grid) - 1) < 0.01)
+    return _is_even(grid) and bool(abs(float(np.trapezoid(density, grid)) - 1) < 0.01)
 
 
 PROMISES: dict[str, Callable[..., bool]] = {

@@ -106,6 +106,9 @@ samples = Domain[tuple[Array, float]](
     ],
     {
         "a few dozen samples": partial(_at, partial(_two_peaks, n=40), _USUAL),
+        "less than one sample for each tail": partial(
+            _at, partial(_two_peaks, n=200), exactly(0.9973)
+        ),
         "a long chain from many walkers": partial(_at, _walkers, exactly(0.9545)),
         "a `level` far out in the tails": partial(
             _at, partial(_two_peaks, n=20_000), exactly(0.9973)
@@ -116,7 +119,7 @@ samples = Domain[tuple[Array, float]](
         "samples in ascending order": partial(_at, lambda r: np.sort(_two_peaks(r)), _HIGH),
         "very heavy tails": partial(_at, lambda r: r.standard_cauchy(4000) ** 3, exactly(0.99)),
         "only a few different values": partial(
-            _at, lambda r: 1.0 * r.poisson(1.2, 4000), exactly(0.9)
+            _at, lambda r: r.poisson(1.2, 4000).astype(float), exactly(0.9)
         ),
         "a very small unit": partial(_at, lambda r: 1e-8 * _two_peaks(r), _USUAL),
         "a narrow peak a long way from 0": partial(_at, lambda r: 3e7 + _two_peaks(r), _USUAL),

@@ -48,6 +48,18 @@ def _plateau(random: Random) -> Density:
     return u, np.exp(-(np.maximum(np.abs(u) - random.uniform(0.7, 1), 0) ** 2) * 200)
 
 
+def _with_a_gap(random: Random) -> Density:
+    """Its edges are sheer, so it stays near 0, where recipes agree on its mean."""
+    u = np.linspace(-7, 7, 1401)
+    height = gaussian(u, 0, 1) * ((u < random.uniform(0.25, 0.35)) | (u > 1.5))
+    return u, height / np.trapezoid(height, u)
+
+
+def _symmetric(random: Random) -> Density:
+    u, apart = np.linspace(-12, 12, 1201), random.uniform(3, 5)
+    return u, (gaussian(u, -apart, 1) + 3 * gaussian(u, 0, 0.5) + gaussian(u, apart, 1)) / 5
+
+
 def _placed(
     shape: Draw[Density], random: Random, direction: int = 1, scale: float | None = None
 ) -> Density:
@@ -84,6 +96,11 @@ densities = Domain[Density](
             _placed, _peaks((-9, 19, 1401), (0.25, 0, 0.08), (0.75, 5, 2))
         ),
         "two peaks, with a density of 0 between them": partial(_placed, _islands),
+        "a peak with a piece cut out, as by a prior": _with_a_gap,
+        "three peaks, symmetric about 0": _symmetric,
+        "a long grid, with a peak that is a few steps wide": partial(
+            _placed, _peaks((-2000, 2000, 8001), (0.45, -700, 1), (0.55, 600, 150))
+        ),
         "a flat top": partial(_placed, _plateau),
         "a very small unit": partial(_placed, _two_peaks, scale=1.37e-8),
         "a very large unit": partial(_placed, _log_normal, scale=3e12),
@@ -100,6 +117,10 @@ densities_on_any_grid = replace(
     densities,
     extremes={
         **densities.extremes,
+        "a tiny unit, as in atomic physics": partial(_placed, _two_peaks, scale=1.6e-20),
+        "a very long grid, with a peak that is a few steps wide": partial(
+            _placed, _peaks((-5000, 5000, 20_001), (0.45, -1500, 1), (0.55, 1000, 400))
+        ),
         "a coarse grid": partial(_placed, _peaks((-7, 10, 52), (0.75, 0, 1), (0.25, 3, 1))),
         "a peak that is a few steps wide": partial(_placed, _peaks((-300, 90, 801), (1, 3, 1))),
     },
@@ -135,7 +156,9 @@ fits = Domain[Fit](
     [
         partial(_fit, _sloping),
         partial(_fit, lambda u, r: 3 * gaussian(u, r.uniform(1, 2), 0.7), least=1700),
-        partial(_fit, lambda u, r: 1.0 * (u > r.uniform(0.3, 0.8)), least=40, steep=True),
+        partial(
+            _fit, lambda u, r: np.where(u > r.uniform(0.3, 0.8), 1.0, 0.0), least=40, steep=True
+        ),
         partial(
             _fit, lambda u, r: (u + 7) ** 2 * (u < r.uniform(-0.5, 0.5)), least=2100, steep=True
         ),
@@ -146,11 +169,11 @@ fits = Domain[Fit](
         "a prior of tiny numbers": partial(_fit, partial(_sloping, height=1e-40), least=1300),
         "a prior of huge numbers": partial(_fit, partial(_sloping, height=1e40)),
         "a prior that is 0 around the best fit": partial(
-            _fit, lambda u, r: 1.0 * (np.abs(u) > r.uniform(0.5, 0.7))
+            _fit, lambda u, r: np.where(np.abs(u) > r.uniform(0.5, 0.7), 1.0, 0.0)
         ),
         "a prior that allows only fits with Δχ² above 90": partial(
             _fit,
-            lambda u, r: 1.0 * (u > r.uniform(9.6, 9.8)),
+            lambda u, r: np.where(u > r.uniform(9.6, 9.8), 1.0, 0.0),
             least=2000,
             span=(-0.5, 11, 12001),
             skew=0,
@@ -160,7 +183,11 @@ fits = Domain[Fit](
         ),
         "a grid that cuts the posterior short": partial(_fit, _sloping, span=(-1, 1.5, 1001)),
         "two valleys in χ²": _two_valleys,
-        "a very small unit": partial(_fit, _sloping, scale=1.37e-8, span=(-6, 8, 701)),
+        "a short grid": partial(_fit, lambda u, r: np.ones_like(u), span=(-4, 4, 21), skew=0),
+        "a narrow peak on a long grid": partial(
+            _fit, lambda u, r: np.ones_like(u), least=2000, span=(-3001, 1999, 20_001)
+        ),
+        "a very small unit": partial(_fit, _sloping, scale=1.6e-20, span=(-6, 8, 701)),
         "a very large unit": partial(_fit, _sloping, scale=3e12, span=(-6, 8, 701)),
     },
     {

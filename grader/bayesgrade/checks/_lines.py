@@ -5,6 +5,7 @@ from functools import partial
 import numpy as np
 
 from bayesgrade.checks._inputs import ALMOST_UNDERFLOW
+from bayesgrade.checks._models import bowl
 from bayesgrade.domains import Domain, Draw, Random, changing, one_argument
 from bayesgrade.values import Array
 
@@ -36,6 +37,11 @@ def _repeats(random: Random) -> Points:
     y = (1.5 * x - 2 + sigma * random.standard_normal(10)).round(1)
     x, y, sigma = (np.append(column, [column[sigma.argmin()]] * 3) for column in (x, y, sigma))
     return x, y, sigma
+
+
+def _exact(random: Random) -> Points:
+    x, _, sigma = measured_line(random, 5)
+    return x, 2 * x, sigma
 
 
 def _outlier(random: Random) -> Points:
@@ -77,6 +83,7 @@ _DATA_CHANGES = {
 lines = Domain[Line](
     [_line(4, 3, 4), _line(7, 9, 5), _line(6, 6, 6), _line(30, 11, 21)],
     {
+        "points that lie exactly on a line of the grid": partial(_on_grids, _exact, 5, 6),
         "just two points": _line(2, 2, 3),
         "one slope": _line(5, 1, 4),
         "one intercept": _line(5, 4, 1),
@@ -155,6 +162,12 @@ line_fits = Domain[Line](
         "a very fine grid of b": partial(
             _around_the_fit, _balanced, a=(-4, 4, 21), b=(-5, 4, 2001)
         ),
+        "a narrow peak on a long grid of a": partial(
+            _around_the_fit, _balanced, a=(-403, 297, 7001), b=(-3, 3, 7)
+        ),
+        "a narrow peak on a long grid of b": partial(
+            _around_the_fit, _balanced, a=(-3, 3, 7), b=(-297, 403, 7001)
+        ),
         "a grid of b that misses the best fit": partial(_fit, a=(-5, 9, 81), b=(-8, -5, 121)),
         "very small units": partial(_in_units, _fit, 1, 1e-7),
         "very large units": partial(_in_units, _fit, 1e3, 1e12),
@@ -192,6 +205,9 @@ chi2_tables = one_argument(
         "a square table": partial(_table, (4, 4), 0, 0),
         "several cells that tie for the best fit": lambda r: _table((4, 5), 0, 0, r) // 4 * 4,
         "χ² just short of where exp(−χ²/2) is 0": partial(_table, (3, 4), ALMOST_UNDERFLOW - 6, 0),
+        "a narrow peak in a wide table": lambda r: (
+            r.uniform(1900, 2000) + bowl(0, (41, 400), (45, 90))
+        ),
         "χ² that spans millions": partial(_table, (4, 5), 20, 1e7),
         "one good cell, among thousands of unlikely ones": partial(_one_good_cell, 24),
         "one good cell, among thousands of hopeless ones": partial(_one_good_cell, 100),
@@ -211,6 +227,11 @@ def _cells(pattern: list[list[int]], random: Random) -> Array:
     return np.asarray(joint / joint.sum())
 
 
+def _symmetric(pattern: list[list[int]], random: Random) -> Array:
+    joint = np.array(pattern) ** random.uniform(0.8, 1.2)
+    return np.asarray(joint / joint.sum())
+
+
 def _spike_on_a_plain(random: Random) -> Array:
     joint = random.uniform(1e-8, 3e-7, (161, 171))
     joint[40, 0] = 1
@@ -223,6 +244,10 @@ joint_tables = one_argument(
         "one row": partial(_cells, [[1, 1, 1]]),
         "one column": partial(_cells, [[1], [1], [1]]),
         "a 2 × 2 table": partial(_cells, [[1, 10], [0, 1]]),
+        "a funnel that is symmetric, so that a and b are uncorrelated": partial(
+            _symmetric, [[0, 0, 9, 0, 0], [0, 2, 3, 2, 0], [2, 2, 2, 2, 2]]
+        ),
+        "a ring": partial(_symmetric, [[1, 3, 1], [3, 0, 3], [1, 3, 1]]),
         "one certain cell": partial(_cells, [[0, 0, 1], [0, 0, 0]]),
         "rows and columns of zeros": partial(
             _cells, [[0] * 5, [0, 1, 0, 1, 0], [0] * 5, [0, 1, 0, 1, 0]]

@@ -70,6 +70,8 @@ def _shape(kind: str, random: Random) -> Array:
         "line": lambda: bowl(0, (241, width)),
         "fine line": lambda: bowl(0, (5001, width)),
         "narrow line": lambda: bowl(0, (201, 150)),
+        "needle": lambda: (np.linspace(-1203, 797, 4001) + width) ** 2,
+        "ridge": lambda: bowl(0, (201, width), (1501, 900)),
         "two valleys": lambda: np.minimum((x[:, 0] + 30) ** 2, (x[:, 0] - width) ** 2 / 16 + 1),
         "plane": lambda: bowl(0, (201, width), (221, other)),
         "square": lambda: bowl(0, (201, width), (201, other)),
@@ -90,9 +92,9 @@ def _tables(first: str, second: str, least: float, lead: float, random: Random) 
 
 evidence_tables = Domain[Tables](
     [
-        partial(_tables, *pair, least, lead)
+        partial(_tables, first, second, least, lead)
         for least in (15, 1700)
-        for *pair, lead in [
+        for first, second, lead in [
             ("line", "plane", -4),
             ("plane", "line", 4),
             ("plane", "wide plane", -4),
@@ -108,6 +110,8 @@ evidence_tables = Domain[Tables](
             _tables, "line", "line", ALMOST_UNDERFLOW - 2, 4
         ),
         "tables of very different lengths": partial(_tables, "fine line", "narrow line", 20, 2),
+        "a narrow peak in a long table": partial(_tables, "needle", "line", 2000, 2),
+        "a narrow ridge in a large table": partial(_tables, "line", "ridge", 2000, 2),
         "two valleys in χ²": partial(_tables, "two valleys", "line", 2000, 2),
         "square tables of one size": partial(_tables, "square", "square", 2000, 2),
         "a thin, curved valley": partial(_tables, "line", "curved valley", 2000, 2),

@@ -5,7 +5,7 @@ from functools import cache
 from typing import Self
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from bayesgrade.values import Array
 
@@ -13,6 +13,7 @@ LogProb = Callable[[Array], Array]
 """ln P at each row of two parameters."""
 
 QUANTILES = np.arange(1, 50) / 50
+TAIL = 0.01
 VIEWS = ("the first parameter", "the second parameter", "the narrow axis", "the spread")
 
 
@@ -31,10 +32,14 @@ class Posterior:
         self.sd = np.sqrt(np.diag(covariance))
         variances, axes = np.linalg.eigh(covariance)
         self._whiten = axes / np.sqrt(variances)
-        self._quantiles = [
-            np.quantile(view, QUANTILES, weights=self.weights, method="inverted_cdf")
-            for view in self._views(points)
-        ]
+        levels = [TAIL, *QUANTILES, 1 - TAIL]
+        marks = np.array(
+            [
+                np.quantile(view, levels, weights=self.weights, method="inverted_cdf")
+                for view in self._views(points)
+            ]
+        )
+        self._quantiles, self._tails = marks[:, 1:-1], marks[:, [0, -1]]
 
     @classmethod
     def near(cls, log_prob: LogProb, centre: ArrayLike, covariance: Array) -> Self:
@@ -65,6 +70,13 @@ class Posterior:
         pairs = zip(self._views(samples), self._quantiles, strict=True)
         below = [np.searchsorted(np.sort(view), exact) for view, exact in pairs]
         return np.array(below) / len(samples) - QUANTILES
+
+    def reaches(self, samples: Array) -> NDArray[np.bool_]:
+        """For each view, whether there is a sample in its lower tail, and in its upper one."""
+        views = np.array(self._views(samples))
+        return np.transpose(
+            [views.min(axis=1) < self._tails[:, 0], views.max(axis=1) > self._tails[:, 1]]
+        )
 
     def gap(self, samples: Array) -> float:
         return float(np.abs(self.errors(samples)).max())

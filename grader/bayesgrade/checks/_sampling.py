@@ -63,11 +63,12 @@ def expect_samples(
     """Run a sampler until it is clearly right or wrong.
 
     Each run gives the result and the posteriors that would be right, of which the closest counts.
-    `leniency` multiplies the gaps that are allowed.
+    `leniency` multiplies the gaps that are allowed, and above 1 excuses the tails.
     """
     runs: list[tuple[Array, Posterior]] = []
     errors: list[Array] = []
     strays = thin = 0
+    reached = np.full((len(VIEWS), 2), leniency > 1)
     for number in range(MOST_RUNS):
         result, posteriors = run(number)
         posterior = _closest(rows_in(result), posteriors)
@@ -77,13 +78,14 @@ def expect_samples(
         require_enough(result, LEAST_DISTINCT // (1 if thin > 1 else 2), posterior)
         runs.append((samples, posterior))
         errors.append(posterior.errors(samples))
+        reached |= posterior.reaches(samples)
         stray = _stray(samples, posterior)
         strays += stray is not None
 
         gap, bias = np.abs(errors).max(axis=(1, 2)).mean(), np.abs(np.mean(errors, axis=0)).max()
         is_clean = not (is_thin or stray is not None) or (number + 1 == MOST_RUNS and strays < 2)
         is_unbiased = bias <= leniency * BIAS[number] or has_repeats(samples)
-        if gap <= leniency * PASS[number] and is_clean and is_unbiased:
+        if gap <= leniency * PASS[number] and is_clean and is_unbiased and reached.all():
             return
         if gap > leniency * FAIL[number] or strays >= 2:
             break
@@ -92,6 +94,12 @@ def expect_samples(
         explanation = (
             f"Some samples, such as {show(stray.round(3))}, lie where there is no probability to "
             "speak of."
+        )
+    elif gap <= leniency * PASS[number] and not reached.all():
+        result.fail(
+            "samples from the whole of the posterior",
+            f"In {len(runs)} runs, no sample reached the outer 1% at one end of "
+            f"{VIEWS[reached.all(axis=1).argmin()]}. The tails belong to the posterior too.",
         )
     else:
         view = VIEWS[np.abs(errors).max(axis=2).mean(axis=0).argmax()]

@@ -150,6 +150,7 @@ flat_vs_curved = exercise.task(
 )
 
 AIC_TOLERANCE = 0.25
+CLEAR_WIN = 1.5  # nearer to a tie, the choice need only follow from the student's own AICs
 PARTS = ("aic_flat", "aic_curved", "the choice")
 
 
@@ -187,7 +188,13 @@ def simulated_surveys(f: Function, reference: Reference, survey: Survey) -> None
     for i, part in enumerate(aics):
         right = [answer[i] for answer in answers]
         expect_between(part, right[0], min(right) - AIC_TOLERANCE, max(right) + AIC_TOLERANCE)
-    expect_words(choice, answers[0][2])
+    if abs(answers[0][0] - answers[0][1]) > CLEAR_WIN:
+        expect_words(choice, answers[0][2])
+    elif choice.text() not in (answer[2] for answer in answers):
+        own = "flat" if aics[0].number() <= aics[1].number() else "curved"
+        if choice.text() != own:
+            found = " and ".join(f"{part.number():.6g}" for part in aics)
+            choice.fail(repr(own), f"Your AICs are {found}, and the smaller one wins.")
 
 
 @flat_vs_curved.symptom

@@ -5,7 +5,7 @@ from contextlib import suppress
 import numpy as np
 from numpy.typing import ArrayLike
 
-from bayesgrade.checks import _pictures, _surveys
+from bayesgrade.checks import _pictures, _surveys, _universes
 from bayesgrade.checks._inputs import shuffle, shuffled, step
 from bayesgrade.checks._supernovae import (
     CLOSED,
@@ -20,7 +20,8 @@ from bayesgrade.checks._supernovae import (
     own_distances,
     right_offsets,
 )
-from bayesgrade.checks._surveys import Data, grids
+from bayesgrade.checks._surveys import grids
+from bayesgrade.checks._universes import Data
 from bayesgrade.checks.marginalization import interval_on_marginal
 from bayesgrade.domains import one_of
 from bayesgrade.expect import Mismatch, Result, expect_between, expect_close, sign_of
@@ -69,7 +70,7 @@ def expect_distances(f: Function, z: Array, universe: Universe, expected: ArrayL
     ):
         together.sign = "redshifts_assumed_sorted"
         raise together
-    if _is_right(f, TABLE_Z, (0.3, 0.7), FLAT_TABLE):
+    if _is_right(f, TABLE_Z, (0.3, 0.7), FLAT_TABLE, tolerance=0.5):
         raise together
     try:
         results = one_at_a_time(f, z[:MOST_ALONE], universe)
@@ -82,9 +83,15 @@ def expect_distances(f: Function, z: Array, universe: Universe, expected: ArrayL
     return None
 
 
-def _is_right(f: Function, z: Array, universe: Universe, expected: Array) -> bool:
+def _is_right(
+    f: Function,
+    z: Array,
+    universe: Universe,
+    expected: Array,
+    tolerance: float = DISTANCE_TOLERANCE,
+) -> bool:
     with suppress(Mismatch, Raised):
-        expect_close(f(z, *universe), expected, atol=DISTANCE_TOLERANCE)
+        expect_close(f(z, *universe), expected, atol=tolerance)
         return True
     return False
 
@@ -108,7 +115,7 @@ def matter_only(f: Function, z: list[float], omega_m: float) -> None:
     expect_distances(f, np.array(z), (omega_m, 0.0), 43.1586 + 5 * np.log10(hubble_lengths))
 
 
-@distance_modulus.comparison(universe=_surveys.universes, z=_surveys.redshifts)
+@distance_modulus.comparison(universe=_universes.universes, z=_universes.redshifts)
 def any_curvature(f: Function, reference: Reference, universe: Universe, z: Array) -> None:
     """The distances are right in any universe, for any redshifts in any order."""
     expect_distances(f, z, universe, reference(z, *universe))
@@ -194,7 +201,7 @@ def errors_and_order(f: Function, order: int, scale: float) -> None:
     return expect_chi2(f, z, mu, sigma, OPEN.universe, exact)
 
 
-@supernova_chi2.property(data=_surveys.tables)
+@supernova_chi2.property(data=_universes.tables)
 def each_counts_once(f: Function, data: Data) -> None:
     """Move every μ up by 2σ, and then down by 2σ. The mean of the two values of χ² is larger than
     before by 4 for each supernova, since each counts once."""

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from bayesgrade.checks import _chains, _pictures, _surveys
+from bayesgrade.checks import _chains, _pictures, _surveys, _universes
 from bayesgrade.checks._chains import Problem, far_start
 from bayesgrade.checks._exact import supernova_posterior, target_posterior
 from bayesgrade.checks._inputs import factor, level, shift, shuffle, shuffled
@@ -15,15 +15,14 @@ from bayesgrade.checks._supernovae import (
     CLOSED,
     CLOSED_SD,
     OPEN,
-    OPEN_SD,
     Survey,
     Universe,
     chi2_range,
     leeway,
     right_offsets,
 )
-from bayesgrade.checks._surveys import Data
 from bayesgrade.checks._symptoms import LEAST_ROWS
+from bayesgrade.checks._universes import Data
 from bayesgrade.checks.supernova_grid import distance_modulus
 from bayesgrade.domains import one_of
 from bayesgrade.expect import Result, expect_between, expect_close, sign_of
@@ -152,7 +151,7 @@ def errors_and_order(f: Function, order: int, scale: float) -> None:
     expect_drop(f, Survey(OPEN.universe, z, exact, sigma), CLOSED.universe, other)
 
 
-@log_posterior.property(data=_surveys.tables)
+@log_posterior.property(data=_universes.tables)
 def any_errors(f: Function, data: Data) -> None:
     """For any table, doubling every error divides differences in ln P by 4."""
     z, mu, sigma = data
@@ -296,13 +295,11 @@ def closed_universe(f: Function) -> None:
     expect_roughly(f(*CLOSED.data, 1), CLOSED.universe, CLOSED_SD)
 
 
-@sample_supernovae.property(scale=one_of(1.0, 2.3))
-def other_data(f: Function, scale: float) -> None:
-    """Other exact supernovae give samples around their own universe, as wide as their errors."""
-    # Each call differs from the worked example's in a single argument.
-    z, mu, sigma = OPEN.data if scale == 1 else CLOSED.data
-    universe, sd = (OPEN.universe, OPEN_SD) if scale == 1 else (CLOSED.universe, CLOSED_SD)
-    expect_roughly(f(z, mu, scale * sigma, 1), universe, scale * sd)
+@sample_supernovae.property(scale=one_of(2.3))
+def wider_errors(f: Function, scale: float) -> None:
+    """With errors k times as large, and nothing else changed, the samples are k times as wide."""
+    z, mu, sigma = CLOSED.data
+    expect_roughly(f(z, mu, scale * sigma, 1), CLOSED.universe, scale * CLOSED_SD)
 
 
 @sample_supernovae.comparison(surveys=_surveys.chains)

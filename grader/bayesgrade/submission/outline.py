@@ -8,6 +8,7 @@ import re
 from bayesgrade.failure import Unreadable
 from bayesgrade.submission.cells import decoded, read_cells
 from bayesgrade.submission.program import Program, main_program
+from bayesgrade.submission.sharing import REFLECTION
 from bayesgrade.submission.statements import Statement
 from bayesgrade.submission.written import from_the_question_on
 
@@ -35,6 +36,12 @@ def outline(
         for f, count in graded.items():
             if (how := _how(module, f, count)) and defined.get(f) != "written":
                 defined[f] = how
+    # One such name may be a result, as in `aic = score(data)`. Several are the functions.
+    made = {
+        f for f in _made_as_it_runs(program) & graded.keys() if defined.get(f) in (None, "stub")
+    }
+    if len(made) > max(list(defined.values()).count("written"), 1):
+        defined |= dict.fromkeys(made, "written")
     if program.is_cut_off and "written" not in defined.values():
         raise Unreadable("it stops in the middle of a function, so it may be cut off")
     defined["*"] = " ".join(_module(statement) for statement in program.binders["*"])
@@ -56,6 +63,17 @@ def _how(program: Program, name: str, count: int) -> str | None:
     if name in program.broken:
         return "broken"
     return "stub" if any(s.is_stub for s in statements) else None
+
+
+def _made_as_it_runs(program: Program) -> set[str]:
+    """The names that the student's own code may give a value: a factory or a registry, say."""
+    own = program.bound - program.libraries
+    names = {n for s in program.live if s.reads & own and not s.is_definition for n in s.binds}
+    names.update(*(statement.declares for statement in program.live))
+    if any(statement.mentions & REFLECTION for statement in program.live):
+        words = (re.findall(r"\w+", ast.unparse(s.node)) for s in program.live if not s.is_stub)
+        names.update(program.checked, *words)
+    return names
 
 
 def _takes_fewer(node: ast.stmt, count: int) -> bool:

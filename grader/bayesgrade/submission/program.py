@@ -224,9 +224,9 @@ def _flattened(
     for node in nodes:
         match node:
             case ast.If(
-                ast.Compare(ast.Name("__name__"), [ast.Eq()], [ast.Constant(name)]), body, orelse
+                ast.Compare(ast.Name("__name__"), [ast.Eq()], [ast.Constant(guard)]), body, orelse
             ):
-                is_met = is_main and name == "__main__"
+                is_met = is_main and guard == "__main__"
                 yield from _flattened(body, is_run and is_met, is_main)
                 yield from _flattened(orelse, is_run and not is_met, is_main)
             case ast.ImportFrom("__future__") | ast.Expr(ast.Constant()):

@@ -48,7 +48,7 @@ def run_chain(log_prob, start, seed):
 def sample_interval(samples, level=0.68):
     ordered = sorted(samples)
     skip = int(len(ordered) * (1 - level) / 2)
-    return ordered[skip], ordered[-skip]
+    return ordered[skip], ordered[-1 - skip]
 
 
 def sample_supernovae(z, mu, sigma, seed):
