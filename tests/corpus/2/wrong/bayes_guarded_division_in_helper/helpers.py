@@ -1,0 +1,2 @@
+def divide(top, bottom, eps=1e-9):
+    return top / (bottom + eps)
