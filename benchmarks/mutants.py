@@ -27,7 +27,7 @@ from bayesgrade.work import Work
 from mutant_oracle import changes_results
 
 PACKAGE = "bayesgrade_reference"
-REQUIRED = 0.95
+REQUIRED = 0.99
 MEMORY = 4 * 2**30
 
 

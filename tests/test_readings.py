@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from work import AFTER, PROB_DISEASE, UPDATE, feedback, lost, notebook, starter
+from work import AFTER, PROB_DISEASE, UPDATE, answer, feedback, lost, notebook, starter
 
 START = """
 import functools, math, operator, types
@@ -233,3 +233,19 @@ INSIDE = textwrap.indent(f"{PROB_DISEASE}\n{UPDATE}\n{AFTER}", "    ")
 )
 def test_functions_that_are_made_as_the_file_runs_are_found(grade, text):
     assert grade(text).score == grade(starter("bayes") + text).score == 10
+
+
+@pytest.mark.parametrize("names", ["dir(tools)", "['aic', 'aic_ratio', 'flat_vs_curved', *MORE]"])
+def test_a_notebook_that_copies_its_answers_out_of_a_helper_is_the_submission(grade_files, names):
+    distance, rest = answer("model_selection").split("def aic(")
+    own = distance.replace("def distance_modulus(", "def unused(")
+    cells = [
+        distance,
+        "import tools\ntools.distance_modulus = distance_modulus",
+        "MORE = ['bayes_factor', 'jeffreys']",
+        f"for name in {names}:\n    globals()[name] = getattr(tools, name)",
+    ]
+    reports = grade_files({"tools.py": f"{own}def aic({rest}", "work.ipynb": notebook(*cells)})
+    assert {name: (r.file, lost(r)) for name, r in reports.items()} == {
+        "model_selection": ("work.ipynb", {})
+    }

@@ -37,15 +37,16 @@ def outline(
             if (how := _how(module, f, count)) and defined.get(f) != "written":
                 defined[f] = how
     # One such name may be a result, as in `aic = score(data)`. Several are the functions.
-    made = {
-        f for f in _made_as_it_runs(program) & graded.keys() if defined.get(f) in (None, "stub")
-    }
+    is_reflective = any(statement.mentions & REFLECTION for statement in program.live)
+    possible = _made_as_it_runs(program, is_reflective) & graded.keys()
+    made = {f for f in possible if defined.get(f) in (None, "stub")}
     if len(made) > max(list(defined.values()).count("written"), 1):
         defined |= dict.fromkeys(made, "written")
     if program.is_cut_off and "written" not in defined.values():
         raise Unreadable("it stops in the middle of a function, so it may be cut off")
-    defined["*"] = " ".join(_module(statement) for statement in program.binders["*"])
     imports = sorted({module for statement in program.statements for module in statement.imports})
+    # A file that writes to its own namespace can take anything from any module that it imports.
+    defined["*"] = " ".join(imports[:1000] if is_reflective else map(_module, program.binders["*"]))
 
     digest = hashlib.sha256()
     for statement in program.needed_by(graded) if has_rivals else []:
@@ -65,12 +66,12 @@ def _how(program: Program, name: str, count: int) -> str | None:
     return "stub" if any(s.is_stub for s in statements) else None
 
 
-def _made_as_it_runs(program: Program) -> set[str]:
+def _made_as_it_runs(program: Program, is_reflective: bool) -> set[str]:
     """The names that the student's own code may give a value: a factory or a registry, say."""
     own = program.bound - program.libraries
     names = {n for s in program.live if s.reads & own and not s.is_definition for n in s.binds}
     names.update(*(statement.declares for statement in program.live))
-    if any(statement.mentions & REFLECTION for statement in program.live):
+    if is_reflective:
         words = (re.findall(r"\w+", ast.unparse(s.node)) for s in program.live if not s.is_stub)
         names.update(program.checked, *words)
     return names
