@@ -1,0 +1,29 @@
+import numpy as np
+
+
+def line_chi2_grid(x, y, sigma, a_grid, b_grid):
+    model = a_grid[:, None, None] * x + b_grid[None, :, None]
+    return np.sum(((y - model) / sigma) ** 2, axis=2)
+
+
+def joint_probability(chi2_grid):
+    lowest = 100.0
+    for row in chi2_grid:
+        if row.min() < lowest:
+            lowest = row.min()
+    p = np.exp(-(chi2_grid - lowest) / 2)
+    return p / p.sum()
+
+
+def marginalize(joint):
+    return joint.sum(axis=1), joint.sum(axis=0)
+
+
+def interval(grid, p):
+    low, high = np.interp([0.16, 0.84], np.cumsum(p) - p / 2, grid)
+    return low, high
+
+
+def fit_line(x, y, sigma, a_grid, b_grid):
+    p_a, p_b = marginalize(joint_probability(line_chi2_grid(x, y, sigma, a_grid, b_grid)))
+    return interval(a_grid, p_a), interval(b_grid, p_b)
