@@ -10,7 +10,7 @@ from bayesgrade.checks._surveys import best_flat
 from bayesgrade.domains import Domain, between, draw_cases, fractions, levels
 from bayesgrade.task import Function
 from bayesgrade_reference.supernova_grid import has_big_bang
-from work import TASKS, grade_alone
+from work import TASKS, answer, grade_alone
 
 SAMPLERS = ("run_chain", "sample_supernovae")
 each_seed = pytest.mark.parametrize("seed", range(3))
@@ -80,6 +80,50 @@ def test_a_function_that_remembers_answers_and_overlooks_an_argument_fails(name)
         if parameter not in spared and grade_alone(name, forgetful, explain=False).score:
             survivors.append(parameter)
     assert survivors == []
+
+
+# Each is right for a textbook's inputs.
+NARROW = {
+    "a search that ignores the errors": (
+        "flat_vs_curved",
+        'minimize(lambda t: chi2(*t), [0.4, 0.6], method="Nelder-Mead").fun',
+        "chi2(*minimize(lambda t: sum((mu - [distance_modulus(one, *t) for one in z]) ** 2),"
+        ' [0.4, 0.6], method="Nelder-Mead").x)',
+    ),
+    "tied redshifts dropped": (
+        "supernova_chi2",
+        "    model = ",
+        "    z, i = np.unique(z, return_index=True)\n    mu, sigma = mu[i], sigma[i]\n    model = ",
+    ),
+    "a clamped probability": (
+        "prob_disease_after",
+        "        p = prob_disease(sens, p",
+        "        p = max(p, 1e-12)\n        p = prob_disease(sens, p",
+    ),
+    "a level in whole percent": ("confidence_interval", "(1 - level)", "(1 - round(level, 2))"),
+    "a box that is too narrow": (
+        "sample_supernovae",
+        "theta: log_posterior(",
+        "theta: -np.inf if theta[0] > 0.6 else log_posterior(",
+    ),
+}
+
+
+@pytest.mark.parametrize(("name", "old", "new"), NARROW.values(), ids=NARROW)
+def test_work_that_is_right_for_only_part_of_its_domain_fails(name, old, new):
+    exec(answer(TASKS[name].exercise, (old, new)), names := {})
+    assert grade_alone(name, names[name], explain=False).status == "failed"
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_rounding_in_a_right_formula_costs_nothing(seed):
+    def by_complement(results, hit, p, alarm):
+        for positive in results:
+            ill, well = (hit, alarm) if positive else (1 - hit, 1 - alarm)
+            p = 1 - well * (1 - p) / (ill * p + well * (1 - p))
+        return p
+
+    assert grade_alone("prob_disease_after", by_complement, seed, explain=False).status == "passed"
 
 
 @each_seed

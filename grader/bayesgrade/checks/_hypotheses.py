@@ -87,7 +87,7 @@ runs_of_tests = Domain[Tests](
             ("a test that is no better than a coin", "++-", (0.45, 0.2, 0.5)),
             (
                 "negatives that all but rule it out, then positives",
-                "-" * 7 + "+" * 6,
+                "-" * 11 + "+" * 9,
                 (0.9, 0.01, 0.05),
             ),
             (

@@ -101,4 +101,7 @@ def order_of_tests(f: Function, results: list[bool], prevalence: float) -> None:
 @prob_disease_after.comparison(given=_hypotheses.runs_of_tests)
 def mixed_results(f: Function, reference: Reference, given: _hypotheses.Tests) -> None:
     """The answer is right for any run of positive and negative results."""
-    expect_close(f(*given), reference(*given), rtol=RTOL, atol=ATOL)
+    results, *rates = given
+    # A right formula may work with 1 − P(D), and so lose digits after a run of negatives.
+    low = reference(results[: results.index(True) if True in results else 0], *rates)
+    expect_close(f(*given), reference(*given), rtol=max(RTOL, 1e-15 / low), atol=ATOL)
