@@ -1,0 +1,79 @@
+import numpy as np
+from scipy.integrate import cumulative_trapezoid
+from scipy.optimize import minimize, minimize_scalar
+
+H0 = 70.0  # km/s/Mpc
+C = 299792.458  # km/s
+
+sn_z, sn_mu, sn_sigma = np.loadtxt(
+    "data/supernovae.csv", delimiter=",", skiprows=1, usecols=(1, 2, 3), unpack=True
+)
+
+
+def transverse(r, ok):
+    if ok > 1e-10:
+        return np.sinh(ok**0.5 * r) / ok**0.5
+    if ok < -1e-10:
+        return np.sin((-ok) ** 0.5 * r) / (-ok) ** 0.5
+    return r
+
+
+def distance_modulus(z, om, ol):
+    ok = 1 - om - ol
+    x = np.linspace(1, 1 + np.max(z), 800)
+    running = cumulative_trapezoid((om * x**3 + ok * x**2 + ol) ** -0.5, x, initial=0)
+    d_l = (1 + z) * (C / H0) * abs(transverse(np.interp(1 + z, x, running), ok))
+    return 25 + 5 * np.log10(d_l)
+
+
+def supernova_chi2(z, mu, sigma, om, ol):
+    residual = mu - distance_modulus(z, om, ol)
+    return float(np.dot(residual**2, 1 / sigma**2))
+
+
+def aic(chi2, p, n):
+    return chi2 + 2 * p + 2 * p * (p + 1) / (n - p - 1)
+
+
+def aic_ratio(aic_1, aic_2):
+    delta = aic_1 - aic_2
+    return float(np.exp(0.5 * delta))
+
+
+def bayes_factor(chi2_grid_1, chi2_grid_2):
+    a, b = np.asarray(chi2_grid_1), np.asarray(chi2_grid_2)
+    shift = min(a.min(), b.min())
+    z1 = np.exp(-(a - shift) / 2).mean()
+    z2 = np.exp(-(b - shift) / 2).mean()
+    return z1 / z2
+
+
+def jeffreys(k):
+    if k < 1:
+        k = 1 / k
+    if k < 3:
+        return "barely worth mentioning"
+    if k < 10:
+        return "substantial"
+    if k <= 30:
+        return "strong"
+    return "very strong"
+
+
+def flat_vs_curved(z, mu, sigma):
+    x = 1 + np.linspace(0, z.max(), 200)
+
+    def cost(theta):
+        om, ol = theta
+        if not (0 <= om <= 1 and 0 <= ol <= 1.5):
+            return np.inf
+        if np.min(om * x**3 + (1 - om - ol) * x**2 + ol) <= 0:
+            return np.inf
+        return supernova_chi2(z, mu, sigma, om, ol)
+
+    flat = minimize_scalar(lambda om: cost((om, 1 - om)), bounds=(0.1, 0.6), method="bounded")
+    starts = [(0.3, 0.7), (0.7, 0.3), (0.6, 0.95)]
+    chi2_curved = min(minimize(cost, s, method="Nelder-Mead").fun for s in starts)
+    n = len(z)
+    aic_flat, aic_curved = aic(flat.fun, 1, n), aic(chi2_curved, 2, n)
+    return aic_flat, aic_curved, "flat" if aic_flat < aic_curved else "curved"
