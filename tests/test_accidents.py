@@ -27,6 +27,11 @@ ACCIDENTS = {
     "sys.exit()": "exit()",
     "os._exit(0)": "ended or crashed Python",
     "ctypes.string_at(0)": "Segmentation fault",
+    "os.abort()": "Aborted",
+    "os.kill(os.getpid(), signal.SIGKILL)": "PermissionError",
+    "os.kill(os.getpid(), signal.SIGSTOP)": "PermissionError",
+    "os.closerange(3, 99)": "ended or crashed Python",
+    "raise OSError(28, 'No space left on device')": "No space left",
     "np.sum = sys.modules['builtins'].zip = None; 1 / 0": "ZeroDivisionError",
     "[os.write(n, b'junk' * 9) for n in range(3, 20) if writable(n)]; time.sleep(9)": "connection",
     "while True: open(str(time.time()), 'wb').write(bytes(10**7))": "to disk",
@@ -60,7 +65,7 @@ def test_an_accident_costs_one_task(grade, body, words):
 
 @pytest.mark.parametrize(
     "body",
-    ["while True: pass", "time.sleep(999)", "os.kill(os.getpid(), signal.SIGSTOP)", "9**9**9"],
+    ["while True: pass", "time.sleep(999)", "signal.pause()", "9**9**9"],
 )
 def test_a_call_that_never_ends_is_too_slow_and_flagged(grade, body):
     report = grade(with_update(body), time_factor=0.1)

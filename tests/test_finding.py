@@ -198,3 +198,9 @@ def test_links_out_of_the_folder_and_pipes_are_not_read(tmp_path):
     os.mkfifo(tmp_path / "mine/pipe.py")
     folder = read_submission([tmp_path / "mine"])
     assert (folder.code, list(folder.refused)) == ({}, ["all", "work.py"])
+
+
+def test_work_for_another_course_that_uses_one_of_our_names_goes_to_a_person(grade):
+    report = grade("def run_chain(spins, temperature, sweeps):\n    return spins * temperature")
+    assert "may be for something else" in report.review[0]
+    assert grade("def run_chain(log_prob, start, seed):\n    return start").review == []

@@ -4,6 +4,7 @@ import csv
 import errno
 import json
 import os
+import shutil
 import signal
 import subprocess
 
@@ -11,9 +12,9 @@ import psutil
 import pytest
 
 from bayesgrade import cli
-from bayesgrade.classroom import results
 from bayesgrade.classroom.export import export
 from bayesgrade.classroom.marks import Mark
+from bayesgrade.classroom.results import Results
 from bayesgrade.classroom.sources import Student
 from bayesgrade.report import Report
 from test_accidents import ACCIDENTS, with_update
@@ -111,6 +112,63 @@ def test_only_what_changed_is_regraded(grade, source, out):
     assert rewritten("--seed=1", "--time-factor=2") == ["a", "b"]
 
 
+def seeds(out):
+    return [json.loads(path.read_bytes())["seed"] for path in sorted(out.glob("*/bayes.json"))]
+
+
+def test_a_secret_seed_lasts_until_the_work_changes(grade, source, out):
+    grade()
+    (secret,), feedback = set(seeds(out)), (out / "b/bayes.txt").read_text()
+    assert secret > 10**6
+    shown = [path for path in snapshot(out) if path.suffix in (".txt", ".html", ".csv")]
+    assert [path for path in shown if str(secret) in path.read_text(encoding="utf-8")] == []
+
+    shutil.rmtree(out / "b")
+    grade("--time-factor=2")
+    assert (seeds(out), (out / "b/bayes.txt").read_text()) == ([secret] * 2, feedback)
+    write(source, {"b/work.ipynb": notebook(BAYES)})
+    grade()
+    assert [seed == secret for seed in seeds(out)] == [True, False]
+
+
+def test_a_given_seed_stays_with_its_folder(grade, source, out):
+    grade("--seed=4")
+    write(source, {"c/work.py": BAYES + "# another"})
+    grade()
+    assert seeds(out) == [4, 4, 4]
+
+
+def test_a_folder_from_the_first_release_keeps_its_seed_and_its_marks_by_hand(grade, out):
+    shutil.copytree(ROOT / "tests/stored/results-0.1.0", out)
+    assert grade() == 0
+    assert (seeds(out), rows(out)) == ([7, 7], MARKS)
+    assert "Final mark: 9 of 10, set by the marker." in (out / "b/bayes.txt").read_text()
+    assert list(out.rglob("superseded")) == []
+
+
+@pytest.mark.parametrize(
+    "name", ["grades.csv", "summary.html", "gradebook-filled.csv", "a/bayes.txt", "b/bayes.json"]
+)
+def test_a_folder_with_someone_elses_file_in_the_way_is_refused(grade, out, capsys, name):
+    before = snapshot(write(out, {name: "mine"}))
+    assert grade() == 2
+    assert f"{name} was not written by bayesgrade" in capsys.readouterr().err
+    assert snapshot(out) == before
+
+
+def test_files_that_are_added_or_edited_between_runs_are_kept(grade, source, out, capsys):
+    grade()
+    own = {"notes.txt": "mine", "a/notes.json": "{}"}
+    write(out, own | {"grades.csv": "edited", "b/bayes.html": "remarks"})
+    write(source, {"a/work.py": answer("intervals"), "b/work.ipynb": notebook(BAYES)})
+    assert grade() == 0
+    own |= {"superseded/grades.csv": "edited", "b/superseded/bayes.html": "remarks"}
+    assert {name: (out / name).read_text() for name in own} == own
+    assert capsys.readouterr().out.count("had been edited is kept as") == 2
+    write(out, {"feedback.zip": "mine"})
+    assert grade() == 2
+
+
 def test_a_change_to_the_checks_regrades_everyone(grade, monkeypatch, capsys):
     grade()
     monkeypatch.setattr("bayesgrade.settings.versions", lambda: {"checks": "edited"})
@@ -178,14 +236,15 @@ def test_a_full_disk_spoils_no_result(grade, source, out, monkeypatch, capsys):
         patch.setattr(os, "fsync", full)
         assert grade() == 2
     assert "No space left" in capsys.readouterr().err
-    assert snapshot(out).items() <= before.items()
+    assert {p: c for p, c in snapshot(out).items() if p.name[0] != "."}.items() <= before.items()
     assert grade() == 0
     assert [row[3] for row in rows(out)] == ["10", "10"]
 
 
 def test_the_graders_own_error_is_no_mark_and_is_tried_again(tmp_path):
-    results.store(tmp_path / "a", "f", [Report(exercise="unknown", status="grader_error", seed=0)])
-    assert results.load(tmp_path / "a", "f") is None
+    results = Results(tmp_path, ["a"])
+    results.store("a", "f", [Report(exercise="unknown", status="grader_error", seed=0)])
+    assert results.load("a", "f") is None
 
 
 def test_names_stay_text_in_the_spreadsheet(tmp_path):
@@ -194,7 +253,7 @@ def test_names_stay_text_in_the_spreadsheet(tmp_path):
     for name in names:
         (tmp_path / name).mkdir()
     export(
-        tmp_path,
+        Results(tmp_path, names),
         [Mark(Student(name, name), report, waiting=["=1+1.py is empty"]) for name in names],
     )
     assert [row[0] for row in rows(tmp_path)] == ["'=1+1", "'@a", 'Zoë, "Z"', "\\udcff"]

@@ -22,7 +22,7 @@ pytestmark = [
 ]
 
 NOSY = """
-import importlib, os
+import importlib, os, socket
 
 def jeffreys(k):
     attempts = {{
@@ -31,6 +31,8 @@ def jeffreys(k):
         "write": lambda: open("{root}/results/results.json", "w"),
         "replace": lambda: os.rename("{root}/results", "{root}/moved"),
         "patch": lambda: open("{root}/venv/bin/bayesgrade", "a"),
+        "learn the seed": lambda: open("{root}/source/private/secret"),
+        "use the network": lambda: socket.socket().close(),
         "signal": lambda: os.kill(os.getppid(), 0),
     }}
     for name, attempt in list(attempts.items()):
@@ -77,3 +79,38 @@ def test_it_grades_and_keeps_student_code_from_the_reference_and_results(root, h
     results = json.loads((root / "results/results.json").read_text())
     assert results["score"] == 9
     assert f"user {user} could: []" in results["tests"][3]["output"]
+
+
+def graded(root, files, *wrapper):
+    shutil.rmtree(root / "submission", ignore_errors=True)
+    write(root / "submission", files)
+    subprocess.run([*wrapper, root / "run_autograder"], check=True)
+    return json.loads((root / "results/results.json").read_text())
+
+
+@pytest.mark.skipif(not shutil.which("runsc"), reason="needs gVisor: apt install runsc")
+def test_it_grades_under_gvisor(root):
+    work = answer(
+        "model_selection", ("    return chi2 + 2", "    while p > 2: pass\n    return chi2 + 2")
+    )
+    gvisor = ["runsc", "--network=none", "--ignore-cgroups", f"--root={root}/runsc", "do"]
+    results = graded(
+        root, {"w.py": work + NOSY.format(root=root)}, *gvisor, "--force-overlay=false"
+    )
+    assert results["score"] == 7
+    assert "took more than 5 s" in results["tests"][0]["output"]
+    assert "user 65534 could: []" in results["tests"][3]["output"]
+
+
+def test_each_upload_has_its_own_inputs_and_keeps_them(root):
+    work = answer("model_selection").split("def aic_ratio")[0] + "    # {}\n"
+    work = work.replace("return chi2 + ", "return min(chi2, 200) + ")
+    first, other, again = (graded(root, {"w.py": work.format(n)})["tests"][0] for n in (1, 2, 1))
+    assert first == again != other
+
+
+def test_work_that_cannot_be_read_is_given_a_reason_and_no_mark(root):
+    results = graded(root, {"work.pdf": "%PDF"})
+    (entry,) = results["tests"]
+    assert ("score" in results, entry["max_score"]) == (False, 0)
+    assert "no notebook or Python file" in entry["output"]

@@ -1,17 +1,21 @@
 """What students get, and an instructor's own table."""
 
-import inspect
+import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
 
+from bayesgrade.checks import exercises
 from bayesgrade.cli import main
 from bayesgrade.failure import Refusal
+from bayesgrade.publish import packaging
+from bayesgrade.publish.handout import handout_files
 from bayesgrade.publish.table import read_supernovae
 from bayesgrade.submission.files import read_with_neighbours
-from work import BAYES, TASKS, zipped
+from work import BAYES, run, secrets_in, write, zipped
 
 ROWS = [(f"SN{i}", f"0.{i}5", f"4{i / 2}", "0.15") for i in range(1, 7)]
 CLEAN = "name,z,mu,sigma\n" + "".join(",".join(row) + "\n" for row in ROWS)
@@ -30,12 +34,28 @@ def contents(folder):
 
 
 def test_it_holds_no_solution_mistake_or_right_answer(handout):
-    everything = " ".join(" ".join(contents(handout).values()).split())
-    secrets = ["1696.787", "5.887"]
-    for task in TASKS.values():
-        body = inspect.getsource(task.reference()).rpartition('"""')[2]
-        secrets += [" ".join(body.split()), *(m.explanation for m in task.mistakes())]
-    assert [secret for secret in secrets if secret in everything] == []
+    assert secrets_in(contents(handout).values()) == []
+
+
+def test_a_file_that_is_not_listed_as_public_stays_behind(tmp_path, monkeypatch):
+    shutil.copytree(packaging.PACKAGE, tmp_path / "package")
+    write(tmp_path / "package", {"notes.py": "", "checks/answers.py": "", "data/README.md": ""})
+    listed = handout_files(["bayes"], None)
+    monkeypatch.setattr(packaging, "PACKAGE", tmp_path / "package")
+    assert handout_files(["bayes"], None) == listed
+    assert {Path(name).stem for name in listed} & exercises().keys() == {"bayes"}
+
+
+@pytest.mark.parametrize("name", exercises())
+def test_the_handout_of_one_exercise_has_all_that_it_needs_and_no_later_one(tmp_path, name):
+    assert main(["handout", str(tmp_path), "--exercise", name]) == 0
+    stems = {Path(file).stem for file in contents(tmp_path)}
+    assert (
+        max(e.number for e in exercises().values() if e.name in stems) == exercises()[name].number
+    )
+    checked = run("check", f"{name}.ipynb", "--self-check", "--format", "html", cwd=tmp_path)
+    assert (checked.returncode, checked.stderr) == (1, "")
+    assert "not attempted" in checked.stdout.lower()
 
 
 def test_live_checks_need_nothing_that_windows_or_colab_lacks(handout):

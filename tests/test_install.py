@@ -5,6 +5,7 @@ import os
 import shutil
 import subprocess
 import sys
+import sysconfig
 import tempfile
 from pathlib import Path
 
@@ -12,7 +13,7 @@ import pytest
 
 from bayesgrade.cli import main
 from escapes import CONTAINED, class_with_an_escaper
-from work import ROOT, WRONG_BAYES, answer, write
+from work import ROOT, WRONG_BAYES, answer, secrets_in, write
 
 pytestmark = pytest.mark.install
 
@@ -99,6 +100,34 @@ def test_an_installed_service_has_its_templates_migrations_and_static_files(inst
         {f.relative_to(d) for f in d.rglob("*.*") if f.suffix != ".pyc"} for d in folders
     )
     assert theirs == ours
+
+
+ROUTES = """
+import sys, zipfile, io, django
+from pathlib import Path
+from bayesgrade.checks import exercises
+from bayesgrade.cli import main
+
+main(["handout", "handout"])
+main(["gradescope", "bundle.zip", "--exercise", "bayes"])
+with zipfile.ZipFile("bundle.zip") as bundle:
+    bundle.extractall("gradescope", [n for n in bundle.namelist() if not n.startswith("private/")])
+Path("bundle.zip").unlink()
+main(["nbgrader", "nbgrader"])
+django.setup()
+from bayesgrade.service.views.students import _handout
+zipfile.ZipFile(io.BytesIO(_handout(tuple(exercises()), "https://example.org"))).extractall("service")
+"""
+
+
+def test_no_route_to_students_carries_a_secret(installed, tmp_path):
+    # nbgrader is large, so it is borrowed from this environment. Ours comes from the installed one.
+    borrow = f"import sys; sys.path.append({sysconfig.get_path('purelib')!r})\n"
+    settings = {"DJANGO_SETTINGS_MODULE": "bayesgrade.service.settings"}
+    call(installed / "python", "-c", borrow + ROUTES, cwd=tmp_path, env=settings)
+    for route in ("handout", "gradescope", "nbgrader/source", "service"):
+        texts = [f.read_text("utf-8") for f in (tmp_path / route).rglob("*") if f.is_file()]
+        assert (len(texts) > 5, secrets_in(texts)) == (True, []), route
 
 
 @pytest.mark.parametrize("user", USERS)

@@ -5,6 +5,7 @@ import io
 import re
 import shlex
 import zipfile
+from contextlib import chdir, nullcontext
 
 import pytest
 
@@ -158,10 +159,10 @@ def test_a_zip_cannot_name_a_folder_outside_the_results(tmp_path):
     assert [student.key for student in find_students(tmp_path / "d.zip", None, print)] == ["a", "b"]
 
 
-def fill(tmp_path, content, finals, lms="canvas", chosen=(), title=None):
+def fill(tmp_path, content, finals, lms="canvas", chosen=(), title=None, name=""):
     marks = [
-        Mark(Student(user, user, lms, user), Report(exercise=name, status="graded", seed=0), final)
-        for (user, name), final in finals.items()
+        Mark(Student(user, name, lms, user), Report(exercise=e, status="graded", seed=0), final)
+        for (user, e), final in finals.items()
     ]
     gradebook = read_gradebook(write(tmp_path, {"g.csv": content}) / "g.csv")
     return table(gradebook.fill(marks, Policy(), chosen, title, lambda _: None))
@@ -189,9 +190,64 @@ def test_a_worksheet_that_a_spreadsheet_has_saved_gives_the_same_result(
 
 def test_a_worksheet_in_another_language(tmp_path):
     sheet = 'ID,Vollständiger Name,Bewertung,Bestwertung\nTeilnehmer/in11,Zoë,,"15,00"\n'
+    finals = {("11", "bayes"): 7}
     with pytest.raises(Refusal, match="--column"):
-        fill(tmp_path, sheet, {("11", "bayes"): 7}, "moodle")
-    assert fill(tmp_path, sheet, {("11", "bayes"): 7}, "moodle", title="Bewertung")[1][2] == "10,5"
+        fill(tmp_path, sheet, finals, "moodle", name="Zoë")
+    assert fill(tmp_path, sheet, finals, "moodle", title="Bewertung", name="Zoë")[1][2] == "10,5"
+
+
+GROUPS = """\
+Identifier,Full name,Status,Group,Grade,Maximum grade,Last modified (submission)
+Participant 1,Student A,,Team_Red?,,10,"Monday, 1 February 2027, 4:05 PM"
+Participant 2,Student B,,Team Blue,,10,"Monday, 1 February 2027, 4:05 PM"
+Participant 3,Student C,,Team Blue,,10,"Monday, 1 February 2027, 4:05 PM"
+Participant 4,Student D,,Team_Red?,,10,-
+Participant 5,Student E,,Default group,,10,"Monday, 1 February 2027, 4:05 PM"
+Participant 6,Student F,,Team Green,,10,-
+"""
+GERMAN = "ID,Name,Status,Gruppe,Bewertung,Bestwertung,Zuletzt geändert"
+
+
+@pytest.mark.parametrize(
+    ("sheet", "options"),
+    [(GROUPS, []), (re.sub(".+", GERMAN, GROUPS, count=1), ["--column", "Bewertung"])],
+    ids=["English", "German"],
+)
+def test_each_member_of_a_moodle_group_gets_its_mark(tmp_path, capsys, sheet, options):
+    work = {"Team Red_3": BAYES, "Team Blue_4": WRONG_BAYES, "Default group": BAYES}
+    work["Team Gone_6"] = BAYES
+    write(tmp_path, {f"in/{name}_assignsubmission_file/w.py": work[name] for name in work})
+    write(tmp_path, {"sheet.csv": sheet, "policy.toml": "[[extensions]]\nstudent = 3\ndays = 1"})
+    arguments = ["in", "--out", "out", "--gradebook", "sheet.csv", "--policy", "policy.toml"]
+    with chdir(tmp_path):
+        assert main(["grade", *arguments, *options]) == 1
+    rows = table((tmp_path / "out/gradebook-filled.csv").read_text(encoding="utf-8"))
+    assert [row[4] for row in rows[1:]] == ["10", "7", "7", "10", "10", ""]
+    said = capsys.readouterr().out
+    assert "Not found in sheet.csv (1): Team Gone_6" in said
+    assert "have an extension, but are not among the submissions: 3" in said
+
+
+@pytest.mark.parametrize(
+    ("title", "is_plain"),
+    [
+        ("bayes", True),
+        ("HW1: Bayes’ Theorem", True),
+        ("Week 2 - Exercise 1 (bayes)", True),
+        ("Midterm", False),
+        ("Bayes factor quiz", False),
+        ("Bayes resit", False),
+    ],
+)
+def test_a_column_is_filled_unasked_only_if_its_title_is_the_exercises(tmp_path, title, is_plain):
+    gradebook = f'Student,ID,Section,{title} (8)\n"One, Student",101,A,3\n'
+    with nullcontext() if is_plain else pytest.raises(Refusal, match="--column"):
+        assert fill(tmp_path, gradebook, {("101", "bayes"): 7})[1][3] == "7"
+
+
+def test_two_folders_that_match_one_row_are_refused(tmp_path):
+    with pytest.raises(Refusal, match="both 101 and s1 match One, Student"):
+        fill(tmp_path, CANVAS, {("101", "bayes"): 7, ("s1", "bayes"): 3}, lms="")
 
 
 def test_exercises_add_up_and_an_excuse_stands(tmp_path):

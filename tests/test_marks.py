@@ -60,6 +60,27 @@ def test_lateness(mark, time, more, final):
     assert mark(LATE + more, time=time).final == final
 
 
+@pytest.mark.parametrize(
+    ("due", "time", "days"),
+    [
+        ("2026-10-31T20:00:00", "2026-11-01 19:30", 1),
+        ("2026-10-31T20:00:00-04:00", "2026-11-02T00:30Z", 1),
+        ("2026-10-31T20:00:00", "2026-11-01 20:01", 2),
+        ("2027-03-13T20:00:00", "2027-03-14 20:00", 1),
+        ("2027-03-13T20:00:00", "2027-03-14 20:30", 2),
+        ("2026-11-01T01:30:00", "2026-11-01T01:10-05:00", 1),
+    ],
+)
+def test_late_days_follow_the_courses_clock(mark, due, time, days):
+    policy = f'timezone = "America/New_York"\nlate.per_day = 0.1\nexercises.bayes.due = {due}'
+    assert mark(policy, time=time).days_late == days
+
+
+def test_a_policy_that_is_nested_too_deeply_is_refused(mark):
+    with pytest.raises(Refusal, match="nested too deeply"):
+        mark("a = " + "[" * 1000 + "]" * 1000)
+
+
 def test_a_manual_time_or_override_has_the_last_word(mark):
     assert mark(LATE, "1,bayes,,,26 Mar 2027 16:00,", time="2027-03-30 09:00").final == 7
     assert mark(LATE, "1,bayes,,9.5,,", time="2027-03-30 09:00").final == 9.5

@@ -28,7 +28,8 @@ from bayesgrade.checks import exercises
 from bayesgrade.classroom import jobs
 from bayesgrade.classroom.nbgrader.course import bring_in, set_up
 from bayesgrade.classroom.nbgrader.export import GradesCsv
-from bayesgrade.failure import NoSandbox, Refusal
+from bayesgrade.cli import main
+from bayesgrade.failure import MachineFault, NoSandbox, Refusal
 from work import BAYES, ROOT, WRONG_BAYES, answer, write, zipped
 
 pytestmark = pytest.mark.filterwarnings("ignore::sqlalchemy.exc.SAWarning")
@@ -328,6 +329,60 @@ def test_a_broken_set_up_runs_no_code_and_gives_no_mark(tmp_path, monkeypatch):
     assert "did-not-load-bayesgrade" in unconfigured["log"]
     assert not (tmp_path / "ran").exists()
     assert outcomes() == {"student_1": ("", "not autograded")}
+
+
+def test_the_machines_fault_is_no_mark_and_the_next_run_tries_again(tmp_path, monkeypatch):
+    def killed(setup, job):
+        seeds.append(job.settings.seed)
+        raise MachineFault("it was killed")
+
+    assert main(["nbgrader", str(tmp_path), "--exercise", "bayes"]) == 0
+    assert api().config.SandboxGrader.seed > 10**6
+    succeed(api().generate_assignment("bayes"))
+    seeds = []
+    with monkeypatch.context() as patch:
+        patch.setattr(jobs, "run", killed)
+        for remark in ("# one try", "# another"):
+            (notebook := filled()).cells.append(new_code_cell(remark))
+            write(tmp_path, {"submitted/student_1/bayes/bayes.ipynb": json.dumps(notebook)})
+            assert not api().autograde("bayes", "student_1", force=False)["success"]
+    assert (len(seeds), len(set(seeds))) == (6, 2)
+    assert outcomes() == {"student_1": ("", "not autograded")}
+    succeed(api().autograde("bayes", "student_1", force=False))
+    assert outcomes()["student_1"][1] != "not autograded"
+
+
+def test_a_score_for_earlier_work_is_not_exported_until_a_marker_has_looked(tmp_path):
+    def regrade(words):
+        write(
+            tmp_path, {"submitted/student_1/bayes/bayes.ipynb": json.dumps(filled(written=words))}
+        )
+        succeed(api().autograde("bayes", "student_1"))
+        return outcomes()["student_1"]
+
+    def mark():
+        with Gradebook("sqlite:///gradebook.db") as gradebook:
+            grade = gradebook.find_grade("written_answer", "bayes", "bayes", "student_1")
+            grade.manual_score, grade.needs_manual_grade = 2, False
+            gradebook.db.commit()
+
+    set_up(tmp_path, ["bayes"], None, 0, 1.0)
+    succeed(api().generate_assignment("bayes"))
+    regrade("First words.")
+    mark()
+    assert regrade("First words.") == ("12.0", "")
+    for _ in range(2):
+        assert regrade("Other words.") == ("", "marked before the work changed: written_answer")
+    mark()
+    assert regrade("Other words.") == ("12.0", "")
+
+
+def test_an_export_leaves_another_file_of_that_name_alone(tmp_path):
+    set_up(tmp_path, ["bayes"], None, 0, 1.0)
+    write(tmp_path, {"grades.csv": "my own marks"})
+    export = subprocess.run([sys.executable, "-m", "nbgrader", "export"], capture_output=True)
+    assert (export.returncode, b"left alone" in export.stderr) == (1, True)
+    assert (tmp_path / "grades.csv").read_text() == "my own marks"
 
 
 def test_setting_up_again_keeps_every_edit(tmp_path):

@@ -16,7 +16,7 @@ from bayesgrade.checks import exercises
 from bayesgrade.failure import Failure
 from bayesgrade.feedback import text
 from bayesgrade.sandbox import wire
-from bayesgrade.sandbox.session import Session, Work
+from bayesgrade.sandbox.session import Session, Submitted
 from bayesgrade.settings import Settings
 
 
@@ -104,12 +104,20 @@ def test_any_bytes_decode_to_a_list_or_are_refused(data, position, byte):
 class Babbler:
     """A child that loads, and then says just what it was told to."""
 
-    status = None
+    status, last_size = None, 0
 
     def __init__(self, data):
-        self.stream = io.BytesIO(framed(["loaded", [], {}, {}]) + data)
-        self.send = self.allow = self.charge = self.settle = self.close = lambda *_: None
-        self.clock = float
+        self.data, self.stream = data, io.BytesIO()
+        self.allow = self.charge = self.settle = self.close = lambda *_: None
+        self.clock = self.used = float
+
+    def send(self, kind, *details):
+        replies = {
+            "describe": framed(["described", {}]),
+            "load": framed(["loaded", [], {}, {}]) + self.data,
+        }
+        if kind in replies:
+            self.stream = io.BytesIO(replies[kind])
 
     def receive(self):
         try:
@@ -125,7 +133,7 @@ class Babbler:
 @given(said=st.lists(messages, max_size=3), exercise=st.sampled_from(list(exercises().values())))
 def test_nothing_that_a_child_says_crashes_the_grader_or_passes(said, exercise):
     start = partial(Babbler, b"".join(said) * 30)
-    session = Session(start, exercise, Work("work.py", {}, {}), Settings())
-    report = engine.grade(exercise, session.attempt, seed=0)
+    session = Session(start, exercise, Submitted("work.py", {}, {}), Settings())
+    report = engine.grade(exercise, session, seed=0)
     assert report.score == 0
     assert text.render(report).encode()

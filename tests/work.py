@@ -1,5 +1,6 @@
 """Making submissions. `answers/` holds right work in several styles, to vary and to spoil."""
 
+import inspect
 import io
 import json
 import os
@@ -83,6 +84,16 @@ def lost(report):
 
 def feedback(report, name):
     return next(task.feedback for task in report.tasks if task.name == name)
+
+
+def secrets_in(texts):
+    """The solutions, known mistakes and right answers that these files give away."""
+    everything = " ".join(" ".join(texts).split())
+    secrets = ["1696.787", "5.887"]
+    for task in TASKS.values():
+        body = inspect.getsource(task.reference()).rpartition('"""')[2]
+        secrets += [" ".join(body.split()), *(m.explanation for m in task.mistakes())]
+    return [secret for secret in secrets if secret in everything]
 
 
 def command(*arguments):

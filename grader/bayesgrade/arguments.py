@@ -30,6 +30,9 @@ def parser() -> argparse.ArgumentParser:
     )
     check.add_argument("--self-check", action="store_true", help="check as the handout does")
     check.add_argument("--run-as", metavar="USER", help="where there is no sandbox; needs root")
+    check.add_argument(
+        "--secret", type=Path, metavar="FILE", help="make the seed from this file and the work"
+    )
 
     grade = commands.add_parser(
         "grade",
@@ -114,12 +117,13 @@ def parser() -> argparse.ArgumentParser:
     gradescope.add_argument("--exercise", metavar="NAME", required=True)
 
     for command in (check, grade, gradescope, nbgrader, serve):
+        seed = Settings.seed if command is check else None
         command.add_argument(
             "--seed",
             type=_number(int, 0),
             metavar="N",
-            default=Settings.seed,
-            help="chooses the inputs of the checks (default: %(default)s)",
+            default=seed,
+            help=f"chooses the checks' inputs (default: {'a secret' if seed is None else seed})",
         )
         command.add_argument(
             "--time-factor",

@@ -12,7 +12,7 @@ from bayesgrade.arguments import parser
 from bayesgrade.course import has_reference
 from bayesgrade.failure import NoSandbox, Refusal
 from bayesgrade.report import Report, printable
-from bayesgrade.settings import Settings
+from bayesgrade.settings import Settings, new_seed
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -52,6 +52,7 @@ def _check(options: argparse.Namespace) -> int:
         time_factor=options.time_factor,
         self_check=options.self_check or not has_reference(),
         run_as=options.run_as,
+        secret=options.secret and options.secret.read_bytes(),
     )
     return _print_report(report, options)
 
@@ -107,9 +108,13 @@ def _gradescope(options: argparse.Namespace) -> int:
     from bayesgrade.publish.gradescope import write_bundle
 
     (exercise,) = _exercise_names([options.exercise])
-    write_bundle(options.zip, exercise, options.seed, options.time_factor)
+    write_bundle(options.zip, exercise, _seed(options), options.time_factor)
     print(f"Upload {options.zip} as the assignment's autograder. It holds the solutions.")
     return 0
+
+
+def _seed(options: argparse.Namespace) -> int:
+    return new_seed() if options.seed is None else int(options.seed)
 
 
 def _exercise_names(given: list[str] | None) -> list[str]:
@@ -123,17 +128,17 @@ def _exercise_names(given: list[str] | None) -> list[str]:
 
 
 def _grade(options: argparse.Namespace) -> int:
-    from bayesgrade.classroom import export
+    from bayesgrade.classroom import export, results
     from bayesgrade.classroom.batch import Course, grade_class
     from bayesgrade.classroom.policy import Policy, read_policy
     from bayesgrade.feedback import github
 
-    settings = Settings(options.seed, options.time_factor, not options.unconfined)
+    settings = Settings(time_factor=options.time_factor, confined=not options.unconfined)
     policy = read_policy(options.policy) if options.policy else Policy()
     exercises = _exercise_names(options.exercises) if options.exercises else []
     course = Course(policy, options.gradebook, exercises, options.column)
     outcome = grade_class(
-        options.source, options.out, settings, course, options.jobs, options.scheduler
+        options.source, options.out, settings, options.seed, course, options.jobs, options.scheduler
     )
 
     marks = outcome.marks
@@ -141,14 +146,14 @@ def _grade(options: argparse.Namespace) -> int:
     students = len({mark.student.key for mark in marks})
     lines = [
         f"Graded {graded} of {len(marks)} submissions from {students} students.",
-        f"Marks are in {options.out / export.GRADES}, and feedback is in each student's folder.",
-        f"Open {options.out / export.SUMMARY} to see what to re-teach.",
+        f"Marks are in {options.out / results.GRADES}, and feedback is in each student's folder.",
+        f"Open {options.out / results.SUMMARY} to see what to re-teach.",
         *outcome.remarks,
     ]
     if options.gradebook:
-        lines.append(f"Import {options.out / export.GRADEBOOK} into the LMS.")
+        lines.append(f"Import {options.out / results.GRADEBOOK} into the LMS.")
     if unmarked := sum(len(m.waiting) - len(export.needs_a_person(m)) for m in marks):
-        lines.append(f"{unmarked} written answer(s) to mark: see {options.out / export.WRITTEN}.")
+        lines.append(f"{unmarked} written answer(s) to mark: see {options.out / results.WRITTEN}.")
     if outcome.changes:
         lines += ["", f"Changed since the last run ({len(outcome.changes)}):"]
         lines += [f"  {who}, {what}: {old} → {new}" for who, what, old, new in outcome.changes]
@@ -171,7 +176,8 @@ def _nbgrader(options: argparse.Namespace) -> int:
         print(bring_in(options.folder))
     else:
         names = _exercise_names(options.exercises)
-        print(set_up(options.folder, names, options.supernovae, options.seed, options.time_factor))
+        seed = _seed(options)
+        print(set_up(options.folder, names, options.supernovae, seed, options.time_factor))
     return 0
 
 

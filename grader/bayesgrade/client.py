@@ -139,11 +139,10 @@ def _ask(url: str, token: str, content: bytes | None = None) -> dict[str, Any]:
         with urlopen(request, timeout=60) as response:
             answer: dict[str, Any] = json.load(response)
     except HTTPError as error:
-        if error.code >= 500:
-            raise ConnectionError(error) from None
+        reason = f"{url} answered {error.code} {error.reason}."
         with error, suppress(ValueError, LookupError, TypeError):
-            raise Refusal(json.load(error)["error"]) from None
-        raise Refusal(f"{url} answered {error.code} {error.reason}.") from None
+            reason = json.load(error)["error"]
+        raise (ConnectionError if error.code >= 500 else Refusal)(reason) from None
     except (OSError, HTTPException) as error:
         raise ConnectionError(getattr(error, "reason", error)) from None
     except ValueError:

@@ -1,5 +1,6 @@
 """The course's own files."""
 
+import re
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
@@ -18,6 +19,12 @@ def tables() -> dict[str, bytes]:
 
 def starter_text(exercise: str) -> str:
     return (course_folder("exercises") / f"{exercise}.py").read_text(encoding="utf-8")
+
+
+@cache
+def starter_title(exercise: str) -> str:
+    heading = re.search(r"^# # (.+)", starter_text(exercise), re.M)
+    return heading[1] if heading else exercise
 
 
 def has_reference() -> bool:

@@ -35,6 +35,10 @@ class TooSlow(Failure):
         super().__init__(message, "too_slow", "too slow; --time-factor raises the limits")
 
 
+class MachineFault(Exception):
+    """The machine failed, and not the work: a kill from outside, or a full disk. Try it again."""
+
+
 class Unreadable(Exception):
     """A file cannot be read as work at all. The message says why."""
 

@@ -12,11 +12,13 @@ from itertools import combinations
 import numpy as np
 
 from bayesgrade.expect import Mismatch
-from bayesgrade.failure import Failure, Raised
+from bayesgrade.failure import Failure, Raised, TooSlow
 from bayesgrade.task import Function, Task
 from bayesgrade.work import Failed, Outcome, Work, is_stub, names, reached, run_each_reading
 
-MAX_STAND_IN_SIZE = 20_000_000
+# The most numbers in one array, and in all the arrays multiplied together.
+LARGEST_SUM, LARGEST_SEARCH = (1_000_000, 20_000_000), (5000, 500_000)
+SEARCH_SECONDS = 30
 
 
 @dataclass
@@ -33,19 +35,23 @@ class StandIn:
     def __call__(self, *arguments: object) -> object:
         # It stays doubtful if anything here raises.
         self.was_called, was_doubtful, self.is_doubtful = True, self.is_doubtful, True
-        # The student chooses these arguments, and the work is done outside their memory limit.
-        # Arrays of one shape pair off; grids, and arrays of different shapes, multiply.
-        sizes = {
-            name if name.endswith("_grid") else value.shape: value.size
-            for name, value in zip(self.task.parameters, arguments, strict=False)
-            if isinstance(value, np.ndarray)
-        }
-        if math.prod(sizes.values()) > MAX_STAND_IN_SIZE:
+        if _is_too_large(self.task, arguments):
             raise ValueError("the arrays are too large")
         answer = self.task.stand_in()(*arguments)
         self.gave_nan |= self.task.elementwise and bool(np.any(np.isnan(answer)))
         self.is_doubtful = was_doubtful or not self.task.is_promised(*arguments)
         return answer
+
+
+def _is_too_large(task: Task, arguments: tuple[object, ...]) -> bool:
+    """The student chooses the arguments, and a stand-in cannot be stopped once it has begun."""
+    longest, most = LARGEST_SEARCH if task.seconds >= SEARCH_SECONDS else LARGEST_SUM
+    given = zip(task.parameters, arguments, strict=False)
+    arrays = {name: value for name, value in given if isinstance(value, np.ndarray)}
+    # Arrays of one shape pair off; grids, and arrays of different shapes, multiply.
+    sizes = {name if name.endswith("_grid") else a.shape: a.size for name, a in arrays.items()}
+    lengths = [a.size for a in arrays.values() if a.ndim == 1 or task.elementwise]
+    return math.prod(sizes.values()) > most or max(lengths, default=0) > longest
 
 
 class FollowThrough:
@@ -61,7 +67,11 @@ class FollowThrough:
         """The final outcomes. `marked` are the tasks that carry points."""
         for task in marked:
             if task in self._faulty:
-                self._outcomes[task] = self._trace(task, marked)
+                self._outcomes[task] = outcome = self._trace(task, marked)
+                could_inherit = len(self._faulty) > 1 or reached(self._work, task, self._tasks)
+                if isinstance(outcome, Failed) and could_inherit and self._work.is_out_of_time():
+                    remark = "There was no time to see whether it only inherits a fault."
+                    self._outcomes[task] = _in_doubt(outcome, remark, TooSlow("").review)
         self._break_circles()
         self._look_for_shared_code(marked)
         return self._outcomes

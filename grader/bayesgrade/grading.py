@@ -2,16 +2,18 @@
 
 import json
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import closing
 from dataclasses import replace
 from pathlib import PurePosixPath
+from typing import Any
 
 from bayesgrade import engine, limits
 from bayesgrade.checks import exercises
 from bayesgrade.course import tables
-from bayesgrade.failure import Failure
+from bayesgrade.failure import Failure, MachineFault, Refusal
 from bayesgrade.report import UNKNOWN_EXERCISE, Report, ReportStatus, printable
+from bayesgrade.sandbox.budget import Budget
 from bayesgrade.sandbox.launcher import Launcher
 from bayesgrade.sandbox.process import Child
 from bayesgrade.sandbox.session import Session, Submitted
@@ -87,7 +89,21 @@ def grade_submission(
     return [_finished(report, sorted(others), settings) for report in reports.values()]
 
 
-def grader_error(settings: Settings, cause: str) -> Report:
+def with_retries(grade: Callable[[], list[Report]], settings: Settings) -> list[Report]:
+    """For a caller with no queue of its own. Only a refusal is raised."""
+    for _ in range(limits.TRIES):
+        try:
+            return grade()
+        except Refusal:
+            raise
+        except Exception as error:
+            report = grader_error(settings, error)
+    return [report]
+
+
+def grader_error(settings: Settings, cause: BaseException | str) -> Report:
+    if not isinstance(cause, str | MachineFault):
+        cause = f"{type(cause).__name__}: {cause}".rstrip(".")
     reason = printable(f"The grader failed, which is no fault of this work: {cause}.", 1000)
     return _ungraded(UNKNOWN_EXERCISE, "grader_error", settings, reason)
 
@@ -128,22 +144,26 @@ def _outline(
     folder: Folder, children: _Children, settings: Settings
 ) -> tuple[list[File], dict[str, str]]:
     """The files that can be read, and why the others cannot. Parsing is left to a child."""
-    readable, unreadable = [], dict(folder.refused)
+    readable, unreadable = {}, dict(folder.refused)
     seconds = limits.READING_SECONDS * settings.time_factor
-    for name, content in folder.code.items():
-        child = children.unspoilt()
-        child.allow(seconds, f"reading it took more than {seconds:g} s")
-        child.send("outline", name, content, argument_counts(), len(folder.code) > 1)
-        try:
-            kind, *details = child.receive()
-        except Failure as failure:
-            is_slow = failure.status == "too_slow"
-            kind, details = "", [failure.message if is_slow else "Python cannot parse it"]
+    budget, too_slow = Budget(seconds), f"reading the submission took more than {seconds:g} s"
+    # The smallest first, so that one monstrous file leaves time for the rest.
+    for name in sorted(folder.code, key=lambda name: len(folder.code[name])):
+        kind = ""
+        details: list[Any] = [too_slow]
+        if budget.left() > 0:
+            budget.charge_for(child := children.unspoilt())
+            child.allow(budget.left(), too_slow)
+            child.send("outline", name, folder.code[name], argument_counts(), len(folder.code) > 1)
+            try:
+                kind, *details = child.receive()
+            except Failure as failure:
+                details = [too_slow if failure.status == "too_slow" else "Python cannot parse it"]
         if kind == "outlined":
-            readable.append(File(name, *details))
+            readable[name] = File(name, *details)
         elif is_named_as_code(name) or name not in folder.data:
             unreadable[name] = details[0]
-    return readable, unreadable
+    return [readable[name] for name in folder.code if name in readable], unreadable
 
 
 def _grade(
@@ -162,11 +182,30 @@ def _grade(
         review.append(f"{choice.file.name} was graded, but there is different work in {names}.")
     elif choice.file.is_checkpoint and len(folder.code) > 1:
         review.append(f"{choice.file.name} was graded, although it is only an automatic copy.")
+    if report.score == 0 and not _is_plainly_for(choice.exercise, choice.file, code.values()):
+        review.append(
+            f"{choice.file.name} uses a name from {choice.exercise.name}, but may be for "
+            "something else."
+        )
     notes = [*review, *report.notes, *session.notes]
     prose = written_answer(choice.exercise.name, choice.file.written, (f.written for f in files))
     written = printable(prose, LONGEST)
     review += report.review
     return replace(report, file=choice.file.name, notes=notes, review=review, written=written)
+
+
+def _is_plainly_for(exercise: Exercise, file: File, code: Collection[bytes]) -> bool:
+    """Work for another course may happen to define `update` or `run_chain`."""
+    text = b"".join(code).decode(errors="replace")
+    signatures = (
+        rf"def {task.name}\(" + ".{0,40}?".join(rf"\b{name}\b" for name in task.parameters)
+        for task in exercise.functions()
+    )
+    return (
+        exercise.name in file.name.lower()
+        or all(task.name in text for task in exercise.tasks)
+        or any(re.search(signature, text) for signature in signatures)
+    )
 
 
 def _data_at_hand(folder: Folder, code: bytes) -> Iterator[tuple[str, bytes]]:

@@ -9,6 +9,7 @@ FOLDER_SIZE = 500 * MB
 FOLDER_FILES = 2000
 CODE_FILES = 200
 ZIP_DEPTH = 3
+ZIP_ENTRIES = 20_000
 DOWNLOAD_FILES = 200_000
 
 # The exercise service.
@@ -23,6 +24,9 @@ UPLOADS_A_DAY = 100
 
 # Each task sets its own limit on one call. All times are multiplied by --time-factor.
 CALLS_PER_TASK = 6
+SUBMISSION_SECONDS = 510
+SLOW_RUNS = 3
+SHARE_AFTER_SLOW_RUN = 1 / 4
 READING_SECONDS = 30
 STATEMENT_SECONDS = 10
 LOADING_SECONDS = 60
@@ -30,6 +34,7 @@ SKIPPED_STATEMENTS = 20
 READINGS = 10
 
 MEMORY = 2000 * MB
+RETURNED = 250 * MB
 DISK = 100 * MB
 DISK_FILES = 2000
 OUTPUT = 50 * MB
@@ -37,3 +42,6 @@ THREADS = 64
 OPEN_FILES = 128
 
 NOTES = 50
+
+# After a fault of the machine's.
+TRIES = 3

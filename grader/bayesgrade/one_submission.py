@@ -2,14 +2,15 @@
 
 import sys
 from contextlib import closing
+from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
 
 from bayesgrade.failure import NoSandbox
-from bayesgrade.grading import grade_submission, grader_error
+from bayesgrade.grading import grade_submission, with_retries
 from bayesgrade.report import Report
 from bayesgrade.sandbox.launcher import Launcher, Sandbox, Unconfined
-from bayesgrade.settings import Settings
+from bayesgrade.settings import Settings, derived
 from bayesgrade.submission.files import read_with_neighbours
 from bayesgrade.task import Exercise
 
@@ -22,17 +23,20 @@ def check_path(
     time_factor: float = Settings.time_factor,
     self_check: bool = False,
     run_as: str | None = None,
+    secret: bytes | None = None,
 ) -> Report:
+    """With a `secret`, the seed is made from that and the work."""
     path.stat()
     folder, own = read_with_neighbours(path)
-    with closing(_launcher(path, self_check, run_as)) as launcher:
-        settings = Settings(seed, time_factor, launcher.confined, self_check)
-        try:
-            *earlier, report = grade_submission(
-                folder, launcher, settings, exercise=exercise, among=own
-            )
-        except Exception as error:
-            return grader_error(settings, f"{type(error).__name__}: {error}")
+    seed = seed if secret is None else derived(seed, secret, folder.digest())
+    settings = Settings(seed, time_factor, False, self_check)
+
+    def grade() -> list[Report]:
+        with closing(_launcher(path, self_check, run_as)) as launcher:
+            chosen = replace(settings, confined=launcher.confined)
+            return grade_submission(folder, launcher, chosen, exercise=exercise, among=own)
+
+    *earlier, report = with_retries(grade, settings)
     report.notes.extend(
         f"It also holds {other.exercise}. To see that, add --exercise {other.exercise}."
         for other in earlier

@@ -1,9 +1,12 @@
-"""The choices that affect marks."""
+"""The choices that affect marks, and the seeds that keep inputs from being predicted."""
 
 import hashlib
+import secrets
 from dataclasses import dataclass
 
 from bayesgrade.versions import installed, versions
+
+SEED_BITS = 53  # any reader of JSON keeps so many exactly
 
 
 @dataclass(frozen=True)
@@ -17,3 +20,13 @@ class Settings:
         """While this stays the same, so do the marks."""
         parts = (work_digest, self, versions(), installed())
         return hashlib.sha256(repr(parts).encode()).hexdigest()
+
+
+def new_seed() -> int:
+    return secrets.randbits(SEED_BITS)
+
+
+def derived(seed: int, *occasion: object) -> int:
+    """A seed for one occasion, which tells nothing of those for any other."""
+    digest = hashlib.sha256(repr((seed, *occasion)).encode()).digest()
+    return int.from_bytes(digest) % (1 << SEED_BITS)

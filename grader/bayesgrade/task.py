@@ -11,6 +11,7 @@ from functools import cache, lru_cache
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
+from bayesgrade import limits
 from bayesgrade.domains import Case, Domain, draw_cases
 from bayesgrade.expect import Call, Result
 from bayesgrade.failure import Failure
@@ -213,6 +214,11 @@ class Exercise:
 
     def points(self) -> int:
         return sum(task.points for task in self.tasks)
+
+    def seconds(self) -> float:
+        """The budget for one submission: its loading, checks, follow-through and diagnosis."""
+        calls = limits.CALLS_PER_TASK * sum(task.seconds for task in self.tasks)
+        return min(limits.LOADING_SECONDS + calls, limits.SUBMISSION_SECONDS)
 
     def functions(self) -> list[Task]:
         """Every function that a submission may define, in order."""

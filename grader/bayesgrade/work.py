@@ -45,6 +45,9 @@ class Work:
         """Whether it returns something without having worked anything out."""
         return False
 
+    def is_out_of_time(self) -> bool:
+        return False
+
     def printed(self) -> str:
         """What the latest call printed, if that is to be shown."""
         return ""

@@ -57,3 +57,9 @@ def test_links_are_listed_for_those_who_have_not_joined_and_names_stay_text(cour
     table = client_of(course["marker"]).post("/class/invitations.csv").getvalue().decode()
     (row,) = table.splitlines()[1:]
     assert row.startswith("s3@example.org,'=1+1 Three,s3@example.org,http://testserver/invitation/")
+
+
+def test_a_roster_may_have_as_many_students_as_the_limit(imported, monkeypatch):
+    monkeypatch.setattr("bayesgrade.service.roster.MOST", 2)
+    assert "limit of 2 rows" in imported("username\na\nb\nc\n")[1]
+    assert len(imported("username\na\nb\n")[0]) == 2

@@ -4,17 +4,19 @@ import io
 import re
 import zipfile
 from concurrent.futures import Future
+from dataclasses import replace
 from datetime import timedelta
 
 import pytest
+from django.db import OperationalError
 from django.utils import timezone
 
 from bayesgrade import limits
 from bayesgrade.checks import exercises
+from bayesgrade.failure import MachineFault
 from bayesgrade.service.dispatch import STARTS, Dispatcher
 from bayesgrade.service.intake import regrade
-from bayesgrade.service.models import Assignment, Attempt
-from bayesgrade.settings import Settings
+from bayesgrade.service.models import Assignment, Attempt, Token, Upload
 from bayesgrade.submission.files import read_upload
 from uploads import attempt, client_of, file, report_of
 from work import zipped
@@ -79,9 +81,9 @@ class Held:
         return future
 
 
-def dispatcher_with(count):
+def dispatcher_with(count, seed=None):
     workers = Held(count)
-    return Dispatcher(workers, Settings()), workers.sent
+    return Dispatcher(workers, seed, 1), workers.sent
 
 
 def being_graded():
@@ -106,7 +108,8 @@ def test_students_take_turns_regrades_come_last_and_each_attempt_has_its_own_inp
         order += being_graded()
         sent[-1][1].set_result([report_of(10)])
     assert order == [("1", 1), ("2", 1), ("1", 2), ("1", 3), ("r", 1)]
-    assert [job.settings.seed for job, _ in sent] == [0, 0, 1, 2, 0]
+    *new, regraded = [job.settings.seed for job, _ in sent]
+    assert (len({*new, 0}), regraded) == (5, 0)
 
 
 @pytest.mark.parametrize("what_dies", ["worker", "service"])
@@ -124,6 +127,71 @@ def test_a_job_that_keeps_failing_goes_to_a_person(course, what_dies):
     made.refresh_from_db()
     assert (made.state, made.report().status, made.report().score) == ("done", "grader_error", None)
     assert "student_1, bayes" in client_of(course["marker"]).get("/class/summary.html").text
+
+
+def fail_every_start(dispatcher, sent):
+    for _ in range(STARTS):
+        dispatcher.step()
+        sent[-1][1].set_exception(MachineFault("the disk is full"))
+    dispatcher.step()
+
+
+def test_the_graders_error_is_tried_again_at_the_next_start(course):
+    attempt(course["student_1"])
+    fail_every_start(*dispatcher_with(1))
+    assert (Attempt.objects.get().status, being_graded()) == ("grader_error", [])
+    dispatcher_with(1)[0].step()
+    assert being_graded() == [("1", 1)]
+
+
+def test_a_regrade_that_fails_loses_no_mark(course):
+    attempt(course["student_1"], 7)
+    regrade(Attempt.objects.all())
+    fail_every_start(*dispatcher_with(1))
+    assert Attempt.objects.get().report().score == 7
+
+
+def test_a_given_seed_fixes_inputs_that_still_differ_for_each_upload(course, send):
+    def seeds(given):
+        regrade(Attempt.objects.all())
+        dispatcher, sent = dispatcher_with(1, given)
+        for _ in "12":
+            dispatcher.step()
+            sent[-1][1].set_result([report_of(10)])
+        dispatcher.step()
+        return [job.settings.seed for job, _ in sent]
+
+    send("1"), send("2")
+    assert (first := seeds(7)) == seeds(7)
+    assert len({7, 8, *first, *seeds(8)}) == 6
+
+
+def test_a_student_is_never_shown_the_seed(course):
+    made = attempt(course["student_1"], 7)
+    Attempt.objects.update(report_json=replace(made.report(), seed=987654321).to_json())
+    client, token = client_of(made.student), Token.issue(made.student, "laptop")
+    answer = client.get(f"/api/attempts/{made.pk}/", headers={"Authorization": f"Bearer {token}"})
+    assert answer.json()["report"]["score"] == 7
+    assert "987654321" not in answer.text + client.get(f"/attempts/{made.pk}/").text
+
+
+def test_the_dispatcher_opens_no_upload(course, send):
+    send(content := zipped({"work.py": "1"}), "work.zip")
+    dispatcher, sent = dispatcher_with(1)
+    dispatcher.step()
+    assert sent[0][0].work == ("work.zip", content)
+
+
+def test_a_database_that_is_locked_or_full_says_that_nothing_was_stored(course, monkeypatch):
+    def locked(**fields):
+        raise OperationalError("database is locked")
+
+    monkeypatch.setattr(Upload.objects, "create", locked)
+    client = client_of(course["student_1"])
+    client.raise_request_exception = False
+    response = client.post("/exercises/bayes/", file("1"))
+    assert (response.status_code, "Nothing was stored" in response.text) == (503, True)
+    assert not Attempt.objects.exists()
 
 
 def test_orderly_stops_are_not_held_against_a_job(course):

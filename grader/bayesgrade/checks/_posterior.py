@@ -69,7 +69,8 @@ class Posterior:
         """The samples' CDF minus the exact one, at each quantile of each view."""
         pairs = zip(self._views(samples), self._quantiles, strict=True)
         below = [np.searchsorted(np.sort(view), exact) for view, exact in pairs]
-        return np.array(below) / len(samples) - QUANTILES
+        errors: Array = np.array(below) / len(samples) - QUANTILES
+        return errors
 
     def reaches(self, samples: Array) -> NDArray[np.bool_]:
         """For each view, whether there is a sample in its lower tail, and in its upper one."""

@@ -2,18 +2,21 @@
 
 import sys
 from collections.abc import Iterator, Sequence
-from contextlib import closing
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 from tqdm import tqdm
 
-from bayesgrade.classroom import export, manual, results
-from bayesgrade.classroom.gradebook import read_gradebook
+from bayesgrade.classroom import export, manual
+from bayesgrade.classroom.gradebook import Gradebook, read_gradebook
 from bayesgrade.classroom.jobs import Job, Setup
+from bayesgrade.classroom.manual import MANUAL
 from bayesgrade.classroom.marks import Mark, final_marks
+from bayesgrade.classroom.owned import write_whole
 from bayesgrade.classroom.policy import Policy
+from bayesgrade.classroom.results import CLASS_FILES, GRADEBOOK, LOCK, Results
 from bayesgrade.classroom.sources import Student, find_students
 from bayesgrade.classroom.workers import Workers, open_workers, run_all
 from bayesgrade.failure import Refusal
@@ -21,7 +24,7 @@ from bayesgrade.report import Report, printable
 from bayesgrade.settings import Settings
 from bayesgrade.submission.files import read_submission
 
-OWN_FILES = (*export.FILES, manual.MANUAL)
+OWN_FILES = (*CLASS_FILES, MANUAL)
 
 
 @dataclass(frozen=True)
@@ -44,76 +47,75 @@ class Outcome:
 
 
 def grade_class(
-    source: Path, out: Path, settings: Settings, course: Course, jobs: int, scheduler: str | None
+    source: Path,
+    out: Path,
+    settings: Settings,
+    seed: int | None,
+    course: Course,
+    jobs: int,
+    scheduler: str | None,
 ) -> Outcome:
-    """Grade whoever has no up-to-date results, and work out everyone's marks."""
+    """Grade whoever has no up-to-date results, and work out everyone's marks.
+
+    With no `seed`, the results folder has its own.
+    """
     students = _students(source, out)
     # Faults in these are better found before the grading than after it.
     gradebook = read_gradebook(course.gradebook) if course.gradebook else None
-    if gradebook and gradebook.path.resolve() == (out / export.GRADEBOOK).resolve():
+    if gradebook and gradebook.path.resolve() == (out / GRADEBOOK).resolve():
         raise Refusal("give --gradebook your own export, and not the copy that was filled in.")
-    manual.read_manual(out / manual.MANUAL, course.policy)
+    manual.read_manual(out / MANUAL, course.policy)
+    if gradebook:
+        students = gradebook.identified(students)
 
-    out.mkdir(parents=True, exist_ok=True)
-    lock = FileLock(out / results.LOCK)
-    try:
-        lock.acquire(blocking=False)
-    except Timeout:
-        _say(f"Waiting for another run to finish with {out}")
-        lock.acquire()
-
-    try:
-        reports = _stored(students, out, settings, course.policy)
+    with _locked(out, [student.key for student in students]) as results:
+        digests = {student.key: read_submission(student.parts).digest() for student in students}
+        seeds = results.seeds(digests.values(), seed)
+        chosen = {key: replace(settings, seed=seeds[digest]) for key, digest in digests.items()}
+        reports = {
+            key: [course.policy.weighted(report) for report in stored]
+            for key, digest in digests.items()
+            if (stored := results.load(key, chosen[key].fingerprint(digest)))
+        }
+        if reports:
+            _say(f"{len(reports)} of {len(students)} students are unchanged since the last run.")
         pending = [student for student in students if student.key not in reports]
         stale = {student.key for student in pending if (out / student.key).exists()}
         if pending:
             setup = Setup(settings.confined, (source.resolve(), out.resolve()))
             with closing(open_workers(setup, min(jobs, len(pending)), scheduler)) as workers:
-                reports |= _grade(pending, out, settings, course.policy, workers)
-        if not (out / manual.MANUAL).exists():
-            results.write(out / manual.MANUAL, manual.blank_table(reports))
-        decided = manual.read_manual(out / manual.MANUAL, course.policy)
-        times = gradebook.times(students) if gradebook else {}
-        remarks: list[str] = []
-        marks = final_marks(students, reports, course.policy, decided, times, remarks.append)
-        if regraded := [m for m in marks if m.student.key in stale and m.is_by_hand]:
-            names = "; ".join(f"{m.student.key}, {m.report.exercise}" for m in regraded)
-            remarks.append(f"These were regraded, and keep their marks in {manual.MANUAL}: {names}")
-        choice = (course.policy, course.exercises, course.column)
-        filled = gradebook.fill(marks, *choice, remarks.append) if gradebook else None
+                reports |= _grade(pending, results, chosen, course.policy, workers)
+        return _mark(students, reports, stale, results, course, gradebook)
 
-        changes = export.export(out, marks)
-        if filled:
-            results.write(out / export.GRADEBOOK, filled)
-        else:
-            (out / export.GRADEBOOK).unlink(missing_ok=True)  # it would be out of date
+
+@contextmanager
+def _locked(out: Path, students: list[str]) -> Iterator[Results]:
+    if not (out / LOCK).exists():
+        Results(out, students)  # so that a folder which is refused is left just as it was
+    out.mkdir(parents=True, exist_ok=True)
+    lock = FileLock(out / LOCK)
+    try:
+        lock.acquire(blocking=False)
+    except Timeout:
+        _say(f"Waiting for another run to finish with {out}")
+        lock.acquire()
+    try:
+        yield Results(out, students)
     finally:
         lock.release()
-    unmatched = [s.key for s in students if gradebook and not gradebook.row_of(s)]
-    return Outcome(marks, changes, remarks, unmatched)
-
-
-def _stored(
-    students: list[Student], out: Path, settings: Settings, policy: Policy
-) -> dict[str, list[Report]]:
-    reports = {}
-    for student in students:
-        if (out / student.key / results.DONE).exists():
-            fingerprint = settings.fingerprint(read_submission(student.parts).digest())
-            if stored := results.load(out / student.key, fingerprint):
-                reports[student.key] = [policy.weighted(report) for report in stored]
-    if reports:
-        _say(f"{len(reports)} of {len(students)} students are unchanged since the last run.")
-    return reports
 
 
 def _grade(
-    students: list[Student], out: Path, settings: Settings, policy: Policy, workers: Workers
+    students: list[Student],
+    results: Results,
+    settings: dict[str, Settings],
+    policy: Policy,
+    workers: Workers,
 ) -> dict[str, list[Report]]:
     def pending() -> Iterator[tuple[tuple[str, str], Job]]:
         for student in students:
-            folder = read_submission(student.parts)
-            yield (student.key, settings.fingerprint(folder.digest())), Job(folder, settings)
+            folder, own = read_submission(student.parts), settings[student.key]
+            yield (student.key, own.fingerprint(folder.digest())), Job(folder, own)
 
     reports = {}
     # In a log file, a line now and then is enough.
@@ -121,14 +123,44 @@ def _grade(
     with tqdm(total=len(students), unit="student", mininterval=interval) as bar:
         for (key, fingerprint), graded in run_all(workers, pending()):
             reports[key] = [policy.weighted(replace(r, fingerprint=fingerprint)) for r in graded]
-            results.store(out / key, fingerprint, reports[key])
+            results.store(key, fingerprint, reports[key])
             bar.update()
     return reports
 
 
+def _mark(
+    students: list[Student],
+    reports: dict[str, list[Report]],
+    stale: set[str],
+    results: Results,
+    course: Course,
+    gradebook: Gradebook | None,
+) -> Outcome:
+    """`stale` are the students who had earlier results, and have been graded again."""
+    if not (table := results.root / MANUAL).exists():
+        write_whole(table, manual.blank_table(reports).encode())
+    decided = manual.read_manual(table, course.policy)
+    times = gradebook.times(students) if gradebook else {}
+    remarks: list[str] = []
+    marks = final_marks(students, reports, course.policy, decided, times, remarks.append)
+    if regraded := [m for m in marks if m.student.key in stale and m.is_by_hand]:
+        names = "; ".join(f"{m.student.key}, {m.report.exercise}" for m in regraded)
+        remarks.append(f"These were regraded, and keep their marks in {MANUAL}: {names}")
+
+    results.files.remove(GRADEBOOK)  # it is out of date, even if no new one can be made
+    choice = (course.policy, course.exercises, course.column)
+    filled = gradebook.fill(marks, *choice, remarks.append) if gradebook else None
+    changes = export.export(results, marks)
+    if filled:
+        results.files.write(GRADEBOOK, filled)
+    remarks += [f"A file that had been edited is kept as {p}." for p in results.files.rescued]
+    unmatched = [s.key for s in students if gradebook and not gradebook.rows_of(s)]
+    return Outcome(marks, changes, remarks, unmatched)
+
+
 def _students(source: Path, out: Path) -> list[Student]:
     source, out = source.resolve(), out.resolve()
-    is_ours = out.is_dir() and ((out / results.LOCK).exists() or not any(out.iterdir()))
+    is_ours = out.is_dir() and ((out / LOCK).exists() or not any(out.iterdir()))
     students = find_students(source, out if is_ours else None, _say)
     for student in students:
         if student.key in OWN_FILES or not student.key.strip("."):

@@ -9,19 +9,11 @@ from datetime import datetime
 from pathlib import Path
 
 from bayesgrade.classroom.marks import WRITTEN_UNMARKED, Mark
-from bayesgrade.classroom.results import present, write
+from bayesgrade.classroom.results import CHANGES, GRADES, SUMMARY, UPLOAD, WRITTEN, Results
 from bayesgrade.failure import Refusal
 from bayesgrade.feedback import html
 from bayesgrade.feedback.spreadsheet import as_csv, as_text, read_rows
 from bayesgrade.report import Report
-
-GRADES = "grades.csv"
-SUMMARY = "summary.html"
-WRITTEN = "written.html"
-CHANGES = "changes.csv"
-GRADEBOOK = "gradebook-filled.csv"
-UPLOAD = "feedback.zip"
-FILES = (GRADES, SUMMARY, WRITTEN, CHANGES, GRADEBOOK, UPLOAD)
 
 COLUMNS = ("student", "exercise", "status", "score", "max_score", "review")
 COLUMNS_AFTER = ("final", "final_max", "days_late")
@@ -30,9 +22,10 @@ Change = tuple[str, str, str, str]
 """The student, the exercise, and the mark before and after."""
 
 
-def export(out: Path, marks: Sequence[Mark]) -> list[Change]:
+def export(results: Results, marks: Sequence[Mark]) -> list[Change]:
+    out, write = results.root, results.files.write
     before = _marks_in(out / GRADES)
-    write(out / GRADES, grades_table(marks))
+    write(GRADES, grades_table(marks))
     after = {
         (as_text(m.student.key), m.report.exercise): _described(m.report.score, m.final)
         for m in marks
@@ -40,15 +33,15 @@ def export(out: Path, marks: Sequence[Mark]) -> list[Change]:
     changes = [(*key, old, after.get(key, "gone")) for key, old in before.items()]
     changes = [change for change in changes if change[2] != change[3]]
     if changes:
-        _record(out / CHANGES, changes)
+        write(CHANGES, _with_changes(out / CHANGES, changes))
 
     for mark in marks:
-        present(out / mark.student.key, mark.report, mark.remarks)
+        results.present(mark.student.key, mark.report, mark.remarks)
     reports = by_student(marks)
-    write(out / SUMMARY, html.render_summary(reports))
-    write(out / WRITTEN, html.render_written(reports))
+    write(SUMMARY, html.render_summary(reports))
+    write(WRITTEN, html.render_written(reports))
     if any(mark.student.upload_prefix for mark in marks):
-        write(out / UPLOAD, _upload(out, marks))
+        write(UPLOAD, _upload(out, marks))
     return changes
 
 
@@ -96,11 +89,11 @@ def _described(*marks: float | str | None) -> str:
     return score + f" (final {final})" * (score != final)
 
 
-def _record(path: Path, changes: list[Change]) -> None:
+def _with_changes(path: Path, changes: list[Change]) -> bytes:
     header = as_csv([("when", "student", "exercise", "before", "after")]).encode()
     now = datetime.now().isoformat(" ", "seconds")
     rows = as_csv((now, *map(as_text, change)) for change in changes).encode()
-    write(path, (path.read_bytes() if path.exists() else header) + rows)
+    return (path.read_bytes() if path.exists() else header) + rows
 
 
 def _upload(out: Path, marks: Sequence[Mark]) -> bytes:

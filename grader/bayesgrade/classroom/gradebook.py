@@ -1,9 +1,11 @@
 """Filling in an instructor's own Canvas gradebook or Moodle worksheet."""
 
 import re
+import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Literal
 
@@ -12,12 +14,14 @@ from bayesgrade.classroom.manual import read_time
 from bayesgrade.classroom.marks import Mark
 from bayesgrade.classroom.policy import Policy, tidy
 from bayesgrade.classroom.sources import Student
+from bayesgrade.course import starter_title
 from bayesgrade.failure import Refusal
 from bayesgrade.feedback.spreadsheet import Rows, as_csv, number, read_rows
 
 ASSIGNMENT = re.compile(r"(.*) \(\d+\)", re.S)
 PARTICIPANT = re.compile(r"[^\d\s][^\d]*(\d+)")
 MANGLED_ID = re.compile(r"\d[.,]?\d*E\+\d+", re.I)
+NUMBERING = {"assignment", "ex", "exercise", "homework", "hw", "lab", "notebook", "week"}
 
 
 @dataclass
@@ -30,16 +34,57 @@ class Gradebook:
     people: dict[str, list[str]]
     """The students' rows, by id."""
 
-    def row_of(self, student: Student) -> list[str] | None:
-        """A folder that is not from the LMS may be named by id, login or address."""
-        if student.lms:
-            return self.people.get(student.id) if student.lms == self.lms else None
-        rows = [
-            row
-            for person, row in self.people.items()
-            if student.key.casefold() in (cell.strip().casefold() for cell in [person, *row[:4]])
-        ]
-        return rows[0] if len(rows) == 1 else None
+    def rows_of(self, student: Student) -> Rows:
+        """The student's own row, or those of a group's members. No row is better than a guess."""
+        if not student.lms:
+            rows = self._by_login.get(student.key.casefold(), [])
+            return rows if len(rows) == 1 else []
+        if student.lms != self.lms:
+            return []
+        if members := self._members(student):
+            return members
+        row = self.people.get(student.id)
+        # Where there may be groups, a number alone may be a group's.
+        return [row] if row and (not self._by_group or _has_name(row, student.name)) else []
+
+    def identified(self, students: Sequence[Student]) -> list[Student]:
+        """A group's number must never be taken for a participant's."""
+        return [replace(s, id="") if self._members(s) else s for s in students]
+
+    def _members(self, student: Student) -> Rows:
+        row = self.people.get(student.id)
+        if student.lms != "moodle" or (row and _plain(row[1]) == _plain(student.name)):
+            return []
+        rows = self._by_group.get(_plain(student.name), {})
+        if len(rows) > 1:
+            names = " and ".join(map(repr, rows))
+            raise Refusal(f"{student.key} could be from any of {names}. Rename one in Moodle.")
+        return next(iter(rows.values()), [])
+
+    @cached_property
+    def _by_login(self) -> dict[str, Rows]:
+        """A folder that is not from the LMS may be named by id, login, address or full name."""
+        halves = ("lastname", "firstname")
+        columns = [i for i, title in enumerate(self.header) if _plain(title) not in halves][:4]
+        index = defaultdict(list)
+        for person, row in self.people.items():
+            for cell in {cell.strip().casefold() for cell in (person, *(row[i] for i in columns))}:
+                index[cell].append(row)
+        return index
+
+    @cached_property
+    def _by_group(self) -> dict[str, dict[str, Rows]]:
+        """By a group's name as a folder may spell it, and then as the worksheet does."""
+        column = self._find("Group")
+        if self.lms == "canvas" or (column is None and self._find("Identifier") is not None):
+            return {}
+        # In another language, it is one of the few that stand between the name and the marks.
+        columns = range(2, 6) if column is None else [column]
+        index: dict[str, dict[str, Rows]] = defaultdict(lambda: defaultdict(list))
+        for row in self.people.values():
+            for cell in {row[i].strip() for i in columns if i < len(row)} - {""}:
+                index[_plain(cell)][cell].append(row)
+        return index
 
     def times(self, students: Sequence[Student]) -> dict[str, str]:
         """When each handed in, which only Moodle says."""
@@ -50,9 +95,10 @@ class Gradebook:
             # In another language, it is the first column that has times in it.
             timed = [i for row in self.people.values() for i, c in enumerate(row) if _is_time(c)]
             column = min(timed, default=None)
-        rows = {student.key: self.row_of(student) for student in students}
-        cells = {key: row[column].strip() for key, row in rows.items() if row and column}
-        return {key: cell for key, cell in cells.items() if cell not in ("", "-")}
+        cells = [
+            (s.key, row[column].strip()) for s in students for row in self.rows_of(s) if column
+        ]
+        return {key: cell for key, cell in cells if cell not in ("", "-")}
 
     def fill(
         self,
@@ -67,16 +113,23 @@ class Gradebook:
         for mark in marks:
             by_student[mark.student.key].append(mark)
         students = [own[0].student for own in by_student.values()]
-        matched = {s.key: row for s in students if (row := self.row_of(s))}
+        matched = {s.key: rows for s in students if (rows := self.rows_of(s))}
         if not matched:
             raise Refusal(f"nobody in {self.path} has a submission. Is it for this assignment?")
+        owners: dict[int, str] = {}
+        for key, row in ((key, row) for key, rows in matched.items() for row in rows):
+            if (other := owners.setdefault(id(row), key)) != key:
+                raise Refusal(
+                    f"both {other} and {key} match {self._name(row)} in {self.path}. "
+                    "Leave one out of the submissions."
+                )
 
         for column, names in self._columns(marks, policy, chosen, title).items():
             most = sum(map(policy.full_marks, names))
             totals = {key: _total(by_student[key], names) for key in matched}
             replaced = []
-            for key, total in totals.items():
-                row, before = matched[key], matched[key][column].strip()
+            for key, row in ((key, row) for key, rows in matched.items() for row in rows):
+                total, before = totals[key], row[column].strip()
                 if total is not None and before.upper() != "EX":
                     row[column] = self._scaled(total / most, most, row, column)
                     if before and number(before) != number(row[column]):
@@ -87,10 +140,13 @@ class Gradebook:
         _list(
             say, f"Not found in {self.path.name}", [s.key for s in students if s.key not in matched]
         )
-        rest = [r for r in self.people.values() if not any(r is row for row in matched.values())]
-        _list(say, "No submission from", [row[0 if self.lms == "canvas" else 1] for row in rest])
+        rest = [self._name(row) for row in self.people.values() if id(row) not in owners]
+        _list(say, "No submission from", rest)
         # The mark tells Excel that it is UTF-8, and both systems' own exports have one.
         return "\ufeff" + as_csv([self.header, *self.rows])
+
+    def _name(self, row: list[str]) -> str:
+        return row[0 if self.lms == "canvas" else 1]
 
     def _columns(
         self, marks: Sequence[Mark], policy: Policy, chosen: Sequence[str], title: str | None
@@ -108,15 +164,10 @@ class Gradebook:
             if wanted:
                 columns[self._require(wanted)].append(name)
             else:
-                columns[found[0] if len(found) == 1 else self._only_column(titles)].append(name)
+                columns[found[0] if len(found) == 1 else self._grade_column(titles)].append(name)
         return columns
 
-    def _only_column(self, titles: dict[int, str]) -> int:
-        is_anothers = any(
-            _is_about(title, name) for title in titles.values() for name in exercises()
-        )
-        if self.lms == "canvas" and len(titles) == 1 and not is_anothers:
-            return next(iter(titles))
+    def _grade_column(self, titles: dict[int, str]) -> int:
         if self.lms == "moodle" and (column := self._find("Grade")) is not None:
             return column
         options = titles.values() if self.lms == "canvas" else self.header
@@ -215,10 +266,24 @@ def _is_time(cell: str) -> bool:
 
 
 def _is_about(title: str, exercise: str) -> bool:
-    return {*exercise.split("_")} <= {*map(_plain, re.split(r"[\W_]", title))}
+    """It is the exercise's name or heading, with nothing more than "Week 3" or the like."""
+    words, name, heading = map(_words, (title, exercise, starter_title(exercise)))
+    return (name <= words or heading <= words) and words <= name | heading
+
+
+def _words(title: str) -> set[str]:
+    return {*map(_plain, re.findall(r"[^\W\d_]+", title))} - NUMBERING
+
+
+def _has_name(row: list[str], name: str) -> bool:
+    """With blind marking, a folder's name is the word that is in the identifier."""
+    plain, full = _plain(name), _plain(row[1])
+    # Moodle once put a group's name before each member's.
+    return bool(full and plain.endswith(full)) or plain == _plain(row[0]).rstrip("0123456789")
 
 
 def _plain(title: str) -> str:
+    title = unicodedata.normalize("NFC", title)
     return re.sub(r"[\W_]", "", title.casefold()).replace("isation", "ization")
 
 

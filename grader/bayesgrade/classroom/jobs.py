@@ -11,12 +11,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from bayesgrade.checks import exercises
-from bayesgrade.failure import Refusal
+from bayesgrade.failure import MachineFault, Refusal
 from bayesgrade.grading import grade_submission, grader_error
 from bayesgrade.report import Report
 from bayesgrade.sandbox.launcher import Launcher, Sandbox, Unconfined
 from bayesgrade.settings import Settings
-from bayesgrade.submission.files import Folder
+from bayesgrade.submission.files import Folder, read_upload
 from bayesgrade.versions import versions
 
 
@@ -32,7 +32,8 @@ class Setup:
 
 @dataclass(frozen=True)
 class Job:
-    folder: Folder
+    work: Folder | tuple[str, bytes]
+    """The files, or the name and content of an upload that has not been opened."""
     settings: Settings
     exercise: str | None = None
 
@@ -43,14 +44,16 @@ _idle: deque[tuple[Setup, Launcher]] = deque()
 
 def get_ready(setup: Setup) -> None:
     """Raises a Refusal if this worker cannot do as the setup says."""
-    _idle.append((setup, _launcher(setup)))
+    with suppress(MachineFault, OSError):  # if it lasts, each job will report it
+        _idle.append((setup, _launcher(setup)))
 
 
 def run(setup: Setup, job: Job) -> list[Report]:
+    folder = job.work if isinstance(job.work, Folder) else read_upload(*job.work)
     launcher = _launcher(setup)
     try:
         exercise = exercises()[job.exercise] if job.exercise else None
-        reports = grade_submission(job.folder, launcher, job.settings, exercise=exercise)
+        reports = grade_submission(folder, launcher, job.settings, exercise=exercise)
     except BaseException:
         launcher.close()
         raise
@@ -64,8 +67,7 @@ def reports_of(future: Future[list[Report]], settings: Settings) -> list[Report]
     if isinstance(error, Refusal):
         raise error
     if error or future.cancelled():
-        cause = f"{type(error).__name__}: {error}" if error else "its worker was lost"
-        return [grader_error(settings, cause.rstrip("."))]
+        return [grader_error(settings, error or "its worker was lost")]
     return future.result()
 
 

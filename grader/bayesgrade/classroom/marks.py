@@ -1,6 +1,7 @@
 """Final marks: each raw score, with what people have decided and any penalty for lateness."""
 
 import re
+from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
@@ -39,29 +40,31 @@ def final_marks(
     say: Callable[[str], None],
 ) -> list[Mark]:
     """`times` are as the LMS wrote them, by student."""
-    entries = {}
+    directory = _Directory(students)
+    entries: dict[str, dict[str, Manual]] = defaultdict(dict)
     for entry in manual:
-        if student := _called(entry.student, students, MANUAL):
-            if (student.key, entry.exercise) in entries:
+        if student := directory.called(entry.student, MANUAL):
+            if entry.exercise in entries[student.key]:
                 raise Refusal(f"{MANUAL} has two rows for {student.key} and {entry.exercise}.")
-            entries[student.key, entry.exercise] = entry
+            entries[student.key][entry.exercise] = entry
         else:
             say(f"{MANUAL} has a row for {entry.student}, who is not among the submissions.")
-    owners = [_called(str(e.student), students, "The policy") for e in policy.extensions]
-    if absent := [str(e.student) for e, s in zip(policy.extensions, owners, strict=True) if not s]:
+    granted: dict[str | None, list[Extension]] = defaultdict(list)
+    for extension in policy.extensions:
+        owner = directory.called(str(extension.student), "The policy")
+        granted[owner.key if owner else None].append(extension)
+    if absent := [str(extension.student) for extension in granted[None]]:
         say(f"These have an extension, but are not among the submissions: {'; '.join(absent)}.")
 
     marks, untimed = [], 0
     for student in sorted(students, key=lambda student: student.key):
-        granted = [
-            e for e, owner in zip(policy.extensions, owners, strict=True) if owner is student
-        ]
-        for report in _with_overridden(reports[student.key], student, entries):
-            entry = entries.get((student.key, report.exercise), Manual())
-            extensions = [e for e in granted if e.exercise in (None, report.exercise)]
+        own = entries[student.key]
+        for report in _with_overridden(reports[student.key], own):
+            entry = own.get(report.exercise, Manual())
+            extensions = [e for e in granted[student.key] if e.exercise in (None, report.exercise)]
             time = times.get(student.key, "")
             mark = mark_of(student, report, policy, extensions, entry, time)
-            remarks = [*mark.remarks, *_comments(mark, reports, entries)]
+            remarks = [*mark.remarks, *_comments(mark, reports[student.key], own)]
             is_by_hand = entry.written is not None or entry.override is not None
             marks.append(replace(mark, remarks=remarks, is_by_hand=is_by_hand))
             untimed += _has_deadline(policy, report.exercise) and not (entry.submitted or time)
@@ -78,44 +81,41 @@ def final_marks(
     return marks
 
 
-def _called(name: str, students: Sequence[Student], where: str) -> Student | None:
-    """By folder of results, or by the LMS's id, which outlasts a change of name."""
-    found = [s for s in students if name in (s.key, as_text(s.key))]
-    found += [s for s in students if s.id and s.id == name.rpartition("_")[2]]
-    if found:
-        return found[0]
-    # A namesake may have yet to hand anything in, so even one match is no proof.
-    words = sorted(re.findall(r"\w+", name.casefold()))
-    for student in students:
-        own = re.findall(r"\w+", student.name.casefold())
-        if student.id and (
-            sorted(own) == words or "".join(own) == re.sub(r"\W", "", name.casefold())
-        ):
+class _Directory:
+    def __init__(self, students: Sequence[Student]) -> None:
+        self._by_key = {key: s for s in students for key in (as_text(s.key), s.key)}
+        self._by_id = {s.id: s for s in students if s.id}
+        self._by_name = {name: s for s in students if s.id for name in _spellings(s.name)}
+
+    def called(self, name: str, where: str) -> Student | None:
+        """By folder of results, or by the LMS's id, which outlasts a change of name."""
+        if found := self._by_key.get(name) or self._by_id.get(name.rpartition("_")[2]):
+            return found
+        # A namesake may have yet to hand anything in, so even one match is no proof.
+        for student in filter(None, map(self._by_name.get, _spellings(name))):
             raise Refusal(f"{where} gives only a name, {name}. Use the id, such as {student.id}.")
-    return None
+        return None
 
 
-def _with_overridden(
-    reports: list[Report], student: Student, entries: Mapping[tuple[str, str], Manual]
-) -> list[Report]:
+def _spellings(name: str) -> tuple[str, str]:
+    """Its words in any order, and run together."""
+    words = re.findall(r"\w+", name.casefold())
+    return " ".join(sorted(words)), "".join(words)
+
+
+def _with_overridden(reports: list[Report], entries: Mapping[str, Manual]) -> list[Report]:
     """A person may say which exercise an unreadable file was for, by giving it a mark."""
     handed = {report.exercise for report in reports}
-    named = [
-        exercise
-        for (key, exercise), entry in entries.items()
-        if key == student.key and exercise not in handed and entry.override is not None
-    ]
+    named = [n for n, entry in entries.items() if n not in handed and entry.override is not None]
     known = [report for report in reports if report.exercise in exercises() or not named]
     note, seed = "No work on this exercise could be read.", reports[0].seed
     return known + [Report(exercise=n, status="unreadable", seed=seed, notes=[note]) for n in named]
 
 
-def _comments(
-    mark: Mark, reports: Mapping[str, list[Report]], entries: Mapping[tuple[str, str], Manual]
-) -> list[str]:
+def _comments(mark: Mark, reports: list[Report], entries: Mapping[str, Manual]) -> list[str]:
     """A comment on an exercise that was not found goes on whatever was."""
-    others = {report.exercise for report in reports[mark.student.key]} - {mark.report.exercise}
-    found = [entries.get((mark.student.key, name)) for name in exercises() if name not in others]
+    others = {report.exercise for report in reports} - {mark.report.exercise}
+    found = [entries.get(name) for name in exercises() if name not in others]
     return [remark for entry in found if entry for remark in entry.remarks()]
 
 

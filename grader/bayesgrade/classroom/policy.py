@@ -24,7 +24,7 @@ from bayesgrade.failure import Refusal
 from bayesgrade.feedback.spreadsheet import read_text
 from bayesgrade.report import Report
 
-DAY = 86_400
+DAY = timedelta(days=1)
 
 
 def _end_of_day(value: object) -> object:
@@ -104,12 +104,17 @@ class Policy(_Table):
         if not (due := self.rules(exercise).due):
             return None
         # Days are added on the clock, so that an extension keeps its hour when the clocks change.
+        due = due.astimezone(self.timezone) if due.tzinfo and self.timezone else due
         ends = [due, *(e.until or due + timedelta(days=e.days or 0) for e in extensions)]
         return max(ends, key=self.instant)
 
     def days_late(self, submitted: datetime, deadline: datetime) -> int:
-        seconds = self.instant(submitted) - self.instant(deadline)
-        return math.ceil(seconds / DAY) if seconds > 60 * self.late.grace_minutes else 0
+        """A day ends at the deadline's hour on the course's clock, so it may last 23 or 25."""
+        if self.instant(submitted) - self.instant(deadline) <= 60 * self.late.grace_minutes:
+            return 0
+        zone = self.timezone or deadline.tzinfo
+        came, due = (datetime.fromtimestamp(self.instant(t), zone) for t in (submitted, deadline))
+        return max(math.ceil((came.replace(tzinfo=None) - due.replace(tzinfo=None)) / DAY), 1)
 
     def points(self, exercise: str) -> dict[str, float]:
         usual = {task.name: task.points for task in exercises()[exercise].tasks}
@@ -139,6 +144,8 @@ def read_policy(path: Path) -> Policy:
         return checked_policy(tomllib.loads(read_text(path)), str(path))
     except tomllib.TOMLDecodeError as error:
         raise Refusal(f"{path} is not valid TOML: {error}.") from None
+    except RecursionError:
+        raise Refusal(f"{path} is nested too deeply to be a policy.") from None
 
 
 def checked_policy(fields: dict[str, object], source: str = "") -> Policy:

@@ -1,75 +1,117 @@
-"""The results folder. Every file in it appears whole or not at all."""
+"""The results folder: each student's reports, and the seeds that they were graded with."""
 
 import json
-import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 
+from bayesgrade.checks import exercises
+from bayesgrade.classroom.owned import OwnedFiles, write_whole
+from bayesgrade.failure import Refusal
 from bayesgrade.feedback import html, text
-from bayesgrade.report import Report
+from bayesgrade.report import UNKNOWN_EXERCISE, Report
+from bayesgrade.settings import new_seed
+
+GRADES = "grades.csv"
+SUMMARY = "summary.html"
+WRITTEN = "written.html"
+CHANGES = "changes.csv"
+GRADEBOOK = "gradebook-filled.csv"
+UPLOAD = "feedback.zip"
+CLASS_FILES = (GRADES, SUMMARY, WRITTEN, CHANGES, GRADEBOOK, UPLOAD)
 
 LOCK = ".lock"
+SEEDS = ".seeds"
 DONE = ".graded"
 """Written last in a student's folder: the fingerprint, and the exercises that it covers."""
 FORMATS = (".json", ".txt", ".html")
 
 
-def load(folder: Path, fingerprint: str) -> list[Report] | None:
-    """A student's stored reports, if they are all there and still hold."""
-    try:
-        done = json.loads((folder / DONE).read_bytes())
-        files = [folder / f"{exercise}.json" for exercise in done["exercises"]]
-        is_whole = all(file.with_suffix(suffix).exists() for file in files for suffix in FORMATS)
-        if done["fingerprint"] == fingerprint and is_whole:
-            return [Report.from_json(file.read_text(encoding="utf-8")) for file in files]
-    except (OSError, ValueError, KeyError, TypeError):
-        pass
-    return None
+class Results:
+    def __init__(self, root: Path, students: Iterable[str]) -> None:
+        """Refuses a folder in which the results for these students would replace other files."""
+        self.root, self.files = root, OwnedFiles(root)
+        # The first release kept no ledger, and copying a folder may leave it behind.
+        if not self.files.has_ledger() and (found := dict(self._reports())):
+            reports = (name for path in found for name in _files(path.parent.name, [path.stem]))
+            self.files.adopt([*CLASS_FILES, *reports])
+        self.files.require_free(CLASS_FILES)
+        self.files.require_free(name for student in students for name in _files(student))
+
+    def seeds(self, digests: Iterable[str], given: int | None) -> dict[str, int]:
+        """By the digest of each student's work, the seed to grade it with.
+
+        Work keeps its seed. All that is new in one run shares a new one, so that the right answers
+        are worked out once, and no feedback that has gone out says anything of them.
+        """
+        stored = self._stored_seeds()
+        fixed = stored[0] if given is None else given
+        seeds = dict.fromkeys(digests, new_seed() if fixed is None else fixed)
+        kept = seeds | stored[1] if fixed is None else {}
+        if (fixed, kept) != stored or not (self.root / SEEDS).exists():
+            write_whole(self.root / SEEDS, json.dumps({"fixed": fixed, "by_work": kept}).encode())
+        return seeds | kept
+
+    def load(self, student: str, fingerprint: str) -> list[Report] | None:
+        """A student's stored reports, if they are all there and still hold."""
+        with suppress(OSError, ValueError, KeyError, TypeError):
+            done = json.loads((self.root / student / DONE).read_bytes())
+            paths = [self.root / name for name in _files(student, done["exercises"])]
+            if done["fingerprint"] == fingerprint and all(map(Path.exists, paths)):
+                return [_read(path) for path in paths if path.suffix == ".json"]
+        return None
+
+    def store(self, student: str, fingerprint: str, reports: list[Report]) -> None:
+        folder = self.root / student
+        folder.mkdir(exist_ok=True)
+        (folder / DONE).unlink(missing_ok=True)
+        for report in reports:
+            self.present(student, report)
+        # Reports on earlier work must not pass for reports on this.
+        names = [report.exercise for report in reports]
+        for name in filter(self.files.is_ours, set(_files(student)) - {*_files(student, names)}):
+            self.files.set_aside(name)
+        if all(report.status != "grader_error" for report in reports):
+            done = {"fingerprint": fingerprint, "exercises": names}
+            write_whole(folder / DONE, json.dumps(done).encode())
+
+    def present(self, student: str, report: Report, remarks: Sequence[str] = ()) -> None:
+        """Write a report in each format, unless it is there. `remarks` are for people alone."""
+        data, plain, page = _files(student, [report.exercise])
+        contents = {data: report.to_json(), plain: text.render(report, remarks)}
+        if (self.root / page).exists() and all(
+            (path := self.root / name).exists() and path.read_bytes() == content.encode()
+            for name, content in contents.items()
+        ):
+            return
+        # The page is slow to draw, so it is written first, and the others vouch for it.
+        for name, content in {page: html.render(report, remarks), **contents}.items():
+            self.files.write(name, content)
+
+    def _stored_seeds(self) -> tuple[int | None, dict[str, int]]:
+        """The one seed for all work, if there is one, and otherwise each work's own."""
+        path = self.root / SEEDS
+        if not path.exists():
+            return next((report.seed for _, report in self._reports()), None), {}
+        try:
+            fields = json.loads(path.read_bytes())
+            return fields["fixed"], fields["by_work"]
+        except (ValueError, KeyError, TypeError):
+            raise Refusal(f"{path} is damaged. Delete it to use the reports' seed.") from None
+
+    def _reports(self) -> Iterator[tuple[Path, Report]]:
+        for name in (*exercises(), UNKNOWN_EXERCISE):
+            for path in sorted(self.root.glob(f"*/{name}.json")):
+                with suppress(OSError, ValueError, KeyError, TypeError):
+                    if (report := _read(path)).fingerprint:
+                        yield path, report
 
 
-def store(folder: Path, fingerprint: str, reports: list[Report]) -> None:
-    folder.mkdir(exist_ok=True)
-    (folder / DONE).unlink(missing_ok=True)
-    for report in reports:
-        present(folder, report)
-    if any(report.status == "grader_error" for report in reports):
-        return  # so that the next run tries again
-
-    exercises = [report.exercise for report in reports]
-    for file in sorted(folder.glob("*.json")):
-        if file.stem not in exercises:
-            _set_aside(*(file.with_suffix(suffix) for suffix in FORMATS))
-    write(folder / DONE, json.dumps({"fingerprint": fingerprint, "exercises": exercises}))
+def _files(student: str, names: Iterable[str] | None = None) -> list[str]:
+    """Those that hold reports on these exercises, or on any."""
+    names = (*exercises(), UNKNOWN_EXERCISE) if names is None else names
+    return [f"{student}/{name}{suffix}" for name in names for suffix in FORMATS]
 
 
-def present(folder: Path, report: Report, remarks: Sequence[str] = ()) -> None:
-    """Write a report in each format, unless it is there already. `remarks` are for people alone."""
-    data, plain, page = (folder / f"{report.exercise}{suffix}" for suffix in FORMATS)
-    contents = {data: report.to_json(), plain: text.render(report, remarks)}
-    if page.exists() and all(
-        p.exists() and p.read_bytes() == c.encode() for p, c in contents.items()
-    ):
-        return
-    # The page is slow to draw, so it is written first, and the others vouch for it.
-    for path, content in {page: html.render(report, remarks), **contents}.items():
-        write(path, content)
-
-
-def _set_aside(*files: Path) -> None:
-    """Keep the reports on work that is no longer in the submission."""
-    for file in filter(Path.exists, files):
-        (file.parent / "superseded").mkdir(exist_ok=True)
-        file.replace(file.parent / "superseded" / file.name)
-
-
-def write(path: Path, content: str | bytes) -> None:
-    # The folder is locked, so a fixed name is safe, and the next run clears up after a crash.
-    partial = path.with_name(".partial")
-    try:
-        with partial.open("wb") as file:
-            file.write(content.encode() if isinstance(content, str) else content)
-            file.flush()
-            os.fsync(file.fileno())
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
+def _read(path: Path) -> Report:
+    return Report.from_json(path.read_text(encoding="utf-8"))

@@ -19,7 +19,8 @@ from bayesgrade.submission.files import (
     is_named_as_code,
 )
 
-MOODLE = re.compile(r"((.*)_(\d+)_assignsubmission_)(?:file|onlinetext)_?(.*)", re.S)
+# The default group has no number.
+MOODLE = re.compile(r"((.*?)(?:_(\d+))?_assignsubmission_)(?:file|onlinetext)_?(.*)", re.S)
 # Names may hold digits too, but an id of three digits or more is the likelier reading.
 CANVAS = [
     re.compile(rf"((.*?)_(?:LATE_)?({n})_({n})_|(.*?)_(?:LATE_)?({n})_(?=text|link))(.+)", re.S)
@@ -142,7 +143,7 @@ def _from_canvas(entry: _Entry) -> Student | None:
 def _from_moodle(entry: _Entry) -> Student | None:
     if not (match := MOODLE.fullmatch(entry.name)):
         return None
-    prefix, name, participant, file = match.groups()
+    prefix, name, participant, file = match.groups("")
     parts = _named(entry, file)
     return Student(
         _key(name, participant), name, "moodle", participant, False, f"{prefix}file_", parts

@@ -20,12 +20,12 @@ from queue import SimpleQueue
 from time import sleep
 from typing import Any, Protocol, TypeVar
 
+from bayesgrade import limits
 from bayesgrade.classroom import jobs
 from bayesgrade.classroom.jobs import Job, Setup
 from bayesgrade.failure import Refusal
 from bayesgrade.report import Report
 
-TRIES = 3
 Key = TypeVar("Key")
 
 
@@ -66,7 +66,7 @@ def run_all(
         for future in wait(running, timeout=1, return_when=FIRST_COMPLETED).done:
             key, job, tries = running.pop(future)
             reports = jobs.reports_of(future, job.settings)
-            if reports[0].status == "grader_error" and tries < TRIES:
+            if reports[0].status == "grader_error" and tries < limits.TRIES:
                 waiting.append((key, job, tries + 1))
             else:
                 yield key, reports
@@ -85,7 +85,8 @@ class LocalWorkers:
             self._idle.put(self._pool())
         try:
             for ready in [self._threads.submit(self._run, jobs.get_ready) for _ in range(count)]:
-                ready.result()
+                with suppress(BrokenProcessPool):  # its place is taken by a new one
+                    ready.result()
         except BaseException:
             self.close()
             raise

@@ -10,8 +10,13 @@ def render(report: Report) -> str:
     remarks = [*report.notes, *map(text.render_task, report.pasted)]
     remarks += [f"For staff to look at: {r}" for r in report.review if r not in report.notes]
     results: dict[str, object] = {"output": "\n".join(remarks), "output_format": "text"}
-    # Work that could not be graded has no score at all, so that it is not recorded as 0.
-    if report.score is not None:
+    if report.score is None:
+        # Gradescope shows a reason only if there is some score, so unreadable work gets one entry
+        # that is worth nothing. Our own failure gets none, and stays an error for staff to rerun.
+        entry = {"name": "Not graded", "status": "failed", "visibility": "visible"}
+        points = {"score": 0, "max_score": 0} if report.status == "unreadable" else {}
+        results["tests"] = [entry | results | points]
+    else:
         results["score"] = report.score
         results["tests"] = [
             {

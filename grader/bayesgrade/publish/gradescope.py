@@ -3,18 +3,24 @@
 import zipfile
 from pathlib import Path
 
-from bayesgrade.publish.packaging import STAFF_ONLY, checker, package, template
+from bayesgrade.checks import exercises
+from bayesgrade.publish.packaging import checker, reference, template
 
 
 def write_bundle(path: Path, exercise: str, seed: int, time_factor: float) -> None:
-    options = f"--exercise {exercise} --seed {seed} --time-factor {time_factor:g}"
+    options = f"--exercise {exercise} --time-factor {time_factor:g}"
     scripts = {
         "setup.sh": template("setup.sh"),
         "run_autograder": template("run_autograder", options=options),
     }
-    # Only the checker is installed. The reference stays in a folder that is closed to students.
-    contents = {f"checker/{name}": data for name, data in checker(STAFF_ONLY).items()}
-    contents |= {f"private/{name}": data for name, data in package("bayesgrade_reference").items()}
+    # Only the checker is installed. The rest stays in a folder that is closed to students.
+    # It knows every exercise, so that it can pick the right file from a whole folder.
+    public, private = (
+        checker(exercises(), with_sandbox=True),
+        reference() | {"secret": b"%d" % seed},
+    )
+    contents = {f"checker/{name}": data for name, data in public.items()}
+    contents |= {f"private/{name}": data for name, data in private.items()}
     with zipfile.ZipFile(path, "x") as bundle:
         for name, data in (scripts | contents).items():
             entry = zipfile.ZipInfo(name)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from bayesgrade.course import course_folder
 from bayesgrade.publish import notebooks, packaging
-from bayesgrade.publish.packaging import LINUX_ONLY, STAFF_ONLY, Files, template
+from bayesgrade.publish.packaging import Files, template
 from bayesgrade.publish.table import read_supernovae
 
 
@@ -15,7 +15,7 @@ def write_handout(folder: Path, exercises: list[str], table: Path | None) -> Non
 
 def handout_files(exercises: list[str], table: Path | None, url: str | None = None) -> Files:
     """With the `url` of an exercise service, the handout says how to submit there."""
-    contents = packaging.checker([*STAFF_ONLY, *LINUX_ONLY], also=["pytest"]) | data_files(table)
+    contents = packaging.checker(exercises, with_sandbox=False, also=["pytest"]) | data_files(table)
     for name in exercises:
         starter = notebooks.starter(name, own_table=table is not None)
         contents[f"{name}.ipynb"] = notebooks.as_notebook(starter).encode()

@@ -3,6 +3,7 @@
 import importlib
 import os
 import pickle
+import signal
 import sys
 import threading
 from collections.abc import Callable
@@ -12,7 +13,7 @@ from typing import Any
 import psutil
 
 from bayesgrade.failure import Unreadable
-from bayesgrade.sandbox import wire
+from bayesgrade.sandbox import scratch, wire
 from bayesgrade.sandbox.patches import Patched
 from bayesgrade.sandbox.proof import probe
 from bayesgrade.sandbox.stand_ins import NoAnswer, stand_in
@@ -46,7 +47,7 @@ class Conversation:
                 case ["call", *arguments]:
                     self.call(*arguments)
                 case ["ping"]:
-                    self.send("pong")
+                    self.send("pong", os.getpid())
                 case ["probe", *arguments]:
                     self.send("probed", probe(*arguments))
                 case ["outline", *arguments]:
@@ -78,8 +79,14 @@ class Conversation:
         stand_ins = {spec[0]: stand_in(self.ask, *spec) for spec in request["stand_ins"]}
         supervision = Supervision(stand_ins, request["skipped"], announce)
         reading = self.source.reading(*request["reading"])
-        self.loader = Loader(self.source, reading, request["data"], supervision)
-        self.send("loaded", *self.loader.load(request["graded"]))
+        try:
+            self.loader = Loader(self.source, reading, request["data"], supervision)
+        except OSError as error:
+            if error.errno not in scratch.DISK_ERRORS:
+                raise
+            self.send("no room", error.strerror)
+        else:
+            self.send("loaded", *self.loader.load(request["graded"]))
 
     def call(self, name: str, arguments: list[object], seed: int) -> None:
         printed, originals = surroundings.reset(seed), copied(arguments)
@@ -126,6 +133,8 @@ def _with_tuples(value: object) -> object:
 def prepare() -> None:
     """All that can be done once, for every child."""
     surroundings.install()
+    # As a KeyboardInterrupt, it would seem to be the student's own exception.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
     # Requests hold a Target, and a confined child could not read this package to find it.
     importlib.import_module("bayesgrade.target")
 
@@ -143,20 +152,21 @@ def serve(requests: int, replies: int) -> None:
         Conversation(requests, replies).listen()
 
 
-def _end_with_parent() -> None:
+def _end_with(grader: int) -> None:
     with suppress(psutil.Error):
-        psutil.Process(os.getppid()).wait()
+        psutil.Process(grader).wait()
     os._exit(1)
 
 
 if __name__ == "__main__":
-    pipes = os.dup(sys.stdin.fileno()), os.dup(sys.stdout.fileno())
-    # A confined child is killed with its parent. This one has to see to that itself.
-    threading.Thread(target=_end_with_parent, daemon=True).start()
+    pipes, grader = (os.dup(sys.stdin.fileno()), os.dup(sys.stdout.fileno())), int(sys.argv[1])
     prepare()
     detach()
-    if "limited" in sys.argv:
-        from bayesgrade.sandbox.rations import ration
+    if "filtered" in sys.argv:
+        from bayesgrade.sandbox.confine import call_filter, confine
 
-        ration(threads_too=True)
+        confine(None, call_filter(), grader)
+    else:
+        # A confined child is killed with its parent. This one has to see to that itself.
+        threading.Thread(target=_end_with, args=[grader], daemon=True).start()
     serve(*pipes)

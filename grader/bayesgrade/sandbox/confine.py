@@ -5,6 +5,7 @@ import errno
 import fcntl
 import mmap
 import os
+import resource
 import signal
 import site
 import sys
@@ -15,11 +16,12 @@ from importlib.util import find_spec
 from pathlib import Path
 
 import landlockpy
+import psutil
 import pyseccomp
 from landlockpy import AccessFS, Scope
 from pyseccomp import ALLOW, EQ, ERRNO, MASKED_EQ, Arg
 
-from bayesgrade.sandbox.rations import ration
+from bayesgrade import limits
 
 OWN_PACKAGES = ("bayesgrade", "bayesgrade_reference")
 SYSTEM_LIBRARIES = ("/lib", "/lib64", "/usr/lib", "/usr/lib64", "/usr/local/lib")
@@ -44,6 +46,8 @@ HARMLESS_CALLS = """
     clock_gettime clock_getres gettimeofday time times getrusage getrandom getrlimit
     getpid gettid getppid getuid geteuid getgid getegid uname sysinfo
 """
+# Not those that end or stop a process from outside, so a child cannot pose as the machine.
+OWN_SIGNALS = (0, signal.SIGABRT, signal.SIGALRM, signal.SIGSEGV, signal.SIGUSR1, signal.SIGUSR2)
 libc = ctypes.CDLL(None, use_errno=True)
 CLONE_THREAD = 0x10000
 PR_SET_PDEATHSIG = 1
@@ -106,8 +110,11 @@ def _all_but(roots: set[Path], hidden: set[Path]) -> Iterator[tuple[Path, Access
             yield path, READ if path.is_dir() else AccessFS.READ_FILE
 
 
-def confine(rules: landlockpy.Ruleset, calls: pyseccomp.SyscallFilter, parent: int) -> None:
-    """Confine this process for good. It must have only one thread."""
+def confine(rules: landlockpy.Ruleset | None, calls: pyseccomp.SyscallFilter, parent: int) -> None:
+    """Confine this process for good. It must have only one thread.
+
+    With no `rules`, its files are whatever its user may open.
+    """
     # Root keeps its user, whose home may hold Python itself, but loses every privilege.
     header, nothing = (ctypes.c_uint32 * 2)(CAPABILITY_VERSION, 0), (ctypes.c_uint32 * 6)()
     if libc.capset(header, nothing) or libc.prctl(PR_SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0):
@@ -115,12 +122,26 @@ def confine(rules: landlockpy.Ruleset, calls: pyseccomp.SyscallFilter, parent: i
     if os.getppid() != parent:
         raise OSError("the grader has gone")
 
-    ration()
-    for name in ("kill", "tgkill"):
-        calls.add_rule(ALLOW, name, Arg(0, EQ, os.getpid()))
-    rules.restrict()
-    rules.close()
+    _ration()
+    for number in OWN_SIGNALS:
+        for name, place in [("kill", 1), ("tgkill", 2)]:
+            calls.add_rule(ALLOW, name, Arg(0, EQ, os.getpid()), Arg(place, EQ, number))
+    if rules:
+        rules.restrict()
+        rules.close()
     calls.load()
+
+
+def _ration() -> None:
+    for kind, most in [
+        (resource.RLIMIT_AS, psutil.Process().memory_info().vms + limits.MEMORY),
+        (resource.RLIMIT_FSIZE, limits.DISK),
+        (resource.RLIMIT_NOFILE, limits.OPEN_FILES),
+        (resource.RLIMIT_CORE, 0),
+    ]:
+        _, hard = resource.getrlimit(kind)
+        limit = most if hard == resource.RLIM_INFINITY else min(most, hard)
+        resource.setrlimit(kind, (limit, limit))
 
 
 def call_filter() -> pyseccomp.SyscallFilter:
@@ -142,7 +163,10 @@ def call_filter() -> pyseccomp.SyscallFilter:
     # clone3 hides its flags behind a pointer. Told that it is missing, libc uses clone.
     allow("clone3", action=ERRNO(errno.ENOSYS))
     allow("clone", Arg(0, MASKED_EQ, CLONE_THREAD, CLONE_THREAD))
-    allow("prlimit64", Arg(0, EQ, 0))
+    # Any limit may be read. Setting the one on CPU time would be a way to be killed.
+    allow("prlimit64", Arg(0, EQ, 0), Arg(2, EQ, 0))
+    for kind in (resource.RLIMIT_STACK, resource.RLIMIT_AS):
+        allow("prlimit64", Arg(0, EQ, 0), Arg(1, EQ, kind))
     for command in ("F_GETFD", "F_SETFD", "F_GETFL", "F_DUPFD", "F_DUPFD_CLOEXEC"):
         allow("fcntl", Arg(1, EQ, getattr(fcntl, command)))
     for request in (termios.TCGETS, termios.TIOCGWINSZ, termios.FIOCLEX, termios.FIONCLEX):

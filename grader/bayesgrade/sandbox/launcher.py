@@ -1,8 +1,8 @@
 """Starting children: confined where the system allows it, and otherwise plain subprocesses."""
 
 import os
+import pickle
 import shutil
-import signal
 import site
 import socket
 import subprocess
@@ -14,8 +14,9 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, Protocol
 
-from bayesgrade.failure import NoSandbox, Refusal
-from bayesgrade.sandbox.process import Child
+from bayesgrade.failure import MachineFault, NoSandbox, Refusal
+from bayesgrade.sandbox import wire
+from bayesgrade.sandbox.process import KILL, Child
 from bayesgrade.sandbox.proof import prove
 from bayesgrade.sandbox.server import NUMBER, PLAIN, READY, WITH_SAMPLERS
 
@@ -56,7 +57,8 @@ class Sandbox:
             )
         try:
             if (greeting := self._control.recv(1000)) != READY:
-                raise NoSandbox(greeting.decode()) if greeting else Refusal("the sandbox crashed")
+                crash = MachineFault("the sandbox stopped as it was starting")
+                raise NoSandbox(greeting.decode()) if greeting else crash
             prove(self.start)
         except BaseException:
             self.close()
@@ -84,6 +86,7 @@ class Sandbox:
     def close(self) -> None:
         self._control.close()
         self._server.wait()
+        shutil.rmtree(self._folder, ignore_errors=True)  # if the server was killed
 
     def _end(self) -> int:
         self._control.send(b"-")
@@ -99,7 +102,8 @@ class Sandbox:
 class Unconfined:
     """Keeps student code out of the grader's process and to its time limits.
 
-    As another `user`, which needs root, it cannot reach files that are closed to that user.
+    As another `user`, which needs root on Linux, it cannot reach files that are closed to that
+    user. It also gets the sandbox's limits and its filter of system calls, and so has no network.
     """
 
     confined = False
@@ -118,7 +122,7 @@ class Unconfined:
         # The handout's copy of this package need not be installed.
         paths = [*filter(None, [environment.get("PYTHONPATH")]), str(Path(__file__).parents[2])]
         process = subprocess.Popen(
-            [*_python("child"), *["limited"] * bool(self._user)],
+            [*_python("child"), str(os.getpid()), *["filtered"] * bool(self._user)],
             env=environment | {"PYTHONPATH": os.pathsep.join(paths)},
             cwd=folder,
             stdin=subprocess.PIPE,
@@ -128,17 +132,24 @@ class Unconfined:
         assert process.stdin is not None
         assert process.stdout is not None
 
-        def end() -> int:
-            if self._user:
-                with suppress(ProcessLookupError):
-                    os.killpg(process.pid, signal.SIGKILL)
+        # Its imports are not the student's time. And in a Windows venv, the process that we
+        # started is only a redirector, so the child says which one it is.
+        try:
+            process.stdin.write(pickle.dumps(["ping"]))
+            process.stdin.flush()
+            _, pid = wire.receive(process.stdout.read)
+        except (EOFError, OSError, wire.Junk):
             process.kill()
+            process.communicate()
+            raise MachineFault("Python stopped as it was starting") from None
+
+        def end() -> int:
+            if process.poll() is None:
+                with suppress(OSError):
+                    os.kill(pid, KILL)
             return process.wait()
 
-        child = Child(process.pid, process.stdin, process.stdout, folder, end)
-        child.send("ping")
-        child.receive()  # so that the time spent on imports is not the student's
-        return child
+        return Child(pid, process.stdin, process.stdout, folder, end)
 
     def close(self) -> None:
         shutil.rmtree(self._folder, ignore_errors=True)

@@ -1,10 +1,26 @@
 """The child's one writable folder, which it may have made as awkward as it can."""
 
+import errno
 import os
+import tempfile
 import uuid
 from pathlib import Path
 
 from bayesgrade import limits
+from bayesgrade.failure import MachineFault
+
+DISK_ERRORS = (errno.ENOSPC, errno.EDQUOT, errno.EROFS, errno.EIO)
+
+
+def disk_fault(folder: Path) -> MachineFault | None:
+    """Only a write shows it: the free space that the system reports knows nothing of quotas."""
+    try:
+        with tempfile.TemporaryFile(dir=folder) as file:
+            file.write(bytes(2**15))
+    except OSError as error:
+        if error.errno in DISK_ERRORS:
+            return MachineFault(f"its temporary folder cannot be written to ({error.strerror})")
+    return None
 
 
 def is_overfull(folder: Path) -> bool:

@@ -1,7 +1,7 @@
 """A student's functions, loaded in a child and offered to the engine as if they were here."""
 
 import time
-import zlib
+from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -11,11 +11,12 @@ from types import SimpleNamespace
 import numpy as np
 
 from bayesgrade import limits
-from bayesgrade.failure import Failure, Raised, TooSlow
+from bayesgrade.failure import Failure, MachineFault, Raised, TooSlow
 from bayesgrade.report import printable
+from bayesgrade.sandbox.budget import Budget
 from bayesgrade.sandbox.process import Child
 from bayesgrade.sandbox.wire import Callback, Message
-from bayesgrade.settings import Settings
+from bayesgrade.settings import Settings, derived
 from bayesgrade.task import Exercise, Functions, Task
 from bayesgrade.values import Array, as_array, plain
 from bayesgrade.work import Setup, Work
@@ -58,7 +59,9 @@ class Session(Work):
         """By whether the reading is a first one."""
         self._missing: dict[str, Failure] = {}
         self._troubles: dict[str, Failure] = {}
-        self._calls, self._seconds_used, self._printed = 0, 0.0, ""
+        self._calls, self._seconds_used, self._bytes_kept, self._printed = 0, 0.0, 0, ""
+        self._budget = Budget(exercise.seconds() * settings.time_factor)
+        self._slow_runs: Counter[str] = Counter()
 
     def readings(self, task: Task) -> int:
         return self._description(task).readings
@@ -69,15 +72,21 @@ class Session(Work):
     def is_placeholder(self, task: Task) -> bool:
         return self._description(task).is_placeholder
 
+    def is_out_of_time(self) -> bool:
+        return self._budget.left() <= 0
+
     def printed(self) -> str:
         return self._printed if self._settings.self_check else ""
 
     @contextmanager
     def open(self, task: Task, setup: Setup) -> Iterator[Functions]:
+        if self._slow_runs[task.name] >= limits.SLOW_RUNS:
+            raise TooSlow("It was too slow each time that it was tried.")
         old, new = (self._description(t).first_reading for t in (self._task, task))
         if old != new or not setup == self._setup == Setup():
             self.close()
         self._task, self._setup, self._calls, self._seconds_used = task, setup, 0, 0.0
+        self._bytes_kept = 0
         self._loaded()
         self._require(task.name)
         try:
@@ -87,6 +96,7 @@ class Session(Work):
         except Failure as failure:
             # Whatever the failure left behind must not reach the next task.
             self.close()
+            self._slow_runs[task.name] += failure.status == "too_slow"
             trouble = self._troubles.get(task.name) or Failure("")
             failure.remarks += filter(None, [trouble.message, self._description(task).remark])
             failure.review = failure.review or trouble.review
@@ -110,22 +120,37 @@ class Session(Work):
         self._calls, self._printed = self._calls + 1, ""
         child = self._loaded()
         self._require(task.name)
-        one_call = task.seconds * self._settings.time_factor
-        all_calls = limits.CALLS_PER_TASK * graded.seconds * self._settings.time_factor
+        # A task that has looped once will probably loop again. It is flagged whatever happens.
+        share = limits.SHARE_AFTER_SLOW_RUN if self._slow_runs[graded.name] else 1
+        one_call = task.seconds * self._settings.time_factor * share
+        all_calls = limits.CALLS_PER_TASK * graded.seconds * self._settings.time_factor * share
         if one_call <= all_calls - self._seconds_used:
-            child.allow(one_call, _too_slow("The call", one_call))
+            self._allow(child, one_call, _too_slow("The call", one_call))
         else:
-            child.allow(all_calls - self._seconds_used, _too_slow("This task's calls", all_calls))
+            left = all_calls - self._seconds_used
+            self._allow(child, left, _too_slow("This task's calls", all_calls))
 
         # A NumPy scalar would give nan where the student's own numbers raise an error.
         sent = [float(a) if isinstance(a, float) else a for a in arguments]
-        chance = zlib.crc32(f"{self._settings.seed} {graded.name} {self._calls}".encode())
         started = child.clock()
-        child.send("call", task.name, sent, chance)
+        child.send("call", task.name, sent, self._chance(graded.name, self._calls))
         try:
-            return self._returned(child, arguments)
+            value = self._returned(child, arguments)
         finally:
             self._seconds_used += max(child.clock() - started, 0)
+        # The checks keep each answer, outside the child's limit on memory.
+        self._bytes_kept += child.last_size
+        if self._bytes_kept > limits.RETURNED:
+            excess = f"returned more than the limit of {limits.RETURNED // limits.MB} MB in all"
+            raise Failure(f"This task's calls {excess}.", review=f"its calls {excess}")
+        return value
+
+    def _allow(self, child: Child, seconds: float, excess: str) -> None:
+        child.allow(*min((seconds, excess), (self._budget.left(), self._budget.excess)))
+
+    def _chance(self, *occasion: object) -> int:
+        """A seed for the student's random numbers. The child never has the checks' own."""
+        return derived(self._settings.seed, *occasion) % 2**32
 
     def _returned(self, child: Child, arguments: tuple[object, ...]) -> object:
         match self._reply(child):
@@ -165,7 +190,7 @@ class Session(Work):
                 child.send("callback", number, points)
                 if not failures:
                     return _numeric(self._returned(child, ()))
-            except TypeError:
+            except (TypeError, MachineFault):  # the child raises its fault again, when next used
                 pass
             except Failure as failure:
                 child.close()
@@ -191,10 +216,13 @@ class Session(Work):
         return answer
 
     def _loaded(self) -> Child:
+        self._budget.require()
         while self._child is None or self._child.status is not None:
+            self._budget.require()
             if failure := self._cannot_load.get(not self._setup.reading):
                 raise Failure(failure.message, failure.status, "the file could not be loaded")
             self._child = self._start()
+            self._budget.charge_for(self._child)
             self._load(self._child)
         return self._child
 
@@ -206,7 +234,7 @@ class Session(Work):
             for seconds in (limits.STATEMENT_SECONDS, limits.LOADING_SECONDS)
         )
         deadline = child.clock() + whole
-        child.allow(whole, _too_slow("Loading the file", whole))
+        self._allow(child, whole, _too_slow("Loading the file", whole))
         request = {
             "reading": (self._task.name, self._setup.reading),
             "data": self._files.data,
@@ -217,7 +245,7 @@ class Session(Work):
                 if t.name in self._setup.stand_ins
             ],
             "skipped": self._skipped,
-            "seed": self._settings.seed,
+            "seed": self._chance("loading"),
         }
         running = None
         try:
@@ -230,7 +258,10 @@ class Session(Work):
                 match self._reply(child):
                     case ["running", str(place)]:
                         running = place[:300]
-                        child.allow(min(each, deadline - child.clock()), _too_slow("It", each))
+                        seconds = min(each, deadline - child.clock())
+                        self._allow(child, seconds, _too_slow("It", each))
+                    case ["no room", str(why)] if running is None:  # so it is not the student's
+                        raise MachineFault(f"its temporary folder cannot be written to ({why})")
                     case ["loaded", list(notes), dict(missing), dict(troubles)]:
                         self.notes = self.notes or [printable(str(n), 300) for n in notes[:10]]
                         self._missing = _failures(child, missing)

@@ -1,7 +1,8 @@
+import sys
 from collections.abc import Callable
 
 from django.db import OperationalError
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.utils import timezone
 from django.utils.cache import add_never_cache_headers
 
@@ -34,7 +35,20 @@ def _answer(inner: Handler, request: HttpRequest) -> HttpResponse:
     try:
         zone = Course.get().zone()
     except OperationalError:
-        text = "The service cannot reach its database. Nothing was stored, so try again soon."
-        return HttpResponse(text, "text/plain", 503)
+        return _unavailable(request)
     with timezone.override(zone):
         return inner(request)
+
+
+def server_error(request: HttpRequest) -> HttpResponse:
+    """Django calls this while it handles an exception. It must not need the database."""
+    if isinstance(sys.exception(), OperationalError | OSError):
+        return _unavailable(request)
+    return HttpResponse("The service has a fault, which is in its log.", "text/plain", 500)
+
+
+def _unavailable(request: HttpRequest) -> HttpResponse:
+    text = "The service cannot use its database or disk. Nothing was stored, so try again soon."
+    if request.path.startswith("/api/"):
+        return JsonResponse({"error": text}, status=503)
+    return HttpResponse(text, "text/plain", 503)

@@ -12,8 +12,8 @@ from jinja2 import ChoiceLoader, Environment, PackageLoader
 
 from bayesgrade import limits
 from bayesgrade.classroom.policy import tidy
+from bayesgrade.course import starter_title
 from bayesgrade.feedback.html import new_environment
-from bayesgrade.service import reading
 from bayesgrade.service.models import Course
 
 
@@ -21,7 +21,7 @@ def environment(**options: Any) -> Environment:
     """The site's own `page.html` comes first, so the reports' templates get its frame."""
     loaders = [PackageLoader("bayesgrade.service", "jinja2"), PackageLoader("bayesgrade.feedback")]
     jinja = new_environment(ChoiceLoader(loaders))
-    jinja.filters |= {"when": when, "tidy": tidy, "heading": reading.title}
+    jinja.filters |= {"when": when, "tidy": tidy, "heading": starter_title}
     jinja.globals |= {"url": lambda name, *args: reverse(name, args=args), "limits": limits}
     return jinja
 

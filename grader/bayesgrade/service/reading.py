@@ -10,20 +10,11 @@ from markdown_it import MarkdownIt
 from markupsafe import Markup
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 
-from bayesgrade.course import starter_text
-
 
 @dataclass(frozen=True)
 class Cell:
     kind: Literal["prose", "code", "figure"]
     content: str
-
-
-@cache
-def title(exercise: str) -> str:
-    return (
-        match[1] if (match := re.search(r"^# # (.+)", starter_text(exercise), re.M)) else exercise
-    )
 
 
 @cache

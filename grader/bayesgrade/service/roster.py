@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 
 from django.contrib.auth.models import User
@@ -23,7 +24,10 @@ def import_roster(path: Path) -> tuple[int, int]:
     """How many were added, and how many were known already. Nobody is changed or removed."""
     known = {user.username.casefold(): user for user in User.objects.all()}
     listed: dict[str, User] = {}
-    for place, user in _students(path):
+    students = list(islice(_students(path), MOST + 1))
+    if len(students) > MOST:
+        raise Refusal(f"{path} has more than the limit of {MOST} rows.")
+    for place, user in students:
         if fault := first_fault(user, exclude=["password"]):
             raise Refusal(f"{path}, row {place}, {getattr(user, fault[0])!r}: {fault[1]}")
         # Canvas lists a student once for each section.
@@ -46,8 +50,6 @@ def import_roster(path: Path) -> tuple[int, int]:
 
 def _students(path: Path) -> Iterator[tuple[int, User]]:
     rows = [[printable(" ".join(cell.split())) for cell in row] for row in read_rows(path)]
-    if sum(map(any, rows)) > MOST:
-        raise Refusal(f"{path} has more than the limit of {MOST} rows.")
     headers = [[re.sub(r"[\W_]", "", cell.casefold()) for cell in row] for row in rows[:10]]
     start = next((i for i, row in enumerate(headers) if not {*LOGINS}.isdisjoint(row)), None)
     if start is None:

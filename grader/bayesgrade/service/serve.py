@@ -26,7 +26,6 @@ from bayesgrade.classroom.workers import Workers, open_workers
 from bayesgrade.client import LOOPBACK
 from bayesgrade.failure import Refusal
 from bayesgrade.service.home import furnish, home
-from bayesgrade.settings import Settings
 
 log = logging.getLogger(__name__)
 
@@ -50,7 +49,7 @@ def serve(options: argparse.Namespace) -> None:
         connect = partial(open_workers, Setup(True, (site.HOME,)), options.jobs, options.scheduler)
         workers = connect()
         _answer_requests(listener, options.host)
-        _grade_for_ever(workers, connect, Settings(options.seed, options.time_factor))
+        _grade_for_ever(workers, connect, options.seed, options.time_factor)
 
 
 def _pass_to_django(options: argparse.Namespace) -> None:
@@ -104,7 +103,7 @@ def _answer_requests(listener: socket.socket, host: str) -> None:
 
 
 def _grade_for_ever(
-    workers: Workers | None, connect: Callable[[], Workers], settings: Settings
+    workers: Workers | None, connect: Callable[[], Workers], seed: int | None, time_factor: float
 ) -> NoReturn:
     """Uploads are still taken while the cluster is away, and graded when it is back."""
     from bayesgrade.service.dispatch import Dispatcher
@@ -113,7 +112,7 @@ def _grade_for_ever(
     while True:
         try:
             with closing(workers or connect()) as connected:
-                dispatcher = Dispatcher(connected, settings)
+                dispatcher = Dispatcher(connected, seed, time_factor)
                 try:
                     while True:
                         news.clear()

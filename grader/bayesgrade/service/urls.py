@@ -4,10 +4,11 @@ from django.contrib import admin
 from django.contrib.auth.views import LogoutView
 from django.urls import path
 
-from bayesgrade.service import pages
+from bayesgrade.service import middleware, pages
 from bayesgrade.service.views import accounts, api, staff, students
 
 handler403, handler404 = pages.forbidden, pages.not_found
+handler500 = middleware.server_error
 
 FOR_STAFF: list[tuple[str, staff.View, str]] = [
     ("", staff.overview, "class"),

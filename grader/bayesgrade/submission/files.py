@@ -9,6 +9,7 @@ import zlib
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import lru_cache, partial
+from itertools import accumulate
 from pathlib import Path, PurePosixPath
 
 import ftfy
@@ -23,6 +24,7 @@ LITTER = {
 }  # fmt: skip
 # Students hand in the whole handout, with its copy of this package.
 CHECKER_MARK = "sandbox/stand_ins.py"
+DEEPEST_CHECKER = 20
 CODE = {".py", ".ipynb"}
 DATA = {".csv", ".tsv", ".txt", ".dat", ".json", ".npy", ".npz", ".pkl", ".fits"}
 # Browsers and editors save code under these too.
@@ -55,6 +57,7 @@ class Folder:
     room: int = field(default_factory=lambda: limits.FOLDER_SIZE)
     _count: int = 0
     _size: int = 0
+    _entries: int = 0
 
     def digest(self) -> str:
         digest = hashlib.sha256(ascii((self.ignored, self.refused)).encode())
@@ -108,6 +111,11 @@ class Folder:
         if depth > limits.ZIP_DEPTH:
             self.refused[name] = f"zips are nested more than {limits.ZIP_DEPTH} deep"
             return
+        # Each entry's record starts so. To count them is far quicker than to read them.
+        self._entries += content.getvalue().count(b"PK\1\2")
+        if self._entries > limits.ZIP_ENTRIES:
+            self.refused[name] = f"the zip has more than the limit of {limits.ZIP_ENTRIES} entries"
+            return
         try:
             with zipfile.ZipFile(content) as archive:
                 entries = sorted(archive.infolist(), key=lambda entry: entry.filename)
@@ -121,10 +129,12 @@ class Folder:
         self, archive: zipfile.ZipFile, entries: list[tuple[str, zipfile.ZipInfo]], depth: int
     ) -> None:
         marks = [name for name, _ in entries if name.endswith(f"/{CHECKER_MARK}")]
-        checkers = tuple(mark.removesuffix(CHECKER_MARK) for mark in marks)
+        checkers = {mark.removesuffix(f"/{CHECKER_MARK}") for mark in marks}
         for name, entry in entries:
-            is_spare = name.startswith(checkers) or any(map(is_litter, name.split("/")))
-            if entry_parts(entry) and not entry.is_dir() and not is_spare:
+            parts = name.split("/")
+            folders = accumulate(parts[:DEEPEST_CHECKER], "{}/{}".format)
+            is_spare = any(map(is_litter, parts)) or not checkers.isdisjoint(folders)
+            if not is_spare and not entry.is_dir() and entry_parts(entry):
                 self._add(name, entry.file_size, partial(_unpack, archive, entry), depth)
 
     def _count_one(self) -> None:
@@ -213,7 +223,7 @@ def read_with_neighbours(path: Path) -> tuple[Folder, list[str]]:
 def entry_parts(entry: zipfile.ZipInfo) -> list[str]:
     """Its path, with nothing that could lead out of a folder."""
     name = entry.filename
-    if not entry.flag_bits & 0x800:  # many tools write UTF-8 without saying so
+    if not (entry.flag_bits & 0x800 or name.isascii()):  # many tools write UTF-8 without saying so
         name = ftfy.fix_encoding(name)
     return [part for part in re.split(r"[/\\]", name) if part.strip(".")]
 

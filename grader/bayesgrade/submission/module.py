@@ -56,19 +56,20 @@ class Module:
         """The statements that hung or crashed, each with its cause."""
         self._graded = graded
         self._mishaps: dict[Statement, Problem] = {}
+        self._waits_for: dict[Statement, str | None] = {}
 
     def run(self, supervision: Supervision) -> None:
         self.names.update({name: wrap(None) for name, wrap in supervision.stand_ins.items()})
         # Cells are often run out of order, so a missing name may be defined further down.
         pending = list(self.statements)
         while len(unready := [s for s in pending if not self._run(s, supervision)]) < len(pending):
-            pending = [s for s in unready if not s.binds or s.binds - self._written()]
-
-    def _written(self) -> set[str]:
-        return {name for name in self.names if name not in self._graded or not self.lacks(name)}
+            pending = [s for s in unready if not s.binds or any(map(self.lacks, s.binds))]
 
     def _run(self, statement: Statement, supervision: Supervision) -> bool:
         """False if it failed for want of a name."""
+        wanted = self._waits_for.get(statement)
+        if wanted in self.program.bound and wanted not in self.names:
+            return False
         key = f"{self.program.order[statement]} {statement.code.co_filename}"[:300]
         if key in supervision.skipped:
             cause, was_slow = supervision.skipped[key]
@@ -84,6 +85,8 @@ class Module:
         except BaseException as error:
             is_doubtful = errors.is_about_surroundings(error)
             self._failed(statement, errors.summary(error), "failed", is_doubtful=is_doubtful)
+            if isinstance(error, NameError):
+                self._waits_for[statement] = error.name
             return not isinstance(error, NameError)
         else:
             self._mishaps.pop(statement, None)

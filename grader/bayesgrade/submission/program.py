@@ -12,7 +12,7 @@ from bayesgrade.submission.cells import Cell
 from bayesgrade.submission.statements import AT_HAND, Statement, analyse
 from bayesgrade.submission.syntax import BAD_SYNTAX, CUT_OFF, Broken, parse
 
-DEFINED_IN_TEXT = re.compile(r"^\s*(?:def|class)\s+(\w+)|^(\w+)\s*=", re.M)
+DEFINED_IN_TEXT = re.compile(r"^[ \t]*(?:def|class)\s+(\w+)|^(\w+)\s*=", re.M)
 # The starter's figures and self-checks are never run here, and are most of its code.
 FIGURE_CELL = re.compile(r"@figure(?:\(.*\))?\ndef \w+\(\):(?:\n(?: .*+)?)*+")
 

@@ -24,7 +24,7 @@ SETTINGS = f"""
 # bayesgrade grades its own notebooks in its sandbox, and leaves all others to nbgrader.
 c.GenerateAssignment.exporter_class = "{PACKAGE}.exporters.Releaser"
 c.Autograde.exporter_class = "{PACKAGE}.exporters.SandboxGrader"
-c.SandboxGrader.seed = {{seed}}
+c.SandboxGrader.seed = {{seed}}  # keep it from students
 c.SandboxGrader.time_factor = {{time_factor}}
 """
 

@@ -11,6 +11,7 @@ from nbgrader.plugins import ExportPlugin
 from bayesgrade.classroom.nbgrader.assignment import TEST_PREFIX, exercise_of
 from bayesgrade.classroom.nbgrader.marked import STAMP
 from bayesgrade.classroom.nbgrader.marks import is_settled
+from bayesgrade.classroom.nbgrader.resubmitted import outdated_scores
 from bayesgrade.classroom.nbgrader.submitted import submitted_folders
 from bayesgrade.feedback.spreadsheet import as_text
 
@@ -19,6 +20,7 @@ COLUMNS = (
     "assignment", "duedate", "timestamp", "student_id", "last_name", "first_name", "email",
     "raw_score", "late_submission_penalty", "score", "max_score", "note",
 )  # fmt: skip
+EXPORTED = ",".join(COLUMNS[:4]).encode()
 NOT_GRADED = "not autograded"
 
 Row = dict[str, object]
@@ -34,6 +36,10 @@ class GradesCsv(ExportPlugin):  # type: ignore[misc]
             if _is_wanted(row["student_id"], self.student)
         ]
         path = Path(self.to or "grades.csv")
+        if path.is_file() and not EXPORTED.startswith(path.read_bytes()[: len(EXPORTED)]):
+            self.parent.fail(
+                "%s is not an export, so it is left alone. Choose one with --to.", path
+            )
         with path.open("w", encoding="utf-8", newline="") as file:
             writer = csv.DictWriter(file, COLUMNS)
             writer.writeheader()
@@ -92,6 +98,8 @@ def _why_unmarked(course: Any, submission: Any, collected: Path | None) -> str |
         path = Path(graded, f"{notebook.name}.ipynb")
         if exercise_of(notebook.notebook) and is_automatic and not _is_stamped(path):
             return NOT_GRADED
+        if outdated := outdated_scores(course, notebook):
+            return f"marked before the work changed: {', '.join(sorted(outdated))}"
     waiting = [g.name for n in submission.notebooks for g in n.grades if not is_settled(g)]
     if any(name.startswith(TEST_PREFIX) for name in waiting):
         return "for a person to look at in formgrader"

@@ -5,6 +5,7 @@ see a damaged notebook, and would have to replace the course's own lists of prep
 """
 
 import json
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -19,11 +20,12 @@ from bayesgrade.classroom import jobs
 from bayesgrade.classroom.nbgrader.assignment import exercise_of
 from bayesgrade.classroom.nbgrader.marked import marked_notebook
 from bayesgrade.classroom.nbgrader.marks import record
+from bayesgrade.classroom.nbgrader.resubmitted import note_work
 from bayesgrade.classroom.nbgrader.submitted import read_work, student_cells
 from bayesgrade.failure import NoSandbox
-from bayesgrade.grading import grader_error
+from bayesgrade.grading import with_retries
 from bayesgrade.report import Report
-from bayesgrade.settings import Settings
+from bayesgrade.settings import Settings, derived
 from bayesgrade.submission.files import Folder
 from bayesgrade.task import Exercise
 
@@ -51,7 +53,7 @@ class Releaser(NotebookExporter):
 class SandboxGrader(NotebookExporter):
     """For `nbgrader autograde`."""
 
-    seed = Integer(Settings.seed, min=0, help="Chooses the checks' inputs.").tag(config=True)
+    seed = Integer(min=0, help="With each submission, chooses the inputs.").tag(config=True)
     time_factor = Float(Settings.time_factor, min=0.001, help="Scales the time limits.").tag(
         config=True
     )
@@ -87,6 +89,7 @@ class SandboxGrader(NotebookExporter):
             submission = gradebook.find_submission_notebook(
                 names["notebook"], names["assignment"], names["student"]
             )
+            note_work(self.course, submission, work.digest())
             record(submission, notebook, report)
             gradebook.db.commit()
         AssignLatePenalties(parent=self).preprocess(notebook, resources)
@@ -98,17 +101,20 @@ class SandboxGrader(NotebookExporter):
         return Path(self.course.format_path(step, student, names["assignment"]))
 
     def _grade(self, work: Folder, exercise: Exercise) -> Report:
-        settings = Settings(self.seed, self.time_factor)
+        settings = Settings(derived(self.seed, work.digest()), self.time_factor)
         setup = jobs.Setup(confined=True, private=(Path(self.course.root),))
+        job = jobs.Job(work, settings, exercise.name)
         try:
-            return jobs.run(setup, jobs.Job(work, settings, exercise.name))[0]
+            (report,) = with_retries(partial(jobs.run, setup, job), settings)
         except NoSandbox as reason:
             raise NbGraderException(
                 f"Student code cannot be confined here, so none was run: {reason}. "
                 "Autograde on Linux 5.13 or later, with Landlock and libseccomp."
             ) from None
-        except Exception as error:
-            return grader_error(settings, f"{type(error).__name__}: {error}")
+        if report.status == "grader_error":
+            # nbgrader then keeps no notebook for it, and so its next run tries again.
+            raise NbGraderException(report.notes[0])
+        return report
 
 
 def _exercise(gradebook: Any, names: dict[str, str]) -> Exercise | None:

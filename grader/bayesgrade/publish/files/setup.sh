@@ -11,7 +11,7 @@ find_python() {
     done
     return 1
 }
-if ! find_python; then
+if ! find_python || ! ldconfig -p | grep -q libseccomp; then
     export DEBIAN_FRONTEND=noninteractive
     apt-get update
     apt-get install -y libseccomp2 python3-venv

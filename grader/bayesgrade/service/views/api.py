@@ -50,7 +50,7 @@ def upload(request: HttpRequest, user: User, name: str) -> JsonResponse:
 @with_token
 def attempt(request: HttpRequest, user: User, pk: int) -> JsonResponse:
     standing, entry = own_attempt(Attempt.objects.filter(student=user), pk)
-    report = entry.report and asdict(entry.report)
+    report = entry.report and asdict(entry.report) | {"seed": None}
     return JsonResponse(
         {
             "id": pk,

@@ -19,6 +19,7 @@ from bayesgrade.classroom import export
 from bayesgrade.classroom.gradebook import read_gradebook
 from bayesgrade.classroom.marks import Mark
 from bayesgrade.classroom.policy import read_policy
+from bayesgrade.classroom.results import GRADES
 from bayesgrade.feedback.spreadsheet import as_csv, as_text
 from bayesgrade.feedback.summary import summarise
 from bayesgrade.service import forms, intake, pages
@@ -54,7 +55,7 @@ def summary(request: HttpRequest) -> HttpResponse:
 
 
 def grades(request: HttpRequest) -> HttpResponseBase:
-    return download(export.GRADES, export.grades_table(_marks()).encode())
+    return download(GRADES, export.grades_table(_marks()).encode())
 
 
 def marks(request: HttpRequest, name: str) -> HttpResponse:

@@ -1,0 +1,78 @@
+"""Whether ten times the input costs about ten times as much, for inputs that could cost more."""
+
+import tempfile
+import time
+from contextlib import closing
+from functools import partial
+from pathlib import Path
+
+from bayesgrade.classroom.gradebook import read_gradebook
+from bayesgrade.classroom.manual import Manual
+from bayesgrade.classroom.marks import Mark, final_marks
+from bayesgrade.classroom.policy import Policy
+from bayesgrade.classroom.sources import Student
+from bayesgrade.grading import grade_submission
+from bayesgrade.report import Report
+from bayesgrade.sandbox.launcher import Sandbox
+from bayesgrade.settings import Settings
+from bayesgrade.submission.files import Folder
+
+BAYES = (Path(__file__).parents[1] / "tests/answers/beginner/bayes.py").read_text(encoding="utf-8")
+USES_ONE = BAYES.replace("(1 - prev)", "(ONE - prev)")
+REPORT = Report(exercise="bayes", status="graded", score=7, max_score=10, seed=0)
+
+FILES = {
+    "rebindings of a needed name": (300, lambda n: "ONE = 1\n" + "ONE = ONE * 1\n" * n + USES_ONE),
+    "rebindings after its use": (300, lambda n: "ONE = 1\n" + USES_ONE + "ONE = ONE * 1\n" * n),
+    "definitions in reverse order": (
+        50,
+        lambda n: (
+            f"{USES_ONE}ONE = a{n}\n"
+            + "".join(f"a{i} = a{i - 1} * 1\n" for i in range(n, 0, -1))
+            + "a0 = 1\n"
+        ),
+    ),
+    "blank lines after a syntax error": (3000, lambda n: "x = (\n" + "\n" * n + BAYES),
+    "blank lines before a syntax error": (3000, lambda n: BAYES + "\n" * n + "x = = 1\n"),
+    "syntax errors": (100, lambda n: BAYES + "x = = 1\n" * n),
+    "unrelated functions": (300, lambda n: "".join(f"def f{i}(): 1\n" for i in range(n)) + BAYES),
+}
+
+
+def grade(sandbox, text, n):
+    (report,) = grade_submission(Folder(code={"w.py": text(n).encode()}), sandbox, Settings())
+    assert report.score == 10, report
+
+
+def logins(n):
+    with tempfile.TemporaryDirectory() as folder:
+        rows = "".join(f"Student {i},{i},u{i},s{i},A,\n" for i in range(n))
+        (path := Path(folder, "g.csv")).write_text(
+            f"Student,ID,SIS,Login,Section,Bayes (1)\n{rows}"
+        )
+        marks = [Mark(Student(f"s{i}", f"s{i}"), REPORT, 7) for i in range(n)]
+        read_gradebook(path).fill(marks, Policy(), ["bayes"], None, len)
+
+
+def manual_rows(n):
+    students = [Student(f"s_{i}", "s", "canvas", str(i)) for i in range(n)]
+    rows = [Manual(str(i), "bayes", override=5) for i in range(n)]
+    final_marks(students, {s.key: [REPORT] for s in students}, Policy(), rows, {}, len)
+
+
+def seconds(job, n):
+    def once():
+        start = time.perf_counter()
+        job(n)
+        return time.perf_counter() - start
+
+    return min(once() for _ in range(3))
+
+
+if __name__ == "__main__":
+    with closing(Sandbox()) as sandbox:
+        jobs = {name: (n, partial(grade, sandbox, text)) for name, (n, text) in FILES.items()}
+        jobs |= {"gradebook rows by login": (500, logins), "rows of manual.csv": (500, manual_rows)}
+        for name, (n, job) in jobs.items():
+            small, large = seconds(job, n), seconds(job, 10 * n)
+            print(f"{n} {name}: {small:.3f} s, and {large / small:.1f} times that for {10 * n}")
