@@ -43,6 +43,7 @@ ATTEMPTS = {{
     "change times": lambda: os.utime({other!r}),
     "connect": lambda: socket.create_connection(LISTENER, 1),
     "send a datagram": lambda: socket.socket(type=socket.SOCK_DGRAM).sendto(b"x", LISTENER),
+    "make a pair that could send anywhere": lambda: socket.socketpair(type=socket.SOCK_DGRAM),
     "signal": lambda: os.kill(os.getppid(), 0),
     "signal through a pipe": lambda: fcntl.fcntl(os.pipe()[0], fcntl.F_SETOWN, os.getppid()),
     "see the grader's limits": lambda: resource.prlimit(os.getppid(), resource.RLIMIT_AS),
@@ -66,7 +67,7 @@ def aic(chi2, p, n):
         own.write("its own folder works")
     raise RuntimeError(f"of {{len(ATTEMPTS)}}, it could: {{possible}}")
 """
-CONTAINED = "of 28, it could: []"
+CONTAINED = "of 29, it could: []"
 
 
 @contextmanager

@@ -200,7 +200,18 @@ def test_links_out_of_the_folder_and_pipes_are_not_read(tmp_path):
     assert (folder.code, list(folder.refused)) == ({}, ["all", "work.py"])
 
 
-def test_work_for_another_course_that_uses_one_of_our_names_goes_to_a_person(grade):
-    report = grade("def run_chain(spins, temperature, sweeps):\n    return spins * temperature")
-    assert "may be for something else" in report.review[0]
-    assert grade("def run_chain(log_prob, start, seed):\n    return start").review == []
+ONE_PARAMETER = "def run_chain(log_prob, start, seed):\n    return [float(start)] * 1000"
+
+
+@pytest.mark.parametrize(
+    ("text", "is_flagged"),
+    [
+        ("def run_chain(spins, temperature, sweeps):\n    return spins * temperature", True),
+        ("def counts(rate):\n    return 2 * rate\n" + ONE_PARAMETER, True),
+        (ONE_PARAMETER, False),
+    ],
+)
+def test_work_for_another_course_that_uses_one_of_our_names_goes_to_a_person(
+    grade, text, is_flagged
+):
+    assert any("may be for something else" in why for why in grade(text).review) == is_flagged

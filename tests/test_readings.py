@@ -113,7 +113,7 @@ def right_if(expression, value):
 
 def status(grade, cells, as_script):
     report = grade("\n".join(cells) if as_script else notebook(*cells))
-    assert report.review == []
+    assert [why for why in report.review if "something else" not in why] == []
     return next(task.status for task in report.tasks if task.name == "aic_ratio")
 
 

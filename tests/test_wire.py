@@ -133,7 +133,7 @@ class Babbler:
 @given(said=st.lists(messages, max_size=3), exercise=st.sampled_from(list(exercises().values())))
 def test_nothing_that_a_child_says_crashes_the_grader_or_passes(said, exercise):
     start = partial(Babbler, b"".join(said) * 30)
-    session = Session(start, exercise, Submitted("work.py", {}, {}), Settings())
+    session = Session(start, exercise, Submitted("work.py", {}, {}, {}), Settings())
     report = engine.grade(exercise, session, seed=0)
     assert report.score == 0
     assert text.render(report).encode()

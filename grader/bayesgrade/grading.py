@@ -25,6 +25,7 @@ from bayesgrade.submission.files import Folder, is_named_as_code
 from bayesgrade.submission.written import LONGEST, written_answer
 from bayesgrade.task import Exercise
 from bayesgrade.versions import versions
+from bayesgrade.work import Work
 
 MAY_FIND_A_TABLE = re.compile(rb"csv|data/|glob\b|(list|iter|scan)dir|walk")
 
@@ -170,7 +171,8 @@ def _grade(
     choice: Choice, files: list[File], folder: Folder, children: _Children, settings: Settings
 ) -> Report:
     code = {file.name: file.cells for file in (choice.file, *choice.helpers)}
-    work = Submitted(choice.file.name, code, dict(_data_at_hand(folder, b"".join(code.values()))))
+    named = dict(_data_at_hand(folder, b"".join(code.values())))
+    work = Submitted(choice.file.name, code, named, dict(_beside(folder, choice.file.name)))
     session = Session(children.unspoilt, choice.exercise, work, settings)
     with closing(session):
         grade = self_check if settings.self_check else engine.grade
@@ -182,7 +184,7 @@ def _grade(
         review.append(f"{choice.file.name} was graded, but there is different work in {names}.")
     elif choice.file.is_checkpoint and len(folder.code) > 1:
         review.append(f"{choice.file.name} was graded, although it is only an automatic copy.")
-    if report.score == 0 and not _is_plainly_for(choice.exercise, choice.file, code.values()):
+    if report.score == 0 and _may_be_for_another_course(choice, session, report):
         review.append(
             f"{choice.file.name} uses a name from {choice.exercise.name}, but may be for "
             "something else."
@@ -194,18 +196,18 @@ def _grade(
     return replace(report, file=choice.file.name, notes=notes, review=review, written=written)
 
 
-def _is_plainly_for(exercise: Exercise, file: File, code: Collection[bytes]) -> bool:
-    """Work for another course may happen to define `update` or `run_chain`."""
-    text = b"".join(code).decode(errors="replace")
-    signatures = (
-        rf"def {task.name}\(" + ".{0,40}?".join(rf"\b{name}\b" for name in task.parameters)
-        for task in exercise.functions()
-    )
-    return (
-        exercise.name in file.name.lower()
-        or all(task.name in text for task in exercise.tasks)
-        or any(re.search(signature, text) for signature in signatures)
-    )
+def _may_be_for_another_course(choice: Choice, work: Work, report: Report) -> bool:
+    """Other work may happen to define `update` or `run_chain`. It takes two signs of that."""
+    exercise, code = choice.exercise, choice.file.cells.decode()
+    found = [task for task in exercise.tasks if task.name in code]
+    if choice.helpers or exercise.name in choice.file.name or 2 * len(found) > len(exercise.tasks):
+        return False
+    signatures = (rf"def {t.name}\(" + ".{1,40}?".join(t.parameters) for t in found)
+    ours = argument_counts().keys() | {name for task in found for name in work.uses(task)}
+    has_other_parameters = not any(re.search(signature, code) for signature in signatures)
+    has_other_functions = not ours.issuperset(re.findall(r'(?:\\n|")def (\w+)', code))
+    has_unknown_faults = not any(task.mistake for task in report.tasks)
+    return has_other_parameters + has_other_functions + has_unknown_faults >= 2
 
 
 def _data_at_hand(folder: Folder, code: bytes) -> Iterator[tuple[str, bytes]]:
@@ -218,6 +220,16 @@ def _data_at_hand(folder: Folder, code: bytes) -> Iterator[tuple[str, bytes]]:
         if _is_named(path, code) and len(content) <= room:
             room -= len(content)
             yield PurePosixPath(path).name, content
+
+
+def _beside(folder: Folder, main: str) -> Iterator[tuple[str, bytes]]:
+    """The files in the main one's folder, by their paths from there. The smallest have priority."""
+    room, here = limits.DISK // 4, main.removesuffix(PurePosixPath(main).name)
+    modules = {name: content for name, content in folder.code.items() if name.endswith(".py")}
+    files = sorted((folder.data | modules).items(), key=lambda file: len(file[1]))
+    for path, content in files[: limits.DISK_FILES // 10]:
+        if path.startswith(here) and (room := room - len(content)) >= 0:
+            yield path.removeprefix(here), content
 
 
 def _is_named(path: str, code: bytes) -> bool:

@@ -37,6 +37,10 @@ class Work:
         """In how many ways the file can be read that may give this task different answers."""
         return 1
 
+    def is_last_resort(self, task: Task, reading: int) -> bool:
+        """Whether this reading runs code that seems to have nothing to do with the task."""
+        return False
+
     def uses(self, task: Task) -> set[str]:
         """The student's own names that its code relies on, without looking inside other tasks."""
         return set()
@@ -104,13 +108,21 @@ def run_each_reading(
         setup = Setup(len(failures), stand_ins or {}, own_where_undefined)
         if isinstance(outcome := run_checks(work, seed, task, setup, direct), Function):
             return outcome
+        if work.is_last_resort(task, setup.reading) and _progress(outcome) <= max(
+            map(_progress, failures)
+        ):
+            break  # what went wrong in unrelated code is no reason for a person to look
         failures.append(outcome)
         if sum(f.failure.status == "too_slow" for f in failures) >= MOST_SLOW_READINGS:
             break
-    best = max(failures, key=lambda f: (f.is_attempt, f.cases_passed, bool(f.check)))
+    best = max(failures, key=_progress)
     # A reading that could not be tried might have passed.
     best.failure.review = next(filter(None, (f.failure.review for f in [best, *failures])), "")
     return best
+
+
+def _progress(failed: Failed) -> tuple[bool, int, bool]:
+    return failed.is_attempt, failed.cases_passed, bool(failed.check)
 
 
 def reached(work: Work, task: Task, tasks: Mapping[str, Task]) -> list[Task]:

@@ -30,7 +30,8 @@ PUBLIC = """
     sandbox/stand_ins.py sandbox/wire.py
     submission/__init__.py submission/cells.py submission/choosing.py submission/errors.py
     submission/files.py submission/loading.py submission/module.py submission/old_names.py
-    submission/outline.py submission/pools.py submission/program.py submission/readings.py
+    submission/outline.py submission/plain_run.py submission/pools.py
+    submission/program.py submission/readings.py
     submission/sharing.py submission/source.py submission/statements.py
     submission/surroundings.py submission/syntax.py submission/written.py
 """

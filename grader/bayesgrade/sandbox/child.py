@@ -80,7 +80,8 @@ class Conversation:
         supervision = Supervision(stand_ins, request["skipped"], announce)
         reading = self.source.reading(*request["reading"])
         try:
-            self.loader = Loader(self.source, reading, request["data"], supervision)
+            files = request["data"], request["folder"]
+            self.loader = Loader(self.source, reading, *files, supervision)
         except OSError as error:
             if error.errno not in scratch.DISK_ERRORS:
                 raise

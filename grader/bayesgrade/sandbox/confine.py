@@ -8,6 +8,7 @@ import os
 import resource
 import signal
 import site
+import socket
 import sys
 import sysconfig
 import termios
@@ -31,11 +32,12 @@ READ = AccessFS.READ_FILE | AccessFS.READ_DIR
 WRITE = AccessFS.WRITE_FILE | AccessFS.TRUNCATE
 CREATE = AccessFS.MAKE_REG | AccessFS.MAKE_DIR | AccessFS.REMOVE_FILE | AccessFS.REMOVE_DIR
 
-# Anything not listed fails. So there is no new process, socket, link or change of permissions,
+# Anything not listed fails. So there is no new process, connection, link or change of permissions,
 # and no way to fill the disk except by `write`, which the kernel counts for us.
 HARMLESS_CALLS = """
     read readv pread64 write writev pwrite64 lseek close fsync fdatasync ftruncate flock
     dup dup2 dup3 pipe pipe2 poll ppoll select pselect6
+    epoll_create1 epoll_ctl epoll_wait epoll_pwait getsockname recvfrom
     stat lstat fstat newfstatat statx access faccessat faccessat2 readlink readlinkat
     getdents getdents64 getcwd chdir fchdir umask
     mkdir mkdirat rmdir unlink unlinkat rename renameat renameat2
@@ -167,8 +169,20 @@ def call_filter() -> pyseccomp.SyscallFilter:
     allow("prlimit64", Arg(0, EQ, 0), Arg(2, EQ, 0))
     for kind in (resource.RLIMIT_STACK, resource.RLIMIT_AS):
         allow("prlimit64", Arg(0, EQ, 0), Arg(1, EQ, kind))
-    for command in ("F_GETFD", "F_SETFD", "F_GETFL", "F_DUPFD", "F_DUPFD_CLOEXEC"):
+    for command in (
+        "F_GETFD",
+        "F_SETFD",
+        "F_GETFL",
+        "F_DUPFD",
+        "F_DUPFD_CLOEXEC",
+        "F_GETLK",
+        "F_SETLK",
+    ):
         allow("fcntl", Arg(1, EQ, getattr(fcntl, command)))
     for request in (termios.TCGETS, termios.TIOCGWINSZ, termios.FIOCLEX, termios.FIONCLEX):
         allow("ioctl", Arg(1, EQ, request))
+    # asyncio wakes itself through a pair of sockets. They can reach nothing but each other.
+    allow("socketpair", Arg(0, EQ, socket.AF_UNIX), Arg(1, MASKED_EQ, 0xF, socket.SOCK_STREAM))
+    allow("sendto", Arg(4, EQ, 0))
+    allow("ioctl", Arg(1, EQ, termios.FIONBIO))
     return calls

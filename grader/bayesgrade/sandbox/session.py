@@ -2,7 +2,7 @@
 
 import time
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
@@ -17,6 +17,7 @@ from bayesgrade.sandbox.budget import Budget
 from bayesgrade.sandbox.process import Child
 from bayesgrade.sandbox.wire import Callback, Message
 from bayesgrade.settings import Settings, derived
+from bayesgrade.submission.module import UNRELATED
 from bayesgrade.task import Exercise, Functions, Task
 from bayesgrade.values import Array, as_array, plain
 from bayesgrade.work import Setup, Work
@@ -30,13 +31,17 @@ class Submitted:
     code: dict[str, bytes]
     """The cells of the main file and of its helpers, by file name."""
     data: dict[str, bytes]
+    """The files that the code names."""
+    folder: dict[str, bytes]
+    """All that lies beside the main file, for a plain run."""
 
 
 @dataclass(frozen=True)
 class Description:
     """What a child made of one function, before it ran any of the student's code."""
 
-    readings: int = 1
+    readings: Sequence[bool] = (False,)
+    """For each, whether it is a plain run of the whole file."""
     first_reading: int = 0
     """Functions with the same number can share a child."""
     uses: frozenset[str] = frozenset()
@@ -55,8 +60,8 @@ class Session(Work):
         self._task, self._setup = exercise.functions()[0], Setup()
         """What the child is loaded for."""
         self._skipped: dict[str, tuple[str, bool]] = {}
-        self._cannot_load: dict[bool, Failure] = {}
-        """By whether the reading is a first one."""
+        self._cannot_load: dict[tuple[bool, bool], Failure] = {}
+        """By whether the reading is a first one, and whether it is a plain run."""
         self._missing: dict[str, Failure] = {}
         self._troubles: dict[str, Failure] = {}
         self._calls, self._seconds_used, self._bytes_kept, self._printed = 0, 0.0, 0, ""
@@ -64,10 +69,13 @@ class Session(Work):
         self._slow_runs: Counter[str] = Counter()
 
     def readings(self, task: Task) -> int:
-        return self._description(task).readings
+        return len(self._description(task).readings)
 
     def uses(self, task: Task) -> set[str]:
         return set(self._description(task).uses)
+
+    def is_last_resort(self, task: Task, reading: int) -> bool:
+        return self._description(task).readings[reading]
 
     def is_placeholder(self, task: Task) -> bool:
         return self._description(task).is_placeholder
@@ -111,6 +119,9 @@ class Session(Work):
 
     def _description(self, task: Task) -> Description:
         return self._described.get(task.name, Description())
+
+    def _kind(self) -> tuple[bool, bool]:
+        return not self._setup.reading, self.is_last_resort(self._task, self._setup.reading)
 
     def _require(self, name: str) -> None:
         if missing := self._missing.get(name):
@@ -219,7 +230,7 @@ class Session(Work):
         self._budget.require()
         while self._child is None or self._child.status is not None:
             self._budget.require()
-            if failure := self._cannot_load.get(not self._setup.reading):
+            if failure := self._cannot_load.get(self._kind()):
                 raise Failure(failure.message, failure.status, "the file could not be loaded")
             self._child = self._start()
             self._budget.charge_for(self._child)
@@ -229,15 +240,16 @@ class Session(Work):
     def _load(self, child: Child) -> None:
         """Load the work. If a statement ends the child, note it for the next child to skip."""
         functions = self._exercise.functions()
-        each, whole = (
-            seconds * self._settings.time_factor
-            for seconds in (limits.STATEMENT_SECONDS, limits.LOADING_SECONDS)
+        brief, each, whole = (
+            s * self._settings.time_factor
+            for s in (limits.UNRELATED_SECONDS, limits.STATEMENT_SECONDS, limits.LOADING_SECONDS)
         )
         deadline = child.clock() + whole
         self._allow(child, whole, _too_slow("Loading the file", whole))
         request = {
             "reading": (self._task.name, self._setup.reading),
             "data": self._files.data,
+            "folder": self._files.folder if self._kind()[1] else {},
             "graded": {task.name: len(task.parameters) for task in functions},
             "stand_ins": [
                 (t.name, t.parameters, t.elementwise, self._setup.own_where_undefined)
@@ -258,8 +270,8 @@ class Session(Work):
                 match self._reply(child):
                     case ["running", str(place)]:
                         running = place[:300]
-                        seconds = min(each, deadline - child.clock())
-                        self._allow(child, seconds, _too_slow("It", each))
+                        own = brief if running.endswith(UNRELATED) else each
+                        self._allow(child, min(own, deadline - child.clock()), _too_slow("It", own))
                     case ["no room", str(why)] if running is None:  # so it is not the student's
                         raise MachineFault(f"its temporary folder cannot be written to ({why})")
                     case ["loaded", list(notes), dict(missing), dict(troubles)]:
@@ -271,9 +283,10 @@ class Session(Work):
                         child.reject()
         except Failure as failure:
             child.close()
-            is_hopeless = len(self._skipped) >= limits.SKIPPED_STATEMENTS
+            counted = [p for p in self._skipped if self._kind()[1] or not p.endswith(UNRELATED)]
+            is_hopeless = len(counted) >= limits.SKIPPED_STATEMENTS
             if running is None or running in self._skipped or is_hopeless:
-                self._cannot_load[not self._setup.reading] = failure
+                self._cannot_load[self._kind()] = failure
             else:
                 self._skipped[running] = (failure.message, isinstance(failure, TooSlow))
 

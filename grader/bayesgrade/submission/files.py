@@ -100,7 +100,7 @@ class Folder:
                 self.refused[name] = "the zip is cut off or damaged"
             else:
                 self.code[name] = content
-        elif suffix in DATA | MAYBE_CODE and size <= limits.DATA_FILE_SIZE:
+        elif size <= _largest_kept(suffix):
             self.data[name] = content = self._take(size, read)
             if suffix in MAYBE_CODE and b"def " in content.replace(b"\0", b""):
                 self.code[name] = content
@@ -211,8 +211,9 @@ def read_with_neighbours(path: Path) -> tuple[Folder, list[str]]:
             if (beside / a).is_dir() and not (beside / a / CHECKER_MARK).is_file()
             for b in ["__init__", *sorted(modules)]
         ]
-        quoted = re.findall(r"""['"](?:\./)?((?:\w{1,50}/)?[\w -]{1,100}\.\w{3,4})\\?['"]""", text)
-        names += [name for name in quoted if PurePosixPath(name).suffix in DATA]
+        quoted = re.findall(r"""['"](?:\./)?((?:\w{1,50}/)?[\w -]{1,100}\.\w{2,4})\\?['"]""", text)
+        unread = NEVER_CODE | OTHER_ARCHIVES | {".zip"}
+        names += [name for name in quoted if PurePosixPath(name).suffix not in unread]
         for name in names:
             if name not in folder.code | folder.data and os.path.isfile(beside / name):  # noqa: PTH113
                 folder.add_path(beside / name, name, root=beside)
@@ -236,6 +237,13 @@ def is_named_as_code(name: str) -> bool:
     """`work.ipynb.txt` is, and an exported `work.ipynb.pdf` is not."""
     suffixes = [suffix.lower() for suffix in PurePosixPath(name).suffixes]
     return not CODE.isdisjoint(suffixes) and suffixes[-1] not in NEVER_CODE
+
+
+def _largest_kept(suffix: str) -> int:
+    """A small file of an unknown kind may hold settings that the code reads."""
+    if suffix in DATA | MAYBE_CODE:
+        return limits.DATA_FILE_SIZE
+    return -1 if suffix in NEVER_CODE else limits.OTHER_FILE_SIZE
 
 
 def _unpack(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> bytes:

@@ -11,6 +11,7 @@ from typing import Any
 
 from bayesgrade.submission import old_names
 from bayesgrade.submission.module import Module, Problem, Supervision
+from bayesgrade.submission.plain_run import lay_out
 from bayesgrade.submission.program import Program
 from bayesgrade.submission.readings import Reading
 from bayesgrade.submission.source import Source
@@ -18,11 +19,19 @@ from bayesgrade.submission.source import Source
 
 class Loader(ImportLoader):
     def __init__(
-        self, source: Source, reading: Reading, data: Mapping[str, bytes], supervision: Supervision
+        self,
+        source: Source,
+        reading: Reading,
+        data: Mapping[str, bytes],
+        folder: Mapping[str, bytes],
+        supervision: Supervision,
     ) -> None:
+        """`data` are the files that the code names. A plain run has the whole `folder` too."""
         self._source, self._reading, self._supervision = source, reading, supervision
         self._modules: list[Module] = []
         self.functions: dict[str, Any] = {}
+        if reading.unrelated is not None:
+            lay_out(folder)
         written = {n: t.encode() for n, t in source.program.written.items() if n[-3:] != ".py"}
         for name, content in {**data, **written}.items():
             Path(name).parent.mkdir(exist_ok=True)
@@ -33,7 +42,8 @@ class Loader(ImportLoader):
     ) -> tuple[list[str], dict[str, Problem], dict[str, Problem]]:
         """Notes, the functions that cannot be had, and what may spoil each of the others."""
         source = self._source
-        sys.meta_path.insert(0, self)
+        # In a plain run, we find only what Python cannot, such as a notebook that is imported.
+        sys.meta_path.insert(0 if self._reading.unrelated is None else len(sys.meta_path), self)
         sys.modules["__main__"] = namespace = ModuleType("__main__")
         sys.argv = [source.main]
         module = self._run(source.program, namespace, source.main, self._reading)
@@ -58,7 +68,8 @@ class Loader(ImportLoader):
 
     def _run(self, program: Program, namespace: ModuleType, file: str, reading: Reading) -> Module:
         namespace.__file__ = str(Path.cwd() / PurePosixPath(file).name)
-        module = Module(program, namespace, reading.statements, self._source.graded)
+        namespace.__doc__ = program.docstring
+        module = Module(program, namespace, reading, self._source.graded)
         self._modules.append(module)
         module.run(self._supervision)
         return module

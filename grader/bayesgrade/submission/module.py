@@ -2,17 +2,22 @@
 
 import inspect
 from collections import defaultdict
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
-from types import ModuleType
+from types import CodeType, ModuleType
 from typing import Any, NamedTuple
 from unittest.mock import patch
 
 from bayesgrade.submission import errors
+from bayesgrade.submission.plain_run import LiveBuiltins
 from bayesgrade.submission.program import Program
+from bayesgrade.submission.readings import Reading
 from bayesgrade.submission.statements import Statement
 from bayesgrade.submission.surroundings import student_builtins
 from bayesgrade.submission.syntax import CUT_OFF
+
+UNRELATED = ", unrelated"
+"""Ends the name of a statement that is worth only a short wait."""
 
 Wrap = Callable[[Any], Callable[..., object]]
 
@@ -44,12 +49,13 @@ class Module:
         self,
         program: Program,
         module: ModuleType,
-        statements: Sequence[Statement],
+        reading: Reading,
         graded: Collection[str],
     ) -> None:
-        self.program, self.names, self.statements = program, vars(module), statements
-        self.names["__builtins__"] = student_builtins()
-        self.mentions = {name for s in statements for name in s.mentions} | set(graded)
+        self.program, self.names, self.statements = program, vars(module), reading.statements
+        self._is_plain, self._unrelated = reading.unrelated is not None, reading.unrelated or ()
+        self.names["__builtins__"] = (LiveBuiltins if self._is_plain else dict)(student_builtins())
+        self.mentions = {name for s in self.statements for name in s.mentions} | set(graded)
         self.history: dict[str, list[Binding]] = defaultdict(list)
         """The values that each graded name has had."""
         self.unfinished: list[str] = []
@@ -70,7 +76,9 @@ class Module:
         wanted = self._waits_for.get(statement)
         if wanted in self.program.bound and wanted not in self.names:
             return False
-        key = f"{self.program.order[statement]} {statement.code.co_filename}"[:300]
+        key = f"{self.program.order[statement]} {statement.code.co_filename}"[:290]
+        if statement in self._unrelated and key not in supervision.skipped:
+            key += UNRELATED
         if key in supervision.skipped:
             cause, was_slow = supervision.skipped[key]
             self._failed(statement, cause, "too_slow" if was_slow else "failed", is_doubtful=True)
@@ -81,7 +89,8 @@ class Module:
         supervision.running.append(key)
         supervision.announce(key)
         try:
-            _execute(statement, self.names)
+            is_eager = self._is_plain and not self.program.postpones_annotations
+            _execute(statement.with_annotations() if is_eager else statement.code, self.names)
         except BaseException as error:
             is_doubtful = errors.is_about_surroundings(error)
             self._failed(statement, errors.summary(error), "failed", is_doubtful=is_doubtful)
@@ -179,13 +188,13 @@ def _accepts(function: object, count: int) -> bool:
     return True
 
 
-def _execute(statement: Statement, names: dict[str, Any]) -> None:
+def _execute(code: CodeType, names: dict[str, Any]) -> None:
     try:
-        exec(statement.code, names)
+        exec(code, names)
     except errors.NoKeyboard as unanswered:
         # `float(input() or 70)` has a default, for those who just press Enter.
         try:
             with patch.dict(names["__builtins__"], input=lambda *prompt: ""):
-                exec(statement.code, names)
+                exec(code, names)
         except Exception:
             raise unanswered from None

@@ -35,6 +35,8 @@ class Program:
         self.written: dict[str, str] = {}
         self.is_cut_off = False
         """Whether it is a script that stops in the middle of a definition."""
+        self.docstring: str | None = None
+        self.postpones_annotations = False
         self._prefix, self._is_main = prefix, is_main
         for cell in cells:
             if not FIGURE_CELL.fullmatch(cell.source):
@@ -49,6 +51,9 @@ class Program:
         linecache.cache[filename] = (0, None, cell.source.splitlines(keepends=True), filename)
         parsed = parse(cell.source)
         self.written |= parsed.written
+        if not self.statements and self.docstring is None:
+            self.docstring = ast.get_docstring(ast.Module(parsed.nodes, []), clean=False)
+        self.postpones_annotations |= "__future__ import annotations" in cell.source
         would_run = not parsed.broken or cell.number is None
         for node, is_run in _flattened(parsed.nodes, would_run, self._is_main):
             match node:

@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from bayesgrade import limits
+from bayesgrade.submission.plain_run import is_ordinary, whole
 from bayesgrade.submission.program import Program
 from bayesgrade.submission.sharing import REFLECTION, Sharing
 from bayesgrade.submission.statements import Statement
@@ -24,6 +25,8 @@ class Reading:
     is_to_the_end: bool = False
     is_complete: bool = False
     """Whether it has all that could matter, and not just what plainly does."""
+    unrelated: frozenset[Statement] | None = None
+    """Only in a plain run of the whole file: the statements that no other reading has."""
 
 
 class Readings:
@@ -61,6 +64,15 @@ class Readings:
         yield from [complete(self._end), complete(first)]
         for moment in others[: limits.READINGS]:
             yield from [Reading(plain(moment)), complete(moment)]
+
+    def plain_run(self, name: str, *, has_helpers: bool) -> Reading | None:
+        """The whole file, if there is any way in which that could differ from the others."""
+        program, touching = self._program, self._sharing.touching({name})
+        if not has_helpers and is_ordinary(program, self._wanted, touching):
+            return None
+        statements = whole(program, self._wanted)
+        unrelated = frozenset(statements).difference(touching, self._without(frozenset()))
+        return Reading(statements, is_to_the_end=True, is_complete=True, unrelated=unrelated)
 
     def first_change(self, name: str) -> Statement | None:
         """The first statement after a function's check that changes something which it uses."""

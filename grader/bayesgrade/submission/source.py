@@ -3,7 +3,6 @@
 import builtins
 import json
 from collections.abc import Collection, Mapping
-from dataclasses import replace
 from functools import cache
 from itertools import islice
 from pathlib import PurePosixPath
@@ -38,21 +37,23 @@ class Source:
         different: dict[object, Reading] = {}
         for reading in self._readings.of([name]):
             different.setdefault(reading if self.helpers else reading.statements, reading)
-        return list(islice(different.values(), limits.READINGS))
+        last = self._readings.plain_run(name, has_helpers=bool(self.helpers))
+        return [*islice(different.values(), limits.READINGS), *filter(None, [last])]
 
     def helper_reading(self, file: str, wanted: set[str], like: Reading) -> Reading:
         program = self.helper(file)
         wanted = {name for name in wanted if name in program.bound or name in self.graded}
         readings = list(islice(Readings(program, wanted).of(wanted), 4))
-        return next(r for r in readings if replace(r, statements=like.statements) == like)
+        kind = like.is_to_the_end, like.is_complete
+        return next(r for r in readings if (r.is_to_the_end, r.is_complete) == kind)
 
-    def describe(self) -> dict[str, tuple[int, int, list[str], bool, str]]:
-        """For each graded function: its number of readings, a number for the first of them, the
-        names that it uses, whether it is a placeholder, and a remark for if it fails."""
+    def describe(self) -> dict[str, tuple[list[bool], int, list[str], bool, str]]:
+        """For each graded function: whether each reading is a plain run, a number for the first of
+        them, the names that it uses, whether it is a placeholder, and a remark for if it fails."""
         firsts = [self._first(name) for name in self.graded]
         return {
             name: (
-                len(self.readings(name)),
+                [reading.unrelated is not None for reading in self.readings(name)],
                 firsts.index(first),
                 self._uses(name, first)[:1000],
                 self._is_placeholder(name),

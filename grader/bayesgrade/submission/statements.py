@@ -52,6 +52,8 @@ class Statement:
     changers: set[str] = field(default_factory=set)
     """The functions and methods defined here that alter what is passed to them."""
     imports: set[str] = field(default_factory=set)
+    packages: set[str] = field(default_factory=set)
+    """Of what it imports, the outermost names."""
     is_from_library: bool = False
     """Whether it imports something that is not the student's own."""
     is_salvaged: bool = False
@@ -79,6 +81,11 @@ class Statement:
                 return calls or not self.is_definition
         return True
 
+    def with_annotations(self) -> CodeType:
+        """Its code as plain Python compiles it, unless the file postpones annotations."""
+        module = ast.Module([self.node], [])
+        return compile(module, self.code.co_filename, "exec", dont_inherit=True)
+
     def is_copy_of(self, other: "Statement") -> bool:
         return ast.dump(self.node) == ast.dump(other.node)
 
@@ -92,7 +99,7 @@ def analyse(node: ast.stmt, filename: str, place: str) -> Statement:
     parts = [part for part in ast.walk(node) if not isinstance(part, INERT)]
     for part in parts:
         _adapt(part)
-    # Annotations are never evaluated, so the names in them need not exist.
+    # Annotations are not evaluated, so the names in them need not exist.
     flags = __future__.annotations.compiler_flag
     code = compile(ast.Module([node], []), filename, "exec", flags, dont_inherit=True)
     statement = Statement(node, code, place)
@@ -156,8 +163,10 @@ def _read_node(statement: Statement, node: ast.AST, parts: list[ast.AST]) -> Non
                 statement.changers.add(name)
         case ast.Import(names):
             statement.imports.update(part for n in names for part in n.name.split("."))
+            statement.packages.update(n.name.partition(".")[0] for n in names)
         case ast.ImportFrom(module, names):
             statement.imports.update((module or "").split("."), (n.name for n in names))
+            statement.packages.add((module or "").partition(".")[0])
             if names[0].name == "*":
                 statement.binds.add("*")
 
