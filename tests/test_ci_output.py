@@ -45,5 +45,5 @@ def test_gradescope_gets_the_marks(grade):
 
 def test_gradescope_gets_no_score_for_work_that_was_not_graded(grade):
     results = json.loads(gradescope.render(grade("")))
-    assert not results.keys() & {"score", "tests"}
+    assert ("score" in results, results["tests"][0]["max_score"]) == (False, 0)
     assert "could not be read" in results["output"]

@@ -104,7 +104,7 @@ def test_it_grades_under_gvisor(root):
 
 def test_each_upload_has_its_own_inputs_and_keeps_them(root):
     work = answer("model_selection").split("def aic_ratio")[0] + "    # {}\n"
-    work = work.replace("return chi2 + ", "return min(chi2, 200) + ")
+    work = work.replace("return chi2 + ", "return (p == 40) + chi2 + ")
     first, other, again = (graded(root, {"w.py": work.format(n)})["tests"][0] for n in (1, 2, 1))
     assert first == again != other
 
