@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from work import AFTER, PROB_DISEASE, UPDATE, lost, write
+from work import AFTER, BAYES, PROB_DISEASE, UPDATE, lost, write
 
 USES_ONE = PROB_DISEASE.replace("(1 - prev)", "(one() - prev)")
 HELPER = "def one():\n    return 1\n"
@@ -149,3 +149,36 @@ def test_unrelated_cells_cost_nothing_when_the_whole_file_is_run(grade):
 def test_a_function_may_be_made_in_any_way(grade_files, tmp_path, wrapper):
     inner = PROB_DISEASE.replace("prob_disease", "inner")
     assert_right_both_ways({"w.py": f"{inner}\n{wrapper}"}, grade_files, tmp_path)
+
+
+RENAMED = BAYES.replace("prob_disease", "ill").replace("update", "revise")
+NAMES = {"prob_disease": "ill", "update": "revise", "prob_disease_after": "ill_after"}
+IMPORTS = ", ".join(f"{own} as {name}" for name, own in NAMES.items())
+ALL_THREE = ", ".join(NAMES)
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"w.py": f"from tools import {IMPORTS}", "tools.py": RENAMED},
+        {"w.py": f"from kit.tools import {IMPORTS}", "kit/tools.py": RENAMED},
+        {
+            "w.py": "from kit import *",
+            "kit/__init__.py": f"from .a import {IMPORTS}",
+            "kit/a.py": RENAMED,
+        },
+        {
+            "w.py": f"import tools as t\n{ALL_THREE} = t.ill, t.revise, t.ill_after",
+            "tools.py": RENAMED,
+        },
+        {
+            "w.py": f"import runpy\n{ALL_THREE} = "
+            f"map(runpy.run_path('tools.py').get, {[*NAMES.values()]})",
+            "tools.py": RENAMED,
+        },
+        {"w.py": "exec(open('tools.py').read())", "tools.py": BAYES},
+    ],
+    ids=["renamed", "from a folder", "through a package", "attributes", "by path", "as text"],
+)
+def test_the_answers_are_found_whatever_they_were_first_called(grade_files, files):
+    assert lost(grade_files(files)["bayes"]) == {}

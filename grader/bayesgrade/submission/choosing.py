@@ -128,7 +128,9 @@ class Files:
         functions = written if stems & set(file.defines["*"].split()) else {}
         for name, how in file.defines.items():
             if how.startswith("from "):
-                functions = functions | ({name: written[name]} if name in written else {})
+                # The helper may have it under another name.
+                if name in written or how.removeprefix("from ") in stems:
+                    functions = functions | {name: written.get(name, True)}
             else:
                 functions = functions | {name: how != "stub" or functions.get(name, False)}
         functions.pop("*")

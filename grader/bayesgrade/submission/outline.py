@@ -67,9 +67,10 @@ def _how(program: Program, name: str, count: int) -> str | None:
 
 
 def _made_as_it_runs(program: Program, is_reflective: bool) -> set[str]:
-    """The names that the student's own code may give a value: a factory or a registry, say."""
+    """The names that may get a function as the file runs: from a factory or a registry, say."""
     own = program.bound - program.libraries
-    names = {n for s in program.live if s.reads & own and not s.is_definition for n in s.binds}
+    makers = [s for s in program.live if (s.reads & own or s.calls) and not s.is_definition]
+    names = {name for statement in makers for name in statement.binds}
     names.update(*(statement.declares for statement in program.live))
     if is_reflective:
         words = (re.findall(r"\w+", ast.unparse(s.node)) for s in program.live if not s.is_stub)
