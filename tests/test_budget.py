@@ -107,8 +107,11 @@ def test_a_stand_in_takes_little_memory_whatever_it_is_asked(size):
     assert peak < 250 * limits.MB
 
 
-def test_what_a_tasks_calls_return_has_a_limit_in_all(grade, monkeypatch):
-    monkeypatch.setattr(limits, "RETURNED", 10_000)
-    report = grade(BAYES)
-    assert "update" in lost(report)
-    assert any("update: its calls returned more than" in reason for reason in report.review)
+def test_large_answers_share_one_limit_and_small_ones_are_free(grade, monkeypatch):
+    monkeypatch.setattr(limits, "LARGE_ANSWERS", 3 * limits.MB)
+    flood = "    return [0.5] * 250_000\n"
+    report = grade(
+        answer("bayes", *((s, flood + s) for s in ("    return sens *", "    products =")))
+    )
+    assert report.review == ["update: large answers came to more than 3 MB"]
+    assert report.tasks[2].status == "follow_through"

@@ -117,13 +117,20 @@ def small_disk(tmp_path):
     subprocess.run(["umount", "-l", folder], check=True)
 
 
-@pytest.mark.parametrize("needs_room", ["# data/line.csv", "open('cache', 'w').write('.' * 10**5)"])
-def test_a_full_disk_gives_no_mark_until_the_next_run(small_disk, tmp_path, needs_room):
+@pytest.mark.parametrize(
+    ("room", "needs_room"),
+    [
+        (8192, "# data/line.csv"),
+        (8192, "open('cache', 'w').write('.' * 10**5)"),
+        (2**18, "with __import__('tempfile').TemporaryFile() as f: f.write(bytes(2**19))"),
+    ],
+)
+def test_a_full_disk_gives_no_mark_until_the_next_run(small_disk, tmp_path, room, needs_room):
     work = f"TABLE = 'line.csv'\n{BAYES}".replace(
         "    products =", f"    {needs_room}\n    products ="
     )
     write(tmp_path, {"class/a/work.py": work})
-    (small_disk / "filler").write_bytes(bytes(2**20 - 2**13))
+    (small_disk / "filler").write_bytes(bytes(2**20 - room))
 
     def grade():
         environment = os.environ | {"TMPDIR": str(small_disk)}

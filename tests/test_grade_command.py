@@ -140,10 +140,11 @@ def test_a_given_seed_stays_with_its_folder(grade, source, out):
 
 def test_a_folder_from_the_first_release_keeps_its_seed_and_its_marks_by_hand(grade, out):
     shutil.copytree(ROOT / "tests/stored/results-0.1.0", out)
+    write(out, {"summary.html": "edited"})
     assert grade() == 0
     assert (seeds(out), rows(out)) == ([7, 7], MARKS)
     assert "Final mark: 9 of 10, set by the marker." in (out / "b/bayes.txt").read_text()
-    assert list(out.rglob("superseded")) == []
+    assert (out / "superseded/summary.html").read_text() == "edited"
 
 
 @pytest.mark.parametrize(
@@ -164,7 +165,7 @@ def test_files_that_are_added_or_edited_between_runs_are_kept(grade, source, out
     assert grade() == 0
     own |= {"superseded/grades.csv": "edited", "b/superseded/bayes.html": "remarks"}
     assert {name: (out / name).read_text() for name in own} == own
-    assert capsys.readouterr().out.count("had been edited is kept as") == 2
+    assert capsys.readouterr().out.count("Kept 2 file(s) that you may have edited") == 1
     write(out, {"feedback.zip": "mine"})
     assert grade() == 2
 
@@ -236,7 +237,9 @@ def test_a_full_disk_spoils_no_result(grade, source, out, monkeypatch, capsys):
         patch.setattr(os, "fsync", full)
         assert grade() == 2
     assert "No space left" in capsys.readouterr().err
-    assert {p: c for p, c in snapshot(out).items() if p.name[0] != "."}.items() <= before.items()
+    assert {
+        p: c for p, c in snapshot(out).items() if p.name[0] != "." and p.name != "seeds.json"
+    }.items() <= before.items()
     assert grade() == 0
     assert [row[3] for row in rows(out)] == ["10", "10"]
 

@@ -159,12 +159,13 @@ def test_a_zip_cannot_name_a_folder_outside_the_results(tmp_path):
     assert [student.key for student in find_students(tmp_path / "d.zip", None, print)] == ["a", "b"]
 
 
-def fill(tmp_path, content, finals, lms="canvas", chosen=(), title=None, name=""):
-    marks = [
-        Mark(Student(user, name, lms, user), Report(exercise=e, status="graded", seed=0), final)
-        for (user, e), final in finals.items()
-    ]
+def fill(tmp_path, content, finals, lms="canvas", chosen=(), title=None):
     gradebook = read_gradebook(write(tmp_path, {"g.csv": content}) / "g.csv")
+    names = {user: row[1] for user, row in gradebook.people.items()}
+    marks = [
+        Mark(Student(u, names.get(u, ""), lms, u), Report(exercise=e, status="graded", seed=0), n)
+        for (u, e), n in finals.items()
+    ]
     return table(gradebook.fill(marks, Policy(), chosen, title, lambda _: None))
 
 
@@ -192,8 +193,8 @@ def test_a_worksheet_in_another_language(tmp_path):
     sheet = 'ID,Vollständiger Name,Bewertung,Bestwertung\nTeilnehmer/in11,Zoë,,"15,00"\n'
     finals = {("11", "bayes"): 7}
     with pytest.raises(Refusal, match="--column"):
-        fill(tmp_path, sheet, finals, "moodle", name="Zoë")
-    assert fill(tmp_path, sheet, finals, "moodle", title="Bewertung", name="Zoë")[1][2] == "10,5"
+        fill(tmp_path, sheet, finals, "moodle")
+    assert fill(tmp_path, sheet, finals, "moodle", title="Bewertung")[1][2] == "10,5"
 
 
 GROUPS = """\
@@ -243,6 +244,12 @@ def test_a_column_is_filled_unasked_only_if_its_title_is_the_exercises(tmp_path,
     gradebook = f'Student,ID,Section,{title} (8)\n"One, Student",101,A,3\n'
     with nullcontext() if is_plain else pytest.raises(Refusal, match="--column"):
         assert fill(tmp_path, gradebook, {("101", "bayes"): 7})[1][3] == "7"
+
+
+@pytest.mark.parametrize(("name", "count"), [("ZoÃ« One", 1), ("Participant", 1), ("Team Red", 0)])
+def test_a_moodle_number_is_not_trusted_against_the_name(tmp_path, name, count):
+    worksheet = read_gradebook(write(tmp_path, {"g.csv": MOODLE}) / "g.csv")
+    assert len(worksheet.rows_of(Student("key", name, "moodle", "11"))) == count
 
 
 def test_two_folders_that_match_one_row_are_refused(tmp_path):

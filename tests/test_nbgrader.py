@@ -384,6 +384,11 @@ def test_an_export_leaves_another_file_of_that_name_alone(tmp_path):
     assert (export.returncode, b"left alone" in export.stderr) == (1, True)
     assert (tmp_path / "grades.csv").read_text() == "my own marks"
 
+    edited = "assignment,duedate,timestamp,student_id\nbayes,,,added by hand"
+    write(tmp_path, {"grades.csv": edited})
+    outcomes(), outcomes()
+    assert [path.read_text() for path in tmp_path.glob("superseded/*")] == [edited]
+
 
 def test_setting_up_again_keeps_every_edit(tmp_path):
     def contents():

@@ -13,6 +13,7 @@ from bayesgrade.checks import exercises
 from bayesgrade.course import tables
 from bayesgrade.failure import Failure, MachineFault, Refusal
 from bayesgrade.report import UNKNOWN_EXERCISE, Report, ReportStatus, printable
+from bayesgrade.sandbox import scratch
 from bayesgrade.sandbox.budget import Budget
 from bayesgrade.sandbox.launcher import Launcher
 from bayesgrade.sandbox.process import Child
@@ -177,6 +178,9 @@ def _grade(
     with closing(session):
         grade = self_check if settings.self_check else engine.grade
         report = grade(choice.exercise, session, settings.seed)
+    # A file that did not fit may be gone by now, and have left a little room.
+    if any("OSError" in reason for reason in report.review) and scratch.is_short_of_room():
+        raise MachineFault("its temporary folder has too little room")
 
     review = []
     if choice.rivals:
@@ -199,8 +203,9 @@ def _grade(
 def _may_be_for_another_course(choice: Choice, work: Work, report: Report) -> bool:
     """Other work may happen to define `update` or `run_chain`. It takes two signs of that."""
     exercise, code = choice.exercise, choice.file.cells.decode()
+    is_named = PurePosixPath(choice.file.name).stem == exercise.name
     found = [task for task in exercise.tasks if task.name in code]
-    if choice.helpers or exercise.name in choice.file.name or 2 * len(found) > len(exercise.tasks):
+    if choice.helpers or is_named or 2 * len(found) > len(exercise.tasks):
         return False
     signatures = (rf"def {t.name}\(" + ".{1,40}?".join(t.parameters) for t in found)
     ours = argument_counts().keys() | {name for task in found for name in work.uses(task)}

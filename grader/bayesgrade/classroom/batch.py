@@ -153,7 +153,9 @@ def _mark(
     changes = export.export(results, marks)
     if filled:
         results.files.write(GRADEBOOK, filled)
-    remarks += [f"A file that had been edited is kept as {p}." for p in results.files.rescued]
+    if rescued := results.files.rescued:
+        first = ", ".join(map(str, rescued[:3]))
+        remarks.append(f"Kept {len(rescued)} file(s) that you may have edited, such as {first}.")
     unmatched = [s.key for s in students if gradebook and not gradebook.rows_of(s)]
     return Outcome(marks, changes, remarks, unmatched)
 

@@ -44,8 +44,11 @@ class Gradebook:
         if members := self._members(student):
             return members
         row = self.people.get(student.id)
-        # Where there may be groups, a number alone may be a group's.
-        return [row] if row and (not self._by_group or _has_name(row, student.name)) else []
+        if row is None or self.lms == "canvas":
+            return [row] if row else []
+        # The number may be a group's. Where there is no sign of groups, half of a name will do.
+        shared = {word for word in _words(student.name) & _words(row[1]) if len(word) > 1}
+        return [row] if _has_name(row, student.name) or (shared and not self._by_group) else []
 
     def identified(self, students: Sequence[Student]) -> list[Student]:
         """A group's number must never be taken for a participant's."""

@@ -23,7 +23,7 @@ class OwnedFiles:
     def __init__(self, root: Path) -> None:
         self.root = root
         self.rescued: list[Path] = []
-        """Where we have moved files of ours that someone had edited."""
+        """Where we have moved files of ours that someone may have edited."""
         self._digests: dict[str, set[str]] = defaultdict(set)
         self._unrecorded: list[tuple[str, str]] = []
         for line in (root / LEDGER).read_bytes().splitlines() if self.has_ledger() else []:
@@ -34,11 +34,10 @@ class OwnedFiles:
     def has_ledger(self) -> bool:
         return (self.root / LEDGER).exists()
 
-    def adopt(self, names: Iterable[str]) -> None:
-        """Take whichever of these files exist to be ours."""
-        for name in names:
-            if (self.root / name).is_file():
-                self._note(name, (self.root / name).read_bytes())
+    def adopt(self, name: str, *, is_intact: bool = False) -> None:
+        """Take a file to be ours. Unless it is known to be intact, it may have been edited."""
+        if (path := self.root / name).is_file():
+            self._note(name, path.read_bytes() if is_intact else b"")
 
     def is_ours(self, name: str) -> bool:
         return name in self._digests and os.path.lexists(self.root / name)

@@ -104,7 +104,7 @@ class Policy(_Table):
         if not (due := self.rules(exercise).due):
             return None
         # Days are added on the clock, so that an extension keeps its hour when the clocks change.
-        due = due.astimezone(self.timezone) if due.tzinfo and self.timezone else due
+        due = self._on_the_clock(due) if due.tzinfo else due
         ends = [due, *(e.until or due + timedelta(days=e.days or 0) for e in extensions)]
         return max(ends, key=self.instant)
 
@@ -112,9 +112,12 @@ class Policy(_Table):
         """A day ends at the deadline's hour on the course's clock, so it may last 23 or 25."""
         if self.instant(submitted) - self.instant(deadline) <= 60 * self.late.grace_minutes:
             return 0
-        zone = self.timezone or deadline.tzinfo
-        came, due = (datetime.fromtimestamp(self.instant(t), zone) for t in (submitted, deadline))
-        return max(math.ceil((came.replace(tzinfo=None) - due.replace(tzinfo=None)) / DAY), 1)
+        # Python subtracts two times of one zone by their clocks.
+        late = self._on_the_clock(submitted) - self._on_the_clock(deadline)
+        return max(math.ceil(late / DAY), 1)
+
+    def _on_the_clock(self, moment: datetime) -> datetime:
+        return datetime.fromtimestamp(self.instant(moment), self.timezone)
 
     def points(self, exercise: str) -> dict[str, float]:
         usual = {task.name: task.points for task in exercises()[exercise].tasks}

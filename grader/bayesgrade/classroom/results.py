@@ -18,10 +18,10 @@ WRITTEN = "written.html"
 CHANGES = "changes.csv"
 GRADEBOOK = "gradebook-filled.csv"
 UPLOAD = "feedback.zip"
-CLASS_FILES = (GRADES, SUMMARY, WRITTEN, CHANGES, GRADEBOOK, UPLOAD)
+SEEDS = "seeds.json"
+CLASS_FILES = (GRADES, SUMMARY, WRITTEN, CHANGES, GRADEBOOK, UPLOAD, SEEDS)
 
 LOCK = ".lock"
-SEEDS = ".seeds"
 DONE = ".graded"
 """Written last in a student's folder: the fingerprint, and the exercises that it covers."""
 FORMATS = (".json", ".txt", ".html")
@@ -34,7 +34,8 @@ class Results:
         # The first release kept no ledger, and copying a folder may leave it behind.
         if not self.files.has_ledger() and (found := dict(self._reports())):
             reports = (name for path in found for name in _files(path.parent.name, [path.stem]))
-            self.files.adopt([*CLASS_FILES, *reports])
+            for name in [*CLASS_FILES, *reports]:
+                self.files.adopt(name, is_intact=name.endswith(".json"))
         self.files.require_free(CLASS_FILES)
         self.files.require_free(name for student in students for name in _files(student))
 
@@ -49,7 +50,7 @@ class Results:
         seeds = dict.fromkeys(digests, new_seed() if fixed is None else fixed)
         kept = seeds | stored[1] if fixed is None else {}
         if (fixed, kept) != stored or not (self.root / SEEDS).exists():
-            write_whole(self.root / SEEDS, json.dumps({"fixed": fixed, "by_work": kept}).encode())
+            self.files.write(SEEDS, json.dumps({"fixed": fixed, "by_work": kept}))
         return seeds | kept
 
     def load(self, student: str, fingerprint: str) -> list[Report] | None:
@@ -97,7 +98,7 @@ class Results:
             fields = json.loads(path.read_bytes())
             return fields["fixed"], fields["by_work"]
         except (ValueError, KeyError, TypeError):
-            raise Refusal(f"{path} is damaged. Delete it to use the reports' seed.") from None
+            raise Refusal(f"{path} is damaged. Restore it, or choose another --out.") from None
 
     def _reports(self) -> Iterator[tuple[Path, Report]]:
         for name in (*exercises(), UNKNOWN_EXERCISE):

@@ -1,8 +1,9 @@
-"""The time that one submission may take, however many children and retries it goes through."""
+"""What one submission may take, however many children and retries it goes through."""
 
 import time
 
-from bayesgrade.failure import TooSlow
+from bayesgrade import limits
+from bayesgrade.failure import Failure, TooSlow
 from bayesgrade.sandbox.process import Child
 
 
@@ -13,6 +14,7 @@ class Budget:
         self.excess = f"The submission has used all of its {seconds:g} s, and was stopped."
         self._end = time.thread_time() + seconds
         self._child: Child | None = None
+        self._kept = 0
 
     def charge_for(self, child: Child) -> None:
         """From now on."""
@@ -25,6 +27,17 @@ class Budget:
     def require(self) -> None:
         if self.left() <= 0:
             raise TooSlow(self.excess)
+
+    def keep(self, size: int) -> None:
+        """Count an answer, since the checks keep it outside the child's limit on memory.
+
+        Small ones are free, so that one task's flood cannot fail the others.
+        """
+        if size > limits.LARGE_ANSWER:
+            self._kept += size
+            if self._kept > limits.LARGE_ANSWERS:
+                excess = f"large answers came to more than {limits.LARGE_ANSWERS // limits.MB} MB"
+                raise Failure(f"This submission's {excess}, which is the limit.", review=excess)
 
     def _used(self) -> float:
         return self._child.used() if self._child else 0

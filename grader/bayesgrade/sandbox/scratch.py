@@ -2,6 +2,7 @@
 
 import errno
 import os
+import shutil
 import tempfile
 import uuid
 from pathlib import Path
@@ -21,6 +22,11 @@ def disk_fault(folder: Path) -> MachineFault | None:
         if error.errno in DISK_ERRORS:
             return MachineFault(f"its temporary folder cannot be written to ({error.strerror})")
     return None
+
+
+def is_short_of_room() -> bool:
+    """Whether a child could not write all that it is allowed to."""
+    return shutil.disk_usage(tempfile.gettempdir()).free < limits.DISK
 
 
 def is_overfull(folder: Path) -> bool:

@@ -64,7 +64,7 @@ class Session(Work):
         """By whether the reading is a first one, and whether it is a plain run."""
         self._missing: dict[str, Failure] = {}
         self._troubles: dict[str, Failure] = {}
-        self._calls, self._seconds_used, self._bytes_kept, self._printed = 0, 0.0, 0, ""
+        self._calls, self._seconds_used, self._printed = 0, 0.0, ""
         self._budget = Budget(exercise.seconds() * settings.time_factor)
         self._slow_runs: Counter[str] = Counter()
 
@@ -94,7 +94,6 @@ class Session(Work):
         if old != new or not setup == self._setup == Setup():
             self.close()
         self._task, self._setup, self._calls, self._seconds_used = task, setup, 0, 0.0
-        self._bytes_kept = 0
         self._loaded()
         self._require(task.name)
         try:
@@ -149,11 +148,7 @@ class Session(Work):
             value = self._returned(child, arguments)
         finally:
             self._seconds_used += max(child.clock() - started, 0)
-        # The checks keep each answer, outside the child's limit on memory.
-        self._bytes_kept += child.last_size
-        if self._bytes_kept > limits.RETURNED:
-            excess = f"returned more than the limit of {limits.RETURNED // limits.MB} MB in all"
-            raise Failure(f"This task's calls {excess}.", review=f"its calls {excess}")
+        self._budget.keep(child.last_size)
         return value
 
     def _allow(self, child: Child, seconds: float, excess: str) -> None:

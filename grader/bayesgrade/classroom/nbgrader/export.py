@@ -1,6 +1,7 @@
 """`nbgrader export`, with a blank and a reason wherever an exercise has no mark yet."""
 
 import csv
+import io
 import json
 from collections.abc import Iterator
 from pathlib import Path
@@ -13,6 +14,7 @@ from bayesgrade.classroom.nbgrader.marked import STAMP
 from bayesgrade.classroom.nbgrader.marks import is_settled
 from bayesgrade.classroom.nbgrader.resubmitted import outdated_scores
 from bayesgrade.classroom.nbgrader.submitted import submitted_folders
+from bayesgrade.classroom.owned import OwnedFiles
 from bayesgrade.feedback.spreadsheet import as_text
 
 # nbgrader's own columns, and then `note`.
@@ -36,17 +38,19 @@ class GradesCsv(ExportPlugin):  # type: ignore[misc]
             if _is_wanted(row["student_id"], self.student)
         ]
         path = Path(self.to or "grades.csv")
-        if path.is_file() and not EXPORTED.startswith(path.read_bytes()[: len(EXPORTED)]):
-            self.parent.fail(
-                "%s is not an export, so it is left alone. Choose one with --to.", path
-            )
-        with path.open("w", encoding="utf-8", newline="") as file:
-            writer = csv.DictWriter(file, COLUMNS)
-            writer.writeheader()
-            for row in rows:
-                writer.writerow(
-                    {k: as_text(v) if isinstance(v, str) else v for k, v in row.items()}
-                )
+        writer = csv.DictWriter(table := io.StringIO(), COLUMNS)
+        writer.writeheader()
+        for row in rows:
+            writer.writerow({k: as_text(v) if isinstance(v, str) else v for k, v in row.items()})
+
+        files = OwnedFiles(path.parent)
+        if path.is_file() and EXPORTED.startswith(path.read_bytes()[: len(EXPORTED)]):
+            files.adopt(path.name)
+        if path.exists() and not files.is_ours(path.name):
+            self.parent.fail("%s is no export, so it is left alone. Name another with --to.", path)
+        files.write(path.name, table.getvalue())
+        for kept in files.rescued:
+            self.log.warning("The last export may have been edited, and is kept as %s", kept)
         self.log.info("Exported grades to %s", path)
         if blank := sum("note" in row for row in rows):
             self.log.warning("Scores left blank: %d. The note column says why.", blank)
