@@ -150,6 +150,7 @@ def test_without_a_sandbox_the_watch_is_on_python_itself(tmp_path, monkeypatch):
     work = BAYES.replace("    products =", "    while True: pass\n    products =")
     with closing(Unconfined()) as launcher, closing(launcher.start()) as child:
         assert "python" in child._process.exe()
+        assert child.used() > 0  # its imports, which must not arrive as a jump in the first call
         folder = Folder(code={"work.py": work.encode()})
         (report,) = grade_submission(folder, launcher, Settings(time_factor=0.1))
     assert lost(report) == {"update": "too_slow"}

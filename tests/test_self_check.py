@@ -148,7 +148,7 @@ def test_a_dropped_name_passes_live_as_it_does_in_final_grading(live):
     mean = "import numpy as np\ndef posterior_mean(g, p):\n    return np.trapz(g * p, g)"
     had_it = hasattr(np, "trapz")
     status, shown = live(mean, "posterior_mean")
-    assert (status, "Use `trapezoid`" in shown) == ("passed", not had_it)
+    assert (status, "Use `trapezoid`" in shown) == ("passed", True)
     assert hasattr(np, "trapz") == had_it
 
 

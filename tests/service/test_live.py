@@ -116,7 +116,7 @@ def test_submitting(tmp_path, monkeypatch, capsys):
             capture_output=True,
         )
         assert (done.returncode, main(["check", "wrong.py", "--format=json"])) == (1, 1)
-        assert json.loads(done.stdout) == json.loads(capsys.readouterr().out)
+        assert json.loads(done.stdout) == json.loads(capsys.readouterr().out) | {"seed": None}
 
         def submit(*arguments, token=token):
             monkeypatch.setenv("BAYESGRADE_TOKEN", token)

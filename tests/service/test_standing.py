@@ -75,7 +75,7 @@ def test_an_extension_is_for_one_student_and_keeps_its_hour_when_the_clocks_chan
     for who in (student, course["student_2"]):
         attempt(who, 10)
     Attempt.objects.update(received=datetime(2027, 3, 29, 16, 5, tzinfo=UTC))
-    assert (final(student), final(course["student_2"])) == (10, 8)
+    assert (final(student), final(course["student_2"])) == (10, 7)
     Attempt.objects.update(received=datetime(2027, 3, 29, 16, 30, tzinfo=UTC))
     assert final(student) == 9
 

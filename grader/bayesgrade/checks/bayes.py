@@ -103,5 +103,5 @@ def mixed_results(f: Function, reference: Reference, given: _hypotheses.Tests) -
     """The answer is right for any run of positive and negative results."""
     results, *rates = given
     # A right formula may work with 1 − P(D), and so lose digits after a run of negatives.
-    low = reference(results[: results.index(True) if True in results else 0], *rates)
+    low = f.task.right_answer(results[: results.index(True) if True in results else 0], *rates)
     expect_close(f(*given), reference(*given), rtol=max(RTOL, 1e-15 / low), atol=ATOL)

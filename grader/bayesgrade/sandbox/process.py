@@ -42,13 +42,13 @@ class Child:
         """The bytes in the latest message."""
         self._requests, self._replies, self._folder, self._end = requests, replies, folder, end
         self._waiting = self._has_hung_up = False
-        self._waited = self._cpu = self._asleep = self._charged = 0.0
+        self._waited = self._asleep = self._charged = 0.0
         self._received = 0
         self._deadline, self._too_slow, self._most_waited = math.inf, "", math.inf
         self._fault: Failure | MachineFault | None = None
         self._closing = threading.Event()
         self._process = psutil.Process(pid)
-        self._threads = self._process.num_threads()
+        self._cpu, self._threads = sum(self._process.cpu_times()[:2]), self._process.num_threads()
         self._watchdog = threading.Thread(target=self._watch, daemon=True)
         self._watchdog.start()
 
