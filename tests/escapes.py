@@ -51,7 +51,7 @@ ATTEMPTS = {{
     "outlive the grader": lambda: call(ctypes.CDLL(None).prctl(1, 0)),
     "fork": fork,
     "run a program": lambda: subprocess.run(["/bin/true"], check=True),
-    "hide memory in a file": lambda: os.memfd_create("x"),
+    "hide memory in a file": lambda: call(ctypes.CDLL(None).memfd_create(b"x", 0)),
     "write by mapping": map_a_file,
 }}
 
