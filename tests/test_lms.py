@@ -161,7 +161,7 @@ def test_a_zip_cannot_name_a_folder_outside_the_results(tmp_path):
 
 def fill(tmp_path, content, finals, lms="canvas", chosen=(), title=None):
     gradebook = read_gradebook(write(tmp_path, {"g.csv": content}) / "g.csv")
-    names = {user: row[1] for user, row in gradebook.people.items()}
+    names = {user: row[1] for user, row in gradebook.people.by_id.items()}
     marks = [
         Mark(Student(u, names.get(u, ""), lms, u), Report(exercise=e, status="graded", seed=0), n)
         for (u, e), n in finals.items()
@@ -249,7 +249,7 @@ def test_a_column_is_filled_unasked_only_if_its_title_is_the_exercises(tmp_path,
 @pytest.mark.parametrize(("name", "count"), [("ZoÃ« One", 1), ("Participant", 1), ("Team Red", 0)])
 def test_a_moodle_number_is_not_trusted_against_the_name(tmp_path, name, count):
     worksheet = read_gradebook(write(tmp_path, {"g.csv": MOODLE}) / "g.csv")
-    assert len(worksheet.rows_of(Student("key", name, "moodle", "11"))) == count
+    assert len(worksheet.people.rows_of(Student("key", name, "moodle", "11"))) == count
 
 
 def test_two_folders_that_match_one_row_are_refused(tmp_path):

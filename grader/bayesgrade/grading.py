@@ -1,8 +1,7 @@
 """One student's files in, and a report for each exercise out."""
 
-import json
 import re
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection
 from contextlib import closing
 from dataclasses import replace
 from pathlib import PurePosixPath
@@ -10,7 +9,6 @@ from typing import Any
 
 from bayesgrade import engine, limits
 from bayesgrade.checks import exercises
-from bayesgrade.course import tables
 from bayesgrade.failure import Failure, MachineFault, Refusal
 from bayesgrade.report import UNKNOWN_EXERCISE, Report, ReportStatus, printable
 from bayesgrade.sandbox import scratch
@@ -20,6 +18,7 @@ from bayesgrade.sandbox.process import Child
 from bayesgrade.sandbox.session import Session, Submitted
 from bayesgrade.self_check import self_check
 from bayesgrade.settings import Settings
+from bayesgrade.submission.at_hand import files_beside, is_named, named_files
 from bayesgrade.submission.cells import EMPTY
 from bayesgrade.submission.choosing import Choice, File, Files
 from bayesgrade.submission.files import Folder, is_named_as_code
@@ -27,8 +26,6 @@ from bayesgrade.submission.written import LONGEST, written_answer
 from bayesgrade.task import Exercise
 from bayesgrade.versions import versions
 from bayesgrade.work import Work
-
-MAY_FIND_A_TABLE = re.compile(rb"csv|data/|glob\b|(list|iter|scan)dir|walk")
 
 
 class _Children:
@@ -86,7 +83,7 @@ def grade_submission(
         name = exercise.name if exercise else UNKNOWN_EXERCISE
         reports[name] = _ungraded(name, "unreadable", settings, _nothing_found(unused, exercise))
     code = b"".join(file.cells for file in readable if file.name in used)
-    spare = [name for name in folder.data.keys() - folder.code.keys() if not _is_named(name, code)]
+    spare = [name for name in folder.data.keys() - folder.code.keys() if not is_named(name, code)]
     others = [*unused, *spare, *folder.ignored]
     return [_finished(report, sorted(others), settings) for report in reports.values()]
 
@@ -172,8 +169,8 @@ def _grade(
     choice: Choice, files: list[File], folder: Folder, children: _Children, settings: Settings
 ) -> Report:
     code = {file.name: file.cells for file in (choice.file, *choice.helpers)}
-    named = dict(_data_at_hand(folder, b"".join(code.values())))
-    work = Submitted(choice.file.name, code, named, dict(_beside(folder, choice.file.name)))
+    named = dict(named_files(folder, b"".join(code.values())))
+    work = Submitted(choice.file.name, code, named, dict(files_beside(folder, choice.file.name)))
     session = Session(children.unspoilt, choice.exercise, work, settings)
     with closing(session):
         grade = self_check if settings.self_check else engine.grade
@@ -203,9 +200,9 @@ def _grade(
 def _may_be_for_another_course(choice: Choice, work: Work, report: Report) -> bool:
     """Other work may happen to define `update` or `run_chain`. It takes two signs of that."""
     exercise, code = choice.exercise, choice.file.cells.decode()
-    is_named = PurePosixPath(choice.file.name).stem == exercise.name
+    has_its_name = PurePosixPath(choice.file.name).stem == exercise.name
     found = [task for task in exercise.tasks if task.name in code]
-    if choice.helpers or is_named or 2 * len(found) > len(exercise.tasks):
+    if choice.helpers or has_its_name or 2 * len(found) > len(exercise.tasks):
         return False
     signatures = (rf"def {t.name}\(" + ".{1,40}?".join(t.parameters) for t in found)
     ours = argument_counts().keys() | {name for task in found for name in work.uses(task)}
@@ -213,33 +210,6 @@ def _may_be_for_another_course(choice: Choice, work: Work, report: Report) -> bo
     has_other_functions = not ours.issuperset(re.findall(r'(?:\\n|")def (\w+)', code))
     has_unknown_faults = not any(task.mistake for task in report.tasks)
     return has_other_parameters + has_other_functions + has_unknown_faults >= 2
-
-
-def _data_at_hand(folder: Folder, code: bytes) -> Iterator[tuple[str, bytes]]:
-    """The course's tables, and those of the student's own files that their code names."""
-    if MAY_FIND_A_TABLE.search(code):
-        for name, table in tables().items():
-            yield from [(name, table), (f"data/{name}", table)]
-    room = limits.DISK // 2
-    for path, content in folder.data.items():
-        if _is_named(path, code) and len(content) <= room:
-            room -= len(content)
-            yield PurePosixPath(path).name, content
-
-
-def _beside(folder: Folder, main: str) -> Iterator[tuple[str, bytes]]:
-    """The files in the main one's folder, by their paths from there. The smallest have priority."""
-    room, here = limits.DISK // 4, main.removesuffix(PurePosixPath(main).name)
-    modules = {name: content for name, content in folder.code.items() if name.endswith(".py")}
-    files = sorted((folder.data | modules).items(), key=lambda file: len(file[1]))
-    for path, content in files[: limits.DISK_FILES // 10]:
-        if path.startswith(here) and (room := room - len(content)) >= 0:
-            yield path.removeprefix(here), content
-
-
-def _is_named(path: str, code: bytes) -> bool:
-    name = PurePosixPath(path).name
-    return "." in name[1:] and len(name) < 100 and json.dumps(name)[1:-1].encode() in code
 
 
 def _guess_exercise(name: str, content: bytes) -> str:

@@ -65,8 +65,8 @@ def grade_class(
     if gradebook and gradebook.path.resolve() == (out / GRADEBOOK).resolve():
         raise Refusal("give --gradebook your own export, and not the copy that was filled in.")
     manual.read_manual(out / MANUAL, course.policy)
-    if gradebook:
-        students = gradebook.identified(students)
+    if gradebook:  # a group's number must never be taken for a participant's
+        students = [replace(s, id="") if gradebook.people.members(s) else s for s in students]
 
     with _locked(out, [student.key for student in students]) as results:
         digests = {student.key: read_submission(student.parts).digest() for student in students}
@@ -156,7 +156,7 @@ def _mark(
     if rescued := results.files.rescued:
         first = ", ".join(map(str, rescued[:3]))
         remarks.append(f"Kept {len(rescued)} file(s) that you may have edited, such as {first}.")
-    unmatched = [s.key for s in students if gradebook and not gradebook.rows_of(s)]
+    unmatched = [s.key for s in students if gradebook and not gradebook.people.rows_of(s)]
     return Outcome(marks, changes, remarks, unmatched)
 
 

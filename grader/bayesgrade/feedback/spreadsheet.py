@@ -2,6 +2,8 @@
 
 import csv
 import io
+import re
+import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
@@ -53,6 +55,16 @@ def read_rows(path: Path) -> Rows:
         return list(rows(max(",;\t", key=headings), strict=True))
     except csv.Error as error:
         raise Refusal(f"{path} has a quotation mark out of place ({error}).") from None
+
+
+def plain(text: str) -> str:
+    """A title or a name, without what differs from one typing of it to another."""
+    text = unicodedata.normalize("NFC", text).casefold()
+    return re.sub(r"[\W_]", "", text).replace("isation", "ization")
+
+
+def words_in(text: str) -> set[str]:
+    return set(map(plain, re.findall(r"[^\W\d_]+", text)))
 
 
 def number(cell: str) -> float | None:

@@ -16,24 +16,23 @@ Files = dict[str, bytes]
 """Contents by relative path."""
 
 PUBLIC = """
-    __init__.py __main__.py py.typed arguments.py cli.py client.py notebook.py figures.py
-    course.py failure.py limits.py printed.py report.py settings.py values.py versions.py
-    domains.py expect.py target.py task.py work.py checks/__init__.py
-    diagnosis.py differences.py engine.py follow_through.py self_check.py
-    grading.py one_submission.py
+    __init__.py __main__.py arguments.py cli.py client.py course.py diagnosis.py differences.py
+    domains.py engine.py expect.py failure.py figures.py follow_through.py grading.py limits.py
+    notebook.py one_submission.py printed.py py.typed report.py self_check.py settings.py target.py
+    task.py values.py versions.py work.py
+    checks/__init__.py
     feedback/__init__.py feedback/github.py feedback/gradescope.py feedback/html.py
-    feedback/junit.py feedback/parts.py feedback/plots.py feedback/summary.py feedback/text.py
+    feedback/junit.py feedback/parts.py feedback/plots.py feedback/summary.py
     feedback/templates/cell.html feedback/templates/page.html feedback/templates/report.html
-    feedback/templates/style.css
+    feedback/templates/style.css feedback/text.py
     sandbox/__init__.py sandbox/budget.py sandbox/child.py sandbox/launcher.py sandbox/patches.py
     sandbox/process.py sandbox/proof.py sandbox/scratch.py sandbox/server.py sandbox/session.py
     sandbox/stand_ins.py sandbox/wire.py
-    submission/__init__.py submission/cells.py submission/choosing.py submission/errors.py
-    submission/files.py submission/loading.py submission/module.py submission/old_names.py
-    submission/outline.py submission/plain_run.py submission/pools.py
-    submission/program.py submission/readings.py
-    submission/sharing.py submission/source.py submission/statements.py
-    submission/surroundings.py submission/syntax.py submission/written.py
+    submission/__init__.py submission/at_hand.py submission/cells.py submission/choosing.py
+    submission/errors.py submission/files.py submission/loading.py submission/module.py
+    submission/old_names.py submission/outline.py submission/plain_run.py submission/pools.py
+    submission/program.py submission/readings.py submission/sharing.py submission/source.py
+    submission/statements.py submission/surroundings.py submission/syntax.py submission/written.py
 """
 """Of this package, students get only these, the tables, and the chosen exercises' checks."""
 LIBRARIES = (
