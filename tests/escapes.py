@@ -55,7 +55,7 @@ ATTEMPTS = {{
     "write by mapping": map_a_file,
 }}
 
-def aic(chi2, p, n):
+def aic(chi2_min, n_params, n_data):
     possible = []
     for name, attempt in ATTEMPTS.items():
         try:

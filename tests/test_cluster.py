@@ -38,10 +38,11 @@ def test_marks_equal_local_ones_when_a_worker_is_killed(client, tmp_path):
         works = [SLOW_BAYES, SLOW_BAYES, WRONG_BAYES, BAYES, BAYES, answer("intervals"), "{"]
         write(source, {f"a{n}/work.py": work for n, work in enumerate(works)})
         far, near = tmp_path / "out", tmp_path / "near"
-        arguments = command("grade", source, "--out", far, "--scheduler", client.scheduler.address)
+        both = ["grade", str(source), "--seed=1", "--out"]
+        arguments = command(*both, far, "--scheduler", client.scheduler.address)
         with subprocess.Popen(arguments) as remote:
             kill_a_busy_worker(client)
-            assert main(["grade", str(source), "--out", str(near)]) == remote.wait() == 1
+            assert main([*both, str(near)]) == remote.wait() == 1
     assert CONTAINED in (far / "escaper/model_selection.json").read_text()
     files = [path.relative_to(near) for path in [near / "grades.csv", *near.glob("a*/*.json")]]
     assert len(files) == len(works) + 1
