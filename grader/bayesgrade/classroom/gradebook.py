@@ -65,8 +65,9 @@ class Gradebook:
         matched = {s.key: rows for s in students if (rows := self.people.rows_of(s))}
         if not matched:
             raise Refusal(f"nobody in {self.path} has a submission. Is it for this assignment?")
+        pairs = [(key, row) for key, rows in matched.items() for row in rows]
         owners: dict[int, str] = {}
-        for key, row in ((key, row) for key, rows in matched.items() for row in rows):
+        for key, row in pairs:
             if (other := owners.setdefault(id(row), key)) != key:
                 raise Refusal(
                     f"both {other} and {key} match {self.people.name(row)} in {self.path}. "
@@ -77,7 +78,7 @@ class Gradebook:
             most = sum(map(policy.full_marks, names))
             totals = {key: _total(by_student[key], names) for key in matched}
             replaced = []
-            for key, row in ((key, row) for key, rows in matched.items() for row in rows):
+            for key, row in pairs:
                 total, before = totals[key], row[column].strip()
                 if total is not None and before.upper() != "EX":
                     row[column] = self._scaled(total / most, most, row, column)

@@ -1,6 +1,5 @@
 """Making accounts from a list of students, such as Canvas and Moodle export."""
 
-import re
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
@@ -9,7 +8,7 @@ from django.contrib.auth.models import User
 from django.db import transaction
 
 from bayesgrade.failure import Refusal
-from bayesgrade.feedback.spreadsheet import read_rows
+from bayesgrade.feedback.spreadsheet import plain, read_rows
 from bayesgrade.report import printable
 from bayesgrade.service.models import first_fault
 
@@ -50,7 +49,7 @@ def import_roster(path: Path) -> tuple[int, int]:
 
 def _students(path: Path) -> Iterator[tuple[int, User]]:
     rows = [[printable(" ".join(cell.split())) for cell in row] for row in read_rows(path)]
-    headers = [[re.sub(r"[\W_]", "", cell.casefold()) for cell in row] for row in rows[:10]]
+    headers = [[plain(cell) for cell in row] for row in rows[:10]]
     start = next((i for i, row in enumerate(headers) if not {*LOGINS}.isdisjoint(row)), None)
     if start is None:
         raise Refusal(f"{path} needs a column headed username or email.")

@@ -30,7 +30,7 @@ class Loader(ImportLoader):
         self._source, self._reading, self._supervision = source, reading, supervision
         self._modules: list[Module] = []
         self.functions: dict[str, Any] = {}
-        if reading.unrelated is not None:
+        if reading.is_plain_run:
             lay_out(folder)
         written = {n: t.encode() for n, t in source.program.written.items() if n[-3:] != ".py"}
         for name, content in {**data, **written}.items():
@@ -43,7 +43,7 @@ class Loader(ImportLoader):
         """Notes, the functions that cannot be had, and what may spoil each of the others."""
         source = self._source
         # In a plain run, we find only what Python cannot, such as a notebook that is imported.
-        sys.meta_path.insert(0 if self._reading.unrelated is None else len(sys.meta_path), self)
+        sys.meta_path.insert(len(sys.meta_path) if self._reading.is_plain_run else 0, self)
         sys.modules["__main__"] = namespace = ModuleType("__main__")
         sys.argv = [source.main]
         module = self._run(source.program, namespace, source.main, self._reading)

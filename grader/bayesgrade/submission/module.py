@@ -53,7 +53,7 @@ class Module:
         graded: Collection[str],
     ) -> None:
         self.program, self.names, self.statements = program, vars(module), reading.statements
-        self._is_plain, self._unrelated = reading.unrelated is not None, reading.unrelated or ()
+        self._is_plain, self._unrelated = reading.is_plain_run, reading.unrelated or ()
         self.names["__builtins__"] = (LiveBuiltins if self._is_plain else dict)(student_builtins())
         self.mentions = {name for s in self.statements for name in s.mentions} | set(graded)
         self.history: dict[str, list[Binding]] = defaultdict(list)

@@ -28,6 +28,10 @@ class Reading:
     unrelated: frozenset[Statement] | None = None
     """Only in a plain run of the whole file: the statements that no other reading has."""
 
+    @property
+    def is_plain_run(self) -> bool:
+        return self.unrelated is not None
+
 
 class Readings:
     def __init__(self, program: Program, wanted: Collection[str]) -> None:

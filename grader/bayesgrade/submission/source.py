@@ -53,7 +53,7 @@ class Source:
         firsts = [self._first(name) for name in self.graded]
         return {
             name: (
-                [reading.unrelated is not None for reading in self.readings(name)],
+                [reading.is_plain_run for reading in self.readings(name)],
                 firsts.index(first),
                 self._uses(name, first)[:1000],
                 self._is_placeholder(name),
