@@ -1,5 +1,6 @@
 """Judging a sampler by its samples alone. `docs/grading.md` gives the method."""
 
+import math
 from collections.abc import Callable, Iterable
 
 import numpy as np
@@ -15,7 +16,9 @@ PASS = (0.07, 0.08, 0.09, 0.10, 0.10, 0.11, 0.11, 0.12)
 FAIL = (0.26, 0.19, 0.17, 0.15, 0.15, 0.14, 0.13, 0.12)
 # Leaving out rejected moves distorts a chain by less than that, but in the same way on every run.
 # So a chain that never repeats a row must also have a small bias, from which noise averages out.
-BIAS = (*[0.04] * 7, 0.055)
+BIAS, LAST_BIAS = 0.04, 0.055
+# Few rows leave noise in the bias, with an sd of at most 0.5/√rows. So many sds are allowed.
+NOISE_MARGIN = 5.5
 LEAST_DISTINCT = 200
 MOST_RUNS = len(PASS)
 
@@ -84,7 +87,7 @@ def expect_samples(
 
         gap, bias = np.abs(errors).max(axis=(1, 2)).mean(), np.abs(np.mean(errors, axis=0)).max()
         is_clean = not (is_thin or stray is not None) or (number + 1 == MOST_RUNS and strays < 2)
-        is_unbiased = bias <= leniency * BIAS[number] or has_repeats(samples)
+        is_unbiased = bias <= leniency * _most_bias(runs) or has_repeats(samples)
         if gap <= leniency * PASS[number] and is_clean and is_unbiased and reached.all():
             return
         if gap > leniency * FAIL[number] or strays >= 2:
@@ -101,6 +104,12 @@ def expect_samples(
             f"In {len(runs)} runs, no sample reached the outer 1% at one end of "
             f"{VIEWS[reached.all(axis=1).argmin()]}. The tails belong to the posterior too.",
         )
+    elif gap <= leniency * PASS[number]:
+        view = VIEWS[np.abs(np.mean(errors, axis=0)).max(axis=1).argmax()]
+        explanation = (
+            f"The samples' cumulative distribution erred in the same way on {len(runs)} runs, by "
+            f"{bias:.0%} on average, most of all in {view}. Chance would have averaged out."
+        )
     else:
         view = VIEWS[np.abs(errors).max(axis=2).mean(axis=0).argmax()]
         times = f"over {len(runs)} runs" if number else "in this run"
@@ -111,6 +120,12 @@ def expect_samples(
     returned = _summary(samples.mean(axis=0), samples.std(axis=0))
     with sign_of(symptom(runs)):
         result.fail(_summary(posterior.mean, posterior.sd), explanation, returned=returned)
+
+
+def _most_bias(runs: list[tuple[Array, Posterior]]) -> float:
+    if len(runs) < MOST_RUNS:
+        return BIAS
+    return max(LAST_BIAS, NOISE_MARGIN * 0.5 / math.sqrt(sum(len(samples) for samples, _ in runs)))
 
 
 def _closest(samples: Array, posteriors: Iterable[Posterior]) -> Posterior:

@@ -240,9 +240,11 @@ def _runs(survey: Draw[Survey], random: Random) -> list[tuple[Survey, int]]:
     return [(survey(random), random.randint(1000)) for _ in range(MOST_RUNS)]
 
 
-# A chain is costly, so these two are as unlike as the promised size of the posterior allows.
+# A chain is costly, so these three are as unlike as the promised size of the posterior allows.
 chains = Domain(
     [
+        # It decelerates, and is narrow enough for a chain's rejected moves to matter.
+        partial(_runs, partial(simulate, partial(near, 0.7, 0.25), error=0.023)),
         partial(_runs, partial(simulate, partial(near, 0.76, 1.22), error=0.048)),
         partial(
             _runs,
