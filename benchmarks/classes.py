@@ -15,10 +15,12 @@ from pathlib import Path
 
 from traitlets.config import Config
 
-from bayesgrade.checks import exercises
 from bayesgrade.classroom.nbgrader.assignment import source_files
+from bayesgrade.course import default_course
 
-ANSWERS = Path(__file__).parents[1] / "tests/answers"
+COURSE = default_course()
+
+ANSWERS = Path(__file__).parents[1] / "reference/right_answers"
 # How often each style is used. Few students write their own adaptive sampler.
 STYLES = {"beginner": 5, "library": 3, "vectorised": 2}
 MISTAKES = {
@@ -85,7 +87,9 @@ MESS = (
 @cache
 def source_notebook(exercise):
     """The starter, with nbgrader's metadata on its cells."""
-    return json.loads(source_files(exercise, None, Config())[f"{exercise}.ipynb"])
+    return json.loads(
+        source_files(COURSE, COURSE.exercises[exercise], Config())[f"{exercise}.ipynb"]
+    )
 
 
 def kind_of(number):
@@ -152,7 +156,7 @@ def _answer(exercise, kind, chance):
 
 def _by_function(exercise, text, number):
     """Each function's cell, which also gets whatever comes before it in the file."""
-    wanted = {task.name for task in exercises()[exercise].functions()}
+    wanted = {task.name for task in COURSE.exercises[exercise].functions()}
     lines, start, cells = text.split("\n"), 0, {}
     for node in ast.parse(text).body:
         if getattr(node, "name", None) in wanted:

@@ -11,11 +11,11 @@ from functools import cache, partial
 import numpy as np
 from scipy import optimize, stats
 
-from bayesgrade.failure import Failure
-from bayesgrade.task import remembered
+from bayesgrade.authoring.task import memoize
+from bayesgrade.errors import Failure
 from bayesgrade_reference import supernova_grid, supernova_mcmc
 
-model = cache(lambda task: remembered(task.reference()))
+model = cache(lambda task: memoize(task.reference()))
 
 
 def changes_results(task, functions):
@@ -192,7 +192,7 @@ def wall(theta):
     return -theta[0] / 0.05 - (theta[1] / 0.05) ** 2 / 2 if theta[0] > 0 else -np.inf
 
 
-@remembered
+@memoize
 def tabulate(log_prob, edges):
     x, y = ((edge[1:] + edge[:-1]) / 2 for edge in edges)
     table = np.array([[log_prob((a, b)) for b in y] for a in x])
@@ -254,7 +254,7 @@ def jeffreys(f, random):
         yield str(f.mutant(k)).lower() == f.model(k)
 
 
-@remembered
+@memoize
 def least_chi2(data, truth):
     """The curved model's χ²min, or NaN unless both best fits are inside the prior."""
     chi2 = partial(supernova_grid.supernova_chi2, *data)

@@ -20,11 +20,14 @@ from tempfile import TemporaryDirectory
 
 from mutmut.mutation.file_mutation import create_mutations
 
-from bayesgrade import engine
-from bayesgrade.checks import exercises
-from bayesgrade.failure import Raised, TooSlow
-from bayesgrade.work import Work
+from bayesgrade.course import default_course
+from bayesgrade.engine import marking
+from bayesgrade.engine.work import Work
+from bayesgrade.errors import Raised, TooSlow
+from bayesgrade.sandbox.child.exceptions import describe
 from mutant_oracle import changes_results
+
+COURSE = default_course()
 
 PACKAGE = "bayesgrade_reference"
 REQUIRED = 0.99
@@ -96,7 +99,7 @@ def guarded(module, task):
         except TooSlow:
             raise
         except Exception as error:
-            raise Raised(repr(error)) from error
+            raise Raised(describe(error)) from error
         finally:
             signal.setitimer(signal.ITIMER_PROF, 0)
 
@@ -115,13 +118,13 @@ def start_worker():
 
 def judge(mutant):
     """Whether it changes a result beyond tolerance, and whether it loses points."""
-    exercise = exercises()[mutant.exercise]
+    exercise = COURSE.exercises[mutant.exercise]
     functions = load(exercise, mutant.source)
     tasks = [task for task in exercise.tasks if task.name in mutant.tasks]
 
     def loses_points(task):
         alone = replace(exercise, pasted=(), tasks=[task])
-        report = engine.grade(alone, Work(functions), seed=0, explain=False)
+        report = marking.grade(alone, Work(functions), seed=0, explain=False)
         return report.score < task.points
 
     # emcee prints every exception that passes through it.
@@ -133,7 +136,7 @@ def judge(mutant):
 def measure(exercise, pool):
     """Each mutant's diff, whether it changed a result, and whether it lost points."""
     # An oracle or a check that rejected everything would make any score meaningless.
-    tasks = [task.name for task in exercises()[exercise].tasks]
+    tasks = [task.name for task in COURSE.exercises[exercise].tasks]
     if any(pool.submit(judge, Mutant(exercise, model_source(exercise), "", tasks)).result()):
         raise RuntimeError(f"the unmutated {exercise} is not accepted")
     made = list(mutants(exercise))
@@ -150,14 +153,14 @@ def main():
     parser.add_argument("exercises", nargs="*", metavar="EXERCISE", help="default: all of them")
     parser.add_argument("--jobs", type=int, help="worker processes (default: one for each core)")
     options = parser.parse_args()
-    if unknown := set(options.exercises) - set(exercises()):
+    if unknown := set(options.exercises) - set(COURSE.exercises):
         parser.error(f"no such exercise: {', '.join(sorted(unknown))}")
 
     row = "{:16} {:>8} {:>8} {:>8}".format
     print(row("exercise", "mutants", "changed", "caught"))
     results = []
     with ProcessPoolExecutor(options.jobs, initializer=start_worker) as pool:
-        for exercise in options.exercises or exercises():
+        for exercise in options.exercises or COURSE.exercises:
             measured = measure(exercise, pool)
             print(row(exercise, *counts(measured)), flush=True)
             results += measured

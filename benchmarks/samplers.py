@@ -10,10 +10,13 @@ from functools import partial
 import numpy as np
 from scipy.stats import beta
 
-from bayesgrade import engine
-from bayesgrade.checks import supernova_mcmc as checks
-from bayesgrade.work import Work
+from bayesgrade.course import default_course
+from bayesgrade.engine import marking
+from bayesgrade.engine.work import Work
 from chains import metropolis, stretch, supernova_problem, target_problem
+
+EXERCISE = default_course().exercises["supernova_mcmc"]
+TASKS = {task.name: task for task in EXERCISE.functions()}
 
 
 def plain(problem, start, seed, power=1.0):
@@ -87,10 +90,10 @@ def verdicts(options, seed):
     for (name, is_right, description), function in cases(seed):
         runs = options.right if is_right else options.wrong
         if seed < runs and re.search(options.only, f"{name}, {description}"):
-            task = getattr(checks, name)
-            functions = {name: function, "distance_modulus": checks.distance_modulus.reference()}
-            alone = replace(checks.exercise, pasted=(), tasks=[task])
-            report = engine.grade(alone, Work(functions), seed)
+            task = TASKS[name]
+            functions = {name: function, "distance_modulus": TASKS["distance_modulus"].reference()}
+            alone = replace(EXERCISE, pasted=(), tasks=[task])
+            report = marking.grade(alone, Work(functions), seed)
             results[name, is_right, description] = report.tasks[0].status, report.tasks[0].mistake
     return results
 

@@ -6,18 +6,23 @@ from contextlib import closing
 from functools import partial
 from pathlib import Path
 
-from bayesgrade.classroom.gradebook import read_gradebook
-from bayesgrade.classroom.manual import Manual
-from bayesgrade.classroom.marks import Mark, final_marks
-from bayesgrade.classroom.policy import Policy
-from bayesgrade.classroom.sources import Student
-from bayesgrade.grading import grade_submission
+from bayesgrade.classroom.sources import read_gradebook
+from bayesgrade.course import default_course
+from bayesgrade.engine.settings import Settings
+from bayesgrade.grading.submission import grade_submission
+from bayesgrade.marks.final import Mark, final_marks
+from bayesgrade.marks.manual import Manual
+from bayesgrade.marks.policy import Policy
+from bayesgrade.marks.student import Student
 from bayesgrade.report import Report
 from bayesgrade.sandbox.launcher import Sandbox
-from bayesgrade.settings import Settings
-from bayesgrade.submission.files import Folder
+from bayesgrade.submission.folder import Folder
 
-BAYES = (Path(__file__).parents[1] / "tests/answers/beginner/bayes.py").read_text(encoding="utf-8")
+COURSE = default_course()
+
+BAYES = (Path(__file__).parents[1] / "reference/right_answers/beginner/bayes.py").read_text(
+    encoding="utf-8"
+)
 USES_ONE = BAYES.replace("(1 - prev)", "(ONE - prev)")
 REPORT = Report(exercise="bayes", status="graded", score=7, max_score=10, seed=0)
 
@@ -40,7 +45,9 @@ FILES = {
 
 
 def grade(sandbox, text, n):
-    (report,) = grade_submission(Folder(code={"w.py": text(n).encode()}), sandbox, Settings())
+    (report,) = grade_submission(
+        COURSE, Folder(code={"w.py": text(n).encode()}), sandbox, Settings()
+    )
     assert report.score == 10, report
 
 
@@ -51,13 +58,13 @@ def logins(n):
             f"Student,ID,SIS,Login,Section,Bayes (1)\n{rows}"
         )
         marks = [Mark(Student(f"s{i}", f"s{i}"), REPORT, 7) for i in range(n)]
-        read_gradebook(path).fill(marks, Policy(), ["bayes"], None, len)
+        read_gradebook(path).fill(marks, Policy(course=COURSE), ["bayes"], None, len)
 
 
 def manual_rows(n):
     students = [Student(f"s_{i}", "s", "canvas", str(i)) for i in range(n)]
     rows = [Manual(str(i), "bayes", override=5) for i in range(n)]
-    final_marks(students, {s.key: [REPORT] for s in students}, Policy(), rows, {}, len)
+    final_marks(students, {s.key: [REPORT] for s in students}, Policy(course=COURSE), rows, {}, len)
 
 
 def seconds(job, n):

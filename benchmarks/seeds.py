@@ -8,12 +8,15 @@ from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
 
-from bayesgrade import engine
-from bayesgrade.checks import exercises
-from bayesgrade.failure import Raised
-from bayesgrade.work import Work
+from bayesgrade.course import default_course
+from bayesgrade.engine import marking
+from bayesgrade.engine.work import Work
+from bayesgrade.errors import Raised
+from bayesgrade.sandbox.child.exceptions import describe
 
-ANSWERS = Path(__file__).parents[1] / "tests/answers"
+COURSE = default_course()
+
+ANSWERS = Path(__file__).parents[1] / "reference/right_answers"
 SAMPLERS = ("run_chain", "sample_supernovae")
 
 
@@ -21,7 +24,7 @@ def guarded(function, *arguments):
     try:
         return function(*arguments)
     except Exception as error:
-        raise Raised(repr(error)) from error
+        raise Raised(describe(error)) from error
 
 
 @cache
@@ -39,7 +42,7 @@ def marks(options, seed):
     """For each answer: whether it should pass, and whether it did."""
     warnings.simplefilter("ignore")
     found = {}
-    for exercise in exercises().values():
+    for exercise in COURSE.exercises.values():
         styles = right_answers(exercise)
         for task in exercise.tasks:
             if seed >= (options.sampler_seeds if task.name in SAMPLERS else options.seeds):
@@ -52,7 +55,7 @@ def marks(options, seed):
                 answers[mistake.name, False] = styles["reference"] | {task.name: form}
             alone = replace(exercise, pasted=(), tasks=[task])
             for (name, is_right), functions in answers.items():
-                report = engine.grade(alone, Work(functions), seed, explain=False)
+                report = marking.grade(alone, Work(functions), seed, explain=False)
                 found[task.name, name, is_right] = report.score == task.points
     return found
 

@@ -21,7 +21,7 @@ import numpy as np
 from scipy.integrate import quad
 
 import stock
-from bayesgrade.course import course_folder
+from bayesgrade.places import installed_course
 from bayesgrade_reference import marginalization, supernova_grid
 from classes import kind_of, padded_notebook, write_class
 from measuring import measure
@@ -84,7 +84,7 @@ def large_class(folder):
 
 
 def posterior(folder):
-    table = course_folder("data") / "supernovae.csv"
+    table = (installed_course() / "data") / "supernovae.csv"
     data = np.loadtxt(table, delimiter=",", skiprows=1, usecols=(1, 2, 3)).T.copy()
     om_grid, ol_grid = np.linspace(0, 1, 201), np.linspace(0, 1.5, 301)
     started = time.process_time()

@@ -4,7 +4,7 @@ import copy
 import json
 import shutil
 
-from bayesgrade.course import course_folder
+from bayesgrade.places import installed_course
 from classes import source_notebook
 
 BELL = "g = np.linspace(-3, 9, 1201); p = np.exp(-2 * (g - 2) ** 2) / (0.5 * np.sqrt(2 * np.pi))\n"
@@ -41,6 +41,6 @@ def write_course(folder, exercise):
         if name.startswith("bayesgrade-"):
             cell["source"] = ASSERTS[name.removeprefix("bayesgrade-")]
     source = folder / "source" / exercise
-    shutil.copytree(course_folder("data"), source / "data")
+    shutil.copytree((installed_course() / "data"), source / "data")
     (source / f"{exercise}.ipynb").write_text(json.dumps(notebook), encoding="utf-8")
     (folder / "nbgrader_config.py").write_text(CONFIG, encoding="utf-8")

@@ -5,11 +5,11 @@ from pathlib import Path
 import numpy as np
 from matplotlib.figure import Figure
 
-from bayesgrade.course import course_folder
+from bayesgrade.places import installed_course
 from bayesgrade_reference.marginalization import joint_probability
 from bayesgrade_reference.supernova_grid import distance_modulus, supernova_chi2
 
-table = course_folder("data") / "supernovae.csv"
+table = (installed_course() / "data") / "supernovae.csv"
 z, mu, sigma = np.loadtxt(table, delimiter=",", skiprows=1, usecols=(1, 2, 3), unpack=True)
 om, ol = np.linspace(0, 1, 201), np.linspace(0, 1.5, 301)
 joint = joint_probability(np.array([[supernova_chi2(z, mu, sigma, m, v) for v in ol] for m in om]))

@@ -1,14 +1,15 @@
 import os
 from contextlib import closing
+from functools import partial
 
 import pytest
 from hypothesis import settings
 
-from bayesgrade.grading import grade_submission
+from bayesgrade.engine.settings import Settings
+from bayesgrade.grading.submission import grade_submission
 from bayesgrade.sandbox.launcher import Sandbox
-from bayesgrade.settings import Settings
-from bayesgrade.submission.files import read_submission
-from work import PASSWORD, write
+from bayesgrade.submission.reading import read_submission
+from work import COURSE, EXAMPLE, PASSWORD, write
 
 # For the processes that tests start. Their arrays are small, and idle threads only spin.
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
@@ -33,9 +34,10 @@ def sandbox():
 def grade_files(sandbox, tmp_path_factory):
     """Grades a student's folder, and gives the reports by exercise."""
 
-    def grade(files, **options):
+    def grade(files, course=COURSE, **options):
         folder = read_submission([write(tmp_path_factory.mktemp("student"), files)])
-        return {r.exercise: r for r in grade_submission(folder, sandbox, Settings(**options))}
+        reports = grade_submission(course, folder, sandbox, Settings(**options))
+        return {report.exercise: report for report in reports}
 
     return grade
 
@@ -51,8 +53,13 @@ def grade(grade_files):
     return grade
 
 
+@pytest.fixture(scope="session")
+def grade_example(grade):
+    return partial(grade, course=EXAMPLE)
+
+
 @pytest.fixture
-def course(db, settings):
+def users(db, settings):
     """The service's database, with two students, a marker, an instructor, and `bayes` open."""
     from django.contrib.auth.models import User
 

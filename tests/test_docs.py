@@ -4,8 +4,10 @@ import re
 
 import pytest
 
+from bayesgrade.course import read_course
 from bayesgrade.feedback import text
-from work import ROOT
+from bayesgrade.publish import audit
+from work import ROOT, example_with
 
 PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]
 
@@ -29,3 +31,12 @@ def test_the_readmes_feedback_is_what_that_student_gets(grade_files):
     work = (ROOT / "reference/example_class/student_3/bayes.py").read_bytes()
     feedback = text.render(grade_files({"bayes.py": work})["bayes"])
     assert f"```text\n{feedback}```" in (ROOT / "README.md").read_text(encoding="utf-8")
+
+
+def test_the_guides_exercise_is_sound(tmp_path):
+    guide = (ROOT / "docs/authors.md").read_text(encoding="utf-8")
+    names = ["exercises/coins.py", "reference/coins.py", "checks/coins.py"]
+    files = dict(zip(names, re.findall(r"```python\n(.*?)```", guide, re.S), strict=False))
+    course = read_course(example_with(tmp_path, files | {"course.toml": [("lifetime", "coins")]}))
+    assert [p for claim in audit.STEPS for p in audit.run_step(course, (claim, "coins", 0))] == []
+    assert len(course.exercises["coins"].starter.questions) == 1

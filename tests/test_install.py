@@ -105,9 +105,10 @@ def test_an_installed_service_has_its_templates_migrations_and_static_files(inst
 ROUTES = """
 import sys, zipfile, io, django
 from pathlib import Path
-from bayesgrade.checks import exercises
 from bayesgrade.cli import main
+from bayesgrade.course import default_course
 
+COURSE = default_course()
 main(["handout", "handout"])
 main(["gradescope", "bundle.zip", "--exercise", "bayes"])
 with zipfile.ZipFile("bundle.zip") as bundle:
@@ -116,7 +117,7 @@ Path("bundle.zip").unlink()
 main(["nbgrader", "nbgrader"])
 django.setup()
 from bayesgrade.service.views.students import _handout
-zipfile.ZipFile(io.BytesIO(_handout(tuple(exercises()), "https://example.org"))).extractall("service")
+zipfile.ZipFile(io.BytesIO(_handout(COURSE, tuple(COURSE.exercises), "https://example.org"))).extractall("service")
 """
 
 

@@ -2,10 +2,24 @@
 
 import json
 
-from bayesgrade.report import Report
-from work import ROOT
+from bayesgrade.feedback import html, text
+from bayesgrade.report import read_report
+from work import COURSE, ROOT
+
+STORED = (ROOT / "tests/stored/report-format-1.json").read_text(encoding="utf-8")
 
 
 def test_a_format_1_report_opens_whole():
-    stored = (ROOT / "tests/stored/report-format-1.json").read_text(encoding="utf-8")
-    assert json.loads(Report.from_json(stored).to_json()) == json.loads(stored)
+    again = json.loads(read_report(STORED).to_json())
+    assert again.pop("answers") == []
+    assert not any(task.pop("details") for task in [*again["tasks"], *again["pasted"]])
+    assert json.dumps(again) == json.dumps(json.loads(STORED))
+
+
+def test_its_feedback_is_still_shown():
+    report = read_report(STORED)
+    task = next(task for task in report.tasks if task.mistake)
+    words = task.feedback.partition("\n")[0][10:50]
+    for page in (html.render(report), html.render_cells(report), text.render(report)):
+        assert words in page
+    assert words in html.render_summary(COURSE, {"student_1": [report]})

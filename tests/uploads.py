@@ -5,9 +5,9 @@ from datetime import UTC, datetime, timedelta
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 
-from bayesgrade.checks import exercises
 from bayesgrade.report import Report, TaskResult
 from bayesgrade.service.models import Attempt, Upload
+from work import COURSE
 
 DUE = datetime(2027, 2, 1, 17, tzinfo=UTC)
 FAILING = {10: [], 7: ["update"], 3: ["update", "prob_disease_after"]}
@@ -21,7 +21,7 @@ def report_of(outcome, **fields):
         TaskResult(t.name, "failed", 0, t.points, feedback="<b>wrong</b>")
         if t.name in FAILING[outcome]
         else TaskResult(t.name, "passed", t.points, t.points)
-        for t in exercises()["bayes"].tasks
+        for t in COURSE.exercises["bayes"].tasks
     ]
     fields |= {"score": outcome, "max_score": 10, "tasks": tasks}
     return Report(exercise="bayes", status="graded", seed=0, **fields)

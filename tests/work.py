@@ -1,34 +1,48 @@
-"""Making submissions. `answers/` holds right work in several styles, to vary and to spoil."""
+"""Making submissions. The courses have right work in several styles, to vary and to spoil."""
 
 import inspect
 import io
 import json
 import os
+import shutil
 import subprocess
 import sys
 import time
 import zipfile
-from dataclasses import replace
+from functools import cache
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import pytest
 
-from bayesgrade import engine
-from bayesgrade.checks import exercises
-from bayesgrade.work import Work
+from bayesgrade.course import default_course, read_course
+from bayesgrade.places import example_course
+from bayesgrade.publish import audit
+from bayesgrade.publish.handout import OWN_COURSE, handout_files
 
 ROOT = Path(__file__).parents[1]
+COURSE, EXAMPLE = default_course(), read_course(example_course())
+EXAMPLE_TASKS = {task.name: task for e in EXAMPLE.exercises.values() for task in e.tasks}
 PASSWORD = "a long enough phrase"
-TASKS = {task.name: task for exercise in exercises().values() for task in exercise.tasks}
+TASKS = {task.name: task for exercise in COURSE.exercises.values() for task in exercise.tasks}
 
 
-def answer(exercise, *edits, style="beginner"):
-    """The right answer, with each (old, new) pair of edits applied."""
-    text = (ROOT / "tests/answers" / style / f"{exercise}.py").read_text(encoding="utf-8")
+def edited(text, *edits):
     for old, new in edits:
         assert old in text
         text = text.replace(old, new)
     return text
+
+
+def answer(exercise, *edits, style="beginner"):
+    """The right answer, with each (old, new) pair of edits applied."""
+    path = ROOT / "reference/right_answers" / style / f"{exercise}.py"
+    return edited(path.read_text(encoding="utf-8"), *edits)
+
+
+def counts(*edits):
+    """The same for the example course's first exercise."""
+    return edited(EXAMPLE.files["reference/right_answers/counts.py"].decode(), *edits)
 
 
 def starter(exercise):
@@ -70,10 +84,21 @@ def write(folder, files):
 
 def grade_alone(name, function, seed=0, **options):
     """Grades one function in this process, with the reference for all the others."""
-    exercise = exercises()[TASKS[name].exercise]
-    functions = {task.name: task.reference() for task in exercise.functions()} | {name: function}
-    alone = replace(exercise, pasted=(), tasks=[TASKS[name]])
-    return engine.grade(alone, Work(functions), seed, **options).tasks[0]
+    course, task = (COURSE, TASKS[name]) if name in TASKS else (EXAMPLE, EXAMPLE_TASKS[name])
+    return audit.grade_alone(course.exercises[task.exercise], task, function, seed, **options)
+
+
+def example_with(folder, changes):
+    """A copy of the example course. A change is a file's new text, edits to it, or None."""
+    shutil.copytree(example_course(), folder, dirs_exist_ok=True)
+    for name, change in changes.items():
+        if change is None:
+            (folder / name).unlink()
+        elif isinstance(change, list):
+            write(folder, {name: edited((folder / name).read_text(encoding="utf-8"), *change)})
+        else:
+            write(folder, {name: change})
+    return folder
 
 
 def lost(report):
@@ -115,3 +140,32 @@ def wait_until(condition):
 def needs(variable, what):
     """The address of a server that `.ci/run` starts."""
     return os.environ.get(variable) or pytest.skip(f"needs {what}: set {variable}")
+
+
+def assert_left_to_a_person(report, name):
+    (task,) = [task for task in report.tasks if task.name == name]
+    assert (task.status, task.mistake) == ("failed", None)
+    assert any(reason.startswith(name) for reason in report.review)
+    assert "even with a right" not in task.feedback
+
+
+@cache
+def handout_of(course, *names):
+    """The course as students have it."""
+    with TemporaryDirectory() as folder:
+        write(Path(folder), handout_files(course, course.chosen(names)))
+        return read_course(Path(folder, OWN_COURSE))
+
+
+ODDS = {
+    "exercises/counts.py": [
+        ("# %%\ndef poisson", "# %%\ndef odds(p):\n    pass\n\n# %%\ndef poisson")
+    ],
+    "checks/counts.py": [
+        ("GRID = ", "odds = Task(points=5)\nodds.inputs(p=floats(0, 0.9))\nGRID = ")
+    ],
+    "reference/counts.py": [("def poisson", "def odds(p):\n    return p / (1 - p)\n\ndef poisson")],
+}
+"""Changes to the example course: a task is added, or renamed, or a check is made stricter."""
+RENAMED = {name: [("upper_limit", "limit")] for name in ODDS}
+STRICTER = {"checks/counts.py": [("rtol=0.01", "rtol=0.001")]}

@@ -34,7 +34,7 @@ def figure(draw: Callable[[], object] | None = None, *, wait: bool = False) -> A
 
     patience = _patience.set(math.inf if wait else PATIENCE)
     try:
-        # Grids reach universes with no big bang, where NumPy and quad both complain.
+        # A grid may reach points that have no answer, where NumPy and SciPy complain.
         with warnings.catch_warnings(action="ignore"):
             draw()
     except TooSlowToDraw as reason:
@@ -53,12 +53,12 @@ def figure(draw: Callable[[], object] | None = None, *, wait: bool = False) -> A
 
 def _advice(error: Exception) -> str | None:
     """What to do about an error. One from inside an answer is best told by its own traceback."""
-    from bayesgrade.checks import exercises  # the sandbox's child imports this module
+    from bayesgrade.course import default_course  # the sandbox's child imports this module
 
     callers = [frame.name for frame in traceback.extract_tb(error.__traceback__)]
     if isinstance(error, NotImplementedError):
         return f"This figure needs `{callers[-1]}`. Write it, then run this cell again."
-    if any(task.name in callers for exercise in exercises().values() for task in exercise.tasks):
+    if not default_course().argument_counts().keys().isdisjoint(callers):
         return None
     if isinstance(error, NameError):
         return f"This figure needs `{error.name}`. Paste it in, or run the cell that defines it."
@@ -79,8 +79,8 @@ def require_speed(call: Callable[[], object], times: int) -> None:
     if each * times > _patience.get():
         raise TooSlowToDraw(
             f"This figure needs {times:,} calls, and at {1000 * each:.1f} ms each that would take "
-            f"{each * times:.0f} s. Exercise 4 shows how to make the distances faster. To wait "
-            "for it instead, change `@figure` to `@figure(wait=True)` in this cell."
+            f"{each * times:.0f} s. Make the function faster or, to wait for it, "
+            "change `@figure` to `@figure(wait=True)` in this cell."
         )
 
 

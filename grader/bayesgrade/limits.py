@@ -2,6 +2,8 @@
 
 MB = 1_000_000
 
+COURSE_SIZE = 25 * MB
+
 FILE_SIZE = 100 * MB
 CODE_SIZE = 2 * MB
 DATA_FILE_SIZE = 20 * MB
@@ -26,6 +28,7 @@ UPLOADS_A_DAY = 100
 # Each task sets its own limit on one call. All times are multiplied by --time-factor.
 CALLS_PER_TASK = 6
 SUBMISSION_SECONDS = 510
+LONG_CALL_SECONDS = 120
 SLOW_RUNS = 3
 SHARE_AFTER_SLOW_RUN = 1 / 4
 READING_SECONDS = 30
@@ -45,6 +48,8 @@ THREADS = 64
 OPEN_FILES = 128
 
 NOTES = 50
+FEEDBACK = 3000
+WRITTEN_ANSWER = 20_000
 
 # After a fault of the machine's.
-TRIES = 3
+TRIES = 5

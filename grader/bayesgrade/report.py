@@ -2,18 +2,25 @@
 
 import json
 import re
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
+from functools import cache
 from typing import Any, Literal, Self
 
 FORMAT = 1
 UNKNOWN_EXERCISE = "unknown"
 HARMLESS = "\n\xa0\u200c\u200d\u202f\u3000"
 """Python calls these spaces and joiners unprintable, but people's names have them."""
+MOST_POINTS = 400
 
+Points = int | float
 ReportStatus = Literal["graded", "unreadable", "grader_error", "self_check"]
 TaskStatus = Literal["passed", "follow_through", "failed", "not_attempted", "too_slow", "deferred"]
 Kind = Literal["line", "trace", "dots", "marks"]
 Role = Literal["yours", "right", "context"]
+Label = Literal[
+    "", "Mistake", "Pattern", "Check", "Inputs", "Call", "Returned", "Expected", "Raised", "Where",
+    "Hint", "Printed", "Output", "Untested",
+]  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -31,30 +38,74 @@ class Plot:
     caption: str
     x_label: str
     y_label: str
-    series: list[Series]
+    series: list[Series] = field(default_factory=list)
 
-    @classmethod
-    def from_fields(cls, fields: dict[str, Any]) -> Self:
-        return replace(cls(**fields), series=[Series(**series) for series in fields["series"]])
+    def add(self, kind: Kind, role: Role, label: str, *columns: Any) -> Self:
+        """Add x and y, or x alone for `marks`. They are thinned and rounded, to keep it small."""
+        rows = [row for row in zip(*columns, strict=True) if all(abs(n) < 1e100 for n in row)]
+        rows = rows[:: 1 + (len(rows) - 1) // MOST_POINTS or 1]
+        kept = ([float(f"{row[i]:.5g}") for row in rows] for i in range(len(columns)))
+        self.series.append(Series(kind, role, label, *kept))
+        return self
+
+
+@dataclass(frozen=True)
+class Detail:
+    """One piece of a task's feedback. A plain remark has no label."""
+
+    label: Label
+    text: str
+
+    @property
+    def is_quoted(self) -> bool:
+        """Whether it is the student's own lines."""
+        return self.label in ("Where", "Output")
+
+    @property
+    def is_code(self) -> bool:
+        return self.is_quoted or self.label in ("Call", "Returned", "Expected", "Raised")
+
+    @property
+    def is_diagnosis(self) -> bool:
+        return self.label in ("Mistake", "Pattern")
+
+    def __str__(self) -> str:
+        # Indented, so that none of the student's lines can be taken for ours.
+        start = "  " if self.is_quoted else f"{self.label}:".ljust(10) if self.label else ""
+        return start + self.text.replace("\n", "\n  ")
 
 
 @dataclass(frozen=True)
 class TaskResult:
     name: str
     status: TaskStatus
-    score: float | None
-    max_score: float
+    score: Points | None
+    max_score: Points
     mistake: str | None = None
     feedback: str = ""
+    """The details as plain text. A report from 0.1.0 has only this."""
     plots: list[Plot] = field(default_factory=list)
+    details: list[Detail] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        if self.details:
+            object.__setattr__(self, "feedback", "\n".join(map(str, self.details)))
 
     @property
     def needs_work(self) -> bool:
         return self.status in ("failed", "not_attempted", "too_slow")
 
-    @classmethod
-    def from_fields(cls, fields: dict[str, Any]) -> Self:
-        return replace(cls(**fields), plots=[Plot.from_fields(plot) for plot in fields["plots"]])
+    @property
+    def diagnosis(self) -> str:
+        return next((detail.text for detail in self.details if detail.is_diagnosis), "")
+
+
+@dataclass(frozen=True)
+class Answer:
+    """To a written question, for a person to mark."""
+
+    question: str
+    text: str
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -62,9 +113,10 @@ class Report:
     format: int = FORMAT
     exercise: str
     status: ReportStatus
-    score: float | None = None
-    max_score: float | None = None
-    seed: int
+    score: Points | None = None
+    max_score: Points | None = None
+    seed: int | None
+    """The service keeps it from students."""
     notes: list[str] = field(default_factory=list)
     review: list[str] = field(default_factory=list)
     """Why a person should look at this submission, if there is any reason."""
@@ -72,13 +124,20 @@ class Report:
     pasted: list[TaskResult] = field(default_factory=list)
     """Faulty functions from an earlier exercise. They carry no points here."""
     written: str = ""
-    """The answer to the written question, for a person to mark."""
+    """All the answers as plain text. A report from 0.1.0 has only this."""
+    answers: list[Answer] = field(default_factory=list)
     file: str | None = None
     confined: bool = False
     time_factor: float = 1.0
     versions: dict[str, str] = field(default_factory=dict)
     fingerprint: str | None = None
     """A digest of all that the marks depend on. While it stays the same, so do they."""
+
+    def __post_init__(self) -> None:
+        if self.answers:
+            texts = [f"{a.question}\n{a.text}" for a in self.answers if a.text]
+            written = "\n\n".join(texts) if self.answers[1:] else self.answers[0].text
+            object.__setattr__(self, "written", written)
 
     def exit_status(self) -> int:
         if self.status not in ("graded", "self_check"):
@@ -89,12 +148,22 @@ class Report:
         # A plot's numbers go on one line.
         return re.sub(r"\n +(?=[-\d])", " ", json.dumps(self, default=vars, indent=2)) + "\n"
 
-    @classmethod
-    def from_json(cls, text: str) -> Self:
-        fields = json.loads(text)
-        for key in ("tasks", "pasted"):
-            fields[key] = [TaskResult.from_fields(task) for task in fields[key]]
-        return cls(**fields)
+
+def read_report(text: str | bytes) -> Report:
+    report: Report = _reader().validate_python(json.loads(text))
+    return report
+
+
+@cache
+def _reader() -> Any:
+    from pydantic import TypeAdapter  # the sandbox's child imports this module, and needs none
+
+    return TypeAdapter(Report)
+
+
+def round_points(points: float) -> Points:
+    """To two places, and with no `.0`."""
+    return int(rounded) if (rounded := round(points, 2)) == int(rounded) else rounded
 
 
 def printable(text: str, limit: int = 3000) -> str:

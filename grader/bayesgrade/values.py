@@ -1,5 +1,7 @@
 """Plain values: all that is kept of whatever a student's function returns."""
 
+import copy
+import inspect
 import numbers
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -65,8 +67,14 @@ def _numbers(value: object, depth: int) -> Plain:
 
 
 def copied(arguments: Iterable[Any]) -> list[Any]:
-    """The checks pass numbers, arrays, flat lists and frozen objects, so this goes deep enough."""
-    return [a.copy() if isinstance(a, np.ndarray | list) else a for a in arguments]
+    """So that a function that changes its arguments cannot spoil a check's inputs."""
+    return [_copy(argument) for argument in arguments]
+
+
+def _copy(value: Any) -> Any:
+    if isinstance(value, np.ndarray):
+        return value.copy()
+    return copy.deepcopy(value) if isinstance(value, list | tuple | dict | set) else value
 
 
 def differs(before: object, after: Any) -> bool:
@@ -102,6 +110,10 @@ def show(value: object) -> str:
         return value.description
     if isinstance(value, float):
         return f"{value:.8g}"
+    if isinstance(value, np.generic):
+        return show(value.item())
+    if inspect.isroutine(value):
+        return "<a function>"
     if isinstance(value, np.ndarray) and value.size > MAX_SHOWN:
         return _outline(value)
     if isinstance(value, np.ndarray) and value.size:

@@ -60,8 +60,8 @@ def outcome(response):
     return IN if is_sent_away else response.status_code
 
 
-def address_of(name, course):
-    student = course["student_1"]
+def address_of(name, users):
+    student = users["student_1"]
     Token.issue(student, "laptop")
     ids = {
         "attempt": attempt(student, 7).pk,
@@ -77,10 +77,10 @@ def test_the_table_has_every_route():
 
 
 @pytest.mark.parametrize("name", ROUTES)
-def test_each_route_for_each_person(course, name):
+def test_each_route_for_each_person(users, name):
     method, _, expected = ROUTES[name]
-    address = address_of(name, course)
-    responses = [getattr(client_of(course.get(who)), method)(address) for who in WHO]
+    address = address_of(name, users)
+    responses = [getattr(client_of(users.get(who)), method)(address) for who in WHO]
     assert tuple(map(outcome, responses)) == expected
     for response in responses:
         policy = response["Content-Security-Policy"]
@@ -90,21 +90,21 @@ def test_each_route_for_each_person(course, name):
 
 
 @pytest.mark.parametrize("name", [name for name in ROUTES if not name.startswith("api_")])
-def test_no_post_is_taken_from_another_site(course, name):
-    client = client_of(course["instructor"], enforce_csrf_checks=True)
-    response = client.post(address_of(name, course))
+def test_no_post_is_taken_from_another_site(users, name):
+    client = client_of(users["instructor"], enforce_csrf_checks=True)
+    response = client.post(address_of(name, users))
     assert (response.status_code, b"had expired" in response.content) == (403, True)
 
 
-def test_only_instructors_reach_the_settings(course):
+def test_only_instructors_reach_the_settings(users):
     for model in admin.site._registry:
         address = reverse(f"admin:{model._meta.app_label}_{model._meta.model_name}_changelist")
-        got = [outcome(client_of(course.get(who)).get(address)) for who in WHO]
+        got = [outcome(client_of(users.get(who)).get(address)) for who in WHO]
         assert got == [IN, IN, IN, 403, 200]
 
 
-def test_a_closed_exercise_cannot_be_read_but_earlier_work_on_it_can(course):
-    own, made = client_of(course["student_1"]), attempt(course["student_1"], 7)
+def test_a_closed_exercise_cannot_be_read_but_earlier_work_on_it_can(users):
+    own, made = client_of(users["student_1"]), attempt(users["student_1"], 7)
     Assignment.objects.update(is_open=False)
     assert own.get("/exercises/intervals/").status_code == 403
     assert own.get("/handout.zip").status_code == 404
@@ -112,15 +112,15 @@ def test_a_closed_exercise_cannot_be_read_but_earlier_work_on_it_can(course):
     assert (f"/attempts/{made.pk}/" in page, "<math" in page) == (True, False)
 
 
-def test_a_token_is_stored_hashed_reaches_only_its_owners_work_and_can_be_revoked(course):
-    made, browser = attempt(course["student_1"], 7), client_of(course["student_1"])
+def test_a_token_is_stored_hashed_reaches_only_its_owners_work_and_can_be_revoked(users):
+    made, browser = attempt(users["student_1"], 7), client_of(users["student_1"])
     secret = re.search(r"bg_[\w-]+", browser.post("/tokens/", {"name": "CI"}).text)[0]
     assert secret[3:] not in f"{[*Token.objects.values()]}{browser.get('/tokens/').text}"
 
     def status(token, address=f"/api/attempts/{made.pk}/"):
         return outcome(client_of(None).get(address, headers={"Authorization": f"Bearer {token}"}))
 
-    others = [Token.issue(course[name], "") for name in ("student_2", "instructor")]
+    others = [Token.issue(users[name], "") for name in ("student_2", "instructor")]
     assert [status(token) for token in (secret, *others, "", "é")] == [200, 404, 404, 401, 401]
     assert status(others[1], "/class/") == IN
     User.objects.filter(username="student_2").update(is_active=False)
@@ -132,7 +132,7 @@ def sign_in(name, password, address="/sign-in/", **options):
     return client_of(None).post(address, {"username": name, "password": password}, **options)
 
 
-def test_guessing_is_throttled_without_locking_anyone_else_out(course):
+def test_guessing_is_throttled_without_locking_anyone_else_out(users):
     spellings = ["student_1", "Student_1", " STUDENT_1", "student_1", "student_1"]
     assert [sign_in(name, "guess").status_code for name in spellings] == [200] * 4 + [429]
     for address in ("/sign-in/", "/admin/login/"):
@@ -150,54 +150,54 @@ def follow(link):
     return client.post(page.redirect_chain[-1][0], new).status_code == 302
 
 
-def test_an_invitation_works_once_and_shuts_out_whoever_had_the_account(course):
-    student = course["student_1"]
+def test_an_invitation_works_once_and_shuts_out_whoever_had_the_account(users):
+    student = users["student_1"]
     intruder, secret = client_of(student), Token.issue(student, "stolen")
     for _ in range(5):
         sign_in("student_1", "forgotten")
-    page = client_of(course["marker"]).post(reverse("invite", args=[student.pk])).text
+    page = client_of(users["marker"]).post(reverse("invite", args=[student.pk])).text
     link = re.search(r"/invitation/[^<]+", page)[0]
     assert (follow(link), follow(link)) == (True, False)
     assert (outcome(intruder.get("/")), Token.owner(secret)) == (IN, None)
     assert sign_in("student_1", "another long phrase").status_code == 302
 
 
-def test_an_invitation_expires(course, monkeypatch):
-    link = invitation_link(course["student_1"])
+def test_an_invitation_expires(users, monkeypatch):
+    link = invitation_link(users["student_1"])
     monkeypatch.setattr(links, "_now", lambda: datetime.now() + timedelta(15))
     assert not follow(link)
 
 
-def test_a_new_invitation_ends_the_one_before(course):
-    misdirected, new = (invitation_link(course["student_1"]) for _ in range(2))
+def test_a_new_invitation_ends_the_one_before(users):
+    misdirected, new = (invitation_link(users["student_1"]) for _ in range(2))
     assert (follow(misdirected), follow(new)) == (False, True)
 
 
-def test_a_database_that_is_away_is_a_clear_refusal(course, monkeypatch):
+def test_a_database_that_is_away_is_a_clear_refusal(users, monkeypatch):
     def away(*arguments):
         raise OperationalError
 
-    monkeypatch.setattr("bayesgrade.service.models.Course.get", away)
+    monkeypatch.setattr("bayesgrade.service.models.Term.get", away)
     response = client_of(None).post("/api/exercises/bayes/")
     assert (response.status_code, "Nothing was stored" in response.text) == (503, True)
 
 
-def test_a_marker_cannot_take_over_an_instructors_account(course):
-    address = reverse("invite", args=[course["instructor"].pk])
-    assert client_of(course["marker"]).post(address).status_code == 404
+def test_a_marker_cannot_take_over_an_instructors_account(users):
+    address = reverse("invite", args=[users["instructor"].pk])
+    assert client_of(users["marker"]).post(address).status_code == 404
 
 
-def test_the_first_instructors_link_works_once(course):
+def test_the_first_instructors_link_works_once(users):
     assert first_link() is None
-    course["instructor"].delete()
+    users["instructor"].delete()
     link, passwords = first_link(), {"password1": PASSWORD, "password2": PASSWORD}
     got = [client_of(None).post(link, {"username": n, **passwords}).status_code for n in "ab"]
     assert got == [302, 404]
     assert [user.username for user in User.objects.filter(is_superuser=True)] == ["a"]
 
 
-def test_an_upload_is_never_served_as_a_page(course):
-    client = client_of(course["student_1"])
+def test_an_upload_is_never_served_as_a_page(users):
+    client = client_of(users["student_1"])
     client.post("/exercises/bayes/", file("<script>", '<img src="x">.py'))
     pk = Attempt.objects.get().pk
     assert "<img src=" not in client.get("/exercises/bayes/").text

@@ -17,6 +17,7 @@ from live import Service
 from work import (
     AFTER,
     BAYES,
+    COURSE,
     PROB_DISEASE,
     SLOW_BAYES,
     UPDATE,
@@ -48,6 +49,7 @@ def new_database():
 
 
 @pytest.mark.parametrize("kind", ["sqlite", pytest.param("postgres", marks=pytest.mark.servers)])
+@pytest.mark.slow
 def test_nothing_is_lost_to_kills_or_a_restore(tmp_path, kind):
     database = new_database() if kind == "postgres" else None
     with Service(tmp_path / "home", "--jobs=1", database=database) as service:
@@ -105,7 +107,9 @@ def test_submitting(tmp_path, monkeypatch, capsys):
         assert "another service" in run("serve", "--home", service.home).stderr
 
         # As a student has it: the handout alone, which knows the service's address.
-        handout = write(tmp_path / "handout", handout_files(["bayes"], None, service.url))
+        handout = write(
+            tmp_path / "handout", handout_files(COURSE, COURSE.chosen(["bayes"]), service.url)
+        )
         script = (
             "import sys; sys.modules.update(bayesgrade_reference=None, django=None)\n"
             "from bayesgrade.cli import main; sys.exit(main())"

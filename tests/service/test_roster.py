@@ -5,10 +5,10 @@ from uploads import client_of, file
 
 
 @pytest.fixture
-def imported(course):
+def imported(users):
     def imported(content):
-        page = client_of(course["marker"]).post("/class/roster", file(content, "class.csv"))
-        new = User.objects.exclude(username__in=course).order_by("username")
+        page = client_of(users["marker"]).post("/class/roster", file(content, "class.csv"))
+        new = User.objects.exclude(username__in=users).order_by("username")
         return {user.username: user.get_full_name() for user in new}, page.text
 
     return imported
@@ -52,9 +52,9 @@ def test_an_address_may_have_an_apostrophe(imported):
     assert imported("email\ns'3@example.org\n")[0] == {"s'3@example.org": ""}
 
 
-def test_links_are_listed_for_those_who_have_not_joined_and_names_stay_text(course, imported):
+def test_links_are_listed_for_those_who_have_not_joined_and_names_stay_text(users, imported):
     imported("First name,Last name,Email address\n=1+1,Three,s3@example.org\n")
-    table = client_of(course["marker"]).post("/class/invitations.csv").getvalue().decode()
+    table = client_of(users["marker"]).post("/class/invitations.csv").getvalue().decode()
     (row,) = table.splitlines()[1:]
     assert row.startswith("s3@example.org,'=1+1 Three,s3@example.org,http://testserver/invitation/")
 

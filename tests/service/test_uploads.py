@@ -12,19 +12,18 @@ from django.db import OperationalError
 from django.utils import timezone
 
 from bayesgrade import limits
-from bayesgrade.checks import exercises
-from bayesgrade.failure import MachineFault
-from bayesgrade.service.dispatch import STARTS, Dispatcher
+from bayesgrade.errors import MachineFault
+from bayesgrade.service.dispatch import Dispatcher
 from bayesgrade.service.intake import regrade
 from bayesgrade.service.models import Assignment, Attempt, Token, Upload
-from bayesgrade.submission.files import read_upload
+from bayesgrade.submission.reading import read_upload
 from uploads import attempt, client_of, file, report_of
-from work import zipped
+from work import COURSE, zipped
 
 
 @pytest.fixture
-def send(course):
-    client = client_of(course["student_1"])
+def send(users):
+    client = client_of(users["student_1"])
     return lambda *what, to="bayes": client.post(f"/exercises/{to}/", file(*what))
 
 
@@ -44,18 +43,18 @@ def test_refusals_store_nothing(send, content, name, status, said):
     assert not Attempt.objects.exists()
 
 
-def test_only_new_work_that_can_be_graded_uses_an_attempt(course, send):
+def test_only_new_work_that_can_be_graded_uses_an_attempt(users, send):
     Assignment.objects.update(attempts=2)
     for outcome in ("unreadable", "grader_error"):
-        attempt(course["student_1"], outcome, hours_late=-9000)
+        attempt(users["student_1"], outcome, hours_late=-9000)
     assert [send(content).status_code for content in "11223"] == [302, 302, 302, 302, 403]
     assert Attempt.objects.count() == 4
 
 
-def test_the_rate_is_limited_for_each_student(course, send):
+def test_the_rate_is_limited_for_each_student(users, send):
     statuses = [send(str(n)).status_code for n in range(limits.UPLOADS_A_MINUTE + 1)]
     assert statuses == [302] * limits.UPLOADS_A_MINUTE + [429]
-    assert client_of(course["student_2"]).post("/exercises/bayes/", file("1")).status_code == 302
+    assert client_of(users["student_2"]).post("/exercises/bayes/", file("1")).status_code == 302
     Attempt.objects.update(received=timezone.now() - timedelta(seconds=61))
     assert send("again").status_code == 302
 
@@ -90,18 +89,18 @@ def being_graded():
     return [(a.student.username[-1], a.number) for a in Attempt.objects.filter(state="grading")]
 
 
-def test_a_student_has_one_job_in_flight(course):
+def test_a_student_has_one_job_in_flight(users):
     for name in ("student_1", "student_1", "student_1", "student_2"):
-        attempt(course[name])
+        attempt(users[name])
     dispatcher_with(4)[0].step()
     assert being_graded() == [("1", 1), ("2", 1)]
 
 
-def test_students_take_turns_regrades_come_last_and_each_attempt_has_its_own_inputs(course):
-    attempt(course["marker"], 7, hours_late=-9001)
+def test_students_take_turns_regrades_come_last_and_each_attempt_has_its_own_inputs(users):
+    attempt(users["marker"], 7, hours_late=-9001)
     regrade(Attempt.objects.all())
     for name in ("student_1", "student_1", "student_1", "student_2"):
-        attempt(course[name], hours_late=-9000)
+        attempt(users[name], hours_late=-9000)
     (dispatcher, sent), order = dispatcher_with(1), []
     for _ in range(5):
         dispatcher.step()
@@ -113,10 +112,10 @@ def test_students_take_turns_regrades_come_last_and_each_attempt_has_its_own_inp
 
 
 @pytest.mark.parametrize("what_dies", ["worker", "service"])
-def test_a_job_that_keeps_failing_goes_to_a_person(course, what_dies):
-    made = attempt(course["student_1"])
+def test_a_job_that_keeps_failing_goes_to_a_person(users, what_dies):
+    made = attempt(users["student_1"])
     dispatcher, sent = dispatcher_with(1)
-    for _ in range(STARTS):
+    for _ in range(limits.TRIES):
         dispatcher.step()
         assert being_graded() == [("1", 1)]
         if what_dies == "worker":
@@ -126,32 +125,32 @@ def test_a_job_that_keeps_failing_goes_to_a_person(course, what_dies):
     dispatcher.step()
     made.refresh_from_db()
     assert (made.state, made.report().status, made.report().score) == ("done", "grader_error", None)
-    assert "student_1, bayes" in client_of(course["marker"]).get("/class/summary.html").text
+    assert "student_1, bayes" in client_of(users["marker"]).get("/class/summary.html").text
 
 
 def fail_every_start(dispatcher, sent):
-    for _ in range(STARTS):
+    for _ in range(limits.TRIES):
         dispatcher.step()
         sent[-1][1].set_exception(MachineFault("the disk is full"))
     dispatcher.step()
 
 
-def test_the_graders_error_is_tried_again_at_the_next_start(course):
-    attempt(course["student_1"])
+def test_the_graders_error_is_tried_again_at_the_next_start(users):
+    attempt(users["student_1"])
     fail_every_start(*dispatcher_with(1))
     assert (Attempt.objects.get().status, being_graded()) == ("grader_error", [])
     dispatcher_with(1)[0].step()
     assert being_graded() == [("1", 1)]
 
 
-def test_a_regrade_that_fails_loses_no_mark(course):
-    attempt(course["student_1"], 7)
+def test_a_regrade_that_fails_loses_no_mark(users):
+    attempt(users["student_1"], 7)
     regrade(Attempt.objects.all())
     fail_every_start(*dispatcher_with(1))
     assert Attempt.objects.get().report().score == 7
 
 
-def test_a_given_seed_fixes_inputs_that_still_differ_for_each_upload(course, send):
+def test_a_given_seed_fixes_inputs_that_still_differ_for_each_upload(users, send):
     def seeds(given):
         regrade(Attempt.objects.all())
         dispatcher, sent = dispatcher_with(1, given)
@@ -166,8 +165,8 @@ def test_a_given_seed_fixes_inputs_that_still_differ_for_each_upload(course, sen
     assert len({7, 8, *first, *seeds(8)}) == 6
 
 
-def test_a_student_is_never_shown_the_seed(course):
-    made = attempt(course["student_1"], 7)
+def test_a_student_is_never_shown_the_seed(users):
+    made = attempt(users["student_1"], 7)
     Attempt.objects.update(report_json=replace(made.report(), seed=987654321).to_json())
     client, token = client_of(made.student), Token.issue(made.student, "laptop")
     answer = client.get(f"/api/attempts/{made.pk}/", headers={"Authorization": f"Bearer {token}"})
@@ -175,36 +174,36 @@ def test_a_student_is_never_shown_the_seed(course):
     assert "987654321" not in answer.text + client.get(f"/attempts/{made.pk}/").text
 
 
-def test_the_dispatcher_opens_no_upload(course, send):
+def test_the_dispatcher_opens_no_upload(users, send):
     send(content := zipped({"work.py": "1"}), "work.zip")
     dispatcher, sent = dispatcher_with(1)
     dispatcher.step()
     assert sent[0][0].work == ("work.zip", content)
 
 
-def test_a_database_that_is_locked_or_full_says_that_nothing_was_stored(course, monkeypatch):
+def test_a_database_that_is_locked_or_full_says_that_nothing_was_stored(users, monkeypatch):
     def locked(**fields):
         raise OperationalError("database is locked")
 
     monkeypatch.setattr(Upload.objects, "create", locked)
-    client = client_of(course["student_1"])
+    client = client_of(users["student_1"])
     client.raise_request_exception = False
     response = client.post("/exercises/bayes/", file("1"))
     assert (response.status_code, "Nothing was stored" in response.text) == (503, True)
     assert not Attempt.objects.exists()
 
 
-def test_orderly_stops_are_not_held_against_a_job(course):
-    attempt(course["student_1"])
-    for _ in range(2 * STARTS):
+def test_orderly_stops_are_not_held_against_a_job(users):
+    attempt(users["student_1"])
+    for _ in range(2 * limits.TRIES):
         dispatcher, sent = dispatcher_with(1)
         dispatcher.step()
         dispatcher.hand_back()
         assert len(sent) == 1
 
 
-def test_the_page_follows_an_upload_from_queued_to_graded(course, send):
-    address, client = send("1").url, client_of(course["student_1"])
+def test_the_page_follows_an_upload_from_queued_to_graded(users, send):
+    address, client = send("1").url, client_of(users["student_1"])
     dispatcher, sent = dispatcher_with(1)
     for state in ("queued", "grading"):
         page = client.get(address)
@@ -216,16 +215,16 @@ def test_the_page_follows_an_upload_from_queued_to_graded(course, send):
     assert ("7 of 10" in page.text, page.has_header("Refresh")) == (True, False)
 
 
-@pytest.mark.parametrize("name", exercises())
-def test_an_exercise_has_its_equations_rendered_and_loads_nothing_from_elsewhere(course, name):
-    page = client_of(course["marker"]).get(f"/exercises/{name}/").text
+@pytest.mark.parametrize("name", COURSE.exercises)
+def test_an_exercise_has_its_equations_rendered_and_loads_nothing_from_elsewhere(users, name):
+    page = client_of(users["marker"]).get(f"/exercises/{name}/").text
     prose = re.sub(r"<pre.*?</pre>", "", page, flags=re.S)
     assert "<math" in prose
     assert re.findall(r'\$|\\[a-z]+|style=|src="(?!/static/)', prose) == []
 
 
-def test_the_handout_has_the_open_exercises_and_knows_its_service(course):
-    content = client_of(course["student_1"]).get("/handout.zip").getvalue()
+def test_the_handout_has_the_open_exercises_and_knows_its_service(users):
+    content = client_of(users["student_1"]).get("/handout.zip").getvalue()
     handout = zipfile.ZipFile(io.BytesIO(content))
     assert [n for n in handout.namelist() if n.endswith(".ipynb")] == ["handout/bayes.ipynb"]
     assert not [n for n in handout.namelist() if "/service/" in n or "reference" in n]

@@ -1,1 +1,1 @@
-"""Grading a whole class."""
+"""A whole class at once: downloads, results folders, gradebooks and nbgrader."""

@@ -3,42 +3,47 @@
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 from tqdm import tqdm
 
-from bayesgrade.classroom import export, manual
-from bayesgrade.classroom.gradebook import Gradebook, read_gradebook
-from bayesgrade.classroom.jobs import Job, Setup
-from bayesgrade.classroom.manual import MANUAL
-from bayesgrade.classroom.marks import Mark, final_marks
+from bayesgrade.classroom import export
+from bayesgrade.classroom.gradebook import Gradebook
 from bayesgrade.classroom.owned import write_whole
-from bayesgrade.classroom.policy import Policy
+from bayesgrade.classroom.regrading import Stored, stamp_of, stored
 from bayesgrade.classroom.results import CLASS_FILES, GRADEBOOK, LOCK, Results
-from bayesgrade.classroom.sources import Student, find_students
-from bayesgrade.classroom.workers import Workers, open_workers, run_all
-from bayesgrade.failure import Refusal
+from bayesgrade.classroom.sources import find_students, read_gradebook
+from bayesgrade.course import Course
+from bayesgrade.engine.settings import Settings
+from bayesgrade.errors import UsageError
+from bayesgrade.grading.jobs import Job, WorkerSetup
+from bayesgrade.grading.versions import is_outdated
+from bayesgrade.grading.workers import Workers, open_workers, run_all
+from bayesgrade.marks import manual
+from bayesgrade.marks.final import Mark, final_marks
+from bayesgrade.marks.manual import MANUAL
+from bayesgrade.marks.policy import Policy
+from bayesgrade.marks.student import Student
 from bayesgrade.report import Report, printable
-from bayesgrade.settings import Settings
-from bayesgrade.submission.files import read_submission
+from bayesgrade.submission.reading import read_submission
 
 OWN_FILES = (*CLASS_FILES, MANUAL)
 
 
 @dataclass(frozen=True)
-class Course:
+class MarkingRules:
     """What turns reports into marks. A change here regrades nobody."""
 
-    policy: Policy = field(default_factory=Policy)
+    policy: Policy
     gradebook: Path | None = None
     exercises: Sequence[str] = ()
     column: str | None = None
 
 
 @dataclass(frozen=True)
-class Outcome:
+class ClassMarks:
     marks: list[Mark]
     changes: list[export.Change]
     remarks: list[str]
@@ -50,48 +55,48 @@ def grade_class(
     source: Path,
     out: Path,
     settings: Settings,
+    rules: MarkingRules,
+    *,
     seed: int | None,
-    course: Course,
+    regrade: bool,
     jobs: int,
     scheduler: str | None,
-) -> Outcome:
-    """Grade whoever has no up-to-date results, and work out everyone's marks.
+) -> ClassMarks:
+    """Grade whoever has no results that stand, and work out everyone's marks.
 
     With no `seed`, the results folder has its own.
     """
-    students = _students(source, out)
+    students, policy, course = _students(source, out), rules.policy, rules.policy.course
     # Faults in these are better found before the grading than after it.
-    gradebook = read_gradebook(course.gradebook) if course.gradebook else None
+    gradebook = read_gradebook(rules.gradebook) if rules.gradebook else None
     if gradebook and gradebook.path.resolve() == (out / GRADEBOOK).resolve():
-        raise Refusal("give --gradebook your own export, and not the copy that was filled in.")
-    manual.read_manual(out / MANUAL, course.policy)
+        raise UsageError("give --gradebook your own export, and not the copy that was filled in.")
+    manual.read_manual(out / MANUAL, policy)
     if gradebook:  # a group's number must never be taken for a participant's
-        students = [replace(s, id="") if gradebook.people.members(s) else s for s in students]
+        students = [replace(s, id="") if gradebook.members(s) else s for s in students]
 
-    with _locked(out, [student.key for student in students]) as results:
+    with _locked(course, out, [student.key for student in students]) as results:
         digests = {student.key: read_submission(student.parts).digest() for student in students}
         seeds = results.seeds(digests.values(), seed)
         chosen = {key: replace(settings, seed=seeds[digest]) for key, digest in digests.items()}
-        reports = {
-            key: [course.policy.weighted(report) for report in stored]
-            for key, digest in digests.items()
-            if (stored := results.load(key, chosen[key].fingerprint(digest)))
-        }
+        stamps = {key: stamp_of(course, digest, chosen[key]) for key, digest in digests.items()}
+        found = {k: Stored(s) if regrade else stored(results, k, s) for k, s in stamps.items()}
+        reports = {k: [*map(policy.weighted, s.reports)] for k, s in found.items() if s.is_complete}
         if reports:
             _say(f"{len(reports)} of {len(students)} students are unchanged since the last run.")
         pending = [student for student in students if student.key not in reports]
         stale = {student.key for student in pending if (out / student.key).exists()}
         if pending:
-            setup = Setup(settings.confined, (source.resolve(), out.resolve()))
+            setup = WorkerSetup(course, settings.confined, (source.resolve(), out.resolve()))
             with closing(open_workers(setup, min(jobs, len(pending)), scheduler)) as workers:
-                reports |= _grade(pending, results, chosen, course.policy, workers)
-        return _mark(students, reports, stale, results, course, gradebook)
+                reports |= _grade(pending, results, chosen, found, policy, workers)
+        return _mark(students, reports, stale, results, rules, gradebook)
 
 
 @contextmanager
-def _locked(out: Path, students: list[str]) -> Iterator[Results]:
+def _locked(course: Course, out: Path, students: list[str]) -> Iterator[Results]:
     if not (out / LOCK).exists():
-        Results(out, students)  # so that a folder which is refused is left just as it was
+        Results(course, out, students)  # so that a folder which is refused is left just as it was
     out.mkdir(parents=True, exist_ok=True)
     lock = FileLock(out / LOCK)
     try:
@@ -100,7 +105,7 @@ def _locked(out: Path, students: list[str]) -> Iterator[Results]:
         _say(f"Waiting for another run to finish with {out}")
         lock.acquire()
     try:
-        yield Results(out, students)
+        yield Results(course, out, students)
     finally:
         lock.release()
 
@@ -109,21 +114,23 @@ def _grade(
     students: list[Student],
     results: Results,
     settings: dict[str, Settings],
+    found: dict[str, Stored],
     policy: Policy,
     workers: Workers,
 ) -> dict[str, list[Report]]:
-    def pending() -> Iterator[tuple[tuple[str, str], Job]]:
+    def pending() -> Iterator[tuple[tuple[str, Stored], Job]]:
         for student in students:
             folder, own = read_submission(student.parts), settings[student.key]
-            yield (student.key, own.fingerprint(folder.digest())), Job(folder, own)
+            now, earlier = stamp_of(policy.course, folder.digest(), own), found[student.key]
+            yield (student.key, earlier if earlier.stamp == now else Stored(now)), Job(folder, own)
 
     reports = {}
     # In a log file, a line now and then is enough.
     interval = 0.1 if sys.stderr.isatty() else 10
     with tqdm(total=len(students), unit="student", mininterval=interval) as bar:
-        for (key, fingerprint), graded in run_all(workers, pending()):
-            reports[key] = [policy.weighted(replace(r, fingerprint=fingerprint)) for r in graded]
-            results.store(key, fingerprint, reports[key])
+        for (key, earlier), graded in run_all(workers, pending()):
+            reports[key] = [policy.weighted(report) for report in earlier.merged(graded)]
+            results.store(key, earlier.stamp, reports[key])
             bar.update()
     return reports
 
@@ -133,22 +140,28 @@ def _mark(
     reports: dict[str, list[Report]],
     stale: set[str],
     results: Results,
-    course: Course,
+    rules: MarkingRules,
     gradebook: Gradebook | None,
-) -> Outcome:
+) -> ClassMarks:
     """`stale` are the students who had earlier results, and have been graded again."""
     if not (table := results.root / MANUAL).exists():
-        write_whole(table, manual.blank_table(reports).encode())
-    decided = manual.read_manual(table, course.policy)
+        write_whole(table, manual.blank_table(results.course, reports).encode())
+    decided = manual.read_manual(table, rules.policy)
     times = gradebook.times(students) if gradebook else {}
     remarks: list[str] = []
-    marks = final_marks(students, reports, course.policy, decided, times, remarks.append)
+    marks = final_marks(students, reports, rules.policy, decided, times, remarks.append)
     if regraded := [m for m in marks if m.student.key in stale and m.is_by_hand]:
         names = "; ".join(f"{m.student.key}, {m.report.exercise}" for m in regraded)
         remarks.append(f"These were regraded, and keep their marks in {MANUAL}: {names}")
+    graded = [report for own in reports.values() for report in own if report.tasks]
+    if outdated := sum(is_outdated(results.course, report) for report in graded):
+        remarks.append(
+            f"The checks have changed since {outdated} submission(s) were graded. Their marks "
+            "stand. To grade them again and list what changes, add --regrade."
+        )
 
     results.files.remove(GRADEBOOK)  # it is out of date, even if no new one can be made
-    choice = (course.policy, course.exercises, course.column)
+    choice = (rules.policy, rules.exercises, rules.column)
     filled = gradebook.fill(marks, *choice, remarks.append) if gradebook else None
     changes = export.export(results, marks)
     if filled:
@@ -156,8 +169,8 @@ def _mark(
     if rescued := results.files.rescued:
         first = ", ".join(map(str, rescued[:3]))
         remarks.append(f"Kept {len(rescued)} file(s) that you may have edited, such as {first}.")
-    unmatched = [s.key for s in students if gradebook and not gradebook.people.rows_of(s)]
-    return Outcome(marks, changes, remarks, unmatched)
+    unmatched = [s.key for s in students if gradebook and not gradebook.rows_of(s)]
+    return ClassMarks(marks, changes, remarks, unmatched)
 
 
 def _students(source: Path, out: Path) -> list[Student]:
@@ -166,11 +179,13 @@ def _students(source: Path, out: Path) -> list[Student]:
     students = find_students(source, out if is_ours else None, _say)
     for student in students:
         if student.key in OWN_FILES or not student.key.strip("."):
-            raise Refusal(f"a student's folder cannot be called {student.key}.")
+            raise UsageError(f"a student's folder cannot be called {student.key}.")
         if any(out.is_relative_to(part.path.resolve()) for part in student.parts):
-            raise Refusal(f"{out} is part of {student.key}'s submission. Choose another --out.")
+            raise UsageError(f"{out} is part of {student.key}'s submission. Choose another --out.")
         if out == source or source.is_relative_to(out / student.key):
-            raise Refusal(f"results in {out} would mix with the submissions. Choose another --out.")
+            raise UsageError(
+                f"results in {out} would mix with the submissions. Choose another --out."
+            )
     return students
 
 

@@ -8,11 +8,11 @@ from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 
-from bayesgrade.classroom.marks import WRITTEN_UNMARKED, Mark
 from bayesgrade.classroom.results import CHANGES, GRADES, SUMMARY, UPLOAD, WRITTEN, Results
-from bayesgrade.failure import Refusal
+from bayesgrade.errors import UsageError
 from bayesgrade.feedback import html
-from bayesgrade.feedback.spreadsheet import as_csv, as_text, read_rows
+from bayesgrade.formats.spreadsheet import as_csv, as_text, read_table
+from bayesgrade.marks.final import WRITTEN_UNMARKED, Mark
 from bayesgrade.report import Report
 
 COLUMNS = ("student", "exercise", "status", "score", "max_score", "review")
@@ -31,6 +31,10 @@ def export(results: Results, marks: Sequence[Mark]) -> list[Change]:
         for m in marks
     }
     changes = [(*key, old, after.get(key, "gone")) for key, old in before.items()]
+    known = {student for student, _ in before}
+    changes += [
+        (*key, "none", new) for key, new in after.items() if key not in before and key[0] in known
+    ]
     changes = [change for change in changes if change[2] != change[3]]
     if changes:
         write(CHANGES, _with_changes(out / CHANGES, changes))
@@ -38,8 +42,8 @@ def export(results: Results, marks: Sequence[Mark]) -> list[Change]:
     for mark in marks:
         results.present(mark.student.key, mark.report, mark.remarks)
     reports = by_student(marks)
-    write(SUMMARY, html.render_summary(reports))
-    write(WRITTEN, html.render_written(reports))
+    write(SUMMARY, html.render_summary(results.course, reports))
+    write(WRITTEN, html.render_written(results.course, reports))
     if any(mark.student.upload_prefix for mark in marks):
         write(UPLOAD, _upload(out, marks))
     return changes
@@ -77,16 +81,16 @@ def _row(mark: Mark) -> list[object]:
 def _marks_in(path: Path) -> dict[tuple[str, str], str]:
     """Each mark as "7", or as "7 (final 6)" where the two differ."""
     try:
-        header, *rows = read_rows(path)
-        records = [dict(zip(header, row, strict=True)) for row in rows if row]
+        header, rows = read_table(path, lambda row, _: "student" in row) or ([], {})
+        records = [dict(zip(header, row, strict=True)) for row in rows.values()]
         return {(r["student"], r["exercise"]): _described(r["score"], r["final"]) for r in records}
-    except (OSError, Refusal, KeyError, ValueError):
+    except (OSError, UsageError, KeyError, ValueError):
         return {}
 
 
 def _described(*marks: float | str | None) -> str:
     score, final = ("blank" if mark in (None, "") else str(mark) for mark in marks)
-    return score + f" (final {final})" * (score != final)
+    return score if score == final else f"{score} (final {final})"
 
 
 def _with_changes(path: Path, changes: list[Change]) -> bytes:

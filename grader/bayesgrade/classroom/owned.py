@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from bayesgrade.failure import Refusal
+from bayesgrade.errors import UsageError
 
 LEDGER = ".written"
 """A line for each file that we have written: its name, and a digest of what it held."""
@@ -39,13 +39,16 @@ class OwnedFiles:
         if (path := self.root / name).is_file():
             self._note(name, path.read_bytes() if is_intact else b"")
 
+    def names(self) -> list[str]:
+        return list(self._digests)
+
     def is_ours(self, name: str) -> bool:
         return name in self._digests and os.path.lexists(self.root / name)
 
     def require_free(self, names: Iterable[str]) -> None:
         for name in names:
             if name not in self._digests and os.path.lexists(self.root / name):
-                raise Refusal(
+                raise UsageError(
                     f"{self.root / name} was not written by bayesgrade, and would be overwritten. "
                     "Move it, or choose another --out."
                 )

@@ -3,14 +3,15 @@
 import json
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import asdict, dataclass
 from pathlib import Path
 
-from bayesgrade.checks import exercises
 from bayesgrade.classroom.owned import OwnedFiles, write_whole
-from bayesgrade.failure import Refusal
+from bayesgrade.course import Course
+from bayesgrade.engine.settings import new_seed
+from bayesgrade.errors import UsageError
 from bayesgrade.feedback import html, text
-from bayesgrade.report import UNKNOWN_EXERCISE, Report
-from bayesgrade.settings import new_seed
+from bayesgrade.report import UNKNOWN_EXERCISE, Report, read_report
 
 GRADES = "grades.csv"
 SUMMARY = "summary.html"
@@ -23,21 +24,40 @@ CLASS_FILES = (GRADES, SUMMARY, WRITTEN, CHANGES, GRADEBOOK, UPLOAD, SEEDS)
 
 LOCK = ".lock"
 DONE = ".graded"
-"""Written last in a student's folder: the fingerprint, and the exercises that it covers."""
+"""Written last in a student's folder: its stamp, and the exercises that it covers."""
 FORMATS = (".json", ".txt", ".html")
 
 
+@dataclass(frozen=True)
+class Stamp:
+    """Digests of what a student's reports were made from."""
+
+    work: str
+    """The files, and the settings."""
+    tasks: str
+    checks: str
+    """With all the software that is installed."""
+
+
 class Results:
-    def __init__(self, root: Path, students: Iterable[str]) -> None:
+    def __init__(self, course: Course, root: Path, students: Iterable[str]) -> None:
         """Refuses a folder in which the results for these students would replace other files."""
-        self.root, self.files = root, OwnedFiles(root)
+        self.course, self.root, self.files = course, root, OwnedFiles(root)
         # The first release kept no ledger, and copying a folder may leave it behind.
         if not self.files.has_ledger() and (found := dict(self._reports())):
             reports = (name for path in found for name in _files(path.parent.name, [path.stem]))
             for name in [*CLASS_FILES, *reports]:
                 self.files.adopt(name, is_intact=name.endswith(".json"))
         self.files.require_free(CLASS_FILES)
-        self.files.require_free(name for student in students for name in _files(student))
+        held = {Path(name).stem for name in self.files.names() if name.endswith(".json")}
+        held -= {UNKNOWN_EXERCISE, Path(SEEDS).stem}
+        if held and held.isdisjoint(course.exercises):
+            raise UsageError(
+                f"{root} holds results for {', '.join(sorted(held))}, which this course lacks. "
+                "Give its --course, or else another --out."
+            )
+        names = [*course.exercises, UNKNOWN_EXERCISE]
+        self.files.require_free(name for student in students for name in _files(student, names))
 
     def seeds(self, digests: Iterable[str], given: int | None) -> dict[str, int]:
         """By the digest of each student's work, the seed to grade it with.
@@ -53,16 +73,16 @@ class Results:
             self.files.write(SEEDS, json.dumps({"fixed": fixed, "by_work": kept}))
         return seeds | kept
 
-    def load(self, student: str, fingerprint: str) -> list[Report] | None:
-        """A student's stored reports, if they are all there and still hold."""
+    def load(self, student: str) -> tuple[Stamp, list[Report]] | None:
+        """A student's stored reports, if they are all there."""
         with suppress(OSError, ValueError, KeyError, TypeError):
             done = json.loads((self.root / student / DONE).read_bytes())
             paths = [self.root / name for name in _files(student, done["exercises"])]
-            if done["fingerprint"] == fingerprint and all(map(Path.exists, paths)):
-                return [_read(path) for path in paths if path.suffix == ".json"]
+            if all(map(Path.exists, paths)):
+                return Stamp(**done["stamp"]), [_read(p) for p in paths if p.suffix == ".json"]
         return None
 
-    def store(self, student: str, fingerprint: str, reports: list[Report]) -> None:
+    def store(self, student: str, stamp: Stamp, reports: list[Report]) -> None:
         folder = self.root / student
         folder.mkdir(exist_ok=True)
         (folder / DONE).unlink(missing_ok=True)
@@ -70,10 +90,11 @@ class Results:
             self.present(student, report)
         # Reports on earlier work must not pass for reports on this.
         names = [report.exercise for report in reports]
-        for name in filter(self.files.is_ours, set(_files(student)) - {*_files(student, names)}):
+        others = {f"{student}/{path.name}" for path in folder.iterdir()} - {*_files(student, names)}
+        for name in filter(self.files.is_ours, others):
             self.files.set_aside(name)
         if all(report.status != "grader_error" for report in reports):
-            done = {"fingerprint": fingerprint, "exercises": names}
+            done = {"stamp": asdict(stamp), "exercises": names}
             write_whole(folder / DONE, json.dumps(done).encode())
 
     def present(self, student: str, report: Report, remarks: Sequence[str] = ()) -> None:
@@ -98,21 +119,18 @@ class Results:
             fields = json.loads(path.read_bytes())
             return fields["fixed"], fields["by_work"]
         except (ValueError, KeyError, TypeError):
-            raise Refusal(f"{path} is damaged. Restore it, or choose another --out.") from None
+            raise UsageError(f"{path} is damaged. Restore it, or choose another --out.") from None
 
     def _reports(self) -> Iterator[tuple[Path, Report]]:
-        for name in (*exercises(), UNKNOWN_EXERCISE):
-            for path in sorted(self.root.glob(f"*/{name}.json")):
-                with suppress(OSError, ValueError, KeyError, TypeError):
-                    if (report := _read(path)).fingerprint:
-                        yield path, report
+        for path in sorted(self.root.glob("*/*.json")):
+            with suppress(OSError, ValueError):
+                if (report := _read(path)).fingerprint and report.exercise == path.stem:
+                    yield path, report
 
 
-def _files(student: str, names: Iterable[str] | None = None) -> list[str]:
-    """Those that hold reports on these exercises, or on any."""
-    names = (*exercises(), UNKNOWN_EXERCISE) if names is None else names
-    return [f"{student}/{name}{suffix}" for name in names for suffix in FORMATS]
+def _files(student: str, exercises: Iterable[str]) -> list[str]:
+    return [f"{student}/{name}{suffix}" for name in exercises for suffix in FORMATS]
 
 
 def _read(path: Path) -> Report:
-    return Report.from_json(path.read_text(encoding="utf-8"))
+    return read_report(path.read_bytes())

@@ -8,7 +8,7 @@ from html import escape
 from pathlib import Path
 
 from bayesgrade.feedback import text
-from bayesgrade.feedback.parts import headline, outcome, to_fix
+from bayesgrade.feedback.wording import headline, outcome, to_fix
 from bayesgrade.report import Report, printable
 
 

@@ -1,8 +1,8 @@
 """Reports as web pages. Each is one file that loads nothing and runs nothing."""
 
 import base64
-import json
 import os
+import pickle
 import re
 from collections.abc import Mapping, Sequence
 from functools import cache, lru_cache
@@ -11,8 +11,8 @@ from urllib.parse import quote
 from jinja2 import BaseLoader, Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
-from bayesgrade.checks import exercises
-from bayesgrade.feedback import parts, summary
+from bayesgrade.course import Course
+from bayesgrade.feedback import summary, wording
 from bayesgrade.report import Plot, Report, TaskResult, printable
 
 
@@ -27,21 +27,26 @@ def render_task(task: TaskResult) -> str:
 
 def render_cells(report: Report) -> str:
     """A whole report, to be shown inside a notebook."""
-    heading = Markup("<p><strong>{}</strong></p>").format(parts.headline(report))
+    heading = Markup("<p><strong>{}</strong></p>").format(wording.headline(report))
     notes = [Markup("<p>{}</p>").format(_prose(note)) for note in report.notes]
     return "".join([heading, *map(render_task, [*report.pasted, *report.tasks]), *notes])
 
 
-def render_summary(reports: Mapping[str, list[Report]]) -> str:
-    return _environment().get_template("summary.html").render(summary=summary.summarise(reports))
+def render_summary(course: Course, reports: Mapping[str, list[Report]]) -> str:
+    return (
+        _environment()
+        .get_template("summary.html")
+        .render(summary=summary.summarise(course, reports))
+    )
 
 
-def render_written(reports: Mapping[str, list[Report]]) -> str:
+def render_written(course: Course, reports: Mapping[str, list[Report]]) -> str:
     handed = [(student, report) for student in sorted(reports) for report in reports[student]]
     by_exercise = {
         name: answers
-        for name in exercises()
+        for name, exercise in course.exercises.items()
         if (answers := [(s, r) for s, r in handed if r.exercise == name])
+        and exercise.starter.questions
     }
     return _environment().get_template("written.html").render(by_exercise=by_exercise)
 
@@ -63,12 +68,13 @@ def new_environment(loader: BaseLoader) -> Environment:
     environment.filters |= {
         "prose": _prose,
         "image": _image,
-        "headline": parts.headline,
-        "outcome": parts.outcome,
+        "headline": wording.headline,
+        "outcome": wording.outcome,
+        "score": wording.score,
         "printable": printable,
         "url_segment": lambda name: quote(os.fsencode(name), safe=""),
     }
-    environment.globals |= {"parts": parts.parts, "to_fix": parts.to_fix}
+    environment.globals |= {"to_fix": wording.to_fix}
     return environment
 
 
@@ -78,13 +84,13 @@ def _prose(text: str) -> Markup:
 
 
 def _image(plot: Plot) -> str:
-    return _drawn(json.dumps(plot, default=vars))
+    return _drawn(pickle.dumps(plot))
 
 
 @lru_cache(maxsize=200)
-def _drawn(fields: str) -> str:
+def _drawn(plot: bytes) -> str:
     """Students who make the same mistake get the same plot."""
     from bayesgrade.feedback.plots import svg  # matplotlib is slow to import
 
-    picture = svg(Plot.from_fields(json.loads(fields)))
+    picture = svg(pickle.loads(plot))
     return f"data:image/svg+xml;base64,{base64.b64encode(picture).decode()}"

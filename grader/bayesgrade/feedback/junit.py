@@ -2,7 +2,7 @@
 
 from xml.etree import ElementTree
 
-from bayesgrade.feedback.parts import LABELS, explanation
+from bayesgrade.feedback.wording import LABELS
 from bayesgrade.report import Report
 
 
@@ -11,7 +11,7 @@ def render(report: Report) -> str:
     for task in report.tasks:
         case = ElementTree.SubElement(suite, "testcase", classname=report.exercise, name=task.name)
         if task.needs_work:
-            message = explanation(task) or LABELS[task.status]
+            message = task.diagnosis or LABELS[task.status]
             kind = task.mistake or task.status
             ElementTree.SubElement(case, "failure", message=message, type=kind).text = task.feedback
         elif task.status == "deferred":

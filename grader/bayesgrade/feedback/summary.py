@@ -5,8 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from statistics import fmean
 
-from bayesgrade.checks import exercises
-from bayesgrade.feedback.parts import explanation
+from bayesgrade.course import Course
 from bayesgrade.report import Report, TaskResult
 
 Handed = tuple[str, Report]
@@ -61,7 +60,7 @@ class Summary:
         return [task for exercise in self.exercises for task in exercise.tasks.values()]
 
 
-def summarise(reports: Mapping[str, list[Report]]) -> Summary:
+def summarise(course: Course, reports: Mapping[str, list[Report]]) -> Summary:
     handed = [(student, report) for student in sorted(reports) for report in reports[student]]
     graded = defaultdict(list)
     for student, report in handed:
@@ -71,10 +70,10 @@ def summarise(reports: Mapping[str, list[Report]]) -> Summary:
     mistakes: dict[str, MistakeSummary] = {}
     for student, report in handed:
         for task in [*report.pasted, *report.tasks]:
-            _count_mistake(mistakes, task, (student, report))
+            _count_mistake(course, mistakes, task, (student, report))
     return Summary(
         {student: {r.exercise: r for r in reports[student]} for student in sorted(reports)},
-        [_exercise(name, graded[name]) for name in exercises() if name in graded],
+        [_exercise(name, graded[name]) for name in course.exercises if name in graded],
         sorted(mistakes.values(), key=lambda mistake: -len(mistake.students)),
         [(student, report) for student, report in handed if report.review],
     )
@@ -92,9 +91,20 @@ def _exercise(name: str, handed: list[Handed]) -> ExerciseSummary:
     return summary
 
 
-def _count_mistake(mistakes: dict[str, MistakeSummary], task: TaskResult, handed: Handed) -> None:
+def _count_mistake(
+    course: Course, mistakes: dict[str, MistakeSummary], task: TaskResult, handed: Handed
+) -> None:
     if task.mistake:
-        row = mistakes.setdefault(task.mistake, MistakeSummary(task.mistake, explanation(task)))
+        row = mistakes.setdefault(task.mistake, MistakeSummary(task.mistake, ""))
+        row.explanation = row.explanation or task.diagnosis or _explanation(course, task)
         row.students.setdefault(handed[0], handed)
         if task.name not in row.tasks:
             row.tasks.append(task.name)
+
+
+def _explanation(course: Course, result: TaskResult) -> str:
+    """A report from 0.1.0 has only the mistake's name."""
+    tasks = (t for e in course.exercises.values() for t in e.tasks if t.name == result.name)
+    return next(
+        (m.explanation for t in tasks for m in t.mistakes() if m.name == result.mistake), ""
+    )

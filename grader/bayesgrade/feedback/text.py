@@ -3,38 +3,37 @@
 import textwrap
 from collections.abc import Sequence
 
-from bayesgrade.feedback.parts import headline, outcome
-from bayesgrade.report import Report, TaskResult
+from bayesgrade.feedback.wording import headline, outcome
+from bayesgrade.report import Detail, Report, TaskResult
 
-WIDTH = 100
+WIDTH, INDENT = 100, " " * 5
 
 
 def render(report: Report, remarks: Sequence[str] = ()) -> str:
     lines = [headline(report) + (f"  ({report.file})" if report.file else "")]
-    lines += [*(_wrapped(remark, "") for remark in remarks), ""]
+    lines += [*map(_wrapped, remarks), ""]
     for task in [*report.pasted, *report.tasks]:
-        lines += [render_task(task), *[""] * bool(task.feedback)]
-    if report.notes:
-        lines += [""] * bool(lines[-1])
-    for note in report.notes:
-        first, *rest = note.split("\n")
-        lines += [_wrapped(f"Note: {first}", ""), *(_wrapped(line, "     ") for line in rest)]
-    return "\n".join(lines).rstrip() + "\n"
+        lines.append(render_task(task) + ("\n" if task.feedback else ""))
+    notes = [_wrapped(f"Note: {note}").replace("\n", f"\n{INDENT}") for note in report.notes]
+    return "\n".join(["\n".join(lines).rstrip(), "", *notes]).rstrip() + "\n"
 
 
 def render_task(task: TaskResult) -> str:
     points = "" if task.score is None else f"{task.score}/{task.max_score}  "
     mistake = f" ({task.mistake})" if task.mistake else ""
-    feedback = [_wrapped(line, "     ") for line in task.feedback.split("\n") if task.feedback]
-    return "\n".join([f"{points}{task.name}: {outcome(task)}{mistake}", *feedback])
+    feedback = "\n".join(map(_detail, task.details)) or task.feedback
+    heading = f"{points}{task.name}: {outcome(task)}{mistake}"
+    return "\n".join(filter(None, [heading, textwrap.indent(feedback, INDENT)]))
 
 
-def _wrapped(line: str, indent: str) -> str:
-    if line.startswith(" "):  # a line of the student's code
-        return indent + line
-    # Under "Expected: " and the like, a long line continues in the same column.
-    label = line[:10]
-    hang = " " * 10 * (label.rstrip().endswith(":") and label.endswith(" "))
-    return textwrap.fill(
-        line, WIDTH, initial_indent=indent, subsequent_indent=indent + hang, break_on_hyphens=False
-    )
+def _detail(detail: Detail) -> str:
+    if detail.is_quoted:
+        return str(detail)
+    # After a label, a long line continues in the same column.
+    return _wrapped(str(detail), " " * 10 if detail.label else "")
+
+
+def _wrapped(text: str, hang: str = "") -> str:
+    width = WIDTH - len(INDENT)
+    fill = textwrap.TextWrapper(width, subsequent_indent=hang, break_on_hyphens=False).fill
+    return "\n".join(map(fill, text.split("\n")))

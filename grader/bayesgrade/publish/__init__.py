@@ -1,1 +1,1 @@
-"""What staff hand out or upload: the handout, worked solutions and a Gradescope bundle."""
+"""What staff make from a course: the handout, solutions, a Gradescope bundle and the audit."""

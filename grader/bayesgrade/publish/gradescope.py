@@ -3,24 +3,21 @@
 import zipfile
 from pathlib import Path
 
-from bayesgrade.checks import exercises
-from bayesgrade.publish.packaging import checker, reference, template
+from bayesgrade.course import Course
+from bayesgrade.publish.packaging import checker, saved, template
 
 
-def write_bundle(path: Path, exercise: str, seed: int, time_factor: float) -> None:
+def write_bundle(course: Course, exercise: str, path: Path, seed: int, time_factor: float) -> None:
     options = f"--exercise {exercise} --time-factor {time_factor:g}"
     scripts = {
         "setup.sh": template("setup.sh"),
         "run_autograder": template("run_autograder", options=options),
     }
-    # Only the checker is installed. The rest stays in a folder that is closed to students.
-    # It knows every exercise, so that it can pick the right file from a whole folder.
-    public, private = (
-        checker(exercises(), with_sandbox=True),
-        reference() | {"secret": b"%d" % seed},
-    )
-    contents = {f"checker/{name}": data for name, data in public.items()}
-    contents |= {f"private/{name}": data for name, data in private.items()}
+    # Only the checker is installed. The course stays in a folder that is closed to students.
+    # It has every exercise, so that the right file can be picked from a whole folder.
+    contents = {f"checker/{n}": data for n, data in checker(course, with_sandbox=True).items()}
+    contents |= saved(course.config, course.files, "private/course")
+    contents["private/secret"] = b"%d" % seed
     with zipfile.ZipFile(path, "x") as bundle:
         for name, data in (scripts | contents).items():
             entry = zipfile.ZipInfo(name)

@@ -1,50 +1,74 @@
 """All that students get. It holds neither the solutions nor the known mistakes."""
 
 import json
-from pathlib import Path
+from collections.abc import Sequence
 
-from bayesgrade.course import course_folder
+from bayesgrade.course import Course, Exercise
+from bayesgrade.errors import CourseError
+from bayesgrade.grading.versions import distribution_of
+from bayesgrade.places import INSTALLED_COURSE
 from bayesgrade.publish import notebooks, packaging
-from bayesgrade.publish.packaging import Files, template
-from bayesgrade.publish.table import read_supernovae
+from bayesgrade.publish.packaging import Contents, template
+
+CREDITS = "README.md"
+OWN_COURSE = f"bayesgrade/{INSTALLED_COURSE}"
 
 
-def write_handout(folder: Path, exercises: list[str], table: Path | None) -> None:
-    packaging.write(folder, handout_files(exercises, table))
-
-
-def handout_files(exercises: list[str], table: Path | None, url: str | None = None) -> Files:
+def handout_files(
+    course: Course, exercises: Sequence[Exercise], url: str | None = None
+) -> Contents:
     """With the `url` of an exercise service, the handout says how to submit there."""
-    contents = packaging.checker(exercises, with_sandbox=False, also=["pytest"]) | data_files(table)
-    for name in exercises:
-        starter = notebooks.starter(name, own_table=table is not None)
-        contents[f"{name}.ipynb"] = notebooks.as_notebook(starter).encode()
-        contents[f"{name}.py"] = notebooks.as_script(starter).encode()
+    names, public = [exercise.name for exercise in exercises], {}
+    contents = packaging.checker(course, with_sandbox=False, also=["pytest"])
+    for exercise in exercises:
+        starter = notebooks.starter(course, exercise)
+        contents[f"{exercise.name}.ipynb"] = notebooks.as_notebook(starter).encode()
+        script = contents[f"{exercise.name}.py"] = notebooks.as_script(starter).encode()
+        public[f"{exercise.origin}exercises/{exercise.name}.py"] = script
+        public |= {file: course.files[file] for file in course.public_checks(exercise)}
+        tables = {n: table for n, table in course.data(exercise).items() if n != CREDITS}
+        public |= {f"{exercise.origin}data/{name}": table for name, table in tables.items()}
+    chosen = {
+        "exercises": [exercise.origin + exercise.name for exercise in exercises],
+        "tasks": {name: tasks for name, tasks in course.config.tasks.items() if name in names},
+        "tables": {},
+        "is_handout": True,
+    }
+    theirs = Course(course.config.model_copy(update=chosen), public, course.places)
+    theirs.chosen(names)  # a check that cannot be loaded without the secrets is better found now
+    contents |= packaging.saved(theirs.config, public, OWN_COURSE)
 
-    order = ", ".join(f"`{name}`" for name in exercises)
-    contents |= {
-        "README.md": template("README.md", exercises=order, first=exercises[0]),
-        "test_exercises.py": template("test_exercises.py.in", exercises=json.dumps(exercises)),
-        ".github/workflows/self-check.yml": template(
-            "self-check.yml", exercises=" ".join(exercises)
+    contents |= data_files(course, exercises) | {
+        "README.md": template(
+            "README.md",
+            title=course.config.title,
+            exercises=", ".join(f"`{name}`" for name in names),
+            first=names[0],
+            packages=" ".join(map(distribution_of, course.config.packages)),
         ),
+        "test_exercises.py": template("test_exercises.py.in", exercises=json.dumps(names)),
+        ".github/workflows/self-check.yml": template("self-check.yml", exercises=" ".join(names)),
         ".gitignore": b".venv/\n__pycache__/\n.ipynb_checkpoints/\n.pytest_cache/\n",
     }
     if url:
         contents["bayesgrade/service-url.txt"] = url.encode()
-        contents["README.md"] += template("submitting.md", url=url, first=exercises[0])
-        contents[".github/workflows/submit.yml"] = template("submit.yml", first=exercises[0])
+        contents["README.md"] += template("submitting.md", url=url, first=names[0])
+        contents[".github/workflows/submit.yml"] = template("submit.yml", first=names[0])
     return contents
 
 
-def data_files(table: Path | None) -> Files:
-    """The tables and their credits, without the right answers that follow those."""
-    readme = (course_folder("data") / "README.md").read_text(encoding="utf-8")
-    _, *sections = readme.split("\n## ")
-    tables = packaging.data()
-    credited = {f"`{Path(name).name}`" for name in tables}
-    if table:
-        tables["data/supernovae.csv"] = read_supernovae(table).encode()
-        credited.remove("`supernovae.csv`")
-    credits = [section for section in sections if section.partition("\n")[0] in credited]
-    return tables | {"data/README.md": "\n## ".join(["# Data\n", *credits]).encode()}
+def data_files(course: Course, exercises: Sequence[Exercise]) -> Contents:
+    """The tables, and the credits for those that have not been replaced."""
+    tables: Contents = {}
+    for exercise in {exercise.origin: exercise for exercise in exercises}.values():
+        for name, table in course.data(exercise).items():
+            if name == CREDITS:
+                table = b"\n".join(filter(None, [tables.get(name), table]))
+            elif tables.get(name, table) != table:
+                raise CourseError(f"{course.path(f'data/{name}')}: a bundled file has that name.")
+            tables[name] = table
+    for name, table in course.own_tables.items():
+        tables[f"{name}.csv"], heading = table, f"`{name}.csv`".encode()
+        sections = tables.get(CREDITS, b"").split(b"\n## ")
+        tables[CREDITS] = b"\n## ".join(s for s in sections if not s.startswith(heading))
+    return {f"data/{name}": table for name, table in tables.items()}

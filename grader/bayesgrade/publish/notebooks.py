@@ -1,24 +1,64 @@
-"""An exercise's starter, as a notebook or a script."""
+"""An exercise's starter as students get it, as a notebook or a script."""
+
+import re
+from typing import Any
 
 import jupytext
 import nbformat
-from nbformat import NotebookNode
+from nbformat import NotebookNode, v4
 
-from bayesgrade.course import starter_text
+from bayesgrade.course import Course, Exercise
 
 KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
 SCRIPT = {"extension": ".py", "format_name": "percent", "notebook_metadata_filter": "-all"}
 
 
-def starter(exercise: str, *, own_table: bool = False) -> NotebookNode:
-    """With `own_table`, the cells that describe the course's own supernovae are left out."""
-    cells = jupytext.reads(starter_text(exercise), "py:percent").cells
-    kept = [cell for cell in cells if not (own_table and "des" in cell.metadata.get("tags", []))]
-    for number, cell in enumerate(kept, 1):
-        cell.id = f"{exercise}-{number}"
-        cell.metadata.pop("lines_to_next_cell", None)
-    notebook: NotebookNode = nbformat.v4.new_notebook(cells=kept, metadata={"kernelspec": KERNEL})
+def starter(course: Course, exercise: Exercise) -> NotebookNode:
+    """It is built afresh, so that no output or metadata of the author's goes along."""
+    source = exercise.starter
+    if source.file.endswith(".py"):
+        given = jupytext.reads(source.text, "py:percent").cells
+    else:
+        given = nbformat.reads(source.text, 4).cells
+    # These describe a table that has been replaced.
+    dropped = {course.config.tables[name].tag for name in course.own_tables}
+    cells = []
+    for cell in given:
+        if dropped.isdisjoint(tags := cell.metadata.get("tags", [])):
+            make: Any = v4.new_code_cell if cell.cell_type == "code" else v4.new_markdown_cell
+            cells.append(make(cell.source, metadata={"tags": tags} if tags else {}))
+            cells[-1].update({key: cell[key] for key in {"attachments"} & cell.keys()})
+    _add_self_checks(cells, course, exercise)
+    for number, cell in enumerate(cells, 1):
+        cell.id = f"{exercise.name}-{number}"
+    notebook: NotebookNode = v4.new_notebook(cells=cells, metadata={"kernelspec": KERNEL})
     return notebook
+
+
+def self_check(course: Course, exercise: Exercise, name: str) -> str:
+    """It names the exercise if another has a task of this name."""
+    owners = [e for e in course.exercises.values() if name in [task.name for task in e.tasks]]
+    arguments = f'{name}, "{exercise.name}"' if owners[1:] else name
+    return f"bayesgrade.check({arguments})"
+
+
+def definition(name: str) -> re.Pattern[str]:
+    return re.compile(rf"^def {name}\(.*?(?=\s*^[^\s)]|\s*\Z)", re.M | re.S)
+
+
+def _add_self_checks(cells: list[NotebookNode], course: Course, exercise: Exercise) -> None:
+    """Each function gets a cell that checks it: after its stub, unless the author placed one."""
+    for task in reversed(exercise.functions()):
+        call = self_check(course, exercise, task.name)
+        code = [cell for cell in cells if cell.cell_type == "code"]
+        pattern = re.compile(rf"\s*bayesgrade\.check\({task.name}\b.*\)\s*")
+        if placed := [cell for cell in code if pattern.fullmatch(cell.source)]:
+            placed[0].source = call
+        elif stubs := [cell for cell in code if definition(task.name).search(cell.source)]:
+            cells.insert(cells.index(stubs[-1]) + 1, v4.new_code_cell(call))
+    first = next(i for i, cell in enumerate(cells) if cell.cell_type == "code")
+    if not any(re.search(r"^import bayesgrade$", cell.source, re.M) for cell in cells):
+        cells.insert(first, v4.new_code_cell("import bayesgrade"))
 
 
 def as_notebook(notebook: NotebookNode) -> str:

@@ -3,7 +3,7 @@
 import time
 
 from bayesgrade import limits
-from bayesgrade.failure import Failure, TooSlow
+from bayesgrade.errors import Failure, TooSlow
 from bayesgrade.sandbox.process import Child
 
 
@@ -24,6 +24,11 @@ class Budget:
     def left(self) -> float:
         return self._end - time.thread_time() - self._used()
 
+    def allow(self, seconds: float, excess: str) -> None:
+        """Let the child have this much more time, or else what is left."""
+        if self._child:
+            self._child.allow(*min((seconds, excess), (self.left(), self.excess)))
+
     def require(self) -> None:
         if self.left() <= 0:
             raise TooSlow(self.excess)
@@ -41,3 +46,7 @@ class Budget:
 
     def _used(self) -> float:
         return self._child.used() if self._child else 0
+
+
+def too_slow(what: str, seconds: float) -> str:
+    return f"{what} took more than {seconds:g} s, and was stopped. Is there a loop that never ends?"

@@ -13,7 +13,6 @@ import sys
 import sysconfig
 import termios
 from collections.abc import Iterator
-from importlib.util import find_spec
 from pathlib import Path
 
 import landlockpy
@@ -23,8 +22,8 @@ from landlockpy import AccessFS, Scope
 from pyseccomp import ALLOW, EQ, ERRNO, MASKED_EQ, Arg
 
 from bayesgrade import limits
+from bayesgrade.places import PACKAGE
 
-OWN_PACKAGES = ("bayesgrade", "bayesgrade_reference")
 SYSTEM_LIBRARIES = ("/lib", "/lib64", "/usr/lib", "/usr/lib64", "/usr/local/lib")
 SYSTEM_FILES = ("/dev/urandom", "/etc/ld.so.cache", "/etc/localtime", "/usr/share/zoneinfo")
 
@@ -87,9 +86,7 @@ def _libraries() -> set[Path]:
 
 def _other_copies(libraries: set[Path]) -> Iterator[Path]:
     """Wherever this project is installed, for this Python or for another."""
-    for name in OWN_PACKAGES:
-        spec = find_spec(name)
-        yield from map(Path, (spec and spec.submodule_search_locations) or [])
+    yield PACKAGE
     for library in libraries:
         for pattern in ("", "*-packages/", "python*/*-packages/", "*/lib/python*/*-packages/"):
             yield from library.glob(f"{pattern}bayesgrade*")
@@ -124,7 +121,7 @@ def confine(rules: landlockpy.Ruleset | None, calls: pyseccomp.SyscallFilter, pa
     if os.getppid() != parent:
         raise OSError("the grader has gone")
 
-    _ration()
+    _set_rlimits()
     for number in OWN_SIGNALS:
         for name, place in [("kill", 1), ("tgkill", 2)]:
             calls.add_rule(ALLOW, name, Arg(0, EQ, os.getpid()), Arg(place, EQ, number))
@@ -134,7 +131,7 @@ def confine(rules: landlockpy.Ruleset | None, calls: pyseccomp.SyscallFilter, pa
     calls.load()
 
 
-def _ration() -> None:
+def _set_rlimits() -> None:
     for kind, most in [
         (resource.RLIMIT_AS, psutil.Process().memory_info().vms + limits.MEMORY),
         (resource.RLIMIT_FSIZE, limits.DISK),

@@ -10,15 +10,15 @@ import sys
 import tempfile
 from collections.abc import Sequence
 from contextlib import suppress
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, Protocol
 
-from bayesgrade.failure import MachineFault, NoSandbox, Refusal
+from bayesgrade.errors import MachineFault, NoSandbox, UsageError
+from bayesgrade.places import PACKAGE
 from bayesgrade.sandbox import wire
 from bayesgrade.sandbox.process import KILL, Child
-from bayesgrade.sandbox.proof import prove
-from bayesgrade.sandbox.server import NUMBER, PLAIN, READY, WITH_SAMPLERS
+from bayesgrade.sandbox.self_test import self_test
+from bayesgrade.sandbox.server import NUMBER, READY
 
 # What Python needs in order to find itself and its libraries. Nothing else is passed on.
 INHERITED: tuple[str, ...] = ("LD_LIBRARY_PATH", "PYTHONPATH", "PYTHONHOME", "SYSTEMROOT")
@@ -32,7 +32,9 @@ class Launcher(Protocol):
 
     confined: bool
 
-    def start(self, *, with_samplers: bool = False) -> Child: ...
+    def start(self, preload: Sequence[str] = ()) -> Child:
+        """`preload` names slow modules that are worth importing once, for all later children."""
+
     def close(self) -> None: ...
 
 
@@ -40,7 +42,7 @@ class Sandbox:
     confined = True
 
     def __init__(self, private: Sequence[Path] = ()) -> None:
-        """`private` names folders that must stay unreadable even if they lie among libraries."""
+        """`private` must stay unreadable, even among libraries. Each file in it is tested."""
         if sys.platform != "linux":
             raise NoSandbox("this system is not Linux")
         self._folder = Path(tempfile.mkdtemp(prefix="bayesgrade-")).resolve()
@@ -59,12 +61,12 @@ class Sandbox:
             if (greeting := self._control.recv(1000)) != READY:
                 crash = MachineFault("the sandbox stopped as it was starting")
                 raise NoSandbox(greeting.decode()) if greeting else crash
-            prove(self.start)
+            self_test(self.start, private)
         except BaseException:
             self.close()
             raise
 
-    def start(self, *, with_samplers: bool = False) -> Child:
+    def start(self, preload: Sequence[str] = ()) -> Child:
         import fcntl  # Windows has none
 
         (their_input, requests), (replies, their_output) = os.pipe(), os.pipe()
@@ -75,7 +77,7 @@ class Sandbox:
         try:
             socket.send_fds(
                 self._control,
-                [WITH_SAMPLERS if with_samplers else PLAIN],
+                [" ".join(["start", *preload]).encode()],
                 [their_input, their_output],
             )
         finally:
@@ -108,21 +110,21 @@ class Unconfined:
 
     confined = False
 
-    def __init__(self, user: str | None = None) -> None:
+    def __init__(self, user: str | None = None, secrets: Sequence[Path] = ()) -> None:
         self._folder = Path(tempfile.mkdtemp(prefix="bayesgrade-"))
         self._user = user
-        self._as_user = _as_user(user) if user else {}
+        self._as_user = _as_user(user, secrets) if user else {}
 
-    def start(self, *, with_samplers: bool = False) -> Child:
+    def start(self, preload: Sequence[str] = ()) -> Child:
         folder = Path(tempfile.mkdtemp(dir=self._folder))
         if self._user:
             self._folder.chmod(0o711)
             shutil.chown(folder, self._user)
         environment = _environment(folder)
         # The handout's copy of this package need not be installed.
-        paths = [*filter(None, [environment.get("PYTHONPATH")]), str(Path(__file__).parents[2])]
+        paths = [*filter(None, [environment.get("PYTHONPATH")]), str(PACKAGE.parent)]
         process = subprocess.Popen(
-            [*_python("child"), str(os.getpid()), *["filtered"] * bool(self._user)],
+            [*_python("child.conversation"), str(os.getpid()), "filter" if self._user else "open"],
             env=environment | {"PYTHONPATH": os.pathsep.join(paths)},
             cwd=folder,
             stdin=subprocess.PIPE,
@@ -155,7 +157,7 @@ class Unconfined:
         shutil.rmtree(self._folder, ignore_errors=True)
 
 
-def _as_user(user: str) -> dict[str, Any]:
+def _as_user(user: str, secrets: Sequence[Path]) -> dict[str, Any]:
     """How to start a process as this user, who must be unable to read the reference."""
     import pwd  # Windows has none
 
@@ -165,12 +167,15 @@ def _as_user(user: str) -> dict[str, Any]:
             "group": pwd.getpwnam(user).pw_gid,
             "extra_groups": [],
         }
-        spec = find_spec("bayesgrade_reference")
-        peek = subprocess.run(["test", "-r", str(spec and spec.origin)], check=False, **options)
+        subprocess.run(["true"], check=True, **options)
     except (KeyError, PermissionError):
-        raise Refusal(f"cannot run as {user}. That needs root, and a user of that name.") from None
-    if peek.returncode == 0:
-        raise Refusal(f"{user} can read the reference solutions. Close their folder to that user.")
+        raise UsageError(
+            f"cannot run as {user}. That needs root, and a user of that name."
+        ) from None
+    if any(subprocess.run(["test", "-r", file], **options).returncode == 0 for file in secrets):
+        raise UsageError(
+            f"{user} can read the reference solutions. Close their folder to that user."
+        )
     return options | {"start_new_session": True}
 
 

@@ -2,7 +2,6 @@
 
 import math
 import os
-import pickle
 import select
 import signal
 import sys
@@ -13,10 +12,11 @@ from contextlib import suppress
 from pathlib import Path
 from typing import IO, NoReturn
 
+import cloudpickle
 import psutil
 
 from bayesgrade import limits
-from bayesgrade.failure import Failure, MachineFault, TooSlow
+from bayesgrade.errors import Failure, MachineFault, TooSlow
 from bayesgrade.sandbox import scratch, wire
 
 TICK = 0.05
@@ -75,7 +75,7 @@ class Child:
         self._waiting = True
         # If the child has gone, the next `receive` says why.
         with suppress(OSError, ValueError):
-            self._requests.write(pickle.dumps(message, protocol=5))
+            self._requests.write(cloudpickle.dumps(message))
             self._requests.flush()
         self._waiting = False
 

@@ -8,7 +8,7 @@ import uuid
 from pathlib import Path
 
 from bayesgrade import limits
-from bayesgrade.failure import MachineFault
+from bayesgrade.errors import MachineFault
 
 DISK_ERRORS = (errno.ENOSPC, errno.EDQUOT, errno.EROFS, errno.EIO)
 

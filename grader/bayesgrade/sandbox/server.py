@@ -17,8 +17,6 @@ from bayesgrade.sandbox import scratch
 
 NUMBER = struct.Struct("i")
 READY = b"ready"
-PLAIN, WITH_SAMPLERS = b"+", b"s"
-"""emcee, with the scipy.stats that it imports, takes half a second. Many classes need neither."""
 
 
 def main(control: socket.socket, folder: Path, private: list[Path]) -> None:
@@ -30,24 +28,26 @@ def main(control: socket.socket, folder: Path, private: list[Path]) -> None:
         control.send(str(error).encode())
         return
 
-    from bayesgrade.sandbox import child
+    from bayesgrade.sandbox.child import conversation
 
-    child.prepare()
+    conversation.prepare()
     gc.freeze()  # so that children share these pages instead of copying them
     server = os.getpid()
     control.send(READY)
 
-    while (order := socket.recv_fds(control, 1, 2))[1]:
-        kind, pipes, *_ = order
-        if kind == WITH_SAMPLERS and "emcee" not in sys.modules:
-            importlib.import_module("emcee")
-            gc.freeze()
+    while (order := socket.recv_fds(control, 10_000, 2))[1]:
+        words, pipes, *_ = order
+        for module in words.decode().split()[1:]:
+            if module not in sys.modules:
+                with suppress(ImportError):
+                    importlib.import_module(module)
+                gc.freeze()
         if (pid := os.fork()) == 0:
             try:
                 control.close()
-                child.detach()
+                conversation.detach()
                 confine.confine(rules, calls, server)
-                child.serve(*pipes)
+                conversation.serve(*pipes)
             finally:
                 os._exit(1)
         for pipe in pipes:

@@ -9,9 +9,10 @@ from django.contrib.auth.models import Group, User
 from django.db import models
 from django.http import HttpRequest
 
-from bayesgrade.classroom.policy import checked_policy
-from bayesgrade.failure import Refusal
-from bayesgrade.service.models import Assignment, Course, Extension, Token
+from bayesgrade.errors import UsageError
+from bayesgrade.marks.policy import checked_policy
+from bayesgrade.service import running
+from bayesgrade.service.models import Assignment, Extension, Term, Token
 
 admin.site.site_header = admin.site.site_title = "Course settings"
 admin.site.index_title = "Settings"
@@ -42,13 +43,12 @@ class AssignmentForm(forms.ModelForm):  # type: ignore[type-arg]
     def clean(self) -> None:
         """The policy's own rules decide what is valid."""
         super().clean()
-        rules = {
-            n: self.cleaned_data.get(n, getattr(self.instance, n)) for n in ("points", "written")
-        }
+        stored = {"points": self.instance.current_points(), "written": self.instance.written}
+        rules = {name: self.cleaned_data.get(name, stored[name]) for name in stored}
         self.cleaned_data["points"] = rules["points"] = rules["points"] or {}
         try:
-            checked_policy({"exercises": {self.instance.pk: rules}})
-        except Refusal as reason:
+            checked_policy(running.course(), {"exercises": {self.instance.pk: rules}})
+        except UsageError as reason:
             raise forms.ValidationError(str(reason)) from None
 
 
@@ -62,7 +62,7 @@ class AssignmentAdmin(FixedRows):
         return super().get_changelist_form(request, form=AssignmentForm, **options)
 
 
-admin.site.register(Course, FixedRows)
+admin.site.register(Term, FixedRows)
 admin.site.register(
     Extension,
     Settings,

@@ -5,21 +5,24 @@ from concurrent.futures import Future
 from dataclasses import replace
 from datetime import datetime
 
-from django.db.models import Exists, F, OuterRef
+from django.db import transaction
+from django.db.models import Exists, F, OuterRef, QuerySet
 from django.utils import timezone
 
-from bayesgrade.classroom.jobs import Job, reports_of
-from bayesgrade.classroom.workers import Workers
-from bayesgrade.grading import grader_error
+from bayesgrade import limits
+from bayesgrade.engine.settings import Settings, derived, new_seed
+from bayesgrade.feedback.wording import outcome, score
+from bayesgrade.grading.jobs import Job
+from bayesgrade.grading.retries import grader_error, reports_of, should_retry
+from bayesgrade.grading.versions import is_outdated
+from bayesgrade.grading.workers import Workers
 from bayesgrade.report import Report
-from bayesgrade.service.intake import news, regrade
-from bayesgrade.service.models import Attempt, Upload
-from bayesgrade.settings import Settings, derived, new_seed
+from bayesgrade.service import running
+from bayesgrade.service.intake import regrade, work_available
+from bayesgrade.service.models import Assignment, Attempt, Change, Upload
+from bayesgrade.service.records import course_policy
 
 log = logging.getLogger(__name__)
-
-STARTS = 5
-"""A start is counted before it is made, so a job that kills the whole service ends too."""
 
 
 class Dispatcher:
@@ -32,8 +35,11 @@ class Dispatcher:
         later = Attempt.objects.filter(
             student=OuterRef("student"), assignment=OuterRef("assignment"), pk__gt=OuterRef("pk")
         )
-        failed = Attempt.objects.filter(status="grader_error", starts__lte=STARTS)
+        failed = Attempt.objects.filter(status="grader_error", starts__lte=limits.TRIES)
         regrade(failed.exclude(Exists(later)))
+        done = _in_the_course().filter(status__in=["graded", "unreadable"], state=Attempt.DONE)
+        for pk in [attempt.pk for attempt in done.iterator() if _has_no_mark_to_keep(attempt)]:
+            regrade(Attempt.objects.filter(pk=pk))
 
     def step(self) -> None:
         """Store what has finished, and fill every free worker."""
@@ -41,7 +47,7 @@ class Dispatcher:
         for future in [future for future in self._running if future.done()]:
             attempt, settings = self._running[future]
             (report,) = reports_of(future, settings)
-            if report.status == "grader_error" and attempt.starts < STARTS:
+            if should_retry([report], attempt.starts):
                 Attempt.objects.filter(pk=attempt.pk).update(state=Attempt.QUEUED)
             else:
                 self._store(attempt, report)
@@ -58,7 +64,7 @@ class Dispatcher:
     def _next(self) -> Attempt | None:
         """Students take turns, with one job each at a time. Regrades wait for new work."""
         busy = [attempt.student_id for attempt, _ in self._running.values()]
-        queued = Attempt.objects.filter(state=Attempt.QUEUED).exclude(student__in=busy)
+        queued = _in_the_course().filter(state=Attempt.QUEUED).exclude(student__in=busy)
         rows = queued.filter(status="").values_list("pk", "student", "received")
         turns = [(max(t, self._last_served.get(student, t)), pk) for pk, student, t in rows]
         return (queued.filter(pk=min(turns)[1]) if turns else queued).first()
@@ -66,33 +72,65 @@ class Dispatcher:
     def _start(self, attempt: Attempt) -> None:
         upload = Upload.objects.get(attempt=attempt)
         settings = Settings(self._seed_for(attempt, upload), self._time_factor)
+        # A start is counted before it is made, so a job that kills the whole service ends too.
         attempt.starts += 1
         claim = Attempt.objects.filter(pk=attempt.pk, state=Attempt.QUEUED)
         if not claim.update(state=Attempt.GRADING, starts=attempt.starts):
             return
-        if attempt.starts > STARTS:
+        if attempt.starts > limits.TRIES:
             self._store(attempt, grader_error(settings, "the service kept stopping during it"))
             return
         job = Job((attempt.name, bytes(upload.content)), settings, attempt.assignment_id)
         future = self._workers.submit(job)
         self._running[future] = attempt, settings
-        future.add_done_callback(lambda _: news.set())
+        future.add_done_callback(lambda _: work_available.set())
 
     def _seed_for(self, attempt: Attempt, upload: Upload) -> int:
         """Feedback shows expected values, so no two uploads may share their inputs."""
         if self._seed is not None:
             return derived(self._seed, upload.digest)
-        return earlier.seed if (earlier := attempt.report()) else new_seed()
+        earlier = attempt.report()
+        return new_seed() if not earlier or earlier.seed is None else earlier.seed
 
+    @transaction.atomic
     def _store(self, attempt: Attempt, report: Report) -> None:
-        row = Attempt.objects.filter(pk=attempt.pk, state=Attempt.GRADING)
-        if report.status == "grader_error" and attempt.status == "graded":
+        row, earlier = (
+            Attempt.objects.filter(pk=attempt.pk, state=Attempt.GRADING),
+            attempt.report(),
+        )
+        if report.status == "grader_error" and earlier and earlier.tasks and attempt.fits(earlier):
             log.error("The regrade of %s failed, so its mark stands. %s", attempt, *report.notes)
             row.update(state=Attempt.DONE)
             return
-        row.update(
-            state=Attempt.DONE,
-            status=report.status,
-            report_json=replace(report, exercise=attempt.assignment_id).to_json(),
-            graded=timezone.now(),
-        )
+        report = replace(report, exercise=attempt.assignment_id)
+        fields = {
+            "status": report.status,
+            "report_json": report.to_json(),
+            "graded": timezone.now(),
+        }
+        if row.update(state=Attempt.DONE, **fields) and earlier:
+            _note_change(attempt, earlier, report)
+
+
+def _in_the_course() -> QuerySet[Attempt]:
+    return Attempt.objects.filter(assignment__in=Assignment.objects.all())
+
+
+def _has_no_mark_to_keep(attempt: Attempt) -> bool:
+    if not (report := attempt.report()):
+        return False
+    return not attempt.fits(report) if report.tasks else is_outdated(running.course(), report)
+
+
+def _note_change(attempt: Attempt, *reports: Report) -> None:
+    before, after = ({task.name: outcome(task) for task in report.tasks} for report in reports)
+    tasks = [
+        f"{name}: {before.get(name, 'no such task')} → {after.get(name, 'no such task')}"
+        for name in before | after
+        if before.get(name) != after.get(name)
+    ]
+    if tasks:
+        policy = course_policy([attempt.assignment])
+        old, new = (score(policy.weighted(r) if attempt.fits(r) else r) for r in reports)
+        listed = "; ".join(tasks) if before and after else ""
+        Change.objects.create(attempt=attempt, before=old, after=new, tasks=listed)

@@ -10,10 +10,10 @@ from django.contrib.auth.forms import AuthenticationForm
 from django.contrib.auth.models import User
 from django.core.files.uploadedfile import UploadedFile
 
-from bayesgrade.classroom.policy import tidy
-from bayesgrade.failure import Refusal
+from bayesgrade.errors import UsageError
+from bayesgrade.report import round_points
 from bayesgrade.service.models import Assignment, Decision
-from bayesgrade.service.standing import Standing
+from bayesgrade.service.records import StudentRecord
 
 T = TypeVar("T")
 
@@ -42,17 +42,21 @@ class FileForm(forms.Form):
             (path := Path(folder, "the file")).write_bytes(upload.read())
             try:
                 return reader(path)
-            except Refusal as reason:
+            except UsageError as reason:
                 said = str(reason).replace(str(path), upload.name or "")
                 self.add_error(None, said.replace("--column", "the Column box"))
                 return None
 
 
 class GradebookForm(FileForm):
-    exercises = forms.ModelMultipleChoiceField(
-        Assignment.objects.all(), widget=forms.CheckboxSelectMultiple
+    exercises = forms.ModelMultipleChoiceField(  # type: ignore[var-annotated]
+        None, widget=forms.CheckboxSelectMultiple
     )
     column = forms.CharField(required=False, help_text="Its title, if that is not plain.")
+
+    def __init__(self, *arguments: Any) -> None:
+        super().__init__(*arguments)
+        self.fields["exercises"].queryset = Assignment.objects.all()  # type: ignore[attr-defined]
 
 
 class Marking(forms.Form):
@@ -64,13 +68,13 @@ class Marking(forms.Form):
     )
     attempt = forms.IntegerField(required=False, widget=forms.HiddenInput)
 
-    def __init__(self, standing: Standing, data: Any = None) -> None:
-        decided, counted = standing.decision, standing.counted
+    def __init__(self, record: StudentRecord, data: Any = None) -> None:
+        decided, counted = record.decision, record.counted
         initial = {"override": decided.override, "comment": decided.comment}
-        initial |= {"written": standing.written, "attempt": counted.attempt.pk if counted else None}
+        initial |= {"written": record.written, "attempt": counted.attempt.pk if counted else None}
         super().__init__(data, initial=initial)
-        self.standing = standing
-        most = tidy(standing.policy.full_marks(standing.assignment.pk))
+        self.record = record
+        most = round_points(record.policy.full_marks(record.assignment.pk))
         self.fields["override"] = forms.FloatField(
             required=False,
             min_value=0,
@@ -78,7 +82,7 @@ class Marking(forms.Form):
             label=f"Override, out of {most}",
             help_text="The final mark, whatever the checks, lateness and later uploads say.",
         )
-        if points := tidy(standing.assignment.written):
+        if points := round_points(record.assignment.written):
             self.fields["written"] = forms.FloatField(
                 required=False,
                 min_value=0,
@@ -97,7 +101,7 @@ class Marking(forms.Form):
             changes["comment"] = given["comment"].replace("\r\n", "\n")
         if "written" in changes:
             # The words that the marker saw, even if more work has come in since.
-            seen = [e.report for e in self.standing.entries if e.attempt.pk == given["attempt"]]
+            seen = [e.report for e in self.record.entries if e.attempt.pk == given["attempt"]]
             changes["answer"] = seen[0].written if seen and seen[0] else ""
-        student, assignment = self.standing.student, self.standing.assignment
+        student, assignment = self.record.student, self.record.assignment
         Decision.objects.update_or_create(changes, student=student, assignment=assignment)

@@ -12,7 +12,7 @@ def home() -> Path:
     return Path(os.environ.get("BAYESGRADE_HOME") or "~/.bayesgrade").expanduser().resolve()
 
 
-def furnish() -> None:
+def create_files() -> None:
     # The folder may be open to others. SQLite's side files take the database's mode.
     for file in (home() / SECRET, home() / DATABASE):
         if not file.exists():

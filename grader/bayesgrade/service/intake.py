@@ -12,14 +12,14 @@ from bayesgrade import limits
 from bayesgrade.report import printable
 from bayesgrade.service.models import Assignment, Attempt, Upload, digest
 from bayesgrade.service.pages import when
-from bayesgrade.service.standing import UNGRADED
-from bayesgrade.submission.files import is_named_as_code
+from bayesgrade.service.records import UNGRADED
+from bayesgrade.submission.kinds import is_named_as_code
 
 RATES = {
     "minute": (timedelta(minutes=1), limits.UPLOADS_A_MINUTE),
     "day": (timedelta(days=1), limits.UPLOADS_A_DAY),
 }
-news = threading.Event()
+work_available = threading.Event()
 """Wakes the dispatcher."""
 
 
@@ -64,13 +64,13 @@ def take_in(
             student=student, assignment=assignment, number=number, name=name, received=received
         )
         Upload.objects.create(attempt=attempt, digest=fingerprint, content=content)
-    news.set()
+    work_available.set()
     return attempt, f"Upload {number} of {assignment} was received on {when(received)}."
 
 
 def regrade(attempts: QuerySet[Attempt]) -> int:
     count = attempts.filter(state=Attempt.DONE).update(state=Attempt.QUEUED, starts=0)
-    transaction.on_commit(news.set)
+    transaction.on_commit(work_available.set)
     return count
 
 

@@ -6,7 +6,7 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.utils import timezone
 from django.utils.cache import add_never_cache_headers
 
-from bayesgrade.service.models import Course
+from bayesgrade.service.models import Term
 
 Handler = Callable[[HttpRequest], HttpResponse]
 CONTENT_POLICY = (
@@ -33,7 +33,7 @@ def _answer(inner: Handler, request: HttpRequest) -> HttpResponse:
     if "%00" in request.get_full_path():
         return HttpResponse("That address is not valid.", "text/plain", 400)
     try:
-        zone = Course.get().zone()
+        zone = Term.get().zone()
     except OperationalError:
         return _unavailable(request)
     with timezone.override(zone):

@@ -1,4 +1,4 @@
-"""All that the service stores. Marks are not stored: `standing` works them out from these."""
+"""All that the service stores. Marks are not stored: `record` works them out from these."""
 
 import hashlib
 import secrets
@@ -12,7 +12,8 @@ from django.core.exceptions import ValidationError
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 
-from bayesgrade.report import Report
+from bayesgrade.report import Report, read_report
+from bayesgrade.service import running
 
 AMOUNT = [MinValueValidator(0), MaxValueValidator(10_000)]
 
@@ -27,10 +28,10 @@ def _time_zones() -> list[tuple[str, str]]:
     return [(name, name) for name in sorted(available_timezones())]
 
 
-class Course(models.Model):
-    """There is one row."""
+class Term(models.Model):
+    """One running of the course. There is one row."""
 
-    title = models.CharField(max_length=80, default="Bayesian methods")
+    title = models.CharField(max_length=80, default="Exercises")
     timezone = models.CharField(
         "time zone",
         max_length=80,
@@ -61,11 +62,18 @@ class Course(models.Model):
         return self.title
 
     @classmethod
-    def get(cls) -> "Course":
-        return Course.objects.filter(pk=1).first() or Course(pk=1)
+    def get(cls) -> "Term":
+        return Term.objects.filter(pk=1).first() or Term(pk=1)
 
     def zone(self) -> ZoneInfo:
         return ZoneInfo(self.timezone)
+
+
+class InTheCourse(models.Manager["Assignment"]):
+    """An exercise that has left the course keeps its rows, in case it comes back."""
+
+    def get_queryset(self) -> models.QuerySet["Assignment"]:
+        return super().get_queryset().filter(pk__in=running.course().config.names())
 
 
 class Assignment(models.Model):
@@ -90,11 +98,13 @@ class Assignment(models.Model):
         help_text="If above 0, a mark is not final until its written answer has been marked.",
     )
     points = models.JSONField(
-        default=dict, blank=True, help_text='Tasks to reweight, such as {"update": 1}.'
+        default=dict, blank=True, help_text='Tasks to reweight, such as {"task_name": 1}.'
     )
     column = models.CharField(
         max_length=200, blank=True, help_text="The title of its column in a Canvas gradebook."
     )
+
+    objects = InTheCourse()
 
     class Meta:
         verbose_name = "exercise"
@@ -102,6 +112,11 @@ class Assignment(models.Model):
 
     def __str__(self) -> str:
         return self.exercise
+
+    def current_points(self) -> dict[str, float]:
+        """Without those for tasks that the exercise no longer has."""
+        names = [task.name for task in running.course().exercises[self.exercise].tasks]
+        return {name: points for name, points in self.points.items() if name in names}
 
 
 class Extension(models.Model):
@@ -157,7 +172,20 @@ class Attempt(models.Model):
 
     def report(self) -> Report | None:
         """During a regrade, the earlier one stands."""
-        return Report.from_json(self.report_json) if self.report_json else None
+        return read_report(self.report_json) if self.report_json else None
+
+    def fits(self, report: Report) -> bool:
+        return running.course().exercises[self.assignment_id].fits(report)
+
+
+class Change(models.Model):
+    """What a regrade did to an upload."""
+
+    attempt = models.ForeignKey(Attempt, models.CASCADE)
+    made = models.DateTimeField(auto_now_add=True)
+    before = models.CharField(max_length=40)
+    after = models.CharField(max_length=40)
+    tasks = models.TextField()
 
 
 class Upload(models.Model):

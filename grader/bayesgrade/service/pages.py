@@ -11,23 +11,27 @@ from django.utils import timezone
 from jinja2 import ChoiceLoader, Environment, PackageLoader
 
 from bayesgrade import limits
-from bayesgrade.classroom.policy import tidy
-from bayesgrade.course import starter_title
 from bayesgrade.feedback.html import new_environment
-from bayesgrade.service.models import Course
+from bayesgrade.report import round_points
+from bayesgrade.service import running
+from bayesgrade.service.models import Term
 
 
 def environment(**options: Any) -> Environment:
     """The site's own `page.html` comes first, so the reports' templates get its frame."""
     loaders = [PackageLoader("bayesgrade.service", "jinja2"), PackageLoader("bayesgrade.feedback")]
     jinja = new_environment(ChoiceLoader(loaders))
-    jinja.filters |= {"when": when, "tidy": tidy, "heading": starter_title}
+    jinja.filters |= {"when": when, "round_points": round_points, "heading": _title}
     jinja.globals |= {"url": lambda name, *args: reverse(name, args=args), "limits": limits}
     return jinja
 
 
 def context(request: HttpRequest) -> dict[str, object]:
-    return {"course": Course.get()}
+    return {"term": Term.get()}
+
+
+def _title(exercise: str) -> str:
+    return running.course().exercises[exercise].title
 
 
 def when(moment: datetime) -> str:

@@ -10,6 +10,8 @@ from markdown_it import MarkdownIt
 from markupsafe import Markup
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 
+from bayesgrade.course import Course
+
 
 @dataclass(frozen=True)
 class Cell:
@@ -18,13 +20,13 @@ class Cell:
 
 
 @cache
-def cells(exercise: str, *, own_table: bool) -> list[Cell]:
+def cells(course: Course, exercise: str) -> list[Cell]:
     from bayesgrade.publish.notebooks import starter  # jupytext is slow to import
 
     markdown = MarkdownIt("commonmark", {"html": False}).enable("table")
     markdown.use(dollarmath_plugin, renderer=_equation, allow_labels=False, double_inline=True)
     shown = []
-    for cell in starter(exercise, own_table=own_table).cells:
+    for cell in starter(course, course.exercises[exercise]).cells:
         if cell.cell_type == "code" and not cell.source.startswith("bayesgrade.check("):
             shown.append(Cell("figure" if "@figure" in cell.source else "code", cell.source))
         elif cell.cell_type == "markdown" and "answer" not in cell.metadata.get("tags", []):
@@ -35,4 +37,7 @@ def cells(exercise: str, *, own_table: bool) -> list[Cell]:
 
 def _equation(tex: str, options: dict[str, Any]) -> str:
     # This lets markup in \text{} through, so it is for the course's own text alone.
-    return convert(tex, display="block" if options["display_mode"] else "inline")
+    try:
+        return convert(tex, display="block" if options["display_mode"] else "inline")
+    except Exception:  # it has a class for each kind of TeX that it cannot read
+        return Markup("<code>{}</code>").format(tex)

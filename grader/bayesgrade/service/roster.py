@@ -7,8 +7,8 @@ from pathlib import Path
 from django.contrib.auth.models import User
 from django.db import transaction
 
-from bayesgrade.failure import Refusal
-from bayesgrade.feedback.spreadsheet import plain, read_rows
+from bayesgrade.errors import UsageError
+from bayesgrade.formats.spreadsheet import plain, read_table
 from bayesgrade.report import printable
 from bayesgrade.service.models import first_fault
 
@@ -25,21 +25,21 @@ def import_roster(path: Path) -> tuple[int, int]:
     listed: dict[str, User] = {}
     students = list(islice(_students(path), MOST + 1))
     if len(students) > MOST:
-        raise Refusal(f"{path} has more than the limit of {MOST} rows.")
+        raise UsageError(f"{path} has more than the limit of {MOST} rows.")
     for place, user in students:
         if fault := first_fault(user, exclude=["password"]):
-            raise Refusal(f"{path}, row {place}, {getattr(user, fault[0])!r}: {fault[1]}")
+            raise UsageError(f"{path}, row {place}, {getattr(user, fault[0])!r}: {fault[1]}")
         # Canvas lists a student once for each section.
         first = listed.setdefault(user.username.casefold(), user)
         holder = known.get(user.username.casefold(), first)
         addresses = {person.email.casefold() for person in (user, first, holder)} - {""}
         if first.get_full_name() != user.get_full_name() or len(addresses) > 1:
-            raise Refusal(
+            raise UsageError(
                 f"{path}, row {place}: two students have the name {user.username}. If they are "
                 "one person, make their names and addresses agree."
             )
     if not listed:
-        raise Refusal(f"{path} lists no students.")
+        raise UsageError(f"{path} lists no students.")
     added = [user for name, user in listed.items() if name not in known]
     for user in added:
         user.set_unusable_password()
@@ -48,24 +48,23 @@ def import_roster(path: Path) -> tuple[int, int]:
 
 
 def _students(path: Path) -> Iterator[tuple[int, User]]:
-    rows = [[printable(" ".join(cell.split())) for cell in row] for row in read_rows(path)]
-    headers = [[plain(cell) for cell in row] for row in rows[:10]]
-    start = next((i for i, row in enumerate(headers) if not {*LOGINS}.isdisjoint(row)), None)
-    if start is None:
-        raise Refusal(f"{path} needs a column headed username or email.")
-    header = headers[start]
+    table = read_table(path, lambda row, _: not {*LOGINS}.isdisjoint(map(plain, row)))
+    if not table:
+        raise UsageError(f"{path} needs a column headed username or email.")
+    header = [plain(cell) for cell in table.header]
     login = next(name for name in LOGINS if name in header)
 
-    for place, row in enumerate(rows[start + 1 :], start + 2):
+    for place, row in table.rows.items():
+        row = [printable(" ".join(cell.split())) for cell in row]
         cells = dict(zip(header, row, strict=False))
         # Canvas's gradebook has rows of points above the students, and its test student below.
         is_canvas_own = cells.get("id") == "" or cells.get("student") == "Student, Test"
-        if not any(row) or row == rows[start] or (login == "sisloginid" and is_canvas_own):
+        if row == table.header or (login == "sisloginid" and is_canvas_own):
             continue
         if any(row[len(header) :]):
-            raise Refusal(f"{path}, row {place}: too many values. Quote any that hold a comma.")
+            raise UsageError(f"{path}, row {place}: too many values. Quote any that hold a comma.")
         if not cells.get(login):
-            raise Refusal(f"{path}, row {place}: it has no {rows[start][header.index(login)]}.")
+            raise UsageError(f"{path}, row {place}: it has no {table.header[header.index(login)]}.")
         first = _first(cells, "firstname", "givenname", "name", "fullname", "student")
         user = User(
             username=User.normalize_username(cells[login]),

@@ -21,32 +21,37 @@ from filelock import FileLock, Timeout
 from waitress.server import create_server
 
 from bayesgrade import limits
-from bayesgrade.classroom.jobs import Setup
-from bayesgrade.classroom.workers import Workers, open_workers
-from bayesgrade.client import LOOPBACK
-from bayesgrade.failure import Refusal
-from bayesgrade.service.home import furnish, home
+from bayesgrade.course import Course
+from bayesgrade.errors import UsageError
+from bayesgrade.grading.jobs import WorkerSetup
+from bayesgrade.grading.workers import Workers, open_workers
+from bayesgrade.service.home import create_files, home
+from bayesgrade.student.client import LOOPBACK
 
 log = logging.getLogger(__name__)
 
 
-def serve(options: argparse.Namespace) -> None:
+def serve(course: Course, options: argparse.Namespace) -> None:
     _pass_to_django(options)
     home().mkdir(mode=0o700, parents=True, exist_ok=True)
     try:
         lock = FileLock(home() / ".lock").acquire(blocking=False)
     except Timeout:
-        raise Refusal(f"another service is using {home()}.") from None
+        raise UsageError(f"another service is using {home()}.") from None
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with lock, suppress(KeyboardInterrupt):
-        furnish()
+        create_files()
+        site.COURSE = course
         django.setup()
         if options.host not in LOOPBACK and not site.PUBLIC_URL:
-            raise Refusal("--host needs a TLS proxy and its --url, or passwords would travel bare.")
+            raise UsageError(
+                "--host needs a TLS proxy and its --url, or passwords would travel bare."
+            )
         family = socket.AF_INET6 if ":" in options.host else socket.AF_INET
         listener = socket.create_server((options.host, options.port), family=family, backlog=1024)
         _prepare_database()
-        connect = partial(open_workers, Setup(True, (site.HOME,)), options.jobs, options.scheduler)
+        setup = WorkerSetup(course, True, (site.HOME,))
+        connect = partial(open_workers, setup, options.jobs, options.scheduler)
         workers = connect()
         _answer_requests(listener, options.host)
         _grade_for_ever(workers, connect, options.seed, options.time_factor)
@@ -57,11 +62,6 @@ def _pass_to_django(options: argparse.Namespace) -> None:
         os.environ["BAYESGRADE_URL"] = options.url
     if options.home:
         os.environ["BAYESGRADE_HOME"] = str(options.home)
-    if options.supernovae:
-        from bayesgrade.publish.table import read_supernovae
-
-        read_supernovae(options.supernovae)  # a fault in it is better found now
-        os.environ["BAYESGRADE_SUPERNOVAE"] = str(options.supernovae.resolve())
     os.environ["DJANGO_SETTINGS_MODULE"] = "bayesgrade.service.settings"
 
 
@@ -71,7 +71,7 @@ def _prepare_database() -> None:
     try:
         call_command("migrate", verbosity=0, skip_checks=True)
     except DatabaseError as error:
-        raise Refusal(f"the database cannot be used: {error}") from None
+        raise UsageError(f"the database cannot be used: {error}") from None
     add_exercises()
 
 
@@ -107,7 +107,7 @@ def _grade_for_ever(
 ) -> NoReturn:
     """Uploads are still taken while the cluster is away, and graded when it is back."""
     from bayesgrade.service.dispatch import Dispatcher
-    from bayesgrade.service.intake import news
+    from bayesgrade.service.intake import work_available
 
     while True:
         try:
@@ -115,14 +115,14 @@ def _grade_for_ever(
                 dispatcher = Dispatcher(connected, seed, time_factor)
                 try:
                     while True:
-                        news.clear()
+                        work_available.clear()
                         dispatcher.step()
-                        news.wait(1)
+                        work_available.wait(1)
                 finally:
                     connection.close()  # it may be what broke
                     dispatcher.hand_back()
         except Exception as error:
-            log.error("Grading is paused: %s", error, exc_info=not isinstance(error, Refusal))
+            log.error("Grading is paused: %s", error, exc_info=not isinstance(error, UsageError))
             workers = None
             close_old_connections()
             time.sleep(3)

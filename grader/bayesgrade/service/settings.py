@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 
 import dj_database_url
 
-from bayesgrade.failure import Refusal
+from bayesgrade.errors import UsageError
 from bayesgrade.service.home import DATABASE, home, secret_key
 
 
@@ -20,13 +20,13 @@ def _database() -> dict[str, Any]:
         options = {"init_command": pragmas, "transaction_mode": "IMMEDIATE", "timeout": 30}
         return {"ENGINE": "django.db.backends.sqlite3", "NAME": HOME / DATABASE, "OPTIONS": options}
     if not url.startswith(("postgres://", "postgresql://")):
-        raise Refusal("DATABASE_URL must start with postgresql://. Unset it to use SQLite.")
+        raise UsageError("DATABASE_URL must start with postgresql://. Unset it to use SQLite.")
     if not find_spec("psycopg"):
-        raise Refusal("DATABASE_URL needs the postgres extra: pip install '.[postgres]'")
+        raise UsageError("DATABASE_URL needs the postgres extra: pip install '.[postgres]'")
     try:
         return dict(dj_database_url.parse(url))
     except ValueError:
-        raise Refusal("DATABASE_URL cannot be read. Percent-encode its password.") from None
+        raise UsageError("DATABASE_URL cannot be read. Percent-encode its password.") from None
 
 
 def _public_url() -> str:
@@ -35,7 +35,9 @@ def _public_url() -> str:
     if not url or re.fullmatch(r"http://(localhost|127\.0\.0\.1|\[::1\])(:\d+)?", url):
         return ""
     if not re.fullmatch(r"https://[\w.-]+(:\d+)?", url):
-        raise Refusal(f"the public address, {url}, must be https:// and a host name, with no path.")
+        raise UsageError(
+            f"the public address, {url}, must be https:// and a host name, with no path."
+        )
     return url.removesuffix(":443")
 
 
@@ -46,7 +48,6 @@ DATABASES = {"default": _database() | {"CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS"
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 TIME_ZONE = "UTC"
 USE_I18N = False
-SUPERNOVAE = os.environ.get("BAYESGRADE_SUPERNOVAE")
 
 PUBLIC_URL = _public_url()
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]"]

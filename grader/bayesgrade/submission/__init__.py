@@ -1,1 +1,1 @@
-"""From a student's files to the functions that they define."""
+"""What a student handed in, as the trusted process sees it. Nothing here runs their code."""

@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
-from bayesgrade.task import Exercise
+from bayesgrade.course.exercise import Exercise
 
 SET_ASIDE = re.compile(r"(?<![a-z])(old|backup|bak|draft)(?![a-z])", re.I)
 
@@ -14,11 +14,19 @@ SET_ASIDE = re.compile(r"(?<![a-z])(old|backup|bak|draft)(?![a-z])", re.I)
 class File:
     name: str
     cells: bytes
+    """Its code, as JSON."""
+    texts: bytes
+    """Every cell, of code or not, as JSON."""
     defines: dict[str, str]
-    """See `outline`."""
+    """How it has each graded function: "written", a "stub", "broken", a "misfit" that takes other
+    arguments, or "from" a module. "*" lists the modules that are imported whole."""
+    parameters: dict[str, list[str]]
+    """Of each function that it defines."""
+    exercises: list[str]
+    """Those that its self-checks name."""
     imports: list[str]
     digest: str
-    written: str
+    """The same for copies of the same work."""
 
     @property
     def is_checkpoint(self) -> bool:
@@ -33,10 +41,12 @@ class Choice:
     is_started: bool
     rivals: list[File] = field(default_factory=list)
     """Other files with different work on this exercise."""
+    alike: list[Exercise] = field(default_factory=list)
+    """Other exercises that the file could just as well be for."""
 
 
-class Files:
-    """One student's readable files."""
+class Chooser:
+    """Chooses among one student's readable files."""
 
     def __init__(self, files: Sequence[File]) -> None:
         self.all = files
@@ -71,12 +81,40 @@ class Files:
         # Some students keep several exercises in one notebook.
         for exercise, found in candidates.items():
             if not any(self._started(file, exercise) for file in found):
-                found += [f for f in files if self._started(f, exercise) == len(exercise.tasks)]
-        return [self._best(exercise, found) for exercise, found in candidates.items() if found]
+                whole = [f for f in files if self._started(f, exercise) == len(exercise.tasks)]
+                found += [f for f in whole if exercise in self._present(f, exercises)]
+        choices = [self._best(exercise, found) for exercise, found in candidates.items() if found]
+        for choice in choices:
+            others = set(self._present(choice.file, exercises)) - {choice.exercise}
+            choice.alike = [e for e in others if self._is_covered(choice.file, choice.exercise, e)]
+        return choices
+
+    def _present(self, file: File, exercises: Sequence[Exercise]) -> list[Exercise]:
+        """Where exercises have tasks of one name, a function counts for the likeliest."""
+
+        def evidence(exercise: Exercise) -> tuple[object, ...]:
+            found = [task for task in exercise.functions() if task.name in self._functions[file]]
+            return (
+                exercise.name in file.exercises,
+                len(found),
+                sum(file.parameters.get(task.name) == [*task.parameters] for task in found),
+                exercise.name in re.split(r"\W", file.name.lower()),
+            )
+
+        present = [exercise for exercise in exercises if self._tasks(file, exercise)]
+        return [
+            e
+            for e in present
+            if not any(self._is_covered(file, e, o) and evidence(o) > evidence(e) for o in present)
+        ]
+
+    def _is_covered(self, file: File, exercise: Exercise, other: Exercise) -> bool:
+        """Whether all that the file has of one exercise has the names of another's tasks."""
+        return set(self._tasks(file, exercise)) <= set(self._tasks(file, other))
 
     def _exercise_of(self, file: File, exercises: Sequence[Exercise]) -> Exercise | None:
         """Earlier work gets pasted into later exercises, so the latest that is really there."""
-        present = [exercise for exercise in exercises if self._tasks(file, exercise)]
+        present = self._present(file, exercises)
         complete = [e for e in present if len(self._tasks(file, e)) == len(e.tasks)]
 
         def merit(exercise: Exercise) -> tuple[bool, int]:

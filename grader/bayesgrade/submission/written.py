@@ -1,49 +1,67 @@
-"""The answer to a notebook's written question. Tags and cells do not survive every editor."""
+"""The answers to written questions. Tags and cells do not survive every editor."""
 
-import json
 import re
-from collections.abc import Iterable
-from contextlib import suppress
-from functools import cache
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 
-from bayesgrade.course import starter_text
+from bayesgrade import limits
+from bayesgrade.course.starter import Question, Starter
+from bayesgrade.report import Answer, printable
 
-HEADING = re.compile(r"^[# ]*# *Written question\b.*", re.I | re.M)
-LONGEST = 20_000
+MOST_FILES = 20
 
-
-def from_the_question_on(text: str) -> str:
-    text = text.replace("\r\n", "\n")
-    is_notebook = text.lstrip().startswith("{")
-    text = _prose_and_code(text) if is_notebook else text
-    rest = text[heading.end() :][: 2 * LONGEST] if (heading := HEADING.search(text)) else ""
-    return rest if is_notebook else re.sub(r"^# ?(%%.*)?", "", rest, flags=re.M)
+Texts = Sequence[str]
+"""The cells of one file."""
 
 
-def written_answer(exercise: str, own: str, others: Iterable[str]) -> str:
+def written_answers(starter: Starter, own: Texts, others: Iterable[Texts]) -> list[Answer]:
     """What is there besides the starter's words: in the graded file, or else in a copy of it."""
-    given = _given_lines(exercise)
-    if not given:
-        return ""  # the handout has no starters to compare with
-    longest = max(given, key=len)
-    for text in [own, *(other for other in others if longest in other)]:
-        for line in given:
-            text = text.replace(line, "") if len(line) > 15 else text.replace(f"\n{line}\n", "\n")
-        if answer := re.sub(r"\n\s*\n", "\n\n", text).strip():
-            return answer.expandtabs(4)
+    others, answers = list(islice(others, MOST_FILES)), []
+    for question in starter.questions:
+        given = _lines(starter, question.place - 1, question.place + 1)
+        longest = max(given, key=len, default="")
+        copies = (texts for texts in others if any(longest in text for text in texts))
+        found = (_without(given, _under(starter, question, texts)) for texts in [own, *copies])
+        text = next(filter(None, found), "")
+        answers.append(Answer(question.title, printable(text, limits.WRITTEN_ANSWER)))
+    return answers
+
+
+def _under(starter: Starter, question: Question, texts: Texts) -> str:
+    """From the question to whatever the starter has after its answer."""
+    counts = Counter(_lines(starter, 0, None))
+    own, later = (
+        [line for line in _lines(starter, *cells) if counts[line] == 1 and len(line) > 10]
+        for cells in [(question.place - 1, question.place), (question.place + 1, None)]
+    )
+    starts = [f"^[# ]*{re.escape(line)}" for line in own]
+    if [q.title for q in starter.questions].count(question.title) == 1:
+        starts.insert(0, rf"^[# ]*# *{re.escape(question.title)}(?!\w).*")
+    for place, end in _matches(starts, texts):
+        first, *rest = texts[place][end:], *texts[place + 1 :]
+        ends = (i for i, text in enumerate(rest) if any(line in text for line in later))
+        text = "\n\n".join([first, *rest[: next(ends, None)]])[: 2 * limits.WRITTEN_ANSWER]
+        # A script with no cells has its answer in comments, and the next question below that.
+        text = text[: min((text.find(line) for line in later if line in text), default=None)]
+        return re.sub(r"^# ?", "", text, flags=re.M) if len(texts) == 1 else text
     return ""
 
 
-@cache
-def _given_lines(exercise: str) -> list[str]:
-    with suppress(FileNotFoundError):
-        question = from_the_question_on(starter_text(exercise))
-        return sorted({line.strip() for line in question.split("\n")} - {""})
-    return []
+def _matches(patterns: list[str], texts: Texts) -> Iterator[tuple[int, int]]:
+    for pattern in patterns:
+        for place, text in enumerate(texts):
+            if found := re.search(pattern, text, re.I | re.M):
+                yield place, found.end()
 
 
-def _prose_and_code(notebook: str) -> str:
-    with suppress(AttributeError, KeyError, TypeError, ValueError):
-        cells = json.loads(notebook, strict=False)["cells"]
-        return "\n\n".join("".join(cell.get("source") or "") for cell in cells)
-    return ""
+def _without(given: list[str], text: str) -> str:
+    text = f"\n{text}\n"
+    for line in sorted(given):
+        text = text.replace(line, "") if len(line) > 15 else text.replace(f"\n{line}\n", "\n")
+    return re.sub(r"\n\s*\n", "\n\n", text).strip().expandtabs(4)
+
+
+def _lines(starter: Starter, start: int, stop: int | None) -> list[str]:
+    lines = (line.strip() for cell in starter.cells[start:stop] for line in cell.source.split("\n"))
+    return list(filter(None, lines))

@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from ..intervals import Array
-from . import Answer, mistake_in, mistakes_from
-from ._chi2 import CHI2, chi2_of
-from ._likelihood import LIKELIHOOD, likelihood_of
-from ._tails import TAILS, equal_tails
+from bayesgrade.authoring import mistake_in
 
-GRID_FIT = "grid fit"
+from ..intervals import Array
+from . import Answer
+from ._chi2 import chi2_of
+from ._likelihood import likelihood_of
+from ._tails import equal_tails
 
 
 def intervals_of(joint: Array, first: Array, second: Array, *, tails: Answer = equal_tails) -> Any:
@@ -25,6 +25,10 @@ def joint_of(residual: Array, sigma: Array) -> Array:
     return likelihood_of(chi2_of(residual, sigma))
 
 
+def fit_of(residual: Array, sigma: Array, *grids: Array) -> Any:
+    return intervals_of(joint_of(residual, sigma), *grids)
+
+
 # Two intervals say too little to tell the rarer slips apart.
 RARE = (
     *("sigma_squared_twice", "multiplied_by_errors", "one_error_for_all", "residuals_unsquared"),
@@ -33,22 +37,22 @@ RARE = (
 )
 
 
-@mistakes_from(CHI2, GRID_FIT, without=RARE)
+@mistake_in(fit_of, like=chi2_of, without=RARE)
 def _with_chi2(chi2: Answer, residual: Array, sigma: Array, *grids: Array) -> Any:
     return intervals_of(likelihood_of(chi2(residual, sigma)), *grids)
 
 
-@mistakes_from(LIKELIHOOD, GRID_FIT, without=RARE)
+@mistake_in(fit_of, like=likelihood_of, without=RARE)
 def _with_likelihood(likelihood: Answer, residual: Array, sigma: Array, *grids: Array) -> Any:
     return intervals_of(likelihood(chi2_of(residual, sigma)), *grids)
 
 
-@mistakes_from(TAILS, GRID_FIT, without=RARE)
+@mistake_in(fit_of, like=equal_tails, without=RARE)
 def _with_tails(tails: Answer, residual: Array, sigma: Array, first: Array, second: Array) -> Any:
     return intervals_of(joint_of(residual, sigma), first, second, tails=tails)
 
 
-@mistake_in(GRID_FIT, level=[0.95, 0.9])
+@mistake_in(fit_of, level=[0.95, 0.9])
 def wrong_level(residual: Array, sigma: Array, first: Array, second: Array, *, level: float) -> Any:
     """Your intervals hold 90% or 95% of the probability. The question asks for 68%."""
     joint = joint_of(residual, sigma)
@@ -62,7 +66,7 @@ def _positions(weights: Array, recipe: int) -> Any:
     return [between, np.ceil(between), np.round(between)][recipe // 2]
 
 
-@mistake_in(GRID_FIT, recipe=range(6))
+@mistake_in(fit_of, recipe=range(6))
 def intervals_swapped(
     residual: Array, sigma: Array, first: Array, second: Array, *, recipe: int
 ) -> Any:
@@ -74,7 +78,7 @@ def intervals_swapped(
     return intervals_of(joint_of(residual, sigma), first, second, tails=tails)[::-1]
 
 
-@mistake_in(GRID_FIT)
+@mistake_in(fit_of)
 def other_parameter_fixed(residual: Array, sigma: Array, first: Array, second: Array) -> Any:
     """You hold the other parameter at its best fit, so the intervals are too narrow when the two
     are correlated. Marginalising allows for every value that it might have."""
@@ -83,7 +87,7 @@ def other_parameter_fixed(residual: Array, sigma: Array, first: Array, second: A
     return equal_tails(first, joint[:, j], 0.68), equal_tails(second, joint[i], 0.68)
 
 
-@mistake_in(GRID_FIT)
+@mistake_in(fit_of)
 def other_parameter_maximised(residual: Array, sigma: Array, first: Array, second: Array) -> Any:
     """You keep only the best value of the other parameter. Marginalising counts all of them, and
     the two differ once the posterior is not a Gaussian."""
@@ -91,7 +95,7 @@ def other_parameter_maximised(residual: Array, sigma: Array, first: Array, secon
     return equal_tails(first, joint.max(axis=1), 0.68), equal_tails(second, joint.max(axis=0), 0.68)
 
 
-@mistake_in(GRID_FIT, rise=[1, 2.3])
+@mistake_in(fit_of, rise=[1, 2.3])
 def chi2_contour(residual: Array, sigma: Array, first: Array, second: Array, *, rise: float) -> Any:
     """Your intervals are the extent of a contour of χ². The lecture's come from integrating each
     parameter's own marginal probability."""
@@ -100,7 +104,7 @@ def chi2_contour(residual: Array, sigma: Array, first: Array, second: Array, *, 
     return (first[i.min()], first[i.max()]), (second[j.min()], second[j.max()])
 
 
-@mistake_in(GRID_FIT, past_the_end=[np.nan, -1])
+@mistake_in(fit_of, past_the_end=[np.nan, -1])
 def marginals_on_wrong_grids(
     residual: Array, sigma: Array, first: Array, second: Array, *, past_the_end: float
 ) -> Any:
@@ -116,7 +120,7 @@ def marginals_on_wrong_grids(
     return read(first, joint.sum(axis=0)), read(second, joint.sum(axis=1))
 
 
-@mistake_in(GRID_FIT, recipe=range(2, 6))
+@mistake_in(fit_of, recipe=range(2, 6))
 def grid_positions_returned(
     residual: Array, sigma: Array, first: Array, second: Array, *, recipe: int
 ) -> Any:

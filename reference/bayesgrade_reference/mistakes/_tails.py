@@ -5,10 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from ..intervals import Array
-from . import mistake_in
+from bayesgrade.authoring import mistake_in
 
-TAILS = "tails"
+from ..intervals import Array
 
 
 def quantiles(values: Array, weights: Array, *fractions: float) -> Any:
@@ -20,20 +19,20 @@ def equal_tails(values: Array, weights: Array, level: float) -> Any:
     return quantiles(values, weights, (1 - level) / 2, (1 + level) / 2)
 
 
-@mistake_in(TAILS)
+@mistake_in(equal_tails)
 def tails_not_halved(values: Array, weights: Array, level: float) -> Any:
     """Each of your tails holds all the probability that should lie outside the interval. The
     lecture's 68% interval shares the other 32% between two tails."""
     return quantiles(values, weights, 1 - level, level)
 
 
-@mistake_in(TAILS)
+@mistake_in(equal_tails)
 def level_in_the_tails(values: Array, weights: Array, level: float) -> Any:
     """Your two tails together hold the probability that should be inside the interval."""
     return equal_tails(values, weights, 1 - level)
 
 
-@mistake_in(TAILS, form=range(3))
+@mistake_in(equal_tails, form=range(3))
 def tails_unequal(values: Array, weights: Array, level: float, *, form: int) -> Any:
     """One end of your interval is right, but the other leaves the wrong amount beyond it. The
     cumulative probability counts from the far left for both ends."""
@@ -41,25 +40,25 @@ def tails_unequal(values: Array, weights: Array, level: float, *, form: int) -> 
     return quantiles(values, weights, *[(tail, level), (tail, tail), (2 * tail, 1 - tail)][form])
 
 
-@mistake_in(TAILS, fixed=[0.68, 0.95, 0.9])
+@mistake_in(equal_tails, fixed=[0.68, 0.95, 0.9])
 def level_ignored(values: Array, weights: Array, level: float, *, fixed: float) -> Any:
     """Your interval holds a fixed share of the probability, and not the one that was asked for."""
     return equal_tails(values, weights, fixed)
 
 
-@mistake_in(TAILS)
+@mistake_in(equal_tails)
 def level_as_percent(values: Array, weights: Array, level: float) -> Any:
     """You treat `level` as a percentage, so the interval is almost empty. It is a fraction."""
     return equal_tails(values, weights, level / 100)
 
 
-@mistake_in(TAILS)
+@mistake_in(equal_tails)
 def ends_reversed(values: Array, weights: Array, level: float) -> Any:
     """The two ends are right, but the lower one should come first."""
     return equal_tails(values, weights, level)[::-1]
 
 
-@mistake_in(TAILS, centre=["mean", "peak", "median"], scaled=[False, True])
+@mistake_in(equal_tails, centre=["mean", "peak", "median"], scaled=[False, True])
 def gaussian_assumed(
     values: Array, weights: Array, level: float, *, centre: str, scaled: bool
 ) -> Any:

@@ -9,13 +9,21 @@ from typing import Any
 
 from nbgrader.plugins import ExportPlugin
 
-from bayesgrade.classroom.nbgrader.assignment import TEST_PREFIX, exercise_of
+from bayesgrade.classroom.nbgrader.assignment import (
+    TEST_PREFIX,
+    configured_course,
+    exercise_of,
+    tasks_of,
+)
 from bayesgrade.classroom.nbgrader.marked import STAMP
 from bayesgrade.classroom.nbgrader.marks import is_settled
-from bayesgrade.classroom.nbgrader.resubmitted import outdated_scores
+from bayesgrade.classroom.nbgrader.resubmitted import noted, outdated_scores
 from bayesgrade.classroom.nbgrader.submitted import submitted_folders
 from bayesgrade.classroom.owned import OwnedFiles
-from bayesgrade.feedback.spreadsheet import as_text
+from bayesgrade.course import Exercise
+from bayesgrade.errors import UsageError
+from bayesgrade.formats.spreadsheet import as_text
+from bayesgrade.grading.versions import versions
 
 # nbgrader's own columns, and then `note`.
 COLUMNS = (
@@ -24,19 +32,26 @@ COLUMNS = (
 )  # fmt: skip
 EXPORTED = ",".join(COLUMNS[:4]).encode()
 NOT_GRADED = "not autograded"
+REGRADE = (
+    "The checks have changed since %d submission(s) were graded. Their marks stand. To grade them "
+    "again and log what changes: nbgrader autograde %s --force"
+)
 
 Row = dict[str, object]
 
 
 class GradesCsv(ExportPlugin):  # type: ignore[misc]
     def export(self, gradebook: Any) -> None:
-        rows = [
-            row
-            for assignment in gradebook.assignments
-            if _is_wanted(assignment.name, self.assignment)
-            for row in _rows(self.parent.coursedir, assignment, gradebook.students)
-            if _is_wanted(row["student_id"], self.student)
-        ]
+        try:
+            rows = [
+                row
+                for assignment in gradebook.assignments
+                if _is_wanted(assignment.name, self.assignment)
+                for row in self._rows(assignment, gradebook.students)
+                if _is_wanted(row["student_id"], self.student)
+            ]
+        except UsageError as reason:
+            self.parent.fail("%s", reason)
         path = Path(self.to or "grades.csv")
         writer = csv.DictWriter(table := io.StringIO(), COLUMNS)
         writer.writeheader()
@@ -55,15 +70,44 @@ class GradesCsv(ExportPlugin):  # type: ignore[misc]
         if blank := sum("note" in row for row in rows):
             self.log.warning("Scores left blank: %d. The note column says why.", blank)
 
+    def _rows(self, assignment: Any, students: list[Any]) -> Iterator[Row]:
+        directory, changed, outdated = self.parent.coursedir, {}, 0
+        for notebook in filter(tasks_of, assignment.notebooks):
+            course = configured_course(self.parent.config)
+            exercise = exercise_of(course, notebook)
+            tasks = sorted(task.name for task in exercise.tasks)
+            for submitted in notebook.submissions:
+                then = noted(directory, submitted)
+                if odd := _odd_tasks(notebook, exercise):
+                    changed[submitted.student.id] = f"the notebook and the course differ on {odd}"
+                elif then.get("tasks", tasks) != tasks:
+                    changed[submitted.student.id] = "the tasks have changed since it was autograded"
+                else:
+                    outdated += then.get("versions") != versions(course, exercise.name)
+        if outdated:
+            self.log.warning(REGRADE, outdated, assignment.name)
+        return _rows(directory, assignment, students, changed)
+
+
+def _odd_tasks(notebook: Any, exercise: Exercise) -> str:
+    """Those that carry points in one of the two, and that the other lacks."""
+    cells = {c.name.removeprefix(TEST_PREFIX): c.max_score for c in notebook.grade_cells}
+    tasks = {task.name: task.points for task in exercise.tasks}
+    odd = tasks.keys() ^ tasks_of(notebook)
+    return ", ".join(sorted(name for name in odd if tasks.get(name) or cells.get(name)))
+
 
 def _is_wanted(name: object, chosen: list[object]) -> bool:
     return not chosen or name in [str(item) for item in chosen]
 
 
-def _rows(course: Any, assignment: Any, students: list[Any]) -> Iterator[Row]:
-    is_ours = any(map(exercise_of, assignment.notebooks))
+def _rows(
+    directory: Any, assignment: Any, students: list[Any], changed: dict[str, str]
+) -> Iterator[Row]:
+    """`changed` has a note for each student who was graded on other tasks."""
+    is_ours = any(map(tasks_of, assignment.notebooks))
     # A student whose only file was skipped may not be in the gradebook at all.
-    collected = submitted_folders(course, assignment.name) if is_ours else {}
+    collected = submitted_folders(directory, assignment.name) if is_ours else {}
     known = {student.id: student for student in students}
     submissions = {submission.student_id: submission for submission in assignment.submissions}
     for name in known | collected:
@@ -80,7 +124,9 @@ def _rows(course: Any, assignment: Any, students: list[Any]) -> Iterator[Row]:
 
         if is_ours and not submission:
             row["note"] = NOT_GRADED if name in collected else "no submission"
-        elif is_ours and (reason := _why_unmarked(course, submission, collected.get(name))):
+        elif name in changed:
+            row["note"] = changed[name]
+        elif is_ours and (reason := _why_unmarked(directory, submission, collected.get(name))):
             row["note"] = reason
         else:
             score = submission.score if submission else 0.0
@@ -90,19 +136,22 @@ def _rows(course: Any, assignment: Any, students: list[Any]) -> Iterator[Row]:
         yield row
 
 
-def _why_unmarked(course: Any, submission: Any, collected: Path | None) -> str | None:
-    graded = course.format_path(
-        course.autograded_directory, submission.student_id, submission.assignment.name
+def _why_unmarked(directory: Any, submission: Any, collected: Path | None) -> str | None:
+    graded = directory.format_path(
+        directory.autograded_directory, submission.student_id, submission.assignment.name
     )
-    if collected and course.get_existing_timestamp(collected) not in (None, submission.timestamp):
+    if collected and directory.get_existing_timestamp(collected) not in (
+        None,
+        submission.timestamp,
+    ):
         return "a newer submission is not autograded"
     for notebook in submission.notebooks:
         # A run that failed leaves an earlier run's scores in the gradebook.
         is_automatic = any(grade.manual_score is None for grade in notebook.grades)
         path = Path(graded, f"{notebook.name}.ipynb")
-        if exercise_of(notebook.notebook) and is_automatic and not _is_stamped(path):
+        if tasks_of(notebook.notebook) and is_automatic and not _is_stamped(path):
             return NOT_GRADED
-        if outdated := outdated_scores(course, notebook):
+        if outdated := outdated_scores(directory, notebook):
             return f"marked before the work changed: {', '.join(sorted(outdated))}"
     waiting = [g.name for n in submission.notebooks for g in n.grades if not is_settled(g)]
     if any(name.startswith(TEST_PREFIX) for name in waiting):

@@ -5,6 +5,7 @@ see a damaged notebook, and would have to replace the course's own lists of prep
 """
 
 import json
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -14,20 +15,21 @@ from nbconvert.exporters import NotebookExporter
 from nbgrader.api import Gradebook, MissingEntry
 from nbgrader.converters.base import NbGraderException
 from nbgrader.preprocessors import AssignLatePenalties
-from traitlets import Float, Integer
+from traitlets import Float, Integer, Unicode
 
-from bayesgrade.classroom import jobs
-from bayesgrade.classroom.nbgrader.assignment import exercise_of
+from bayesgrade.classroom.nbgrader.assignment import configured_course, exercise_of, tasks_of
 from bayesgrade.classroom.nbgrader.marked import marked_notebook
 from bayesgrade.classroom.nbgrader.marks import record
 from bayesgrade.classroom.nbgrader.resubmitted import note_work
 from bayesgrade.classroom.nbgrader.submitted import read_work, student_cells
-from bayesgrade.failure import NoSandbox
-from bayesgrade.grading import with_retries
+from bayesgrade.classroom.nbgrader.task_cells import follow_source
+from bayesgrade.course.exercise import Exercise
+from bayesgrade.engine.settings import Settings, derived
+from bayesgrade.errors import NoSandbox, UsageError
+from bayesgrade.grading import jobs
+from bayesgrade.grading.retries import with_retries
 from bayesgrade.report import Report
-from bayesgrade.settings import Settings, derived
-from bayesgrade.submission.files import Folder
-from bayesgrade.task import Exercise
+from bayesgrade.submission.folder import Folder
 
 # nbgrader runs a submission with the kernel that the gradebook names. Naming one that does not
 # exist means that, if it ever misses our settings, it stops and does not run the code unconfined.
@@ -38,44 +40,52 @@ class Releaser(NotebookExporter):
     """For `nbgrader generate_assignment`."""
 
     def from_filename(self, filename: str, resources: Any = None, **options: Any) -> Any:
-        result = super().from_filename(filename, resources, **options)
         converter: Any = self.parent
-        if not converter.no_database:
-            names = resources["nbgrader"]
-            with Gradebook(names["db_url"], converter.coursedir.course_id) as gradebook:
-                if _exercise(gradebook, names):
-                    notebook = gradebook.find_notebook(names["notebook"], names["assignment"])
-                    notebook.kernelspec = json.dumps(NO_KERNEL)
-                    gradebook.db.commit()
+        if converter.no_database:
+            return super().from_filename(filename, resources, **options)
+        names = resources["nbgrader"]
+        opened = partial(Gradebook, names["db_url"], converter.coursedir.course_id)
+        with opened() as gradebook:
+            if (notebook := _our_notebook(gradebook, names)) and notebook.submissions:
+                follow_source(gradebook, notebook, nbformat.read(filename, 4))
+        result = super().from_filename(filename, resources, **options)
+        with opened() as gradebook:
+            if notebook := _our_notebook(gradebook, names):
+                notebook.kernelspec = json.dumps(NO_KERNEL)
+                gradebook.db.commit()
         return result
 
 
 class SandboxGrader(NotebookExporter):
     """For `nbgrader autograde`."""
 
+    course = Unicode(help="The folder of your own course.").tag(config=True)
     seed = Integer(min=0, help="With each submission, chooses the inputs.").tag(config=True)
     time_factor = Float(Settings.time_factor, min=0.001, help="Scales the time limits.").tag(
         config=True
     )
 
     @property
-    def course(self) -> Any:
+    def directory(self) -> Any:
         converter: Any = self.parent
         return converter.coursedir
 
     def from_filename(self, filename: str, resources: Any = None, **options: Any) -> Any:
         names, path = resources["nbgrader"], Path(filename)
-        with Gradebook(names["db_url"], self.course.course_id) as gradebook:
-            exercise = _exercise(gradebook, names)
-        if exercise is None:
+        with Gradebook(names["db_url"], self.directory.course_id) as gradebook:
+            ours = _our_notebook(gradebook, names)
+            exercise = ours and self._exercise(ours)
+        if not exercise:
             return super().from_filename(filename, resources, **options)
 
         resources["output_extension"] = ".ipynb"
         # nbgrader calls twice: to clean the submission, and then to run what the first call gave.
-        if path.parent == self._folder(self.course.autograded_directory, names, names["student"]):
+        if path.parent == self._folder(
+            self.directory.autograded_directory, names, names["student"]
+        ):
             return path.read_text(encoding="utf-8"), resources
 
-        released = self._folder(self.course.release_directory, names, ".") / path.name
+        released = self._folder(self.directory.release_directory, names, ".") / path.name
         if not released.is_file():
             raise NbGraderException(f"{released} is missing. Run nbgrader generate_assignment.")
         work = read_work(path)
@@ -85,40 +95,54 @@ class SandboxGrader(NotebookExporter):
         files = [student_cells(work.code.get(name, b"")) for name in shown]
         notebook = marked_notebook(nbformat.read(released, 4), files, report)
 
-        with Gradebook(names["db_url"], self.course.course_id) as gradebook:
+        with Gradebook(names["db_url"], self.directory.course_id) as gradebook:
             submission = gradebook.find_submission_notebook(
                 names["notebook"], names["assignment"], names["student"]
             )
-            note_work(self.course, submission, work.digest())
+            note_work(self.directory, submission, work.digest(), exercise, report)
+            before = {grade.name: grade.auto_score for grade in submission.grades}
             record(submission, notebook, report)
+            for grade in submission.grades:
+                if (old := before[grade.name]) not in (None, grade.auto_score):
+                    change = names["student"], grade.name, old, grade.auto_score
+                    self.log.warning("Changed: %s, %s: %s to %s", *change)
             gradebook.db.commit()
         AssignLatePenalties(parent=self).preprocess(notebook, resources)
         for reason in report.review:
             self.log.warning("For a person to look at: %s: %s", names["student"], reason)
         return f"{nbformat.writes(notebook)}\n", resources
 
+    def _exercise(self, notebook: Any) -> Exercise:
+        try:
+            return exercise_of(configured_course(self.config), notebook)
+        except UsageError as reason:
+            raise NbGraderException(str(reason)) from None
+
     def _folder(self, step: str, names: dict[str, str], student: str) -> Path:
-        return Path(self.course.format_path(step, student, names["assignment"]))
+        return Path(self.directory.format_path(step, student, names["assignment"]))
 
     def _grade(self, work: Folder, exercise: Exercise) -> Report:
         settings = Settings(derived(self.seed, work.digest()), self.time_factor)
-        setup = jobs.Setup(confined=True, private=(Path(self.course.root),))
         job = jobs.Job(work, settings, exercise.name)
         try:
+            private = (Path(self.directory.root),)
+            setup = jobs.WorkerSetup(configured_course(self.config), True, private)
             (report,) = with_retries(partial(jobs.run, setup, job), settings)
         except NoSandbox as reason:
             raise NbGraderException(
                 f"Student code cannot be confined here, so none was run: {reason}. "
                 "Autograde on Linux 5.13 or later, with Landlock and libseccomp."
             ) from None
+        except UsageError as reason:
+            raise NbGraderException(str(reason)) from None
         if report.status == "grader_error":
             # nbgrader then keeps no notebook for it, and so its next run tries again.
             raise NbGraderException(report.notes[0])
         return report
 
 
-def _exercise(gradebook: Any, names: dict[str, str]) -> Exercise | None:
-    try:
-        return exercise_of(gradebook.find_notebook(names["notebook"], names["assignment"]))
-    except MissingEntry:
-        return None
+def _our_notebook(gradebook: Any, names: dict[str, str]) -> Any:
+    with suppress(MissingEntry):
+        if tasks_of(notebook := gradebook.find_notebook(names["notebook"], names["assignment"])):
+            return notebook
+    return None

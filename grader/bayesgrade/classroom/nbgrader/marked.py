@@ -13,8 +13,8 @@ from nbgrader.utils import is_grade, is_solution, is_task
 
 from bayesgrade import __version__
 from bayesgrade.classroom.nbgrader.assignment import TEST_PREFIX
-from bayesgrade.classroom.nbgrader.submitted import StudentCell
 from bayesgrade.feedback import html, text
+from bayesgrade.formats.cells import Cell
 from bayesgrade.report import Report, TaskResult
 
 STAMP = "graded_by_bayesgrade"
@@ -22,9 +22,7 @@ STAMP = "graded_by_bayesgrade"
 NOT_FOUND = "No answer was found in its place. It may be among the other cells, or in another file."
 
 
-def marked_notebook(
-    release: NotebookNode, files: list[list[StudentCell]], report: Report
-) -> NotebookNode:
+def marked_notebook(release: NotebookNode, files: list[list[Cell]], report: Report) -> NotebookNode:
     cells = [cell for file in files for cell in file]
     given = {cell.source.strip() for cell in release.cells}
     own = [cell for cell in cells if cell.source not in given]
@@ -75,11 +73,11 @@ def marked_notebook(
     return notebook
 
 
-def _is_copy(cell: StudentCell, slot: NotebookNode) -> bool:
+def _is_copy(cell: Cell, slot: NotebookNode) -> bool:
     return slot.metadata.nbgrader.grade_id in cell.labels or slot.get("id", "") in cell.labels
 
 
-def _code_answer(slot: NotebookNode, own: list[StudentCell]) -> str | None:
+def _code_answer(slot: NotebookNode, own: list[Cell]) -> str | None:
     definition = re.compile(rf"^def {re.escape(slot.metadata.nbgrader.grade_id)}\b", re.M)
     found = [cell for cell in own if cell.is_code and definition.search(cell.source)]
     found = found or [cell for cell in own if _is_copy(cell, slot)]
@@ -87,14 +85,15 @@ def _code_answer(slot: NotebookNode, own: list[StudentCell]) -> str | None:
 
 
 def _written_answers(
-    slot: NotebookNode, question: NotebookNode | None, cells: list[StudentCell], given: set[str]
+    slot: NotebookNode, question: NotebookNode | None, cells: list[Cell], given: set[str]
 ) -> list[str]:
     """The answer cell and its copies, and whatever else the student put under the question."""
-    openers = {slot.source.strip(), question.source.strip() if question else ""}
+    opener = question.source.strip() if question else ""
     answers, is_under = [], False
     for cell in cells:
         if cell.source in given:
-            is_under = cell.source in openers
+            is_stub = is_under and cell.source == slot.source.strip()
+            is_under = is_stub or cell.source == opener or _is_copy(cell, slot)
         elif is_under or _is_copy(cell, slot):
             answers.append(cell.source)
     return answers

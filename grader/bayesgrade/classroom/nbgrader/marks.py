@@ -21,7 +21,7 @@ def record(submission: Any, notebook: NotebookNode, report: Report) -> None:
         task = tasks.get(grade.name)
         if task and task.score is not None and report.status == "graded":
             # The instructor may have changed what the cell is worth.
-            grade.auto_score = grade.max_score * task.score / task.max_score
+            grade.auto_score = 0.0 if task.needs_work else grade.max_score
         else:
             grade.auto_score = 0.0 if grade.name in unanswered else None
         # As in nbgrader, a regrade asks the marker to look again at a manual mark.

@@ -1,15 +1,14 @@
 """What `nbgrader collect` has gathered. None of it is trusted, not even to be a notebook."""
 
 import glob
-import json
 import re
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from bayesgrade.failure import Unreadable
-from bayesgrade.submission.cells import decoded, read_cells
-from bayesgrade.submission.files import Folder, read_submission
+from bayesgrade.errors import Unreadable
+from bayesgrade.formats.cells import Cell, decoded, read_cells
+from bayesgrade.submission.folder import Folder
+from bayesgrade.submission.reading import read_submission
 
 PLACEHOLDER = (
     b'{"nbformat": 4, "nbformat_minor": 5, "cells": [], "metadata": {"bayesgrade":'
@@ -20,17 +19,11 @@ SHOWN_CELLS = 500
 SHOWN_CHARACTERS = 100_000
 
 
-@dataclass(frozen=True)
-class StudentCell:
-    is_code: bool
-    source: str
-    labels: tuple[object, ...] = ()
-    """Its `grade_id` and its `id`, if it still has them."""
-
-
-def submitted_folders(course: Any, assignment: str) -> dict[str, Path]:
+def submitted_folders(directory: Any, assignment: str) -> dict[str, Path]:
     """By student, whether or not the gradebook has heard of them."""
-    before, after = course.format_path(course.submitted_directory, "\0", assignment).split("\0", 1)
+    before, after = directory.format_path(directory.submitted_directory, "\0", assignment).split(
+        "\0", 1
+    )
     paths = sorted(glob.glob(f"{glob.escape(before)}*{glob.escape(after)}"))  # noqa: PTH207
     return {
         path.removeprefix(before).removesuffix(after): Path(path)
@@ -50,33 +43,17 @@ def read_work(notebook: Path) -> Folder:
     return folder
 
 
-def student_cells(content: bytes) -> list[StudentCell]:
+def student_cells(content: bytes) -> list[Cell]:
     """A file's text, to be shown to people. Outputs, attachments and metadata stay behind."""
     try:
-        notebook = json.loads(decoded(content), strict=False)
-        cells = [_cell(fields) for fields in notebook["cells"] if isinstance(fields, dict)]
-    except (ValueError, RecursionError, LookupError, TypeError):
-        try:
-            cells = [
-                StudentCell(True, _shown(cell.source)) for cell in read_cells(decoded(content))
-            ]
-        except Unreadable:
-            return []
+        cells = [cell._replace(source=_shown(cell.source)) for cell in read_cells(decoded(content))]
+    except Unreadable:
+        return []
     return [cell for cell in cells if cell.source][:SHOWN_CELLS]
-
-
-def _cell(fields: dict[str, Any]) -> StudentCell:
-    try:
-        grade_id = fields["metadata"]["nbgrader"]["grade_id"]
-    except (LookupError, TypeError):
-        grade_id = None
-    is_code = fields.get("cell_type", "code") == "code"
-    source = _shown("".join(fields.get("source") or ""))
-    return StudentCell(is_code, source, (grade_id, fields.get("id")))
 
 
 def _shown(source: str) -> str:
     if len(source) > SHOWN_CHARACTERS:
         source = f"{source[:SHOWN_CHARACTERS]}\n… The rest is in the submitted file."
     # Half of a surrogate pair could not be written out.
-    return re.sub(r"[\0\ud800-\udfff]", "\ufffd", source.replace("\r\n", "\n")).strip()
+    return re.sub(r"[\0\ud800-\udfff]", "\ufffd", source).strip()

@@ -21,7 +21,7 @@ from django.utils.http import urlsafe_base64_encode
 from django.views.decorators.http import require_POST
 
 from bayesgrade.service import forms, pages
-from bayesgrade.service.models import Course, Invitation, Token
+from bayesgrade.service.models import Invitation, Term, Token
 
 BACKEND = settings.AUTHENTICATION_BACKENDS[-1]
 MOST_TOKENS = 20
@@ -58,7 +58,7 @@ def invitation_link(user: User) -> str:
 @login_not_required
 @transaction.atomic
 def first(request: HttpRequest, key: str) -> HttpResponse:
-    Course.objects.select_for_update().first()  # so that only one of two requests can succeed
+    Term.objects.select_for_update().first()  # so that only one of two requests can succeed
     if not constant_time_compare(key, _FIRST) or not first_link():
         return pages.notice(request, 404, "This link has expired", "It works only once.")
     form: UserCreationForm[User] = UserCreationForm(request.POST or None)

@@ -49,13 +49,17 @@ def upload(request: HttpRequest, user: User, name: str) -> JsonResponse:
 @require_GET
 @with_token
 def attempt(request: HttpRequest, user: User, pk: int) -> JsonResponse:
-    standing, entry = own_attempt(Attempt.objects.filter(student=user), pk)
-    report = entry.report and asdict(entry.report) | {"seed": None}
+    record, entry = own_attempt(Attempt.objects.filter(student=user), pk)
+    report: Any = entry.report and asdict(entry.report) | {"seed": None}
+    if report and "details" not in request.GET:  # a handout's `submit` may know only these keys
+        del report["answers"]
+        for task in [*report["tasks"], *report["pasted"]]:
+            del task["details"]
     return JsonResponse(
         {
             "id": pk,
             "state": entry.attempt.state,
             "report": report,
-            "remarks": standing.remarks(entry),
+            "remarks": record.remarks(entry),
         }
     )

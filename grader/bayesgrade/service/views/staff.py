@@ -16,17 +16,17 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from bayesgrade.classroom import export
-from bayesgrade.classroom.gradebook import read_gradebook
-from bayesgrade.classroom.marks import Mark
-from bayesgrade.classroom.policy import read_policy
 from bayesgrade.classroom.results import GRADES
-from bayesgrade.feedback.spreadsheet import as_csv, as_text
+from bayesgrade.classroom.sources import read_gradebook
 from bayesgrade.feedback.summary import summarise
-from bayesgrade.service import forms, intake, pages
-from bayesgrade.service.models import Assignment, Attempt
+from bayesgrade.formats.spreadsheet import as_csv, as_text
+from bayesgrade.marks.final import Mark
+from bayesgrade.marks.policy import read_policy
+from bayesgrade.service import forms, intake, pages, running
+from bayesgrade.service.models import Assignment, Attempt, Change
 from bayesgrade.service.policy_rows import adopt
+from bayesgrade.service.records import class_records, course_policy, record_of
 from bayesgrade.service.roster import import_roster
-from bayesgrade.service.standing import class_standings, course_policy, standing_of
 from bayesgrade.service.views.accounts import invitation_link, signed_in
 from bayesgrade.service.views.students import download
 
@@ -44,14 +44,16 @@ def staff_only(view: View) -> View:
 
 
 def overview(request: HttpRequest) -> HttpResponse:
-    assignments, standings = [*Assignment.objects.all()], class_standings()
-    marks = {a: [s.mark for s in standings if s.assignment == a and s.counted] for a in assignments}
-    queued = Attempt.objects.exclude(state=Attempt.DONE).count()
-    return render(request, "class.html", {"marks": marks, "queued": queued})
+    assignments, records = [*Assignment.objects.all()], class_records()
+    marks = {a: [s.mark for s in records if s.assignment == a and s.counted] for a in assignments}
+    outdated = {a: sum(s.outdated() for s in records if s.assignment == a) for a in assignments}
+    queued = Attempt.objects.filter(assignment__in=assignments).exclude(state=Attempt.DONE).count()
+    return render(request, "class.html", {"marks": marks, "outdated": outdated, "queued": queued})
 
 
 def summary(request: HttpRequest) -> HttpResponse:
-    return render(request, "summary.html", {"summary": summarise(export.by_student(_marks()))})
+    shown = summarise(running.course(), export.by_student(_marks()))
+    return render(request, "summary.html", {"summary": shown})
 
 
 def grades(request: HttpRequest) -> HttpResponseBase:
@@ -60,26 +62,32 @@ def grades(request: HttpRequest) -> HttpResponseBase:
 
 def marks(request: HttpRequest, name: str) -> HttpResponse:
     assignment = get_object_or_404(Assignment, pk=name)
-    shown = {"assignment": assignment, "standings": class_standings([assignment])}
+    changes = Change.objects.filter(attempt__assignment=assignment).order_by("-pk")
+    shown = {
+        "assignment": assignment,
+        "records": (own := class_records([assignment])),
+        "outdated": sum(record.outdated() for record in own),
+        "changes": changes.select_related("attempt__student").defer("attempt__report_json")[:500],
+    }
     return render(request, "marks.html", shown)
 
 
 def written(request: HttpRequest) -> HttpResponse:
-    answered = [s for s in class_standings() if s.counted and (s.answer or s.assignment.written)]
-    return render(request, "answers.html", {"standings": answered})
+    answered = [s for s in class_records() if s.counted and (s.answer or s.assignment.written)]
+    return render(request, "answers.html", {"records": answered})
 
 
 def marking(request: HttpRequest, username: str, name: str) -> HttpResponse:
     assignment = get_object_or_404(Assignment, pk=name)
-    standing = standing_of(get_object_or_404(User, username=username), assignment)
-    form = forms.Marking(standing, request.POST or None)
+    record = record_of(get_object_or_404(User, username=username), assignment)
+    form = forms.Marking(record, request.POST or None)
     if not form.is_valid():
-        return render(request, "marking.html", {"standing": standing, "form": form})
+        return render(request, "marking.html", {"record": record, "form": form})
     form.save()
     messages.success(request, f"Saved the marks for {username}.")
     if "next" not in request.POST:
         return redirect("marking", username, name)
-    waiting = [s.student for s in class_standings([assignment]) if s.mark and s.mark.waiting]
+    waiting = [s.student for s in class_records([assignment]) if s.mark and s.mark.waiting]
     later = [student for student in waiting if student.username > username]
     return redirect("marking", later[0].username, name) if later else redirect("marks", name)
 
@@ -137,10 +145,10 @@ def invite_all(request: HttpRequest) -> HttpResponseBase:
     return download("invitations.csv", table.encode("utf-8-sig"))
 
 
-@permission_required("service.change_course", raise_exception=True)
+@permission_required("service.change_term", raise_exception=True)
 def policy(request: HttpRequest) -> HttpResponse:
     def take(path: Path) -> bool:
-        adopt(read_policy(path))
+        adopt(read_policy(running.course(), path))
         return True
 
     form = forms.FileForm(request.POST or None, request.FILES or None)
@@ -152,7 +160,7 @@ def policy(request: HttpRequest) -> HttpResponse:
 
 
 def _marks(assignments: list[Assignment] | None = None) -> list[Mark]:
-    return [standing.mark for standing in class_standings(assignments) if standing.mark]
+    return [record.mark for record in class_records(assignments) if record.mark]
 
 
 def _invitable(request: HttpRequest) -> QuerySet[User]:

@@ -3,9 +3,7 @@
 import io
 import zipfile
 from functools import lru_cache
-from pathlib import Path
 
-from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.models import User
@@ -16,18 +14,19 @@ from django.template.loader import render_to_string
 from django.utils import timezone
 from django.views.decorators.cache import cache_control
 
-from bayesgrade.service import pages, reading
+from bayesgrade.course import Course
+from bayesgrade.service import pages, reading, running
 from bayesgrade.service.intake import Declined, take_in
 from bayesgrade.service.models import Assignment, Attempt, Upload
-from bayesgrade.service.standing import Entry, Standing, standing_of, standings
+from bayesgrade.service.records import Entry, StudentRecord, record_of, records
 from bayesgrade.service.views.accounts import signed_in
 
 
 def home(request: HttpRequest) -> HttpResponse:
     user = signed_in(request)
-    own = standings([user], [*Assignment.objects.all()])
+    own = records([user], [*Assignment.objects.all()])
     shown = [s for s in own if s.assignment.is_open or s.mark or user.is_staff]
-    return render(request, "home.html", {"standings": shown})
+    return render(request, "home.html", {"records": shown})
 
 
 def exercise(request: HttpRequest, name: str) -> HttpResponse:
@@ -45,28 +44,29 @@ def exercise(request: HttpRequest, name: str) -> HttpResponse:
             messages.success(request, receipt)
             return redirect("attempt", made.pk)
 
-    standing, is_open = standing_of(user, assignment), assignment.is_open or user.is_staff
-    if not (is_open or standing.mark):
+    record, is_open = record_of(user, assignment), assignment.is_open or user.is_staff
+    if not (is_open or record.mark):
         return pages.notice(request, 403, "Not open", f"{name} is not open.")
     shown = {
-        "standing": standing,
+        "record": record,
         "is_open": is_open,
         "problem": problem,
-        "days_late": standing.days_late(timezone.now()),
-        "cells": reading.cells(name, own_table=bool(settings.SUPERNOVAE)) if is_open else [],
+        "days_late": record.days_late(timezone.now()),
+        "cells": reading.cells(running.course(), name) if is_open else [],
     }
     return render(request, "exercise.html", shown, status=status)
 
 
-def own_attempt(attempts: QuerySet[Attempt], pk: int) -> tuple[Standing, Entry]:
+def own_attempt(attempts: QuerySet[Attempt], pk: int) -> tuple[StudentRecord, Entry]:
+    attempts = attempts.filter(assignment__in=Assignment.objects.all())
     found = get_object_or_404(attempts.select_related("student", "assignment"), pk=pk)
-    standing = standing_of(found.student, found.assignment)
-    return standing, next(entry for entry in standing.entries if entry.attempt.pk == pk)
+    record = record_of(found.student, found.assignment)
+    return record, next(entry for entry in record.entries if entry.attempt.pk == pk)
 
 
 def attempt(request: HttpRequest, pk: int) -> HttpResponse:
-    standing, entry = own_attempt(_visible_to(signed_in(request)), pk)
-    shown = {"standing": standing, "entry": entry, "remarks": standing.remarks(entry)}
+    record, entry = own_attempt(_visible_to(signed_in(request)), pk)
+    shown = {"record": record, "entry": entry, "remarks": record.remarks(entry)}
     if entry.report:
         response = render(request, "attempt.html", shown | {"report": entry.report})
     else:
@@ -86,7 +86,7 @@ def handout(request: HttpRequest) -> HttpResponseBase:
     names = Assignment.objects.values_list("pk", flat=True)
     if not (names := names if signed_in(request).is_staff else names.filter(is_open=True)):
         return pages.notice(request, 404, "No handout yet", "No exercise is open.")
-    return download("handout.zip", _handout(tuple(names), pages.address(request)))
+    return download("handout.zip", _handout(running.course(), tuple(names), pages.address(request)))
 
 
 def download(name: str, content: bytes) -> HttpResponseBase:
@@ -106,12 +106,11 @@ def _visible_to(user: User) -> QuerySet[Attempt]:
 
 
 @lru_cache(maxsize=4)
-def _handout(names: tuple[str, ...], url: str) -> bytes:
+def _handout(course: Course, names: tuple[str, ...], url: str) -> bytes:
     from bayesgrade.publish.handout import handout_files  # jupytext is slow to import
 
-    table = Path(settings.SUPERNOVAE) if settings.SUPERNOVAE else None
     content = io.BytesIO()
     with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, data in handout_files([*names], table, url).items():
+        for name, data in handout_files(course, course.chosen(names), url).items():
             archive.writestr(f"handout/{name}", data)
     return content.getvalue()

@@ -1,0 +1,25 @@
+"""All that a course is written with. `docs/authors.md` is the guide."""
+
+import io
+import sys
+
+from bayesgrade.authoring.check import Function
+from bayesgrade.authoring.domains import Domain, arrays, columns, floats, grids, integers, one_of
+from bayesgrade.authoring.mistakes import mistake_in
+from bayesgrade.authoring.posterior import Posterior
+from bayesgrade.authoring.result import Result
+from bayesgrade.authoring.samplers import expect_samples
+from bayesgrade.authoring.task import Task
+from bayesgrade.errors import Failure
+from bayesgrade.report import Plot
+
+__all__ = ["Task", "arrays", "columns", "data_file", "floats", "grids", "integers", "mistake_in"]
+__all__ += ["Domain", "one_of"]
+# For checks of your own.
+__all__ += ["Failure", "Function", "Plot", "Posterior", "Result", "expect_samples"]
+
+
+def data_file(name: str) -> io.BytesIO:
+    """A file in the `data` folder of the caller's course, which a worker has only in memory."""
+    module = sys._getframe(1).f_globals["__spec__"]
+    return io.BytesIO(module.loader.get_data(f"{module.loader_state}data/{name}"))

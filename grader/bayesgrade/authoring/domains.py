@@ -1,0 +1,158 @@
+"""Input domains: all that a task's docstring allows.
+
+A domain has usual values, and named extremes. The seed chooses the numbers, and never which kinds
+of input are tried, so every extreme is met on every seed.
+"""
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any, Generic, TypeVar
+
+import numpy as np
+
+from bayesgrade.values import Array
+
+T = TypeVar("T")
+
+# NumPy promises never to change this generator's numbers, so every machine draws the same inputs.
+Random = np.random.RandomState
+Draw = Callable[[Random], T]
+
+
+@dataclass(frozen=True)
+class Domain(Generic[T]):
+    """The values of one argument, or of several that must suit each other."""
+
+    usual: Sequence[Draw[T]]
+    """Ordinary values. Known mistakes are told apart on these."""
+    extremes: Mapping[str, Draw[T]] = field(default_factory=dict)
+    """Each by the words that tell a student what is special. `{}` stands for the argument."""
+    changes: Mapping[str, Callable[[T, Random], T]] = field(default_factory=dict)
+    """By argument, how to change that one alone. They are applied in turn to `start`."""
+    start: Draw[T] | None = None
+    """The value to change, if the first usual one does not suit."""
+
+    @staticmethod
+    def independent(
+        usual: Sequence[Draw[T]], extremes: Mapping[str, Draw[T]] | None = None
+    ) -> "Domain[T]":
+        """For an argument that does not depend on the others, and so can simply be drawn again."""
+
+        def another(value: Any, random: Random) -> Any:
+            draws: Any = (draw(random) for draw in [*usual] * 10)
+            return next((new for new in draws if not np.array_equal(new, value)), value)
+
+        return Domain(usual, extremes or {}, {"{}": another})
+
+    def any_usual(self, random: Random) -> T:
+        return self.usual[random.randint(len(self.usual))](random)
+
+
+def as_domain(value: Any) -> Domain[Any]:
+    """Anything else stands for itself."""
+    return value if isinstance(value, Domain) else Domain([_exactly(value)])
+
+
+def one_of(*values: T) -> Domain[T]:
+    return Domain.independent([_exactly(value) for value in values])
+
+
+def floats(low: float, high: float) -> Domain[float]:
+    """Numbers from `low` to `high`, with few enough digits for a student to type in."""
+    ends = _ends(float(low), float(high))
+    is_wide = 0 < 100 * low < high
+
+    def draw(third: int, random: Random) -> float:
+        share = (third + random.rand()) / 3
+        value = low * (high / low) ** share if is_wide else low + share * (high - low)
+        places = 2 - math.floor(math.log10(value if is_wide else high - low))
+        return float(min(max(round(value, places), low), high))
+
+    return Domain.independent([partial(draw, third) for third in (1, 0, 2)], ends)
+
+
+def integers(low: int, high: int) -> Domain[int]:
+    """Whole numbers from `low` to `high`, including both."""
+    ends, numbers = _ends(low, high), floats(low, high)
+
+    def draw(number: Draw[float], random: Random) -> int:
+        return round(number(random))
+
+    if low < 1 < high:
+        ends["{} of 1"] = _exactly(1)
+    return Domain.independent([partial(draw, number) for number in numbers.usual], ends)
+
+
+def grids(
+    low: float | Domain[float], high: float | Domain[float], points: int = 1001
+) -> Domain[Array]:
+    """Grids that ascend in even steps, with at least this many points."""
+    start, stop = as_domain(low), as_domain(high)
+
+    def draw(first: Draw[float], last: Draw[float], least: int, random: Random) -> Array:
+        return np.linspace(first(random), last(random), least + random.randint(least // 4 + 1))
+
+    usual = partial(draw, start.any_usual, stop.any_usual)
+    extremes = {"a very fine {}": partial(usual, 8 * points)}
+    for words, end in start.extremes.items():
+        extremes[words.replace("{}", "the start of {}")] = partial(
+            draw, end, stop.any_usual, points
+        )
+    for words, end in stop.extremes.items():
+        extremes[words.replace("{}", "the end of {}")] = partial(draw, start.any_usual, end, points)
+    return Domain.independent([partial(usual, points)], extremes)
+
+
+def columns(shortest: int, longest: int, /, **of: Domain[Any]) -> Domain[dict[str, Array]]:
+    """Several arguments that are arrays of one length, each with its elements from a domain."""
+    _ends(shortest, longest + 1)
+    few, more = (min(max(length, shortest), longest) for length in (6, 20))
+
+    def draw(length: int, random: Random) -> dict[str, Array]:
+        return {n: np.array([d.any_usual(random) for _ in range(length)]) for n, d in of.items()}
+
+    def with_element(name: str, extreme: Draw[Any], random: Random) -> dict[str, Array]:
+        table = draw(few, random)
+        return table | {name: np.array([*table[name][1:], extreme(random)])}
+
+    def with_ties(random: Random) -> dict[str, Array]:
+        return {n: np.resize(column, more) for n, column in draw(-(-more // 2), random).items()}
+
+    def change(name: str, table: dict[str, Array], random: Random) -> dict[str, Array]:
+        return table | {name: draw(few, random)[name]}
+
+    extremes: dict[str, Draw[dict[str, Array]]] = {
+        f"a length of {shortest}": partial(draw, shortest),
+        f"a length of {longest}": partial(draw, longest),
+        "repeated values": with_ties,
+    }
+    for name, domain in of.items():
+        for words, extreme in domain.extremes.items():
+            element = "an element of " + (name if name == "{}" else f"`{name}`")
+            extremes[words.replace("{}", element)] = partial(with_element, name, extreme)
+    changes = {name: partial(change, name) for name in of}
+    return Domain([partial(draw, few), partial(draw, more)], extremes, changes)
+
+
+def arrays(shortest: int, longest: int, of: Domain[Any]) -> Domain[Array]:
+    """One argument that is an array, in no order, with its elements from a domain."""
+    table = columns(shortest, longest, **{"{}": of})
+
+    def only(draw: Draw[dict[str, Array]]) -> Draw[Array]:
+        return lambda random: draw(random)["{}"]
+
+    extremes = {words: only(draw) for words, draw in table.extremes.items()}
+    return Domain.independent([only(draw) for draw in table.usual], extremes)
+
+
+def _ends(low: Any, high: Any) -> dict[str, Draw[Any]]:
+    if not -math.inf < low < high < math.inf:
+        raise ValueError("a range must be finite, and go from its smaller end to its larger")
+    ends = {"{} as small as it can be": _exactly(low), "{} as large as it can be": _exactly(high)}
+    return ends | ({"{} of 0": _exactly(0 * high)} if low < 0 < high else {})
+
+
+def _exactly(value: T) -> Draw[T]:
+    return lambda random: value

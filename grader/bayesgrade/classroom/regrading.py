@@ -1,0 +1,54 @@
+"""Which stored reports still stand, when the course may have changed since they were made."""
+
+from dataclasses import dataclass, field, replace
+from functools import cache
+
+from bayesgrade.classroom.results import Results, Stamp
+from bayesgrade.course import Course
+from bayesgrade.course.course import digest_of
+from bayesgrade.engine.settings import Settings
+from bayesgrade.grading.versions import installed, versions
+from bayesgrade.report import Report
+
+
+@dataclass(frozen=True)
+class Stored:
+    """What there is for one student."""
+
+    stamp: Stamp
+    """As it would be now."""
+    reports: list[Report] = field(default_factory=list)
+    """Those that stand."""
+    is_complete: bool = False
+
+    def merged(self, fresh: list[Report]) -> list[Report]:
+        """A change to one exercise's tasks does not regrade the others."""
+        kept = {(report.exercise, report.file): report for report in self.reports}
+        fingerprint = digest_of(vars(self.stamp).values())
+        return [
+            kept.get((r.exercise, r.file)) or replace(r, fingerprint=fingerprint) for r in fresh
+        ]
+
+
+def stamp_of(course: Course, work: str, settings: Settings) -> Stamp:
+    return Stamp(digest_of([work, repr(settings)]), *_digests(course))
+
+
+def stored(results: Results, student: str, now: Stamp) -> Stored:
+    then, reports = results.load(student) or (None, [])
+    if not then or then.work != now.work:
+        return Stored(now)
+    if then == now:
+        return Stored(now, reports, is_complete=True)
+    # Work that waits for a person has no mark to stand, and the change may be what it needed.
+    exercises = results.course.exercises
+    settled = [r for r in reports if r.status == "graded" and not r.review]
+    kept = [r for r in settled if r.exercise in exercises and exercises[r.exercise].fits(r)]
+    return Stored(now, kept, is_complete=then.tasks == now.tasks and len(kept) == len(reports))
+
+
+@cache
+def _digests(course: Course) -> tuple[str, str]:
+    tasks = [(name, [task.name for task in e.tasks]) for name, e in course.exercises.items()]
+    checks = [versions(course, name) for name in course.exercises]
+    return digest_of([repr(tasks)]), digest_of([repr((checks, installed()))])

@@ -1,0 +1,40 @@
+"""The command line. Heavy imports wait until a command needs them."""
+
+import io
+import os
+import sys
+from collections.abc import Sequence
+
+from bayesgrade.cli.arguments import parse
+from bayesgrade.errors import NoSandbox, UsageError
+from bayesgrade.report import printable
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    # Our arrays are small, and the cores are for students. Idle threads would only spin.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # for terminals with no χ
+    try:
+        options = parse(arguments)
+        from bayesgrade.cli.commands import run
+
+        return run(options)
+    except NoSandbox as reason:
+        instead = ", or pass --unconfined if you trust every submission"
+        return _refuse(
+            f"student code cannot be confined here: {reason}. Use Linux 5.13 or later with "
+            f"Landlock and libseccomp{instead if options.command == 'grade' else ''}."
+        )
+    except UsageError as reason:
+        return _refuse(str(reason))
+    except OSError as error:
+        return _refuse(": ".join(map(str, filter(None, [error.filename, error.strerror or error]))))
+    except KeyboardInterrupt:
+        print("\nStopped. Run the same command again to finish.", file=sys.stderr)
+        return 130
+
+
+def _refuse(reason: str) -> int:
+    print(printable(f"bayesgrade: {reason}".replace("\n", " ")), file=sys.stderr)
+    return 2

@@ -1,0 +1,189 @@
+"""The commands and their options."""
+
+import argparse
+import math
+import os
+import sys
+import tomllib
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, NoReturn
+
+from bayesgrade import __version__
+from bayesgrade.engine.settings import Settings
+from bayesgrade.errors import UsageError
+from bayesgrade.places import COURSE_VARIABLE, installed_course
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise UsageError(f"{message} (see {self.prog} --help)")
+
+
+def parse(arguments: Sequence[str] | None) -> argparse.Namespace:
+    """A course's tables are options too, so its folder is found first."""
+    first = _Parser(prog="bayesgrade", add_help=False, allow_abbrev=False)
+    first.add_argument("--course", default=os.environ.get(COURSE_VARIABLE))
+    folder = first.parse_known_args(arguments)[0].course
+    tables: dict[str, Any] = {}
+    for course in (installed_course(), Path(folder or installed_course()).expanduser()):
+        with suppress(OSError, TypeError, ValueError):  # the command will say what is wrong
+            tables |= tomllib.loads((course / "course.toml").read_text("utf-8-sig")).get(
+                "tables", {}
+            )
+    try:
+        options = _parser(tables).parse_args(arguments)
+    except argparse.ArgumentError as clash:
+        raise UsageError(f"course.toml: a table has the name of an option ({clash}).") from None
+    given = {name: getattr(options, f"table {name}", None) for name in tables}
+    options.tables = {name: path for name, path in given.items() if path}
+    return options
+
+
+def _parser(tables: Iterable[str]) -> argparse.ArgumentParser:
+    top = _Parser(prog="bayesgrade", description="Grade a class's functions, and give feedback.")
+    top.add_argument("--version", action="version", version=__version__)
+    commands = top.add_subparsers(dest="command", required=True, metavar="COMMAND")
+
+    check = commands.add_parser(
+        "check",
+        help="grade or self-check one file, and print the report",
+        epilog="Exit status: 0 nothing to fix, 1 something to fix, 2 not checked.",
+    )
+    check.add_argument("--self-check", action="store_true", help="check as the handout does")
+    check.add_argument("--run-as", metavar="USER", help="where there is no sandbox; needs root")
+    check.add_argument(
+        "--secret", type=Path, metavar="FILE", help="make the seed from this file and the work"
+    )
+
+    grade = commands.add_parser(
+        "grade",
+        help="grade a class, and write marks and feedback",
+        epilog="Exit status: 0 all graded, 1 some need a person, 2 wrong call.",
+    )
+    grade.add_argument(
+        "source", type=Path, metavar="SOURCE", help="a subfolder per student, or an LMS download"
+    )
+    grade.add_argument("--out", type=Path, metavar="DIR", required=True, help="for the results")
+    grade.add_argument(
+        "--unconfined", action="store_true", help="let student code do whatever you can do"
+    )
+
+    grade.add_argument(
+        "--regrade", action="store_true", help="grade everyone again, and list what changes"
+    )
+    grade.add_argument("--policy", type=Path, metavar="TOML", help="points, deadlines, extensions")
+    grade.add_argument(
+        "--gradebook", type=Path, metavar="CSV", help="your LMS's export, to fill in"
+    )
+    grade.add_argument("--column", metavar="TITLE", help="its column for the marks, if not plain")
+
+    serve = commands.add_parser("serve", help="run the exercise service")
+    serve.add_argument("--port", type=_number(int, 0, 65535), metavar="N", default=8000)
+    serve.add_argument(
+        "--home", type=Path, metavar="DIR", help="for its data (default: ~/.bayesgrade)"
+    )
+    serve.add_argument("--url", help="its public https:// address, behind a TLS proxy")
+    serve.add_argument(
+        "--host", default="127.0.0.1", help="where to listen, if the proxy is on another machine"
+    )
+    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+    for command in (grade, serve):
+        where = command.add_mutually_exclusive_group()
+        where.add_argument(
+            "--jobs", type=_number(int, 1), metavar="N", default=cores, help="default: every core"
+        )
+        where.add_argument("--scheduler", metavar="ADDRESS", help="grade on this Dask cluster")
+
+    submit = commands.add_parser(
+        "submit",
+        help="hand a file in to the exercise service, and print the report",
+        epilog="Your token is read from BAYESGRADE_TOKEN, or else asked for. "
+        "Exit status: 0 full marks, 1 fewer, 2 not graded.",
+    )
+    submit.add_argument("--url", help="the service's address (default: BAYESGRADE_URL)")
+    for command in (check, submit):
+        command.add_argument(
+            "file", type=Path, metavar="FILE", help="a notebook, script, zip or folder"
+        )
+        command.add_argument(
+            "--exercise", metavar="NAME", help="default: recognised from its functions"
+        )
+        command.add_argument(
+            "--format", choices=["text", "json", "html", "junit", "gradescope"], default="text"
+        )
+
+    nbgrader = commands.add_parser("nbgrader", help="set up, or add to, an nbgrader course")
+    nbgrader.add_argument("folder", type=Path, metavar="DIR", help="the course's folder")
+    nbgrader.add_argument(
+        "--bring-in", action="store_true", help="make collected work with other names gradable"
+    )
+
+    handout = commands.add_parser("handout", help="write what students get")
+    solutions = commands.add_parser("solutions", help="write the worked notebooks, for staff")
+    new = commands.add_parser("new", help="write a small course that works, to make your own")
+    audit = commands.add_parser(
+        "audit", help="test a course's checks", epilog="Exit status: 0 sound, 1 not."
+    )
+    audit.add_argument("--seeds", type=_number(int, 1), metavar="N", default=3, help="default: 3")
+    audit.add_argument("--jobs", type=_number(int, 1), metavar="N", default=cores)
+    for command in (handout, solutions, new):
+        command.add_argument("folder", type=Path, metavar="DIR", help="a new or empty folder")
+    for command in (handout, solutions, nbgrader, grade, audit):
+        command.add_argument(
+            "--exercise",
+            dest="exercises",
+            action="extend",
+            type=lambda names: names.replace(",", " ").split(),
+            metavar="NAME[,NAME]",
+            help="those that the gradebook's column is for" if command is grade else "default: all",
+        )
+    for command in (handout, solutions, nbgrader, serve):
+        for name in tables:
+            about = f"your own table, in place of data/{name}.csv"
+            command.add_argument(
+                f"--{name}", dest=f"table {name}", type=Path, metavar="CSV", help=about
+            )
+
+    gradescope = commands.add_parser("gradescope", help="build an autograder for Gradescope")
+    gradescope.add_argument("zip", type=Path, metavar="ZIP", help="the file to write")
+    gradescope.add_argument("--exercise", metavar="NAME", required=True)
+
+    for command in (check, grade, gradescope, nbgrader, serve):
+        seed = Settings.seed if command is check else None
+        command.add_argument(
+            "--seed",
+            type=_number(int, 0),
+            metavar="N",
+            default=seed,
+            help=f"chooses the checks' inputs (default: {'a secret' if seed is None else seed})",
+        )
+        command.add_argument(
+            "--time-factor",
+            type=_number(float, 0.01),
+            metavar="X",
+            default=Settings.time_factor,
+            help="multiplies every time limit (default: %(default)g)",
+        )
+    for command in set(commands.choices.values()) - {new}:
+        command.add_argument(
+            "--course",
+            type=Path,
+            metavar="DIR",
+            help=f"your own course (default: {COURSE_VARIABLE}, or the one that is installed)",
+        )
+    return top
+
+
+def _number(
+    kind: type[int | float], least: float, most: float = math.inf
+) -> Callable[[str], float]:
+    def number(text: str) -> float:
+        if not least <= (value := kind(text)) < math.inf:
+            raise argparse.ArgumentTypeError(f"must be at least {least}")
+        if value > most:
+            raise argparse.ArgumentTypeError(f"must be at most {most}")
+        return value
+
+    return number

@@ -1,0 +1,215 @@
+"""What each command does."""
+
+import argparse
+import os
+import shlex
+import sys
+from importlib import import_module
+from importlib.util import find_spec
+
+from bayesgrade.course import Course, default_course, read_course
+from bayesgrade.engine.settings import Settings, new_seed
+from bayesgrade.errors import CourseError, UsageError
+from bayesgrade.places import example_course
+from bayesgrade.report import Report, printable
+
+
+def run(options: argparse.Namespace) -> int:
+    if options.command not in ("check", "submit") and not find_spec("bayesgrade.publish"):
+        raise UsageError(f"{options.command} is for staff, and is not part of the handout.")
+    return COMMANDS[options.command](options)
+
+
+def _course(options: argparse.Namespace) -> Course:
+    return read_course(options.course) if options.course else default_course()
+
+
+def _verified(course: Course, options: argparse.Namespace) -> Course:
+    """For a command whose work outlasts it, so that a slip is found now."""
+    from bayesgrade.course.tables import with_tables
+
+    course.verify()
+    for name in options.tables.keys() - course.config.tables.keys():
+        raise UsageError(f"this course has no table for --{name} to replace.")
+    return with_tables(course, options.tables)
+
+
+def _check(options: argparse.Namespace) -> int:
+    from bayesgrade.grading.one_file import check_path
+
+    course = _course(options)
+    report = check_path(
+        course,
+        options.file,
+        course.chosen([options.exercise])[0] if options.exercise else None,
+        seed=options.seed,
+        time_factor=options.time_factor,
+        self_check=options.self_check or course.config.is_handout,
+        run_as=options.run_as,
+        secret=options.secret and options.secret.read_bytes(),
+    )
+    return _print_report(report, options)
+
+
+def _submit(options: argparse.Namespace) -> int:
+    from bayesgrade.student.client import hand_in
+
+    report = hand_in(_course(options), options.file, options.exercise, options.url)
+    return _print_report(report, options)
+
+
+def _serve(options: argparse.Namespace) -> int:
+    from bayesgrade.service.serve import serve
+
+    serve(_verified(_course(options), options), options)
+    return 0
+
+
+def _print_report(report: Report, options: argparse.Namespace) -> int:
+    from bayesgrade.feedback import github
+
+    if options.format == "json":
+        output = report.to_json()
+    else:
+        output = import_module(f"bayesgrade.feedback.{options.format}").render(report)
+    if os.environ.get("GITHUB_ACTIONS") == "true":
+        output = github.disarmed(output)
+        github.announce(report, options.file)
+    if options.format == "text":
+        print(output, end="")
+    else:
+        # Whatever the terminal's encoding, a page or an XML file must be UTF-8.
+        sys.stdout.buffer.write(output.encode())
+    return report.exit_status()
+
+
+def _new(options: argparse.Namespace) -> int:
+    from bayesgrade.publish.packaging import write
+
+    example = read_course(example_course())
+    names = ["course.toml", *example.files]
+    write(options.folder, {name: example.path(name).read_bytes() for name in names})
+    print(f"The course is in {options.folder}. Keep it from students: it holds the answers.")
+    print(f"Next: bayesgrade audit --course {shlex.quote(str(options.folder))}")
+    return 0
+
+
+def _audit(options: argparse.Namespace) -> int:
+    from bayesgrade.publish.audit import audit
+
+    try:
+        course = _verified(_course(options), options)
+    except CourseError as slip:
+        print(printable(f"bayesgrade: {slip}".replace("\n", " ")), file=sys.stderr)
+        return 1
+    names = [exercise.name for exercise in course.chosen(options.exercises)]
+    is_sound, findings = audit(course, names, options.seeds, options.jobs)
+    print(findings)
+    return int(not is_sound)
+
+
+def _handout(options: argparse.Namespace) -> int:
+    from bayesgrade.publish.handout import handout_files
+    from bayesgrade.publish.packaging import write
+
+    course = _verified(_course(options), options)
+    write(options.folder, handout_files(course, course.chosen(options.exercises)))
+    print(f"The handout is in {options.folder}. Students start with its README.md.")
+    return 0
+
+
+def _solutions(options: argparse.Namespace) -> int:
+    from bayesgrade.publish.solutions import write_solutions
+
+    course = _verified(_course(options), options)
+    write_solutions(course, course.chosen(options.exercises), options.folder)
+    print(f"The worked solutions are in {options.folder}. Keep them from students.")
+    return 0
+
+
+def _gradescope(options: argparse.Namespace) -> int:
+    from bayesgrade.publish.gradescope import write_bundle
+
+    course = _verified(_course(options), options)
+    (exercise,) = course.chosen([options.exercise])
+    write_bundle(course, exercise.name, options.zip, _seed(options), options.time_factor)
+    print(f"Upload {options.zip} as the assignment's autograder. It holds the solutions.")
+    return 0
+
+
+def _seed(options: argparse.Namespace) -> int:
+    return new_seed() if options.seed is None else int(options.seed)
+
+
+def _grade(options: argparse.Namespace) -> int:
+    from bayesgrade.classroom import export, results
+    from bayesgrade.classroom.batch import MarkingRules, grade_class
+    from bayesgrade.feedback import github
+    from bayesgrade.marks.policy import Policy, read_policy
+
+    course = _course(options)
+    policy = read_policy(course, options.policy) if options.policy else Policy(course=course)
+    exercises = [e.name for e in course.chosen(options.exercises)] if options.exercises else []
+    outcome = grade_class(
+        options.source,
+        options.out,
+        Settings(time_factor=options.time_factor, confined=not options.unconfined),
+        MarkingRules(policy, options.gradebook, exercises, options.column),
+        seed=options.seed,
+        regrade=options.regrade,
+        jobs=options.jobs,
+        scheduler=options.scheduler,
+    )
+
+    marks = outcome.marks
+    graded = sum(mark.report.status == "graded" for mark in marks)
+    students = len({mark.student.key for mark in marks})
+    lines = [
+        f"Graded {graded} of {len(marks)} submissions from {students} students.",
+        f"Marks are in {options.out / results.GRADES}, and feedback is in each student's folder.",
+        f"Open {options.out / results.SUMMARY} to see what to re-teach.",
+        *outcome.remarks,
+    ]
+    if options.gradebook:
+        lines.append(f"Import {options.out / results.GRADEBOOK} into the LMS.")
+    if unmarked := sum(len(m.waiting) - len(export.needs_a_person(m)) for m in marks):
+        lines.append(f"{unmarked} written answer(s) to mark: see {options.out / results.WRITTEN}.")
+    if outcome.changes:
+        lines += ["", f"Changed since the last run ({len(outcome.changes)}):"]
+        lines += [f"  {who}, {what}: {old} → {new}" for who, what, old, new in outcome.changes]
+    if flagged := [(m, reasons[0]) for m in marks if (reasons := export.needs_a_person(m))]:
+        lines += ["", f"For a person to look at ({len(flagged)}):"]
+        lines += [f"  {m.student.key}, {m.report.exercise}: {reason}" for m, reason in flagged]
+    for line in lines:
+        print(github.disarmed(printable(line.replace("\n", " "), limit=100_000)))
+    if os.environ.get("GITHUB_ACTIONS") == "true":
+        github.announce_class([(mark.student.key, mark.report) for mark in marks])
+    return int(bool(flagged or outcome.unmatched))
+
+
+def _nbgrader(options: argparse.Namespace) -> int:
+    if not find_spec("nbgrader"):
+        raise UsageError("this needs the nbgrader extra: pip install '.[nbgrader]'")
+    from bayesgrade.classroom.nbgrader.setup import bring_in, course_for, set_up
+
+    if options.bring_in:
+        print(bring_in(options.folder))
+    else:
+        course = _verified(course_for(options.folder, options.course), options)
+        exercises = course.chosen(options.exercises)
+        print(set_up(options.folder, course, exercises, _seed(options), options.time_factor))
+    return 0
+
+
+COMMANDS = {
+    "check": _check,
+    "grade": _grade,
+    "serve": _serve,
+    "submit": _submit,
+    "new": _new,
+    "audit": _audit,
+    "handout": _handout,
+    "solutions": _solutions,
+    "gradescope": _gradescope,
+    "nbgrader": _nbgrader,
+}

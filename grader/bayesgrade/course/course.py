@@ -1,0 +1,160 @@
+"""A course's settings and files, and all that follows from them."""
+
+import hashlib
+import inspect
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import cache, cached_property
+from importlib.util import find_spec
+from pathlib import Path
+from types import ModuleType
+
+from bayesgrade.course.config import BUNDLED, CONFIG, Config
+from bayesgrade.course.exercise import Exercise, change, tasks_in
+from bayesgrade.course.modules import Modules, slip_in, with_imports
+from bayesgrade.course.starter import Starter
+from bayesgrade.errors import CourseError, Unreadable, UsageError
+from bayesgrade.formats.cells import read_cells
+
+SECRET_FOLDERS = ("", "mistakes/", "stand_ins/")
+
+
+@dataclass(frozen=True, eq=False)
+class Course:
+    """It is plain data, so a job can carry it. Later edits to its folder do not reach it."""
+
+    config: Config
+    files: Mapping[str, bytes] = field(repr=False)
+    """By their names in the usual layout, such as `checks/counts.py`."""
+    places: Mapping[str, Path]
+    """The folders that they came from, by how those names start."""
+    own_tables: Mapping[str, bytes] = field(default_factory=dict, repr=False)
+    """What students get in place of some of the tables. Marks do not depend on these."""
+
+    @cached_property
+    def key(self) -> str:
+        names = repr((self.config, self.places, [*self.files, *self.own_tables]))
+        return digest_of([names, *self.files.values(), *self.own_tables.values()])
+
+    def __hash__(self) -> int:
+        return hash(self.key)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Course) and other.key == self.key
+
+    @property
+    def exercises(self) -> dict[str, Exercise]:
+        """By name, in the order of the course."""
+        return _exercises(self)
+
+    def chosen(self, names: Collection[str] | None) -> list[Exercise]:
+        """In the order of the course. With no names, all of them."""
+        for name in names or []:
+            if name not in self.exercises:
+                listed = f"{CONFIG} lists {', '.join(self.exercises)}"
+                raise UsageError(f"no exercise is called {name}. The course's {listed}.")
+        return [e for name, e in self.exercises.items() if not names or name in names]
+
+    def module(self, file: str) -> ModuleType | None:
+        return _modules(self).load(file)
+
+    def argument_counts(self) -> dict[str, int]:
+        """By function. Where exercises share a name, the least."""
+        tasks = [task for exercise in self.exercises.values() for task in exercise.functions()]
+        tasks.sort(key=lambda task: -len(task.parameters))
+        return {task.name: len(task.parameters) for task in tasks}
+
+    def data(self, exercise: Exercise) -> dict[str, bytes]:
+        start = f"{exercise.origin}data/"
+        return {n.removeprefix(start): c for n, c in self.files.items() if n.startswith(start)}
+
+    def public_checks(self, exercise: Exercise) -> list[str]:
+        """The files that a self-check needs."""
+        files = with_imports([f"{exercise.origin}checks/{exercise.name}.py"], self.files)
+        return [file for file in files if file.removeprefix(BUNDLED).startswith("checks/")]
+
+    def secrets(self) -> list[Path]:
+        """The files on disk that student code must never read."""
+        return [
+            self.path(n) for n in self.files if n.removeprefix(BUNDLED).startswith("reference/")
+        ]
+
+    def private(self) -> list[Path]:
+        """All that is to be shut to student code, wherever its links lead."""
+        return [*self.places.values(), *self.secrets()]
+
+    def path(self, file: str) -> Path:
+        start = max((start for start in self.places if file.startswith(start)), key=len)
+        return self.places[start] / file.removeprefix(start)
+
+    def require_packages(self) -> None:
+        for name in self.config.packages:
+            if not find_spec(name.partition(".")[0]):
+                raise CourseError(f"{self.path(CONFIG)}: the package {name} is not installed.")
+
+    def verify(self) -> None:
+        """Find now the slips in the secrets, which are otherwise imported only when needed."""
+        self.require_packages()
+        for exercise in self.exercises.values():
+            for task in exercise.functions():
+                own = [*inspect.signature(task.reference()).parameters][: len(task.parameters)]
+                if tuple(own) != task.parameters:
+                    raise CourseError(
+                        f"{task.secret_file}: {task.name} takes ({', '.join(own)}), and the "
+                        f"starter's takes ({', '.join(task.parameters)})."
+                    )
+                for folder in SECRET_FOLDERS:
+                    task.secrets(folder)
+
+
+def digest_of(parts: Iterable[str | bytes]) -> str:
+    digest = hashlib.sha256()
+    for part in parts:
+        digest.update(hashlib.sha256(part.encode() if isinstance(part, str) else part).digest())
+    return digest.hexdigest()[:12]
+
+
+@cache
+def _modules(course: Course) -> Modules:
+    name, is_handout = f"_course_{course.key}", course.config.is_handout
+    return Modules(name, course.files, lambda file: str(course.path(file)), is_handout)
+
+
+@cache
+def _exercises(course: Course) -> dict[str, Exercise]:
+    listed = (_exercise(course, name, n) for n, name in enumerate(course.config.exercises, 1))
+    return {exercise.name: exercise for exercise in listed}
+
+
+def _exercise(course: Course, listed: str, number: int) -> Exercise:
+    name = listed.removeprefix(BUNDLED)
+    origin = listed.removesuffix(name)
+    starter, file = _starter(course, f"{origin}exercises/{name}"), f"{origin}checks/{name}.py"
+    if not (checks := course.module(file)):
+        raise CourseError(f"{course.path(file)}: it is missing, and {CONFIG} lists {name}.")
+    try:
+        tasks, pasted = tasks_in(checks, name, starter)
+    except Exception as slip:
+        raise CourseError(slip_in(slip) or f"{course.path(file)}: {slip}.") from None
+    try:
+        change(tasks, course.config.tasks.get(name, {}))
+    except ValueError as slip:
+        raise CourseError(f"{course.path(CONFIG)}: tasks.{name}: {slip}.") from None
+    return Exercise(name, number, origin, starter, tasks, pasted)
+
+
+def _starter(course: Course, stem: str) -> Starter:
+    match [file for file in (f"{stem}.py", f"{stem}.ipynb") if file in course.files]:
+        case [file]:
+            try:
+                text = course.files[file].decode("utf-8-sig")
+                return Starter(file.removeprefix(BUNDLED), text, read_cells(text))
+            except UnicodeDecodeError:
+                problem = "save it as UTF-8"
+            except Unreadable as reason:
+                problem = str(reason)
+        case [_, file]:
+            problem = "there is a .py starter of this name too. Keep one"
+        case _:
+            file, problem = f"{stem}.py", "it is missing, and so is a .ipynb of that name"
+    raise CourseError(f"{course.path(file)}: {problem}.")

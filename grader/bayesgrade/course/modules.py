@@ -1,0 +1,116 @@
+"""Importing a course's Python from memory, so that a worker needs no copy of its folder."""
+
+import importlib
+import re
+import sys
+import traceback
+from collections.abc import Callable, Iterable, Mapping
+from importlib.abc import Loader
+from importlib.machinery import ModuleSpec
+from posixpath import dirname, join, normpath
+from types import ModuleType
+from typing import NoReturn
+
+import cloudpickle
+
+from bayesgrade.authoring.task import Task
+from bayesgrade.course.config import BUNDLED
+from bayesgrade.errors import CourseError
+
+RELATIVE_IMPORT = re.compile(rb"^\s*from +(\.+)([\w.]*) +import +(\([^)]*\)|.*)", re.M)
+
+
+class Modules(Loader):
+    """Each course is a package of its own, so two can be loaded at once."""
+
+    def __init__(
+        self, package: str, files: Mapping[str, bytes], path: Callable[[str], str], is_handout: bool
+    ) -> None:
+        """`path` says where a file was on disk, for messages."""
+        self._package, self._files, self._path = package, files, path
+        self._is_handout = is_handout
+        sys.meta_path.insert(0, self)
+
+    def load(self, file: str) -> ModuleType | None:
+        if file not in self._files:
+            return None
+        name = f"{self._package}.{file.removesuffix('.py').replace('/', '.')}"
+        try:
+            return sys.modules.get(name) or importlib.import_module(name)
+        except Exception as error:
+            raise CourseError(slip_in(error) or f"{self._path(file)}: {error}") from None
+
+    def find_spec(self, name: str, path: object, target: object = None) -> ModuleSpec | None:
+        package, *parts = name.split(".")
+        if package != self._package:
+            return None
+        stem = "/".join(parts)
+        origin = BUNDLED if stem.startswith(BUNDLED) else ""
+        if f"{stem}.py" in self._files:
+            return ModuleSpec(name, self, origin=f"{stem}.py", loader_state=origin)
+        if not stem or any(file.startswith(f"{stem}/") for file in self._files):
+            file = f"{stem}/__init__.py"
+            return ModuleSpec(name, self, origin=file, loader_state=origin, is_package=True)
+        return None
+
+    def exec_module(self, module: ModuleType) -> None:
+        assert module.__spec__
+        file, origin = module.__spec__.origin or "", module.__spec__.loader_state
+        is_public = file.startswith(f"{origin}checks/")
+        if is_public:  # a function that a check passes to a student's is rebuilt beside it
+            cloudpickle.register_pickle_by_value(module)
+        exec(compile(self._files.get(file, b""), self._path(file), "exec"), vars(module))
+
+        exercise = module.__name__.rpartition(".")[2]
+
+        def secrets(folder: str) -> ModuleType | None:
+            return self.load(f"{origin}reference/{folder}{exercise}.py")
+
+        for name, task in vars(module).items():
+            if is_public and isinstance(task, Task) and not task.name and exercise[0] != "_":
+                task.name, task.exercise, task.secrets = name, exercise, secrets
+                if not self._is_handout:
+                    task.secret_file = self._path(f"{origin}reference/{exercise}.py")
+
+    def __reduce__(self) -> NoReturn:
+        raise TypeError("a function that is passed to a student's cannot use a module as a whole")
+
+    def get_data(self, file: str) -> bytes:
+        if file not in self._files:
+            raise FileNotFoundError(f"there is no {self._path(file)}")
+        return self._files[file]
+
+
+def slip_in(error: BaseException) -> str | None:
+    """One line with the file and the cause, if a course's own code led to this."""
+    places = [
+        f"{frame.f_code.co_filename}, line {line}"
+        for frame, line in traceback.walk_tb(error.__traceback__)
+        if isinstance(frame.f_globals.get("__loader__"), Modules)
+    ]
+    cause = re.sub(r"_course_\w+\.", "", f"{type(error).__name__}: {error}").rstrip(".")
+    match error:
+        case SyntaxError():
+            places.append(f"{error.filename}, line {error.lineno}")
+            cause = f"{type(error).__name__}: {error.msg}"
+        case NameError(name="__file__") | FileNotFoundError(errno=int()):
+            cause += ". Read a course's data with data_file(name)"
+        case ModuleNotFoundError(name=str(name)) if ".reference" in name:
+            cause = "students get the checks, so those cannot import the reference"
+        case ModuleNotFoundError():
+            cause += ". A course's own modules are imported as `from .name import ...`"
+    return f"{places[-1]}: {cause}." if places else None
+
+
+def with_imports(wanted: Iterable[str], files: Mapping[str, bytes]) -> list[str]:
+    """These files, and those of the course that they import."""
+    found = [file for file in wanted if file in files]
+    for file in found:
+        candidates = [f"{dirname(file)}/__init__.py"]
+        for dots, module, names in RELATIVE_IMPORT.findall(files[file]):
+            up = [".."] * (len(dots) - 1)
+            stem = normpath(join(dirname(file), *up, *module.decode().split(".")))
+            inner = [f"{stem}/{name.decode()}" for name in re.findall(rb"\w+", names)]
+            candidates += [f"{s}{end}" for s in [stem, *inner] for end in (".py", "/__init__.py")]
+        found += sorted({c for c in candidates if c in files}.difference(found))
+    return found

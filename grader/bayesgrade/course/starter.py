@@ -1,0 +1,57 @@
+"""What an exercise's starter says: its title, its functions' signatures and its questions."""
+
+import ast
+import re
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+
+from bayesgrade.formats.cells import Cell
+
+HEADING = re.compile(r"^#+ +(.+)", re.M)
+
+
+@dataclass(frozen=True)
+class Question:
+    """For a person to mark. It is a cell tagged `answer`, and the cell before that."""
+
+    title: str
+    place: int
+    """Of its answer among the starter's cells."""
+
+
+@dataclass(frozen=True)
+class Starter:
+    file: str
+    text: str
+    cells: list[Cell]
+
+    @cached_property
+    def title(self) -> str | None:
+        return _heading("\n".join(cell.source for cell in self.cells if not cell.is_code))
+
+    @cached_property
+    def questions(self) -> list[Question]:
+        places = [i for i, cell in enumerate(self.cells) if i and "answer" in cell.labels]
+        return [
+            Question(_heading(self.cells[place - 1].source, last=True) or f"Question {n}", place)
+            for n, place in enumerate(places, 1)
+        ]
+
+    def signature(self, name: str) -> tuple[tuple[str, ...], int] | None:
+        """A function's parameters, and how many of them have no default."""
+        code = "\n".join(cell.source for cell in self.cells if cell.is_code)
+        for start in re.finditer(rf"^def {name}\(", code, re.M):
+            # A cell may have magics, so only the heading is parsed. It ends at one of these.
+            for colon in re.finditer(":", code[start.end() : start.end() + 2000]):
+                with suppress(SyntaxError):
+                    match ast.parse(code[start.start() : start.end() + colon.end()] + " 0").body:
+                        case [ast.FunctionDef(_, given)]:
+                            names = tuple(a.arg for a in [*given.posonlyargs, *given.args])
+                            return names, len(names) - len(given.defaults)
+        return None
+
+
+def _heading(markdown: str, *, last: bool = False) -> str | None:
+    headings: list[str] = HEADING.findall(markdown)
+    return headings[-1 if last else 0].strip() if headings else None

@@ -1,0 +1,103 @@
+"""Simple ways in which an answer can differ from the right one, for when no known mistake fits."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from bayesgrade.authoring.check import Function, Reference
+from bayesgrade.authoring.result import Result
+from bayesgrade.authoring.task import key_of
+from bayesgrade.values import Array, numbers_in, plain, show
+
+Change = Callable[[Any], Any]
+
+FIXED_FORMS: dict[str, Change] = {
+    "has the right size and the wrong sign": np.negative,
+    "is the reciprocal of the right one": np.reciprocal,
+    "is 1 minus the right one": lambda right: 1 - right,
+    "is the square of the right one": np.square,
+    "is the square root of the right one": np.sqrt,
+    "is the logarithm of the right one": np.log,
+    "is the exponential of the right one": np.exp,
+    "is the transpose of the right one": np.transpose,
+    "is the right one in reverse order": np.flip,
+    "is the right one without its sign": np.abs,
+}
+
+
+def simple_forms(f: Function, result: Result) -> Iterator[tuple[str, Reference]]:
+    """Descriptions of wrong answers, each with a function that gives them. `result` is one wrong
+    answer, and suggests the constants to try."""
+    got, right = _own_numbers(f, result), _numbers(f.task.right_answer, result)
+    subject = "the difference between two of your answers" if result.baseline else "your answer"
+    for words, change in _changes(got, right):
+        form = partial(_changed, change, f.task.right_answer)
+        if accounts_for(f, form, result):
+            yield f"On every input compared, {subject} {words}.", form
+
+
+def accounts_for(f: Function, form: Reference, result: Result) -> bool:
+    """Whether `form` is much nearer to this wrong result than the right answer is.
+
+    Work that is just out of tolerance is brought inside it by almost any small change.
+    """
+    if isinstance(result.value, str):
+        words = plain(form(*result.call.arguments))
+        return result.text() in [
+            w for w in (words if isinstance(words, list) else [words]) if isinstance(w, str)
+        ]
+    got, near, right = (
+        _own_numbers(f, result),
+        *(_numbers(g, result) for g in (form, f.task.right_answer)),
+    )
+    if got.size != near.size or not got.size:
+        return False
+    left = np.abs(got - near).max()
+    return bool(left <= (np.abs(got - right).max() / 5 if got.size == right.size else np.inf))
+
+
+def is_constant(results: list[Result]) -> bool:
+    """Whether several different calls all gave one answer, which is not merely nan or None."""
+    calls, values = ({key_of(r.call.arguments) for r in results}, [r.value for r in results])
+    is_answer = values[0] is not None and np.all(np.isfinite(numbers_in(values[0])))
+    return bool(is_answer) and len(calls) > 2 and len(set(map(key_of, values))) == 1
+
+
+def _own_numbers(f: Function, result: Result) -> Array:
+    return _numbers(lambda *arguments: f(*arguments).value, result)
+
+
+def _numbers(function: Reference, result: Result) -> Array:
+    """What a function gives for this result's call, less its baseline if there is one."""
+    numbers = numbers_in(plain(function(*result.call.arguments)))
+    if result.baseline:
+        return numbers - numbers_in(plain(function(*result.baseline.arguments)))
+    return numbers
+
+
+def _changes(got: Array, right: Array) -> Iterator[tuple[str, Change]]:
+    if got.size != right.size or not got.size or not np.all(np.isfinite(got - right)):
+        return
+    yield from FIXED_FORMS.items()
+    for places in range(7):
+        if np.array_equal(got, got.round(places)):
+            rounded = partial(np.round, decimals=places)
+            yield f"is rounded to {places} decimal places. Return it unrounded", rounded
+    # The tidier constant comes first, as it is likelier to be the one in the student's code.
+    for digits in (2, 4, 12):
+        offset = float(f"{np.mean(got - right):.{digits}g}")
+        factor = float(f"{got @ right / (right @ right):.{digits}g}")
+        size = show(float(f"{abs(offset):.4g}"))
+        yield f"is too {'large' if offset > 0 else 'small'} by {size}", partial(np.add, offset)
+        yield f"is {factor:.4g} times the right one", partial(np.multiply, factor)
+
+
+def _changed(change: Change, reference: Reference, *arguments: object) -> object:
+    def apply(value: Any) -> Any:
+        if isinstance(value, tuple):
+            return tuple(map(apply, value))
+        return value if isinstance(value, str) else change(value)
+
+    return apply(reference(*arguments))

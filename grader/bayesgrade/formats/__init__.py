@@ -1,0 +1,1 @@
+"""Notebooks, spreadsheets and TOML, read as people save them."""

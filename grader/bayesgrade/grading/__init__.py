@@ -1,0 +1,1 @@
+"""From a student's files to their reports, in this process or on workers."""

@@ -1,0 +1,81 @@
+"""Jobs on a Dask cluster. Dask queues them, and reruns any whose worker dies."""
+
+import asyncio
+import sys
+from concurrent.futures import Future
+from contextlib import suppress
+
+from distributed import Client
+
+from bayesgrade.errors import UsageError
+from bayesgrade.grading import jobs
+from bayesgrade.grading.jobs import Job, WorkerSetup
+from bayesgrade.report import Report, printable
+
+CONNECT_SECONDS = 10
+
+
+class Cluster:
+    """Work goes only to workers that have shown the same checks, and a sandbox that holds."""
+
+    def __init__(self, setup: WorkerSetup, address: str) -> None:
+        self._setup, self._address = setup, address
+        self._fit: dict[str, int] = {}
+        self._refused: set[str] = set()
+        self._had_workers = False
+        self._sent: dict[Future[list[Report]], set[str]] = {}
+        if "://" in address and not address.startswith(("tcp://", "tls://")):
+            raise UsageError("a scheduler's address starts with tcp:// or tls://.")
+        try:
+            self._client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+        except (OSError, ValueError, TypeError, RuntimeError) as error:
+            raise UsageError(f"cannot reach the Dask scheduler at {address}: {error}") from None
+        try:
+            if not self.capacity():
+                print(f"Waiting for a worker to join {address}", file=sys.stderr)
+        except BaseException:
+            self.close()
+            raise
+
+    def capacity(self) -> int:
+        try:
+            threads: dict[str, int] = self._client.nthreads()
+            if new := threads.keys() - self._fit.keys() - self._refused:
+                self._examine({worker: threads[worker] for worker in new})
+        except (OSError, RuntimeError, AttributeError):
+            raise UsageError(f"lost the Dask scheduler at {self._address}.") from None
+        self._fit = {worker: count for worker, count in self._fit.items() if worker in threads}
+
+        # With none of its workers left, a job would wait for ever. The caller sends it again.
+        self._sent = {future: chosen for future, chosen in self._sent.items() if not future.done()}
+        for future, chosen in self._sent.items():
+            if chosen.isdisjoint(self._fit):
+                future.cancel()
+        # A fit worker that has died may be on its way back.
+        if threads and threads.keys() <= self._refused and not self._had_workers:
+            raise UsageError(f"every worker at {self._address} was refused.")
+        return sum(self._fit.values())
+
+    def submit(self, job: Job) -> Future[list[Report]]:
+        # Unless told that they are not pure, Dask merges identical jobs.
+        executor = self._client.get_executor(pure=False, workers=list(self._fit))
+        future: Future[list[Report]] = executor.submit(jobs.run, self._setup, job)
+        self._sent[future] = set(self._fit)
+        return future
+
+    def close(self) -> None:
+        with suppress(OSError):
+            self._client.close()
+
+    def _examine(self, workers: dict[str, int]) -> None:
+        answers = self._client.run(_get_ready, self._setup, workers=[*workers], on_error="return")
+        for worker, error in answers.items():
+            if error is None:
+                self._fit[worker], self._had_workers = workers[worker], True
+            else:
+                self._refused.add(worker)
+                print(printable(f"Refused the worker at {worker}: {error}"), file=sys.stderr)
+
+
+async def _get_ready(setup: WorkerSetup) -> None:
+    await asyncio.to_thread(jobs.get_ready, setup)  # or the worker would miss its heartbeats

@@ -1,0 +1,96 @@
+"""The work that is sent to a worker: a submission's bytes in, and its reports out.
+
+A worker needs no shared disk and no database, and keeps nothing that a result depends on.
+"""
+
+import atexit
+from collections import deque
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+
+from bayesgrade.course import Course
+from bayesgrade.engine.settings import Settings
+from bayesgrade.errors import MachineFault, UsageError
+from bayesgrade.grading.retries import reports_from
+from bayesgrade.grading.submission import grade_submission
+from bayesgrade.grading.versions import software
+from bayesgrade.report import Report
+from bayesgrade.sandbox.launcher import Launcher, Sandbox, Unconfined
+from bayesgrade.submission.folder import Folder
+from bayesgrade.submission.reading import read_upload
+
+
+@dataclass(frozen=True)
+class WorkerSetup:
+    """What a worker must have and do, for its marks to count."""
+
+    course: Course
+    confined: bool
+    private: tuple[Path, ...]
+    """Besides the course's, folders that student code must not read on any machine."""
+    software: dict[str, str] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        self.course.require_packages()
+        self.software.update(software(self.course))
+
+
+@dataclass(frozen=True)
+class Job:
+    work: Folder | tuple[str, bytes]
+    """The files, or the name and content of an upload that has not been opened."""
+    settings: Settings
+    exercise: str | None = None
+
+
+# A launcher serves one job at a time, and a Dask worker may run several in threads.
+_idle: deque[tuple[WorkerSetup, Launcher]] = deque()
+
+
+def get_ready(setup: WorkerSetup) -> None:
+    """Raises a UsageError if this worker cannot do as the setup says."""
+    with suppress(MachineFault, OSError):  # if it lasts, each job will report it
+        _idle.append((setup, _launcher(setup)))
+
+
+def run(setup: WorkerSetup, job: Job) -> list[Report]:
+    folder = job.work if isinstance(job.work, Folder) else read_upload(*job.work)
+    course, launcher = setup.course, _launcher(setup)
+    try:
+        exercise = course.exercises[job.exercise] if job.exercise else None
+        # Here the traceback can still show whether the course's own code was at fault.
+        grade = partial(grade_submission, course, folder, launcher, job.settings, exercise=exercise)
+        reports = reports_from(grade, job.settings)
+    except BaseException:
+        launcher.close()
+        raise
+    if reports[0].status == "grader_error":
+        launcher.close()
+    else:
+        _idle.append((setup, launcher))
+    return reports
+
+
+@atexit.register
+def close_launchers() -> None:
+    with suppress(IndexError):
+        while True:
+            _idle.pop()[1].close()
+
+
+def _launcher(setup: WorkerSetup) -> Launcher:
+    for name, wanted in setup.software.items():
+        if (own := software(setup.course)[name]) != wanted:
+            raise UsageError(
+                f"a worker has {name} {own}, and this command has {wanted}. Install the same "
+                "everywhere. After an upgrade, restart this command."
+            )
+    with suppress(IndexError):
+        while (idle := _idle.pop())[0] != setup:
+            idle[1].close()
+        return idle[1]
+    setup.course.require_packages()
+    private = [*setup.private, *setup.course.private()]
+    return Sandbox(private) if setup.confined else Unconfined()

@@ -1,0 +1,153 @@
+"""One student's files in, and a report for each exercise out."""
+
+import json
+import re
+from collections.abc import Collection
+from contextlib import closing
+from dataclasses import replace
+from pathlib import PurePosixPath
+
+from bayesgrade import limits
+from bayesgrade.course import Course, Exercise
+from bayesgrade.engine import marking
+from bayesgrade.engine.self_check import self_check
+from bayesgrade.engine.settings import Settings
+from bayesgrade.errors import MachineFault
+from bayesgrade.formats.cells import EMPTY
+from bayesgrade.grading.doubts import doubts
+from bayesgrade.grading.outlines import Children, outlines
+from bayesgrade.grading.versions import versions
+from bayesgrade.report import UNKNOWN_EXERCISE, Report, printable
+from bayesgrade.sandbox import scratch
+from bayesgrade.sandbox.launcher import Launcher
+from bayesgrade.sandbox.loads import Submitted
+from bayesgrade.sandbox.session import Session
+from bayesgrade.submission.choosing import Choice, Chooser, File
+from bayesgrade.submission.data_files import files_beside, is_named, named_files
+from bayesgrade.submission.folder import Folder
+from bayesgrade.submission.written import written_answers
+
+
+def grade_submission(
+    course: Course,
+    folder: Folder,
+    launcher: Launcher,
+    settings: Settings,
+    *,
+    exercise: Exercise | None = None,
+    among: Collection[str] | None = None,
+) -> list[Report]:
+    """There is always at least one report. `among` names the files that may be the answer."""
+    among = folder.code.keys() if among is None else among
+    helpers_only = folder.code.keys() - among
+    with closing(Children(launcher, course, folder)) as children:
+        readable, unreadable = outlines(course, folder, children, settings)
+        choices = Chooser(readable).choose(list(course.exercises.values()), among, exercise)
+        reports = {
+            choice.exercise.name: _grade(course, choice, readable, folder, children, settings)
+            for choice in choices
+        }
+
+    used = {file.name for choice in choices for file in (choice.file, *choice.helpers)}
+    unused = [file.name for file in readable if file.name not in used]
+    started = {choice.exercise.name for choice in choices if choice.is_started}
+
+    for name, reason in unreadable.items():
+        message = f"{name} could not be read: {reason}."
+        guess = exercise.name if exercise else _guess(course, name, folder.code.get(name, b""))
+        may_be_work = reason != EMPTY and "-checkpoint." not in name and name not in helpers_only
+        if may_be_work or not started:
+            _account_for(message, guess, reports, started)
+        for report in reports.values():
+            if message not in report.notes:
+                report.notes.append(message)
+
+    if not reports:
+        name = exercise.name if exercise else UNKNOWN_EXERCISE
+        reports[name] = _unreadable(name, _nothing_found(unused, exercise))
+    code = b"".join(file.cells for file in readable if file.name in used)
+    spare = [name for name in folder.data.keys() - folder.code.keys() if not is_named(name, code)]
+    others = sorted([*unused, *spare, *folder.ignored])
+    return [_finished(course, report, others, settings) for report in reports.values()]
+
+
+def _grade(
+    course: Course,
+    choice: Choice,
+    files: list[File],
+    folder: Folder,
+    children: Children,
+    settings: Settings,
+) -> Report:
+    exercise, main = choice.exercise, choice.file
+    code = {file.name: file.cells for file in (main, *choice.helpers)}
+    named = dict(named_files(folder, b"".join(code.values()), course.data(exercise)))
+    packages = None if course.config.other_packages else course.config.packages
+    work = Submitted(main.name, code, named, dict(files_beside(folder, main.name)), packages)
+    with closing(Session(children.fresh_child, exercise, work, settings)) as session:
+        grade = self_check if settings.self_check else marking.grade
+        report = grade(exercise, session, settings.seed)
+    # A file that did not fit may be gone by now, and have left a little room.
+    if any("OSError" in reason for reason in report.review) and scratch.is_short_of_room():
+        raise MachineFault("its temporary folder has too little room")
+
+    review = doubts(course, folder, choice, session, report)
+    others = (json.loads(file.texts) for file in files if file is not main)
+    return replace(
+        report,
+        file=main.name,
+        notes=[*review, *report.notes, *session.loads.notes],
+        review=review + report.review,
+        answers=written_answers(exercise.starter, json.loads(main.texts), others),
+    )
+
+
+def _unreadable(exercise: str, reason: str) -> Report:
+    return Report(exercise=exercise, status="unreadable", seed=0, notes=[reason], review=[reason])
+
+
+def _account_for(message: str, guess: str, reports: dict[str, Report], started: set[str]) -> None:
+    """Make sure that a person hears of an unreadable file, which seems to be for `guess`."""
+    affected = list(reports) if guess == UNKNOWN_EXERCISE else [guess]
+    for name in affected or [guess]:
+        if name in started or (name in reports and not reports[name].tasks):
+            reports[name].review.append(message)
+        else:
+            # It may be the real work, so an untouched starter beside it must not score 0.
+            reports[name] = _unreadable(name, message)
+
+
+def _guess(course: Course, name: str, content: bytes) -> str:
+    """The exercise that an unreadable file seems to have been for."""
+    defined = {word.decode() for word in re.findall(rb"def (\w{1,50})\(", content)}
+    latest_first = list(course.exercises.values())[::-1]
+    found = {e.name: defined & {task.name for task in e.tasks} for e in latest_first}
+    guesses = [n for n in found if found[n] and not any(found[n] < more for more in found.values())]
+    guesses += [n for n in found if n in PurePosixPath(name).name.lower()]
+    return guesses[0] if guesses else UNKNOWN_EXERCISE
+
+
+def _nothing_found(files: list[str], exercise: Exercise | None) -> str:
+    if not files:
+        return "There is no notebook or Python file."
+    names = ", ".join(task.name for task in exercise.tasks) if exercise else ""
+    wanted = f"any of {names}" if names else "a function of any exercise"
+    return f"Nothing in {', '.join(files)} defines {wanted}. The names must be the starter's."
+
+
+def _finished(course: Course, report: Report, others: list[str], settings: Settings) -> Report:
+    notes, exercise = list(report.notes), course.exercises.get(report.exercise)
+    if others and not settings.self_check:
+        more = f" and {len(others) - 20} more" if others[20:] else ""
+        notes.append(f"Not graded: {', '.join(others[:20])}{more}.")
+    return replace(
+        report,
+        max_score=exercise.points() if exercise else None,
+        seed=settings.seed,
+        notes=[printable(note, 1000) for note in notes[: limits.NOTES]],
+        review=[printable(reason, 1000) for reason in report.review[: limits.NOTES]],
+        file=report.file and printable(report.file, 300),
+        confined=settings.confined,
+        time_factor=settings.time_factor,
+        versions=versions(course, report.exercise),
+    )

@@ -1,0 +1,131 @@
+"""Where jobs run: an executor of processes on this machine, or else a Dask cluster's."""
+
+import multiprocessing
+import os
+import signal
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import (
+    FIRST_COMPLETED,
+    Future,
+    ProcessPoolExecutor,
+    ThreadPoolExecutor,
+    wait,
+)
+from concurrent.futures.process import BrokenProcessPool
+from contextlib import suppress
+from importlib.util import find_spec
+from itertools import islice
+from multiprocessing.connection import Connection
+from queue import SimpleQueue
+from time import sleep
+from typing import Any, Protocol, TypeVar
+
+from bayesgrade.errors import UsageError
+from bayesgrade.grading import jobs
+from bayesgrade.grading.jobs import Job, WorkerSetup
+from bayesgrade.grading.retries import reports_of, should_retry
+from bayesgrade.report import Report
+
+Key = TypeVar("Key")
+
+
+class Workers(Protocol):
+    def capacity(self) -> int:
+        """How many jobs can run at once, just now."""
+
+    def submit(self, job: Job) -> Future[list[Report]]: ...
+    def close(self) -> None: ...
+
+
+def open_workers(setup: WorkerSetup, count: int, scheduler: str | None) -> Workers:
+    if not scheduler:
+        return LocalWorkers(setup, count)
+    if not find_spec("distributed"):
+        raise UsageError("--scheduler needs the dask extra: pip install '.[dask]'")
+    from bayesgrade.grading.cluster import Cluster
+
+    return Cluster(setup, scheduler)
+
+
+def run_all(
+    workers: Workers, pending: Iterable[tuple[Key, Job]]
+) -> Iterator[tuple[Key, list[Report]]]:
+    """Each job's reports, as they are finished. Only a few jobs are in memory at a time."""
+    fresh = ((key, job, 1) for key, job in pending)
+    waiting = [*islice(fresh, 1)]
+    running: dict[Future[list[Report]], tuple[Key, Job, int]] = {}
+    while waiting or running:
+        # Twice the capacity, so that no worker waits while results are being written.
+        room = 2 * workers.capacity()
+        while waiting and len(running) < room:
+            entry = waiting.pop()
+            running[workers.submit(entry[1])] = entry
+            waiting = waiting or [*islice(fresh, 1)]
+        if not running:
+            sleep(1)
+        for future in wait(running, timeout=1, return_when=FIRST_COMPLETED).done:
+            key, job, tries = running.pop(future)
+            if should_retry(reports := reports_of(future, job.settings), tries):
+                waiting.append((key, job, tries + 1))
+            else:
+                yield key, reports
+
+
+class LocalWorkers:
+    """Each process is a pool of its own, since one death fails every job in a pool."""
+
+    def __init__(self, setup: WorkerSetup, count: int) -> None:
+        self._setup, self._count = setup, count
+        self._context = multiprocessing.get_context("spawn")
+        self._lifeline, self._held = self._context.Pipe(duplex=False)
+        self._threads = ThreadPoolExecutor(count)
+        self._idle: SimpleQueue[ProcessPoolExecutor] = SimpleQueue()
+        for _ in range(count):
+            self._idle.put(self._pool())
+        try:
+            for ready in [self._threads.submit(self._run, jobs.get_ready) for _ in range(count)]:
+                with suppress(BrokenProcessPool):  # its place is taken by a new one
+                    ready.result()
+        except BaseException:
+            self.close()
+            raise
+
+    def capacity(self) -> int:
+        return self._count
+
+    def submit(self, job: Job) -> Future[list[Report]]:
+        return self._threads.submit(self._run, jobs.run, job)
+
+    def close(self) -> None:
+        self._threads.shutdown(wait=False, cancel_futures=True)
+        self._held.close()
+        self._threads.shutdown()
+        while not self._idle.empty():
+            self._idle.get().shutdown()
+        self._lifeline.close()
+
+    def _pool(self) -> ProcessPoolExecutor:
+        return ProcessPoolExecutor(1, self._context, _start_worker, (self._lifeline,))
+
+    def _run(self, function: Callable[..., Any], *arguments: object) -> Any:
+        pool = self._idle.get()
+        try:
+            return pool.submit(function, self._setup, *arguments).result()
+        except BrokenProcessPool:
+            pool = self._pool()
+            raise
+        finally:
+            self._idle.put(pool)
+
+
+def _start_worker(lifeline: Connection) -> None:
+    def end_with_parent() -> None:
+        """The line drops when the parent closes it, and also when the parent is killed."""
+        with suppress(EOFError):
+            lifeline.recv()
+        jobs.close_launchers()
+        os._exit(0)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=end_with_parent, daemon=True).start()

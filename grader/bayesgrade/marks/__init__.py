@@ -1,0 +1,1 @@
+"""From a report to a final mark: the policy, and what people have decided."""

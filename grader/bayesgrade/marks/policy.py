@@ -1,0 +1,148 @@
+"""Rules on points and lateness. None of them affects how the work is checked."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import replace
+from datetime import date, datetime, time, timedelta
+from pathlib import Path
+from typing import Annotated, Self
+from zoneinfo import ZoneInfo
+
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    InstanceOf,
+    model_validator,
+)
+
+from bayesgrade.course import Course
+from bayesgrade.formats import toml
+from bayesgrade.formats.spreadsheet import read_text
+from bayesgrade.report import Report, round_points
+
+DAY = timedelta(days=1)
+
+
+def _end_of_day(value: object) -> object:
+    return datetime.combine(value, time(23, 59, 59)) if type(value) is date else value
+
+
+def _in_range(moment: datetime) -> datetime:
+    if not 1970 < moment.year < 9000:
+        raise ValueError("that year is out of range. For never, leave it out")
+    return moment
+
+
+Amount = Annotated[float, Field(ge=0, le=10_000)]
+Moment = Annotated[datetime, BeforeValidator(_end_of_day), AfterValidator(_in_range)]
+
+
+class Late(toml.Section):
+    per_day: Annotated[float, Field(ge=0, le=1)] = 0
+    """The share of the full marks that each day, or part of a day, costs."""
+    zero_after_days: Amount | None = None
+    grace_minutes: Amount = 0
+    flagged_days: Amount = 1
+    """How late to take work to be, when the LMS says only that it is late."""
+
+
+class Rules(toml.Section):
+    due: Moment | None = None
+    points: dict[str, Amount] = {}
+    written: Amount = 0
+    column: str | None = None
+
+
+class Extension(toml.Section):
+    student: str | int
+    exercise: str | None = None
+    days: Amount | None = None
+    until: Moment | None = None
+
+    @model_validator(mode="after")
+    def _has_one_length(self) -> Self:
+        if (self.days is None) == (self.until is None):
+            raise ValueError("give either days or until")
+        return self
+
+
+class Policy(toml.Section):
+    course: InstanceOf[Course]
+    timezone: ZoneInfo | None = None
+    late: Late = Late()
+    exercises: dict[str, Rules] = {}
+    extensions: list[Extension] = []
+
+    @model_validator(mode="after")
+    def _names_real_things(self) -> Self:
+        for name in [*self.exercises, *filter(None, (e.exercise for e in self.extensions))]:
+            if name not in (known := self.course.exercises):
+                raise ValueError(f"no exercise is called {name}. Try {', '.join(known)}")
+        for name, rules in self.exercises.items():
+            tasks = {task.name: task.points for task in self.course.exercises[name].tasks}
+            if unknown := rules.points.keys() - tasks.keys():
+                raise ValueError(f"{name} has no task {min(unknown)}. Try {', '.join(tasks)}")
+            if not sum((tasks | rules.points).values()) + rules.written:
+                raise ValueError(f"{name} is worth no points at all")
+        return self
+
+    def rules(self, exercise: str) -> Rules:
+        return self.exercises.get(exercise, Rules())
+
+    def instant(self, moment: datetime) -> float:
+        """A time with no offset is in the course's time zone, or else in this computer's."""
+        return (moment if moment.tzinfo else moment.replace(tzinfo=self.timezone)).timestamp()
+
+    def deadline(self, exercise: str, extensions: Iterable[Extension]) -> datetime | None:
+        if not (due := self.rules(exercise).due):
+            return None
+        # Days are added on the clock, so that an extension keeps its hour when the clocks change.
+        due = self._on_the_clock(due) if due.tzinfo else due
+        ends = [due, *(e.until or due + timedelta(days=e.days or 0) for e in extensions)]
+        return max(ends, key=self.instant)
+
+    def days_late(self, submitted: datetime, deadline: datetime) -> int:
+        """A day ends at the deadline's hour on the course's clock, so it may last 23 or 25."""
+        if self.instant(submitted) - self.instant(deadline) <= 60 * self.late.grace_minutes:
+            return 0
+        # Python subtracts two times of one zone by their clocks.
+        late = self._on_the_clock(submitted) - self._on_the_clock(deadline)
+        return max(math.ceil(late / DAY), 1)
+
+    def _on_the_clock(self, moment: datetime) -> datetime:
+        return datetime.fromtimestamp(self.instant(moment), self.timezone)
+
+    def points(self, exercise: str) -> dict[str, float]:
+        usual = {task.name: task.points for task in self.course.exercises[exercise].tasks}
+        return {name: round_points(n) for name, n in (usual | self.rules(exercise).points).items()}
+
+    def full_marks(self, exercise: str) -> float:
+        """The tasks' points and the written answer's."""
+        return sum(self.points(exercise).values()) + self.rules(exercise).written
+
+    def weighted(self, report: Report) -> Report:
+        """The report with this course's points, whichever it had before."""
+        if report.exercise not in self.course.exercises:
+            return report
+        points = self.points(report.exercise)
+        tasks = [
+            replace(
+                task, score=0 if task.needs_work else points[task.name], max_score=points[task.name]
+            )
+            for task in report.tasks
+        ]
+        score = (
+            None if report.score is None else round_points(sum(task.score or 0 for task in tasks))
+        )
+        return replace(
+            report, tasks=tasks, score=score, max_score=round_points(sum(points.values()))
+        )
+
+
+def read_policy(course: Course, path: Path) -> Policy:
+    return checked_policy(course, toml.parsed(read_text(path), path), path)
+
+
+def checked_policy(course: Course, fields: dict[str, object], source: object = "") -> Policy:
+    return toml.checked(Policy, {"course": course, **fields}, source)

@@ -1,0 +1,19 @@
+"""Whose marks they are."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from bayesgrade.submission.reading import Part
+
+
+@dataclass
+class Student:
+    key: str
+    """Unique in the class. It names the student's folder of results."""
+    name: str
+    lms: Literal["canvas", "moodle", ""] = ""
+    id: str = ""
+    is_flagged_late: bool = False
+    upload_prefix: str = ""
+    """How the name of a feedback file must start, for the LMS to take it."""
+    parts: list[Part] = field(default_factory=list)

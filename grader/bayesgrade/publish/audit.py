@@ -1,0 +1,204 @@
+"""Testing a course's checks. Each step gives the problems that it finds, in words for an author."""
+
+import ast
+import multiprocessing
+import re
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from tqdm import tqdm
+
+from bayesgrade.authoring.check import Reference
+from bayesgrade.authoring.task import Task
+from bayesgrade.course import Course, Exercise, read_course
+from bayesgrade.course.modules import slip_in
+from bayesgrade.engine import marking
+from bayesgrade.engine.self_check import self_check
+from bayesgrade.engine.settings import Settings
+from bayesgrade.engine.work import Work
+from bayesgrade.errors import CourseError, Raised
+from bayesgrade.grading import jobs
+from bayesgrade.publish import notebooks, packaging
+from bayesgrade.publish.filling import filled
+from bayesgrade.publish.handout import OWN_COURSE, handout_files
+from bayesgrade.report import Report, TaskResult
+from bayesgrade.sandbox.child.exceptions import describe
+from bayesgrade.submission.folder import Folder
+
+MOST_FORMS = 3
+Step = Callable[[Course, Exercise, int], Iterator[str]]
+
+
+def model_answers_pass(course: Course, exercise: Exercise, seed: int) -> Iterator[str]:
+    for task in exercise.tasks:
+        if (result := grade_alone(exercise, task, task.reference(), seed)).needs_work:
+            yield f"{task.name}: the model answer fails.\n{result.feedback}"
+        if all(check.kind != "comparison" for check in task.checks):
+            yield f"{task.name}: students can see all that it is tried on. Give it `inputs`."
+
+
+def right_answers_pass(course: Course, exercise: Exercise, seed: int) -> Iterator[str]:
+    pattern = rf"{exercise.origin}reference/right_answers/(.*/)?{exercise.name}\.py"
+    files = {str(course.path(n)): c for n, c in course.files.items() if re.fullmatch(pattern, n)}
+    if seed == Settings.seed:
+        files["the worked notebook"] = notebooks.as_notebook(filled(course, exercise)).encode()
+    for name, content in files.items():
+        report = _graded(course, exercise, content, seed)
+        yield from (f"{name}: {reason}" for reason in report.review)
+        for task in report.tasks:
+            if task.status != "passed":
+                yield f"{task.name}: it does not pass in {name}.\n{task.feedback}"
+
+
+def starter_earns_nothing(course: Course, exercise: Exercise, seed: int) -> Iterator[str]:
+    if seed == Settings.seed:
+        content = notebooks.as_notebook(notebooks.starter(course, exercise)).encode()
+        report = _graded(course, exercise, content, seed)
+        yield from report.review
+        yield from (f"{t.name}: the starter passes." for t in report.tasks if not t.needs_work)
+
+
+def mistakes_are_named(course: Course, exercise: Exercise, seed: int) -> Iterator[str]:
+    for task in exercise.tasks:
+        for mistake in task.mistakes():
+            # Each seed takes its own share of a mistake's forms.
+            stride = max(len(mistake.forms) // MOST_FORMS, MOST_FORMS)
+            for form in mistake.forms[seed % min(stride, len(mistake.forms)) :: stride]:
+                result = grade_alone(exercise, task, form, seed)
+                start = f"{task.name}: the mistake {mistake.name}"
+                if not result.needs_work:
+                    yield f"{start} passes. Add inputs that show it, or tighten the tolerance."
+                elif result.mistake != mistake.name:
+                    yield (
+                        f"{start} fails, but is given {result.mistake or 'no name'}. On ordinary "
+                        "inputs it must not raise, and must differ from the model answer and from "
+                        f"each other mistake.\n{result.feedback}"
+                    )
+
+
+def handout_is_clean(course: Course, exercise: Exercise, seed: int) -> Iterator[str]:
+    if seed != Settings.seed:
+        return
+    files = handout_files(course, [exercise])
+    texts = {name: _squeezed(content.decode(errors="replace")) for name, content in files.items()}
+    for what, secret in secrets_of(course):
+        if found := [name for name, text in texts.items() if secret in text]:
+            yield f"{found[0].removeprefix(f'{OWN_COURSE}/')} gives away {what}."
+    with TemporaryDirectory() as scratch:
+        packaging.write(Path(scratch), files)
+        work = Work({task.name: task.reference() for task in exercise.functions()})
+        try:
+            self_check(read_course(Path(scratch, OWN_COURSE)).exercises[exercise.name], work, seed)
+        except Exception as error:
+            cause = (slip_in(error) or str(error)).replace(f"{scratch}/{OWN_COURSE}/", "")
+            yield f"an example or a property needs something that students lack: {cause}"
+
+
+STEPS: dict[str, Step] = {
+    "The model answers pass": model_answers_pass,
+    "The worked notebooks and any other right answers pass, in the sandbox": right_answers_pass,
+    "The starters earn nothing": starter_earns_nothing,
+    "Each mistake is caught and named": mistakes_are_named,
+    "The handout is clean, and its self-checks run": handout_is_clean,
+}
+
+
+def audit(course: Course, names: Sequence[str], seeds: int, workers: int) -> tuple[bool, str]:
+    """Whether the course is sound, and the findings."""
+    # Students who copy one example share its luck, so the default seed is always among these.
+    steps = [(claim, name, seed) for claim in STEPS for name in names for seed in range(seeds)]
+    problems: dict[str, dict[str, str]] = {claim: {} for claim in STEPS}
+    with ProcessPoolExecutor(workers, multiprocessing.get_context("spawn")) as pool:
+        results = zip(steps, pool.map(partial(run_step, course), steps), strict=True)
+        interval = 0.1 if sys.stderr.isatty() else 10
+        for (claim, name, seed), found in tqdm(results, total=len(steps), mininterval=interval):
+            for problem in found:
+                first = problem.partition("\n")[0]
+                problems[claim].setdefault(f"{name} {first}", f"{name}, seed {seed}: {problem}")
+
+    lines = []
+    for claim, listed in problems.items():
+        lines.append(f"{'NO ' if listed else 'yes'}  {claim}.")
+        lines += ["     " + problem.replace("\n", "\n       ") for problem in listed.values()]
+    tasks = [task for name in names for task in course.exercises[name].tasks]
+    mistakes = sum(len(task.mistakes()) for task in tasks)
+    lines.append(f"Tried {len(tasks)} task(s) and {mistakes} mistake(s), on {seeds} seed(s).")
+    return not any(problems.values()), "\n".join([*lines, *_remarks(course, tasks)])
+
+
+def run_step(course: Course, step: tuple[str, str, int]) -> list[str]:
+    claim, name, seed = step
+    try:
+        return list(STEPS[claim](course, course.exercises[name], seed))
+    except CourseError as slip:
+        return [str(slip)]
+    except Exception as error:
+        checks = course.path(f"{course.exercises[name].origin}checks/{name}.py")
+        return [slip_in(error) or f"{checks}: {type(error).__name__}: {error}."]
+
+
+def grade_alone(
+    exercise: Exercise, task: Task, function: Reference, seed: int, *, explain: bool = True
+) -> TaskResult:
+    """In this process, with the model answers for all the other functions."""
+
+    def as_a_students(*arguments: object) -> object:
+        try:
+            return function(*arguments)
+        except Exception as error:
+            raise Raised(
+                describe(error, lambda file: file if "reference" in file else "")
+            ) from None
+
+    functions = {t.name: t.reference() for t in exercise.functions()} | {task.name: as_a_students}
+    return marking.grade(
+        replace(exercise, pasted=(), tasks=[task]), Work(functions), seed, explain=explain
+    ).tasks[0]
+
+
+def secrets_of(course: Course) -> Iterator[tuple[str, str]]:
+    """What must not reach students, each as `_squeezed` text."""
+    for exercise in course.exercises.values():
+        source = course.files[f"{exercise.origin}reference/{exercise.name}.py"].decode("utf-8-sig")
+        defined = {n.name: n for n in ast.parse(source).body if isinstance(n, ast.FunctionDef)}
+        for task in exercise.tasks:
+            if node := defined.get(task.name):
+                body = node.body[1:] if ast.get_docstring(node) else node.body
+                lines = source.splitlines()[body[0].lineno - 1 : node.end_lineno] if body else []
+                if len(text := _squeezed("".join(lines)).removeprefix("return")) > 15:
+                    yield f"the model answer for {task.name}", text
+            yield from (
+                (f"the mistake {m.name}", _squeezed(m.explanation)) for m in task.mistakes()
+            )
+
+
+def _squeezed(text: str) -> str:
+    return re.sub(r"[\s#]", "", text)
+
+
+def _graded(course: Course, exercise: Exercise, content: bytes, seed: int) -> Report:
+    job = jobs.Job(Folder(code={f"{exercise.name}.py": content}), Settings(seed), exercise.name)
+    return jobs.run(jobs.WorkerSetup(course, sys.platform == "linux", ()), job)[0]
+
+
+def _remarks(course: Course, tasks: list[Task]) -> Iterator[str]:
+    if bare := [task.name for task in tasks if not task.mistakes()]:
+        yield f"Note: no mistakes are known for {', '.join(bare)}."
+    if bare := [t.name for t in tasks if all(check.kind == "comparison" for check in t.checks)]:
+        yield f"Note: a self-check has no example for {', '.join(bare)}."
+    tried = {Path(name).stem for name in course.files if "reference/right_answers/" in name}
+    if bare := [name for name in dict.fromkeys(t.exercise for t in tasks) if name not in tried]:
+        yield (
+            f"Note: reference/right_answers has nothing for {', '.join(bare)}. Without a right "
+            "answer that is written differently, a tolerance may be too tight."
+        )
+    for name in course.files:
+        if (match := re.fullmatch(r"checks/([a-z]\w*)\.py", name)) and match[
+            1
+        ] not in course.exercises:
+            yield f"Note: course.toml does not list {match[1]}, so it is left out."

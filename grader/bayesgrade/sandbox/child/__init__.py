@@ -1,0 +1,1 @@
+"""All that runs beside student code. It holds nothing secret, and is never trusted."""

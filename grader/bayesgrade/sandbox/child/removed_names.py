@@ -1,0 +1,84 @@
+"""Names that NumPy and SciPy have dropped, but that tutorials and older installs still have."""
+
+import importlib
+import math
+import sys
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from types import ModuleType
+from typing import Any
+
+import numpy as np
+import scipy
+from scipy import integrate, special
+
+RENAMED = {
+    "numpy": {
+        "trapz": "trapezoid", "Inf": "inf", "Infinity": "inf", "infty": "inf", "PINF": "inf",
+        "NaN": "nan", "NAN": "nan", "float": "float64", "float_": "float64", "int": "int_",
+        "product": "prod", "cumproduct": "cumprod", "alltrue": "all", "sometrue": "any",
+        "round_": "round", "row_stack": "vstack", "in1d": "isin", "bool8": "bool_",
+    },
+    "scipy.integrate": {
+        "trapz": "trapezoid", "cumtrapz": "cumulative_trapezoid", "simps": "simpson",
+        "romberg": "quad", "quadrature": "quad",
+    },
+}  # fmt: skip
+# Python has these too, so `import *` must not bring them, and a mention of one proves nothing.
+SHARED = ("int", "float", "product")
+
+
+def restore() -> None:
+    # These differ a little from their successors.
+    adapted: dict[str, Any] = {
+        "simps": lambda *arguments, even=None, **options: integrate.simpson(*arguments, **options),
+        "quadrature": _quad,
+        "romberg": lambda *arguments, **options: _quad(*arguments, **options)[0],
+    }
+    for name, renames in RENAMED.items():
+        module = importlib.import_module(name)
+        for old in renames.keys() - vars(module).keys():
+            setattr(module, old, adapted.get(old) or getattr(module, renames[old]))
+            if old not in SHARED:
+                module.__all__.append(old)
+
+    vars(np).update(NINF=-np.inf, math=math, asscalar=np.ndarray.item)
+    vars(np).update(asfarray=lambda values: np.asarray(values, dtype=float))
+    # SciPy used to offer all of NumPy, and some special functions under `misc`.
+    for name in (vars(np).keys() & set(np.__all__)) - set(dir(scipy)):
+        setattr(scipy, name, getattr(np, name))
+    misc = vars(scipy)["misc"] = sys.modules["scipy.misc"] = ModuleType("scipy.misc")
+    vars(misc).update(logsumexp=special.logsumexp, comb=special.comb, factorial=special.factorial)
+
+
+@contextmanager
+def lent(mentions: Collection[str]) -> Iterator[list[str]]:
+    """The old names, for a while, in the student's own process. It gives notes on those used."""
+    modules = [vars(module) for module in (np, scipy, integrate)]
+    before = [(names, set(names), list(names["__all__"])) for names in modules]
+    misc = sys.modules.get("scipy.misc")
+    restore()
+    added = {name for names, had, _ in before for name in names.keys() - had}
+    try:
+        yield notes(added.intersection(mentions))
+    finally:
+        for names, _, exported in before:
+            names["__all__"][:] = exported
+        for names, had, _ in before:
+            for name in added - had:
+                names.pop(name, None)
+        del sys.modules["scipy.misc"]
+        sys.modules.update({"scipy.misc": misc} if misc else {})
+
+
+def notes(mentions: Collection[str]) -> list[str]:
+    renames = {old: new for names in RENAMED.values() for old, new in names.items()}
+    return [
+        f"`{old}` was accepted, but newer libraries lack it. Use `{new}`."
+        for old, new in renames.items()
+        if old in mentions and old not in SHARED
+    ]
+
+
+def _quad(f: Any, a: float, b: float, args: Any = (), *accuracy: object, **options: object) -> Any:
+    return integrate.quad(f, a, b, args=args)

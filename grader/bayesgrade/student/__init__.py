@@ -1,0 +1,1 @@
+"""What students call from a notebook: `check` and `submit`."""

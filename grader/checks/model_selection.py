@@ -1,0 +1,208 @@
+"""The AIC, the Bayes factor, and flat against curved."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from bayesgrade.authoring import Function, Result, Task, one_of
+
+from . import _models, _surveys
+from ._inputs import chi2_offset, shift, shuffled
+from ._models import bowl
+from ._supernovae import CLOSED, Survey, chi2_range, right_offsets
+from ._types import Reference
+from .supernova_grid import distance_modulus
+
+pasted = [distance_modulus]
+
+aic = Task(
+    points=2,
+    hint="There are three terms, and the last matters only when there are few data.",
+    rtol=1e-6,
+)
+
+
+@aic.worked_example
+def nine_points(f: Function) -> None:
+    """χ² = 8 with 3 parameters and 9 points gives 8 + 6 + 4.8 = 18.8."""
+    f(8.0, 3, 9).expect(18.8)
+
+
+@aic.property(6, chi2=chi2_offset, n_params=one_of(1, 2, 3, 4, 5))
+def many_points(f: Function, chi2: float, n_params: int) -> None:
+    """With very many points, each parameter costs 2."""
+    f(chi2, n_params, 10**8).expect(chi2 + 2 * n_params)
+
+
+@aic.comparison(given=_models.fits)
+def few_points(f: Function, reference: Reference, given: tuple[float, int, int]) -> None:
+    """The AIC is right for any numbers of parameters and of points."""
+    f(*given).expect(reference(*given))
+
+
+aic_ratio = Task(
+    points=1,
+    hint="Only the difference matters. A ratio above 1 must mean that model 2 has the smaller AIC.",
+    rtol=1e-6,
+)
+
+
+@aic_ratio.worked_example
+def two_apart(f: Function) -> None:
+    """A model whose AIC is smaller by 2 is e times as likely. Above 1 favours model 2."""
+    f(12.0, 10.0).expect(np.e)
+    f(10.0, 12.0).expect(1 / np.e)
+
+
+@aic_ratio.property(6, offset=chi2_offset, difference=shift)
+def only_differences(f: Function, offset: float, difference: float) -> None:
+    """Adding the same amount to both AICs, however large, changes nothing."""
+    before = f(5 + difference, 5.0).number()
+    f(offset + difference, offset).expect(before)
+
+
+@aic_ratio.comparison(aics=_models.aic_pairs)
+def either_way(f: Function, reference: Reference, aics: tuple[float, float]) -> None:
+    """The ratio is right whichever model is better, and by however much."""
+    f(*aics).expect(reference(*aics))
+
+
+bayes_factor = Task(
+    points=3,
+    hint="Each prior sums to 1 over its own grid. Whatever you take from χ², take it from both.",
+    seconds=10,
+    rtol=0.03,  # means, sums and trapezoids are all right
+)
+
+
+@bayes_factor.worked_example
+def wider_prior(f: Function) -> None:
+    """Of two equally good fits, the one whose prior is half as wide has twice the evidence."""
+    f(bowl(5, (201, 12)), bowl(5, (201, 24))).expect(2)
+
+
+@bayes_factor.worked_example
+def better_fit(f: Function) -> None:
+    """With the same prior, a fit that is better by 2 in χ² has e times the evidence."""
+    f(bowl(5, (201, 12)), bowl(7, (201, 12))).expect(np.e)
+
+
+@bayes_factor.property(6, least=chi2_offset, points=one_of(301, 601, 1001))
+def finer_grid(f: Function, least: float, points: int) -> None:
+    """The same model on a finer grid has the same evidence, however large its χ²."""
+    f(bowl(least, (201, 15)), bowl(least, (points, 15))).expect(1)
+
+
+@bayes_factor.comparison(tables=_models.evidence_tables)
+def extra_parameter(f: Function, reference: Reference, tables: _models.Tables) -> None:
+    """K is right for models with one or two parameters, whichever fits better."""
+    f(*tables).expect(reference(*tables))
+
+
+jeffreys = Task(
+    points=1,
+    hint="The scale steps at 3, 10 and 30. It gives the strength, whichever model is favoured.",
+)
+
+
+@jeffreys.worked_example
+def each_label(f: Function) -> None:
+    """K = 2, 5, 20 and 100 give the four labels in turn."""
+    labels = {2: "barely worth mentioning", 5: "substantial", 20: "strong", 100: "very strong"}
+    for k, label in labels.items():
+        f(float(k)).expect(label)
+
+
+@jeffreys.property(6, k=one_of(5.0, 2.0, 20.0, 50.0, 1.25, 1000.0))
+def swapped_models(f: Function, k: float) -> None:
+    """K and 1/K are equally strong evidence."""
+    f(1 / k).expect(f(k).text())
+
+
+@jeffreys.comparison(k=_models.bayes_factors)
+def near_the_steps(f: Function, reference: Reference, k: float) -> None:
+    """The label is right on both sides of each step."""
+    f(k).expect(reference(k))
+
+
+@jeffreys.symptom
+def wrong_only_below_1(results: list[Result]) -> str | None:
+    """Students who do not invert k return all sorts of things for it."""
+    is_right: dict[bool, list[bool]] = {True: [], False: []}
+    for result in results:
+        (k,) = result.call.arguments
+        is_right[k > 1].append(str(result.value).lower() == jeffreys.reference()(k))
+    is_lost = all(is_right[True]) and sum(is_right[False]) <= len(is_right[False]) / 3
+    return "reciprocal_forgotten" if is_lost else None
+
+
+flat_vs_curved = Task(
+    points=3,
+    hint="Find each model's χ²min to 0.1, keeping clear of universes with no big bang. "
+    "How many parameters has each?",
+    seconds=90,
+    is_search=True,
+    atol=0.25,
+)
+
+CLEAR_WIN = 1.5  # nearer to a tie, the choice need only follow from the student's own AICs
+PARTS = ("aic_flat", "aic_curved", "the choice")
+
+
+def expect_curved(f: Function, scatter: float) -> None:
+    """Twenty supernovae lie `scatter` σ above and below one closed universe, in pairs."""
+    survey = replace(CLOSED.repeated(4), sigma=np.full(20, 0.06))
+    survey = replace(survey, scatter=scatter * survey.sigma * np.repeat([1, -1], 10))
+    _, curved, choice = f(*shuffled(1, *survey.data)).parts(*PARTS)
+    expected = 20 * scatter**2 + 4 + 12 / 17
+    _, _, misfit = chi2_range(survey.exact, survey.sigma, survey.exact)
+    curved.expect_between(expected, expected - f.task.atol, expected + f.task.atol + misfit)
+    choice.expect("curved")
+
+
+@flat_vs_curved.worked_example
+def perfect_fit(f: Function) -> None:
+    """Exact supernovae from a closed universe give the curved model χ²min = 0, and it wins."""
+    expect_curved(f, 0)
+
+
+@flat_vs_curved.property(1, scatter=one_of(1.0))
+def even_scatter(f: Function, scatter: float) -> None:
+    """Moving pairs of supernovae kσ up and down adds k² to χ² for each, and leaves the choice."""
+    expect_curved(f, scatter)
+
+
+@flat_vs_curved.comparison(survey=_surveys.verdicts)
+def simulated_surveys(f: Function, reference: Reference, survey: Survey) -> None:
+    """Both AICs and the choice are right for flat, closed and open universes."""
+    *aics, choice = f(*survey.data).parts(*PARTS)
+    # The student's distances matter at both best fits.
+    universes = survey.universe, _surveys.best_flat(*survey.data)
+    offsets = right_offsets(f.other(distance_modulus), survey.z, *universes)
+    answers = [reference(*survey.corrected(offset)) for offset in offsets]
+    for i, part in enumerate(aics):
+        right = [answer[i] for answer in answers]
+        part.expect_between(right[0], min(right) - f.task.atol, max(right) + f.task.atol)
+    if abs(answers[0][0] - answers[0][1]) > CLEAR_WIN:
+        choice.expect(answers[0][2])
+    elif choice.text() not in (answer[2] for answer in answers):
+        own = "flat" if aics[0].number() <= aics[1].number() else "curved"
+        if choice.text() != own:
+            found = " and ".join(f"{part.number():.6g}" for part in aics)
+            choice.fail(repr(own), f"Your AICs are {found}, and the smaller one wins.")
+
+
+@flat_vs_curved.symptom
+def search_fault(results: list[Result]) -> str | None:
+    found = np.array([[aic.number() for aic in r.parts(*PARTS)[:2]] for r in results])
+    excess = found - [flat_vs_curved.right_answer(*r.call.arguments)[:2] for r in results]
+    flat, curved = excess.T
+    if np.all(np.abs(flat) < 10) and np.all(np.isnan(curved)):
+        return "no_big_bang_in_search"
+    # A wrong penalty adds much the same each time, and a wrong χ² is far out on the poor fit.
+    is_uneven = np.ptp(excess, axis=0).max() > flat_vs_curved.atol and np.any(
+        found != found.round()
+    )
+    is_small = np.all(np.abs(excess[found[:, 0].argmax()]) < 10) and np.all(excess < 100)
+    is_too_high = excess.min() > -max(0.5, excess.max() / 4)  # right distances may lower it a bit
+    return "minimum_missed" if is_uneven and is_small and is_too_high else None

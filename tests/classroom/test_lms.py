@@ -1,0 +1,309 @@
+"""An LMS download in, and a gradebook out."""
+
+import csv
+import io
+import re
+import shlex
+import zipfile
+from contextlib import chdir, nullcontext
+
+import pytest
+
+from bayesgrade.classroom.sources import find_students, read_gradebook
+from bayesgrade.cli import main
+from bayesgrade.errors import UsageError
+from bayesgrade.marks.final import Mark
+from bayesgrade.marks.policy import Policy
+from bayesgrade.marks.student import Student
+from bayesgrade.report import Report
+from bayesgrade.submission.reading import read_submission
+from work import (
+    AFTER,
+    BAYES,
+    COURSE,
+    PROB_DISEASE,
+    ROOT,
+    UPDATE,
+    WRONG_BAYES,
+    notebook,
+    write,
+    zipped,
+)
+
+GUIDE = (ROOT / "docs/instructors.md").read_text(encoding="utf-8")
+CANVAS = """Student,ID,SIS User ID,SIS Login ID,Section,Quiz (7),Bayes' theorem (8),Final Score
+    Points Possible,,,,,5,24.00,(read only)
+"One, Student",101,007,s1,=A,4,,80
+"One, Student",102,008,s2,=A,EX,,
+"学生, Zoë",103,009,s3,=A,,,
+"Four, Student",104,010,s4,=A,,,
+"Five, Student",105,011,s5,=A,,3,
+"""
+MOODLE = """\
+Identifier,Full name,Status,Grade,Maximum Grade,Last modified (submission),Last modified (grade)
+Participant 11,Zoë One,Submitted,,100.00,"Monday, 1 February 2027, 5:05 PM",-
+Participant 12,Zoë One,Submitted,,100.00,"Wednesday, 3 February 2027, 9:00 AM",-
+Participant 13,Student Three,No submission,,100.00,-,-
+"""
+
+
+def table(text):
+    return list(csv.reader(io.StringIO(text.lstrip("\ufeff"))))
+
+
+def with_answer(code, text):
+    prose = ["## Written question\nWhy?", text]
+    return notebook(code, *({"cell_type": "markdown", "source": source} for source in prose))
+
+
+def test_the_guides_worked_path(tmp_path, monkeypatch, capsys):
+    download = {
+        "student1_101_9001_Untitled_2.ipynb": with_answer(
+            f"from tools import *\n{AFTER}", "<b>Priors"
+        ),
+        "student1_101_9002_tools-1.py": f"{PROB_DISEASE}\n{UPDATE}",
+        "student1_LATE_102_9003_hw.py": WRONG_BAYES,
+        "学生_zoë_LATE_103_9004_01_bayes.py": BAYES,
+        "student4_104_9005_bayes.ipynb": "{",
+        "student9_109_9006_bayes.py": BAYES,
+    }
+    policy = re.search(r"```toml\n(.*?)```", GUIDE, re.S)[1]
+    write(
+        tmp_path, {"submissions.zip": zipped(download), "export.csv": CANVAS, "policy.toml": policy}
+    )
+    monkeypatch.chdir(tmp_path)
+    out, command = (
+        tmp_path / "results",
+        shlex.split(re.search(r"```sh\n(bayesgrade grade .*?)\n", GUIDE)[1])[1:],
+    )
+
+    def filled():
+        assert main([*command, "--jobs=1"]) == 1
+        rows = table((out / "gradebook-filled.csv").read_text(encoding="utf-8"))
+        assert [row[:6] + row[7:] for row in rows] == [row[:6] + row[7:] for row in table(CANVAS)]
+        return [row[6] for row in rows[2:]]
+
+    assert filled() == ["", "", "", "", "3"]
+    said = capsys.readouterr().out
+    assert "Not found in export.csv (1): student9_109" in said
+    assert "No submission from (1): Five, Student" in said
+    assert "&lt;b&gt;Priors" in (out / "written.html").read_text(encoding="utf-8")
+
+    manual = (
+        "student;exercise;written;override;submitted;comment\r\n"
+        "student1_101;bayes;1,5;;;Well put\r\n102;bayes;2;;;\r\n学生_zoë_103;bayes;2;;;\r\n"
+    ).encode("utf-8-sig")
+    write(out, {"manual.csv": manual})
+    # Out of 12, doubled: 10 + 1.5; 9 + 2, with an extension; 10 + 2, less 1.2 for a day late.
+    assert filled() == ["23", "22", "21.6", "", "3"]
+    output = capsys.readouterr()
+    assert "5 of 5 students are unchanged" in output.err
+    assert "student1_101, bayes: 10 (final blank) → 10 (final 11.5)" in output.out
+    assert (out / "manual.csv").read_bytes() == manual
+    assert len(table((out / "changes.csv").read_text(encoding="utf-8"))) == 4
+
+    with zipfile.ZipFile(out / "feedback.zip") as upload:
+        assert len(upload.namelist()) == 5
+        page = upload.read("student1_101_9001_bayes-feedback.html").decode()
+    assert "Final mark: 11.5 of 12" in page
+    assert "Well put" in page
+    assert "5 of 5" in page
+
+
+def test_moodle_times_set_the_penalty_and_a_new_deadline_regrades_nobody(tmp_path, capsys):
+    rule = "timezone = 'UTC'\nlate = {per_day = 0.1, grace_minutes = 10}\n[exercises.bayes]\ndue = "
+    files = {
+        "in/Zoë One_11_assignsubmission_file_/work.py": BAYES,
+        "in/Zoë One_12_assignsubmission_file_work.py": WRONG_BAYES,
+        "sheet.csv": MOODLE,
+    }
+    for due, expected in [
+        ("2027-02-01T17:00:00", ["100", "50", ""]),
+        ("2027-02-03", ["100", "70", ""]),
+    ]:
+        write(tmp_path, files | {"policy.toml": rule + due})
+        options = {"out": "out", "gradebook": "sheet.csv", "policy": "policy.toml"}
+        options = [f"--{key}={tmp_path / value}" for key, value in options.items()]
+        assert main(["grade", str(tmp_path / "in"), "--jobs=1", *options]) == 0
+        rows = table((tmp_path / "out/gradebook-filled.csv").read_text(encoding="utf-8"))
+        assert [row[3] for row in rows[1:]] == expected
+    assert "2 of 2 students are unchanged" in capsys.readouterr().err
+    with zipfile.ZipFile(tmp_path / "out/feedback.zip") as upload:
+        assert upload.namelist()[0] == "Zoë One_11_assignsubmission_file_bayes-feedback.html"
+
+
+LAYOUTS = [
+    (
+        ["a_b_1_123_456_2026_01.py", "c_LATE_124_457_w.py"],
+        {"a_b_1_123": ["2026_01.py"], "c_124": ["w.py"]},
+    ),
+    (["a_42_9001_1_w.py", "a_42_9001_w copy.py"], {"a_42": ["1_w.py", "w copy.py"]}),
+    (
+        ["A_5_assignsubmission_file_v.py", "B_5_assignsubmission_file_w.py"],
+        {"A_5": ["v.py", "w.py"]},
+    ),
+    (["LATE_anon_7_55_w.py", "anon_8_56_w.py"], {"anon_7": ["w.py"], "anon_8": ["w.py"]}),
+    (["x/a_101_1_w.py", "x/b_102_2_w.py"], {"a_101": ["w.py"], "b_102": ["w.py"]}),
+    (["a_101_1_w.py", "b_102_text.html"], {"a_101": ["w.py"], "b_102": []}),
+    (["x/Zoe\u0308, O_5_assignsubmission_file/d/w.py"], {"Zoë, O_5": ["d/w.py"]}),
+    (
+        ["a_2026_01_w.py", "b_2026_01_w.py"],
+        {"a_2026_01_w": ["a_2026_01_w.py"], "b_2026_01_w": ["b_2026_01_w.py"]},
+    ),
+    (["a/w.py", "b/c/w.py", "__MACOSX/a/._w.py"], {"a": ["w.py"], "b": ["c/w.py"]}),
+]
+
+
+@pytest.mark.parametrize("is_zipped", [False, True])
+@pytest.mark.parametrize(("names", "expected"), LAYOUTS)
+def test_who_handed_in_what(tmp_path, names, expected, is_zipped):
+    files = dict.fromkeys(names, BAYES)
+    source = (
+        write(tmp_path, {"d.zip": zipped(files)}) / "d.zip" if is_zipped else write(tmp_path, files)
+    )
+    students = find_students(source, None, pytest.fail)
+    assert {s.key: list(read_submission(s.parts).code) for s in students} == expected
+
+
+def test_a_zip_cannot_name_a_folder_outside_the_results(tmp_path):
+    write(tmp_path, {"d.zip": zipped({"../../a/w.py": BAYES, "/b/w.py": BAYES})})
+    assert [student.key for student in find_students(tmp_path / "d.zip", None, print)] == ["a", "b"]
+
+
+def fill(tmp_path, content, finals, lms="canvas", chosen=(), title=None):
+    gradebook = read_gradebook(write(tmp_path, {"g.csv": content}) / "g.csv")
+    names = {user: row[1] for user, row in gradebook.by_id.items()}
+    marks = [
+        Mark(Student(u, names.get(u, ""), lms, u), Report(exercise=e, status="graded", seed=0), n)
+        for (u, e), n in finals.items()
+    ]
+    return table(gradebook.fill(marks, Policy(course=COURSE), chosen, title, lambda _: None))
+
+
+def resaved(text, separator, encoding):
+    content = io.StringIO()
+    csv.writer(content, delimiter=separator).writerows(table(text))
+    return content.getvalue().encode(encoding)
+
+
+@pytest.mark.parametrize(
+    ("separator", "encoding"), [(";", "utf-8"), ("\t", "utf-16"), (",", "utf-8-sig")]
+)
+def test_a_worksheet_that_a_spreadsheet_has_saved_gives_the_same_result(
+    tmp_path, separator, encoding
+):
+    results = [
+        fill(tmp_path, content, {("11", "bayes"): 7}, "moodle")
+        for content in (MOODLE, resaved(MOODLE, separator, encoding))
+    ]
+    assert results[0] == results[1]
+    assert results[0][1][:4] == ["Participant 11", "Zoë One", "Submitted", "70"]
+
+
+def test_a_worksheet_in_another_language(tmp_path):
+    sheet = 'ID,Vollständiger Name,Bewertung,Bestwertung\nTeilnehmer/in11,Zoë,,"15,00"\n'
+    finals = {("11", "bayes"): 7}
+    with pytest.raises(UsageError, match="--column"):
+        fill(tmp_path, sheet, finals, "moodle")
+    assert fill(tmp_path, sheet, finals, "moodle", title="Bewertung")[1][2] == "10,5"
+
+
+GROUPS = """\
+Identifier,Full name,Status,Group,Grade,Maximum grade,Last modified (submission)
+Participant 1,Student A,,Team_Red?,,10,"Monday, 1 February 2027, 4:05 PM"
+Participant 2,Student B,,Team Blue,,10,"Monday, 1 February 2027, 4:05 PM"
+Participant 3,Student C,,Team Blue,,10,"Monday, 1 February 2027, 4:05 PM"
+Participant 4,Student D,,Team_Red?,,10,-
+Participant 5,Student E,,Default group,,10,"Monday, 1 February 2027, 4:05 PM"
+Participant 6,Student F,,Team Green,,10,-
+"""
+GERMAN = "ID,Name,Status,Gruppe,Bewertung,Bestwertung,Zuletzt geändert"
+
+
+@pytest.mark.parametrize(
+    ("sheet", "options"),
+    [(GROUPS, []), (re.sub(".+", GERMAN, GROUPS, count=1), ["--column", "Bewertung"])],
+    ids=["English", "German"],
+)
+def test_each_member_of_a_moodle_group_gets_its_mark(tmp_path, capsys, sheet, options):
+    work = {"Team Red_3": BAYES, "Team Blue_4": WRONG_BAYES, "Default group": BAYES}
+    work["Team Gone_6"] = BAYES
+    write(tmp_path, {f"in/{name}_assignsubmission_file/w.py": work[name] for name in work})
+    write(tmp_path, {"sheet.csv": sheet, "policy.toml": "[[extensions]]\nstudent = 3\ndays = 1"})
+    arguments = ["in", "--out", "out", "--gradebook", "sheet.csv", "--policy", "policy.toml"]
+    with chdir(tmp_path):
+        assert main(["grade", *arguments, *options]) == 1
+    rows = table((tmp_path / "out/gradebook-filled.csv").read_text(encoding="utf-8"))
+    assert [row[4] for row in rows[1:]] == ["10", "7", "7", "10", "10", ""]
+    said = capsys.readouterr().out
+    assert "Not found in sheet.csv (1): Team Gone_6" in said
+    assert "have an extension, but are not among the submissions: 3" in said
+
+
+@pytest.mark.parametrize(
+    ("title", "is_plain"),
+    [
+        ("bayes", True),
+        ("HW1: Bayes’ Theorem", True),
+        ("Week 2 - Exercise 1 (bayes)", True),
+        ("Midterm", False),
+        ("Bayes factor quiz", False),
+        ("Bayes resit", False),
+    ],
+)
+def test_a_column_is_filled_unasked_only_if_its_title_is_the_exercises(tmp_path, title, is_plain):
+    gradebook = f'Student,ID,Section,{title} (8)\n"One, Student",101,A,3\n'
+    with nullcontext() if is_plain else pytest.raises(UsageError, match="--column"):
+        assert fill(tmp_path, gradebook, {("101", "bayes"): 7})[1][3] == "7"
+
+
+@pytest.mark.parametrize(("name", "count"), [("ZoÃ« One", 1), ("Participant", 1), ("Team Red", 0)])
+def test_a_moodle_number_is_not_trusted_against_the_name(tmp_path, name, count):
+    worksheet = read_gradebook(write(tmp_path, {"g.csv": MOODLE}) / "g.csv")
+    assert len(worksheet.rows_of(Student("key", name, "moodle", "11"))) == count
+
+
+def test_two_folders_that_match_one_row_are_refused(tmp_path):
+    with pytest.raises(UsageError, match="both 101 and s1 match One, Student"):
+        fill(tmp_path, CANVAS, {("101", "bayes"): 7, ("s1", "bayes"): 3}, lms="")
+
+
+def test_exercises_add_up_and_an_excuse_stands(tmp_path):
+    finals = {(user, name): 5 for user in ("101", "102") for name in ("bayes", "intervals")}
+    finals |= {("103", "bayes"): 10, ("104", "bayes"): 10, ("104", "unknown"): None}
+    rows = fill(tmp_path, CANVAS, finals, chosen=["bayes", "intervals"], title="quiz")
+    assert [row[5] for row in rows[2:6]] == ["2.5", "EX", "2.5", ""]
+
+
+def test_other_assignments_columns_are_filled_only_on_request(tmp_path):
+    gradebook = CANVAS.replace("Quiz", "Intervals")
+    finals = {("101", "bayes"): 5, ("101", "intervals"): 10}
+    with pytest.raises(UsageError, match="--exercise"):
+        fill(tmp_path, gradebook, finals)
+    assert fill(tmp_path, gradebook, finals | {("103", "bayes"): 5})[2][5:7] == ["4", "12"]
+    assert fill(tmp_path, gradebook, finals, chosen=["bayes", "intervals"])[2][5:7] == ["5", "12"]
+
+
+def test_the_wrong_exercise_is_not_marked_as_the_right_one(tmp_path):
+    finals = {("11", "bayes"): 7, ("12", "bayes"): 7, ("13", "intervals"): 10}
+    assert [row[3] for row in fill(tmp_path, MOODLE, finals, "moodle")[1:]] == ["70", "70", ""]
+
+
+@pytest.mark.parametrize(
+    ("content", "words"),
+    [
+        (CANVAS.replace(",101,", ",1.01E+11,"), "rounded an id"),
+        (CANVAS.replace(",102,", ",101,"), "two rows"),
+        (CANVAS.replace("Bayes' theorem", "Essay"), "--column: Quiz, Essay"),
+        (CANVAS.replace(",101,", ",999,"), "nobody"),
+        (CANVAS.replace("24.00", "n/a"), "the maximum for .* is 'n/a'"),
+        (CANVAS.replace("Quiz (7),Bayes' theorem", "Quiz,Intervals"), "--column"),
+        (CANVAS.replace("Bayes' theorem", "Bayesian reading"), "--column"),
+        (CANVAS.replace("学生, Zoë", "Мария").encode("cp1251"), "Save it as CSV UTF-8"),
+        ("name,mark\nx,1\n", "neither a Canvas"),
+        (zipped({"sheet.xml": ""}), "Save it as CSV"),
+    ],
+)
+def test_a_gradebook_that_cannot_be_filled_is_refused_with_the_cause(tmp_path, content, words):
+    with pytest.raises(UsageError, match=words):
+        fill(tmp_path, content, {("101", "bayes"): 7})

@@ -1,0 +1,29 @@
+"""Checking a file without the reference."""
+
+import pytest
+
+from work import EXAMPLE, counts, handout_of
+
+WRONG_SIGN = ("np.exp(-np.asarray(means))", "np.exp(-np.asarray(means) / 2)")
+
+
+@pytest.mark.parametrize(
+    ("work", "statuses", "exit_status"),
+    [
+        (counts(), ["passed"] * 3, 0),
+        (EXAMPLE.exercises["counts"].starter.text, ["not_attempted"] * 3, 1),
+        (counts(WRONG_SIGN), ["failed", "deferred", "deferred"], 1),
+        (counts(("below[-1], level)", "below[-1], 0.5)")), ["passed", "passed", "failed"], 1),
+    ],
+    ids=["right", "starter", "inherited", "own"],
+)
+def test_only_work_that_would_lose_marks_fails(grade, work, statuses, exit_status):
+    report = grade(work, course=handout_of(EXAMPLE), self_check=True)
+    assert ([task.status for task in report.tasks], report.exit_status()) == (statuses, exit_status)
+    assert (report.status, report.score) == ("self_check", None)
+
+
+def test_it_says_what_it_has_not_tested(grade):
+    work = counts(("s_grid + background", "s_grid + 2"))
+    task = grade(work, course=handout_of(EXAMPLE), self_check=True).tasks[1]
+    assert (task.status, [detail.label for detail in task.details]) == ("passed", ["Untested"])

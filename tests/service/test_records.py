@@ -1,0 +1,184 @@
+"""Which attempt counts, and the marks that staff give and export."""
+
+import csv
+import io
+import re
+from datetime import UTC, datetime, timedelta
+from urllib.parse import unquote
+
+import pytest
+
+from bayesgrade.service.models import Assignment, Attempt, Extension, Term
+from bayesgrade.service.records import record_of
+from uploads import DUE, attempt, client_of, file
+
+
+@pytest.fixture
+def student(users):
+    Term.objects.update(per_day=0.1, zero_after_days=5, grace_minutes=10)
+    Assignment.objects.filter(pk="bayes").update(due=DUE)
+    return users["student_1"]
+
+
+@pytest.fixture
+def staff(users):
+    return client_of(users["instructor"])
+
+
+def final(student):
+    return record_of(student, Assignment.objects.get(pk="bayes")).mark.final
+
+
+@pytest.mark.parametrize(
+    ("uploads", "best", "last"),
+    [
+        ([(10, -2), (7, -1)], 10, 7),
+        ([(7, -1), (10, 0.1)], 10, 10),
+        ([(7, -1), (10, 1)], 9, 9),
+        ([(7, -1), (10, 24 * 3 + 1)], 7, 6),
+        ([(7, -1), (10, 24 * 6)], 7, 7),
+        ([(10, 24 * 6)], 0, 0),
+        ([("unreadable", -2), (7, -1)], 7, 7),
+        ([(7, -2), ("unreadable", -1)], None, None),
+        ([("grader_error", -2), (7, -1)], None, 7),
+        ([(10, -2), ("grader_error", -1)], 10, None),
+        ([(7, -2), (None, -1)], None, None),
+        ([(None, -1)], None, None),
+    ],
+)
+def test_which_attempt_counts(student, uploads, best, last):
+    for outcome, hours_late in uploads:
+        attempt(student, outcome, hours_late)
+    assert final(student) == best
+    Assignment.objects.update(counts="last")
+    assert final(student) == last
+
+
+def test_flagged_work_waits_unless_later_work_is_as_good(student):
+    attempt(student, 7, review=["too slow"])
+    assert final(student) is None
+    attempt(student, 7)
+    assert final(student) == 7
+
+
+def test_with_no_due_date_nothing_is_late(student):
+    Assignment.objects.update(due=None)
+    attempt(student, 10, 1000)
+    assert final(student) == 10
+
+
+def test_an_extension_is_for_one_student_and_keeps_its_hour_when_the_clocks_change(users, student):
+    Term.objects.update(timezone="Europe/London")
+    Assignment.objects.update(due=datetime(2027, 3, 27, 17, tzinfo=UTC))
+    Extension.objects.create(student=student, days=2)
+    Extension.objects.create(student=users["student_2"], assignment_id="intervals", days=9)
+    for who in (student, users["student_2"]):
+        attempt(who, 10)
+    Attempt.objects.update(received=datetime(2027, 3, 29, 16, 5, tzinfo=UTC))
+    assert (final(student), final(users["student_2"])) == (10, 7)
+    Attempt.objects.update(received=datetime(2027, 3, 29, 16, 30, tzinfo=UTC))
+    assert final(student) == 9
+
+
+def test_a_written_mark_is_for_the_words_that_were_read(student, staff):
+    Assignment.objects.update(written=2)
+    first = attempt(student, 7, written="Because.")
+    assert final(student) is None
+    address = "/class/student_1/bayes.html"
+    assert "less than or equal to 2" in staff.post(address, {"written": 3}).text
+    staff.post(address, {"written": 1.5, "attempt": first.pk, "comment": "<i>Say why</i>"})
+    assert final(student) == 8.5
+    assert "&lt;i&gt;Say why" in client_of(student).get(f"/attempts/{first.pk}/").text
+    attempt(student, 10, written="Because.")
+    assert final(student) == 11.5
+    attempt(student, 10, written="Something else.")
+    staff.post(address, {"written": 2, "attempt": first.pk})  # from a page that was already open
+    assert final(student) is None
+
+
+def test_an_override_needs_no_upload_and_outlasts_a_regrade(student, staff):
+    staff.post("/class/student_1/bayes.html", {"override": 4})
+    assert final(student) == 4
+    attempt(student, 10)
+    staff.post("/class/bayes/regrade")
+    assert (Attempt.objects.get().state, final(student)) == ("queued", 4)
+    staff.post("/class/student_1/bayes.html", {"override": "", "initial-override": 4})
+    assert final(student) == 10
+
+
+def test_one_marker_does_not_undo_anothers_work(student, staff):
+    attempt(student, 7)
+    staff.post("/class/student_1/bayes.html", {"override": 9})
+    staff.post("/class/student_1/bayes.html", {"override": "", "comment": "From an older page"})
+    assert final(student) == 9
+
+
+def test_no_mark_outlasts_a_cut_in_its_points(student, staff):
+    Assignment.objects.update(written=5)
+    staff.post("/class/student_1/bayes.html", {"written": 5, "attempt": attempt(student, 10).pk})
+    finals = []
+    for points in (5, 2, 0):
+        Assignment.objects.update(written=points)
+        finals.append(final(student))
+    assert finals == [15, None, 10]
+    staff.post("/class/student_1/bayes.html", {"override": 10})
+    Assignment.objects.filter(pk="bayes").update(points={"update": 0})
+    assert final(student) is None
+
+
+def test_the_export_has_students_alone_and_no_zero_for_ungraded_work(users, student, staff):
+    attempt(student, 10, 1)
+    attempt(users["student_2"], "grader_error")
+    attempt(users["marker"], 10)
+    rows = [*csv.reader(io.StringIO(staff.get("/class/grades.csv").getvalue().decode()))]
+    assert rows[1:] == [
+        ["student_1", "bayes", "graded", "10", "10", "", "9", "10", "1"],
+        ["student_2", "bayes", "grader_error", "", "10", "It is grader_error.", "", "10", "0"],
+    ]
+    canvas = (
+        "Student,ID,SIS User ID,SIS Login ID,Section,Bayes (7)\nPoints Possible,,,,,20\n"
+        "One,101,,Student_1,A,\nTwo,102,,student_2,A,\n"
+    )
+    page = staff.post("/class/gradebook", file(canvas, "export.csv") | {"exercises": "bayes"}).text
+    filled = unquote(re.search(r'charset=utf-8,([^"]+)', page)[1])
+    assert filled.endswith("One,101,,Student_1,A,18\nTwo,102,,student_2,A,\n")
+    assert "Not filled (1): student_2" in page
+
+
+def test_a_policy_file_for_grade_is_taken_whole_or_not_at_all(student, staff):
+    policy = (
+        'timezone = "America/New_York"\n[late]\nper_day = 0.5\n'
+        "[exercises.bayes]\ndue = 2027-01-30T12:00:00\npoints = { update = 13 }\n"
+        '[[extensions]]\nstudent = "student_1"\ndays = 1\n'
+    )
+    attempt(student, 10)
+    refused = staff.post("/class/policy", file(policy.replace("_1", "_9"), "policy.toml"))
+    assert ("student_9 has an extension" in refused.text, final(student)) == (True, 10)
+    staff.post("/class/policy", file(policy, "policy.toml"))
+    assert Assignment.objects.get(pk="bayes").due == DUE - timedelta(days=2)
+    assert final(student) == 10  # half of 20
+    staff.post("/class/policy", file(policy.replace("days = 1", "days = 0"), "policy.toml"))
+    assert final(student) == 0
+    assert "year must be" in staff.post("/class/policy", file(policy.replace("2027", "2999"))).text
+
+
+@pytest.mark.parametrize(
+    ("points", "said"),
+    [
+        ('{"nothing": 1}', "no task nothing"),
+        ('{"update": -1}', "greater than"),
+        ("[1]", "dictionary"),
+    ],
+)
+def test_settings_that_the_policy_would_refuse_are_not_saved(staff, points, said):
+    fields = {"counts": "best", "written": 0, "points": points}
+    assert said in staff.post("/admin/service/assignment/bayes/change/", fields).text
+    assert staff.post("/admin/service/assignment/bayes/change/", fields | {"points": ""}).url
+    assert Assignment.objects.get(pk="bayes").points == {}
+
+
+def test_an_extension_needs_one_length_and_a_date_that_cannot_be_misread(student, staff):
+    fields = {"student": student.pk, "until_0": "01/02/2027", "until_1": "17:00"}
+    assert "Write the date as" in staff.post("/admin/service/extension/add/", fields).text
+    page = staff.post("/admin/service/extension/add/", {"student": student.pk}).text
+    assert "Give either days or a time" in page
