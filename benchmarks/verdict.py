@@ -56,8 +56,9 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--right", type=int, default=3000)
     parser.add_argument("--wrong", type=int, default=300)
+    parser.add_argument("--sizes", type=int, nargs="+", default=[1, 2, 3, 6])
     options = parser.parse_args()
-    for size in (1, 2, 3, 6):
+    for size in options.sizes:
         posterior = Posterior.within(log_prob, [(0, 200)] * size)
         for samplers, runs, is_right in [
             (RIGHT, options.right, True),

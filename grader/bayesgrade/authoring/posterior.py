@@ -59,14 +59,17 @@ class Posterior:
             return np.where(np.isnan(log_p), -np.inf, log_p)
 
         # Each round of points is spread round where the last found the probability to be.
-        points, log_spacing, settled = low + (high - low) * _even_points(len(low), 11), 0.0, 0
+        points = low + (high - low) * _even_points(len(low), max(11, 8 + len(low)))
+        log_spacing, covariance, settled = 0.0, np.diag(high - low) ** 2 / 12, 0
         for _ in range(40):
             weights, power = _tempered(at_each(points) + log_spacing)
-            shape = weights @ points, np.atleast_2d(np.cov(points.T, aweights=weights, ddof=0))
-            if (settled := settled + (power == 1)) == 2:
+            # A few points cannot tell the spread in every direction, so some of the last stays.
+            spread = np.cov(points.T, aweights=weights, ddof=0)
+            centre, covariance = weights @ points, spread + covariance / _worth(weights) ** 2
+            if (settled := settled + (power == 1)) == 3:
                 break
-            points, log_spacing = _spread(*shape, 11)
-        posterior = cls(at_each, *_spread(*shape, min(12 + len(low), 15)))
+            points, log_spacing = _spread(centre, covariance, 11)
+        posterior = cls(at_each, *_spread(centre, covariance, min(12 + len(low), 15)))
         if _worth(posterior.weights) < LEAST_WORTH:
             raise ValueError("the posterior is too far from having one peak to judge samples by")
         return posterior
