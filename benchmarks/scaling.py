@@ -6,25 +6,31 @@ from contextlib import closing
 from functools import partial
 from pathlib import Path
 
+from bayesgrade.classroom.decisions import Ledger
+from bayesgrade.classroom.manual import MANUAL, read_manual
+from bayesgrade.classroom.marking import Graded, Marker
+from bayesgrade.classroom.results import Results
 from bayesgrade.classroom.sources import read_gradebook
 from bayesgrade.course import default_course
 from bayesgrade.engine.settings import Settings
 from bayesgrade.grading.submission import grade_submission
-from bayesgrade.marks.final import Mark, final_marks
-from bayesgrade.marks.manual import Manual
+from bayesgrade.marks.final import Mark
 from bayesgrade.marks.policy import Policy
+from bayesgrade.marks.scheme import schemes
 from bayesgrade.marks.student import Student
-from bayesgrade.report import Report
+from bayesgrade.report import Report, TaskResult
 from bayesgrade.sandbox.launcher import Sandbox
 from bayesgrade.submission.folder import Folder
 
 COURSE = default_course()
+SCHEMES = schemes(Policy(course=COURSE))
 
 BAYES = (Path(__file__).parents[1] / "reference/right_answers/beginner/bayes.py").read_text(
     encoding="utf-8"
 )
 USES_ONE = BAYES.replace("(1 - prev)", "(ONE - prev)")
-REPORT = Report(exercise="bayes", status="graded", score=7, max_score=10, seed=0)
+TASKS = [TaskResult(name, "passed", 1, 1) for name in SCHEMES["bayes"].tasks]
+REPORT = Report(exercise="bayes", status="graded", score=10, seed=0, tasks=TASKS)
 
 FILES = {
     "rebindings of a needed name": (300, lambda n: "ONE = 1\n" + "ONE = ONE * 1\n" * n + USES_ONE),
@@ -57,14 +63,21 @@ def logins(n):
         (path := Path(folder, "g.csv")).write_text(
             f"Student,ID,SIS,Login,Section,Bayes (1)\n{rows}"
         )
-        marks = [Mark(Student(f"s{i}", f"s{i}"), REPORT, 7) for i in range(n)]
+        marks = [
+            Mark(Student(f"s{i}", f"s{i}"), "bayes", "graded", SCHEMES["bayes"], final=7)
+            for i in range(n)
+        ]
         read_gradebook(path).fill(marks, Policy(course=COURSE), ["bayes"], None, len)
 
 
 def manual_rows(n):
     students = [Student(f"s_{i}", "s", "canvas", str(i)) for i in range(n)]
-    rows = [Manual(str(i), "bayes", override=5) for i in range(n)]
-    final_marks(students, {s.key: [REPORT] for s in students}, Policy(course=COURSE), rows, {}, len)
+    with tempfile.TemporaryDirectory() as folder:
+        rows = "".join(f"{i},bayes,5\n" for i in range(n))
+        (path := Path(folder, MANUAL)).write_text(f"student,exercise,override\n{rows}")
+        ledger = Ledger(Results(COURSE, Path(folder), []))
+        marker = Marker(students, Policy(course=COURSE), read_manual(path, SCHEMES), ledger, len)
+        marker.marks({s.key: Graded("", [REPORT]) for s in students}, {})
 
 
 def seconds(job, n):

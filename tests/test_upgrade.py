@@ -16,8 +16,9 @@ client = Client(SERVER_NAME="localhost")
 instructor, student = (User.objects.get(username=name) for name in ("instructor", "student_1"))
 client.force_login(instructor, "django.contrib.auth.backends.ModelBackend")
 print(Token.issue(student, "test"), Term.get().timezone, Extension.objects.get())
-for p in ["class/", "class/grades.csv", "class/summary.html", "class/written.html", "attempts/2/"]:
-    print(b"".join(client.get(f"/{p}")).decode())
+for p in ["", "grades.csv", "summary.html", "student_0/bayes.html", "bayes/questions/1/"]:
+    print(b"".join(client.get(f"/class/{p}")).decode())
+print(client.get("/attempts/2/").text)
 """
 
 

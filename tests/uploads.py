@@ -2,10 +2,11 @@
 
 from datetime import UTC, datetime, timedelta
 
+from bs4 import BeautifulSoup
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 
-from bayesgrade.report import Report, TaskResult
+from bayesgrade.report import Answer, Report, TaskResult
 from bayesgrade.service.models import Attempt, Upload
 from work import COURSE
 
@@ -14,7 +15,13 @@ FAILING = {10: [], 7: ["update"], 3: ["update", "prob_disease_after"]}
 
 
 def report_of(outcome, **fields):
-    """`outcome` is a score in `FAILING`, or the status of a report with none."""
+    """`outcome` is a score in `FAILING`, "blank", or the status of a report with none."""
+    if outcome == "blank":
+        tasks = [
+            TaskResult(t.name, "not_attempted", 0, t.points)
+            for t in COURSE.exercises["bayes"].tasks
+        ]
+        return Report(exercise="bayes", status="graded", score=0, max_score=10, seed=0, tasks=tasks)
     if outcome not in FAILING:
         return Report(exercise="bayes", status=outcome, seed=0, review=[f"It is {outcome}."])
     tasks = [
@@ -23,6 +30,7 @@ def report_of(outcome, **fields):
         else TaskResult(t.name, "passed", t.points, t.points)
         for t in COURSE.exercises["bayes"].tasks
     ]
+    fields["answers"] = [Answer("Written question", fields.pop("written", ""))]
     fields |= {"score": outcome, "max_score": 10, "tasks": tasks}
     return Report(exercise="bayes", status="graded", seed=0, **fields)
 
@@ -36,9 +44,7 @@ def attempt(student, outcome=None, hours_late=-1, **fields):
         number=student.attempt_set.count() + 1,
         name="work.py",
         received=DUE + timedelta(hours=hours_late),
-        **{"state": "done", "status": report.status, "report_json": report.to_json()}
-        if report
-        else {},
+        **{"state": "done", **Attempt.fields_for(report)} if report else {},
     )
     Upload.objects.create(attempt=made, digest="", content=b"# private work")
     return made
@@ -57,3 +63,18 @@ def file(content, name="work.py"):
             name, content if isinstance(content, bytes) else content.encode()
         )
     }
+
+
+def submit(client, address, page=None, **changes):
+    """Post the page's main form as a browser would, with these fields changed."""
+    forms = BeautifulSoup(page or client.get(address).text, "html.parser").select(
+        "form[method=post]"
+    )
+    form = max(forms, key=lambda form: len(form.select("input")))
+    fields = {box["name"]: box.text.removeprefix("\n") for box in form.select("textarea")}
+    fields |= {o.parent["name"]: o["value"] for o in form.select("option[selected]")}
+    for box in form.select("input[name]:not([type=submit], [type=checkbox])"):
+        fields[box["name"]] = box.get("value", "")
+    for box in form.select("input[checked]"):
+        fields.setdefault(box["name"], []).append(box.get("value", "on"))
+    return client.post(address, fields | changes)

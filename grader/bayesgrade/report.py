@@ -1,8 +1,9 @@
 """The result of grading one submission, and its one JSON format."""
 
+import hashlib
 import json
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import Any, Literal, Self
 
@@ -106,6 +107,25 @@ class Answer:
 
     question: str
     text: str
+    """What is under the question, as Markdown."""
+    elsewhere: str = ""
+    """What else the student added, which may be the answer or part of it."""
+    pictures: dict[str, str] = field(default_factory=dict)
+    """Data URIs, by the names that the Markdown has for them."""
+    is_faint: bool = False
+    """Whether there is nothing but code, stray comments and output."""
+    points: Points = 0
+    """What it is worth, under a policy."""
+
+    @property
+    def whole(self) -> str:
+        return "\n\n".join(filter(None, [self.text, self.elsewhere]))
+
+    @property
+    def digest(self) -> str:
+        """The same for the same words. It is empty if there are none."""
+        words = " ".join(self.whole.split())
+        return hashlib.sha256(words.encode(errors="replace")).hexdigest()[:20] if words else ""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -135,9 +155,16 @@ class Report:
 
     def __post_init__(self) -> None:
         if self.answers:
-            texts = [f"{a.question}\n{a.text}" for a in self.answers if a.text]
-            written = "\n\n".join(texts) if self.answers[1:] else self.answers[0].text
+            texts = [f"{a.question}\n{a.whole}" for a in self.answers if a.whole]
+            written = "\n\n".join(texts) if self.answers[1:] else self.answers[0].whole
             object.__setattr__(self, "written", written)
+
+    @property
+    def is_blank(self) -> bool:
+        """Whether it is of a starter that has been left as it was."""
+        is_untouched = {task.status for task in self.tasks} == {"not_attempted"}
+        is_answered = any(answer.text and not answer.is_faint for answer in self.answers)
+        return is_untouched and not (is_answered or self.review or self.status == "self_check")
 
     def exit_status(self) -> int:
         if self.status not in ("graded", "self_check"):
@@ -151,6 +178,8 @@ class Report:
 
 def read_report(text: str | bytes) -> Report:
     report: Report = _reader().validate_python(json.loads(text))
+    if report.written and not report.answers:  # from 0.1.0
+        return replace(report, answers=[Answer("Written question", report.written)])
     return report
 
 

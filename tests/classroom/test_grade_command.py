@@ -4,6 +4,7 @@ import csv
 import errno
 import json
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -255,7 +256,9 @@ def test_names_stay_text_in_the_spreadsheet(tmp_path):
         (tmp_path / name).mkdir()
     export(
         Results(COURSE, tmp_path, names),
-        [Mark(Student(name, name), report, waiting=["=1+1.py is empty"]) for name in names],
+        [(Mark(Student(n, n), "bayes", doubts=["=1+1.py is empty"]), report) for n in names],
+        {"=2": "=3"},
     )
     assert [row[0] for row in rows(tmp_path)] == ["'=1+1", "'@a", 'Zoë, "Z"', "\\udcff"]
-    assert ",=" not in (tmp_path / "grades.csv").read_text(encoding="utf-8")
+    for name in ("grades.csv", "marks-by-task.csv"):
+        assert not re.search("[,\n]=", (tmp_path / name).read_text(encoding="utf-8"))

@@ -7,6 +7,7 @@ import shlex
 import zipfile
 from contextlib import chdir, nullcontext
 
+import nbformat
 import pytest
 
 from bayesgrade.classroom.sources import find_students, read_gradebook
@@ -14,8 +15,8 @@ from bayesgrade.cli import main
 from bayesgrade.errors import UsageError
 from bayesgrade.marks.final import Mark
 from bayesgrade.marks.policy import Policy
+from bayesgrade.marks.scheme import schemes
 from bayesgrade.marks.student import Student
-from bayesgrade.report import Report
 from bayesgrade.submission.reading import read_submission
 from work import (
     AFTER,
@@ -52,7 +53,7 @@ def table(text):
 
 
 def with_answer(code, text):
-    prose = ["## Written question\nWhy?", text]
+    prose = ["## Written question", text]
     return notebook(code, *({"cell_type": "markdown", "source": source} for source in prose))
 
 
@@ -67,7 +68,7 @@ def test_the_guides_worked_path(tmp_path, monkeypatch, capsys):
         "student4_104_9005_bayes.ipynb": "{",
         "student9_109_9006_bayes.py": BAYES,
     }
-    policy = re.search(r"```toml\n(.*?)```", GUIDE, re.S)[1]
+    policy = re.search(r"```toml\n(.*?)```", (ROOT / "docs/marks.md").read_text("utf-8"), re.S)[1]
     write(
         tmp_path, {"submissions.zip": zipped(download), "export.csv": CANVAS, "policy.toml": policy}
     )
@@ -80,8 +81,8 @@ def test_the_guides_worked_path(tmp_path, monkeypatch, capsys):
     def filled():
         assert main([*command, "--jobs=1"]) == 1
         rows = table((out / "gradebook-filled.csv").read_text(encoding="utf-8"))
-        assert [row[:6] + row[7:] for row in rows] == [row[:6] + row[7:] for row in table(CANVAS)]
-        return [row[6] for row in rows[2:]]
+        assert [row[:-1] for row in rows] == [row[:5] for row in table(CANVAS)]
+        return [row[5] for row in rows[2:]]
 
     assert filled() == ["", "", "", "", "3"]
     said = capsys.readouterr().out
@@ -103,11 +104,20 @@ def test_the_guides_worked_path(tmp_path, monkeypatch, capsys):
     assert len(table((out / "changes.csv").read_text(encoding="utf-8"))) == 4
 
     with zipfile.ZipFile(out / "feedback.zip") as upload:
-        assert len(upload.namelist()) == 5
-        page = upload.read("student1_101_9001_bayes-feedback.html").decode()
+        assert set(upload.namelist()) == download.keys() - {"student1_101_9002_tools-1.py"}
+        feedback = nbformat.reads(upload.read("student1_101_9001_Untitled_2.ipynb").decode(), 4)
+        assert upload.read("student1_LATE_102_9003_hw.py").startswith(b"# bayes: 9 of 10")
+    nbformat.validate(feedback)
+    page = feedback.cells[0].outputs[0].data["text/html"]
     assert "Final mark: 11.5 of 12" in page
     assert "Well put" in page
-    assert "5 of 5" in page
+    assert "(worth 2): “&lt;b&gt;Priors”" in page
+    by_task = table((out / "marks-by-task.csv").read_text(encoding="utf-8"))
+    assert by_task[0][2:6] == [
+        f"bayes.{n}" for n in ("prob_disease", "update", "prob_disease_after", "written")
+    ]
+    assert by_task[1] == ["student1_101", "student1", "5", "1", "4", "1.5", "0", "11.5", "final"]
+    assert by_task[-1] == ["105", "Five, Student", *[""] * 6, "no submission"]
 
 
 def test_moodle_times_set_the_penalty_and_a_new_deadline_regrades_nobody(tmp_path, capsys):
@@ -143,6 +153,14 @@ LAYOUTS = [
         {"A_5": ["v.py", "w.py"]},
     ),
     (["LATE_anon_7_55_w.py", "anon_8_56_w.py"], {"anon_7": ["w.py"], "anon_8": ["w.py"]}),
+    (
+        ["anon_Ab3dE_51_w.py", "anon_Ab3dE_52_t.py", "LATE_anon_x9Kq2_53_w-1.ipynb"],
+        {"anon_Ab3dE": ["w.py", "t.py"], "anon_x9Kq2": ["w.ipynb"]},
+    ),
+    (
+        ["lab_201_101_9001_w.py", "red_102_9002_w.py", "b_103_9003_2027_w.py"],
+        {"lab_201_101": ["w.py"], "red_102": ["w.py"], "b_103": ["2027_w.py"]},
+    ),
     (["x/a_101_1_w.py", "x/b_102_2_w.py"], {"a_101": ["w.py"], "b_102": ["w.py"]}),
     (["a_101_1_w.py", "b_102_text.html"], {"a_101": ["w.py"], "b_102": []}),
     (["x/Zoe\u0308, O_5_assignsubmission_file/d/w.py"], {"Zoë, O_5": ["d/w.py"]}),
@@ -173,8 +191,16 @@ def test_a_zip_cannot_name_a_folder_outside_the_results(tmp_path):
 def fill(tmp_path, content, finals, lms="canvas", chosen=(), title=None):
     gradebook = read_gradebook(write(tmp_path, {"g.csv": content}) / "g.csv")
     names = {user: row[1] for user, row in gradebook.by_id.items()}
+    known = schemes(Policy(course=COURSE))
     marks = [
-        Mark(Student(u, names.get(u, ""), lms, u), Report(exercise=e, status="graded", seed=0), n)
+        Mark(
+            Student(u, names.get(u, ""), lms, u),
+            e,
+            "graded",
+            known.get(e),
+            final=n,
+            doubts=["?"] * (n is None),
+        )
         for (u, e), n in finals.items()
     ]
     return table(gradebook.fill(marks, Policy(course=COURSE), chosen, title, lambda _: None))
@@ -280,7 +306,7 @@ def test_other_assignments_columns_are_filled_only_on_request(tmp_path):
     finals = {("101", "bayes"): 5, ("101", "intervals"): 10}
     with pytest.raises(UsageError, match="--exercise"):
         fill(tmp_path, gradebook, finals)
-    assert fill(tmp_path, gradebook, finals | {("103", "bayes"): 5})[2][5:7] == ["4", "12"]
+    assert fill(tmp_path, gradebook, finals | {("103", "bayes"): 5})[2][5:] == ["12"]
     assert fill(tmp_path, gradebook, finals, chosen=["bayes", "intervals"])[2][5:7] == ["5", "12"]
 
 
@@ -307,3 +333,46 @@ def test_the_wrong_exercise_is_not_marked_as_the_right_one(tmp_path):
 def test_a_gradebook_that_cannot_be_filled_is_refused_with_the_cause(tmp_path, content, words):
     with pytest.raises(UsageError, match=words):
         fill(tmp_path, content, {("101", "bayes"): 7})
+
+
+SPLIT = """LastName,FirstName,ID,SIS User ID,SIS Login ID,Section,Quiz (7),Bayes (77)
+    Points Possible,,,,,,5,10.00
+One,Student,101,u1,s1,A,1,
+Two,Student,102,u2,s2,A,2,
+Three,Student,103,u3,s3,A,3,
+Four,Student,104,u4,s4,A,4,
+Student,Test,999,,0123456789abcdef,A,,
+"""
+
+
+def test_each_member_of_a_canvas_group_gets_its_mark(tmp_path, capsys):
+    groups = (
+        "name,canvas_user_id,group_name\nx,101,Lab 201\nx,102.0,Lab 201\nx,103,Lab 202\nx,104,\n"
+    )
+    work = {"in/lab_201_101_9001_w.py": BAYES, "in/lab_202_103_9002_w.py": WRONG_BAYES}
+    write(tmp_path, work | {"export.csv": SPLIT, "groups.csv": groups})
+
+    def filled(*options):
+        with chdir(tmp_path):
+            assert main(["grade", "in", "--out=out", "--gradebook=export.csv", *options]) == 0
+        return [row[6] for row in table((tmp_path / "out/gradebook-filled.csv").read_text("utf-8"))]
+
+    assert filled()[2:] == ["10", "", "7", "", ""]
+    assert "--groups" in capsys.readouterr().out
+    assert filled("--groups=groups.csv")[2:] == ["10", "10", "7", "", ""]
+    assert "No submission from (1): Four, Student" in capsys.readouterr().out
+
+
+def test_a_gradebook_with_split_names_matches_logins(tmp_path):
+    assert fill(tmp_path, SPLIT, {("s2", "bayes"): 7}, lms="")[3][6] == "7"
+
+
+def test_an_anonymous_download_keeps_its_late_flag_and_says_why_it_fills_nothing(tmp_path):
+    files = write(
+        tmp_path / "in", {"LATE_anon_x9Kq2_5003_w.py": BAYES, "anon_Ab3dE_5001_w.py": BAYES}
+    )
+    students = find_students(files, None, pytest.fail)
+    assert [student.is_flagged_late for student in students] == [True, False]
+    gradebook = read_gradebook(write(tmp_path, {"g.csv": SPLIT}) / "g.csv")
+    with pytest.raises(UsageError, match="Post the grades"):
+        gradebook.fill([Mark(s, "bayes") for s in students], Policy(course=COURSE), (), None, print)

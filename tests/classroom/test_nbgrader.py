@@ -160,6 +160,8 @@ def awkward_class():
         "damaged": {"bayes.ipynb": right[:-100]},
         "rivals": changed(list, WRONG_BAYES) | {"Untitled.ipynb": right},
         "renamed": {"Copy of bayes.ipynb": json.dumps(filled(written="Their priors differ."))},
+        "commented": {"work.py": f"{BAYES}\n# Their priors differ."},
+        "apart": changed(list) | {"answer.md": "Their priors differ."},
         "zipped": {"work.zip": zipped({"work.py": BAYES})},
     }
 
@@ -167,7 +169,7 @@ def awkward_class():
 @pytest.mark.slow
 def test_the_manual_from_release_to_export(tmp_path, grade_files):
     manual = (ROOT / "docs/nbgrader.md").read_text(encoding="utf-8")
-    release, student, grade = re.search(r"```sh\n(.*?)```", manual, re.S)[1].split("\n\n")
+    release, student, grade, fetch = re.search(r"```sh\n(.*?)```", manual, re.S)[1].split("\n\n")
     follow(release)
     course = Path.cwd()
     work_with_the_handout_alone(student, tmp_path)
@@ -185,12 +187,12 @@ def test_the_manual_from_release_to_export(tmp_path, grade_files):
     assert bring_in(course).startswith("Nothing to bring in")
 
     assert outcomes(afresh=False) == {
-        "student_1": ("0.0", ""),
+        "student_1": ("", "no attempt: the starter was handed in as it was"),
         "student_right": ("", UNMARKED),
         "student_partly": ("7.0", ""),
         "student_inherited": ("7.0", ""),
         "student_copied": ("", UNMARKED),
-        "student_deleted": ("", UNMARKED),
+        "student_deleted": ("10.0", ""),
         "student_stripped": ("", UNMARKED),
         "student_forged": ("", UNMARKED),
         "student_helper": ("", UNMARKED),
@@ -198,7 +200,9 @@ def test_the_manual_from_release_to_export(tmp_path, grade_files):
         "student_damaged": ("", FOR_A_PERSON),
         "student_rivals": ("", FOR_A_PERSON),
         "student_renamed": ("", UNMARKED),
-        "student_zipped": ("", UNMARKED),
+        "student_zipped": ("10.0", ""),
+        "student_commented": ("", UNMARKED),
+        "student_apart": ("", UNMARKED),
     }
     with Gradebook("sqlite:///gradebook.db") as gradebook:
         for name, files in students.items():
@@ -209,6 +213,10 @@ def test_the_manual_from_release_to_export(tmp_path, grade_files):
             assert scores == (expected or dict.fromkeys(scores)), name
             assert notebook.flagged == bool(report.review), name
     read_the_feedback(course)
+    os.chdir(tmp_path / "home")
+    follow(fetch)
+    assert {path.name for path in Path("bayes/feedback").glob("*/*")} == {"bayes.html", "Mine.html"}
+    os.chdir(course)
     mark_and_regrade()
 
 
@@ -219,6 +227,8 @@ def work_with_the_handout_alone(commands, tmp_path):
     write(tmp_path, {"handout/sitecustomize.py": hide, "home/nbgrader_config.py": identity})
     os.chdir(tmp_path / "home")
     path = os.pathsep.join([str(tmp_path / "handout"), os.environ["PYTHONPATH"]])
+    write(Path(), {"Mine.ipynb": nbformat.writes(new_notebook(cells=[new_code_cell("x = 1")]))})
+    commands = commands.replace("nbgrader submit", "cp Mine.ipynb bayes\nnbgrader submit")
     printed = follow(commands, PYTHONPATH=path)
     assert "VALIDATION FAILED ON 4 CELL(S)" in printed
     assert "update: not attempted" in printed
@@ -239,8 +249,8 @@ def read_the_feedback(course):
     assert "this is not a 0" in pages["damaged"]
     assert "PermissionError" in pages["confined"]
     assert "provisional" in pages["rivals"]
-    for name in ("right", "copied", "stripped", "renamed"):
-        assert html.unescape(pages[name]).count("Their priors differ.") == 1
+    for name in ("right", "copied", "stripped", "renamed", "commented", "apart"):
+        assert html.unescape(pages[name]).count("Their priors differ.") == 1 + (name == "commented")
     assert html.unescape(pages["forged"]).count("<script>alert(1)") >= 3
     for page in pages.values():
         assert not re.search(r'<script>alert|href="javascript|HIDDEN TESTS|did not load', page)
@@ -371,10 +381,8 @@ def test_the_machines_fault_is_no_mark_and_the_next_run_tries_again(tmp_path, mo
 
 
 def test_a_score_for_earlier_work_is_not_exported_until_a_marker_has_looked(tmp_path):
-    def regrade(words):
-        write(
-            tmp_path, {"submitted/student_1/bayes/bayes.ipynb": json.dumps(filled(written=words))}
-        )
+    def regrade(words, code=BAYES):
+        write(tmp_path, {"submitted/student_1/bayes/bayes.ipynb": json.dumps(filled(code, words))})
         succeed(api().autograde("bayes", "student_1"))
         return outcomes()["student_1"]
 
@@ -393,6 +401,11 @@ def test_a_score_for_earlier_work_is_not_exported_until_a_marker_has_looked(tmp_
         assert regrade("Other words.") == ("", "marked before the work changed: written_answer")
     mark()
     assert regrade("Other words.") == ("12.0", "")
+    assert regrade("Other\nwords.", WRONG_BAYES) == regrade(None, WRONG_BAYES) == ("9.0", "")
+    write(tmp_path, {"policy.toml": "credit.named = 0.5"})
+    with Path("nbgrader_config.py").open("a") as config:
+        config.write("c.SandboxGrader.policy = 'policy.toml'")
+    assert regrade(None, WRONG_BAYES) == ("10.5", "")
 
 
 def test_an_export_leaves_another_file_of_that_name_alone(tmp_path):
@@ -467,7 +480,7 @@ def test_an_instructors_own_course_through_its_changes(tmp_path):
     write(Path("submitted/a"), work)
     for name in ("counts", "lifetime"):
         succeed(api().autograde(name, "a"))
-    assert outcomes("lifetime") == {"a": ("", "to be marked: written_answer, written_answer_2")}
+    assert outcomes("lifetime") == {"a": ("", "to be marked: written_answer_2")}
     with Gradebook(api().coursedir.db_url) as gradebook:
         gradebook.find_grade("written_answer", "counts", "counts", "a").manual_score = 2
         gradebook.db.commit()

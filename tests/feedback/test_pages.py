@@ -117,7 +117,11 @@ def test_a_students_text_stays_text(grade_files):
         assert "{{7*7}}" in page.text
         assert "\x1b" not in page.text
         assert not {tag for tag, _ in page.elements} & {"script", "img", "b", "i"}
-    links = {link["href"] for link in summary.all("a")} - {"grades.csv", "written.html"}
+    links = {link["href"] for link in summary.all("a")} - {
+        "grades.csv",
+        "marks-by-task.csv",
+        "written.html",
+    }
     assert links == {"./javascript%3Aalert%281%29%22%3E%3Cscript%3E%3F%23%1B/bayes.html"}
     assert "<script>" in ElementTree.fromstring(junit.render(report)).findtext("*/*/failure")
 

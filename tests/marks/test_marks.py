@@ -1,14 +1,22 @@
 """From a raw score to a final mark: the policy and manual marks."""
 
+import json
+from dataclasses import replace
+
 import pytest
 
+from bayesgrade.classroom.decisions import Ledger
+from bayesgrade.classroom.manual import read_manual
+from bayesgrade.classroom.marking import Graded, Marker
+from bayesgrade.classroom.results import Results
 from bayesgrade.errors import UsageError
-from bayesgrade.marks.final import final_marks
-from bayesgrade.marks.manual import read_manual
 from bayesgrade.marks.policy import read_policy
+from bayesgrade.marks.scheme import schemes
 from bayesgrade.marks.student import Student
-from bayesgrade.report import Report
-from work import COURSE, write
+from bayesgrade.marks.wording import by_hand, remarks
+from bayesgrade.report import Answer, Report, TaskResult
+from uploads import report_of
+from work import COURSE, EXAMPLE, write
 
 LATE = """
 timezone = "Europe/London"
@@ -16,19 +24,22 @@ late = { per_day = 0.1, zero_after_days = 3, grace_minutes = 10 }
 exercises.bayes.due = 2027-03-26T17:00:00
 """
 EXTENSION = '[[extensions]]\nstudent = "1"\n'
-SEVEN = Report(exercise="bayes", status="graded", score=7, max_score=10, seed=0)
+WRITTEN = "exercises.bayes.written = 2\n"
+SEVEN = report_of(7, written="Because.")
 ONE = Student("Student One_1", "Student One", "moodle", "1")
+HEADER = "student,exercise,written,override,submitted,comment"
 
 
 @pytest.fixture
 def mark(tmp_path):
-    def mark(policy="", manual="", time="", report=SEVEN, students=(ONE,)):
-        header = "student,exercise,written,override,submitted,comment\n"
-        write(tmp_path, {"policy.toml": policy, "manual.csv": header + manual})
-        policy = read_policy(COURSE, tmp_path / "policy.toml")
-        entries = read_manual(tmp_path / "manual.csv", policy)
-        reports = {student.key: [report] for student in students}
-        return final_marks(students, reports, policy, entries, {ONE.key: time}, print)[0]
+    """Each call is a run of `grade` on one results folder."""
+
+    def mark(policy="", manual="", time="", report=SEVEN, header=HEADER, course=COURSE):
+        write(tmp_path, {"policy.toml": policy, "manual.csv": f"{header}\n{manual}"})
+        policy = read_policy(course, tmp_path / "policy.toml")
+        rows = read_manual(tmp_path / "manual.csv", schemes(policy))
+        marker = Marker([ONE], policy, rows, Ledger(Results(course, tmp_path, [])), print)
+        return marker.marks({ONE.key: Graded(repr(report), [report])}, {ONE.key: time})[-1]
 
     return mark
 
@@ -85,7 +96,7 @@ def test_a_manual_time_or_override_has_the_last_word(mark):
 @pytest.mark.parametrize(
     "report",
     [
-        Report(exercise="bayes", status="graded", score=7, seed=0, review=["too slow"]),
+        report_of(7, review=["too slow"]),
         Report(exercise="bayes", status="unreadable", seed=0, review=["cut off"]),
         Report(exercise="unknown", status="unreadable", seed=0, review=["cut off"]),
     ],
@@ -93,7 +104,7 @@ def test_a_manual_time_or_override_has_the_last_word(mark):
 def test_flagged_work_has_no_final_mark_until_a_person_gives_one(mark, report):
     assert mark(report=report).final is None
     settled = mark(manual="1,bayes,,0,,", report=report)
-    assert (settled.final, settled.waiting) == (0, ())
+    assert (settled.final, settled.waiting) == (0, [])
 
 
 def test_a_mark_follows_the_id_through_a_change_of_name(mark):
@@ -102,9 +113,10 @@ def test_a_mark_follows_the_id_through_a_change_of_name(mark):
 
 def test_a_comment_reaches_a_student_whose_work_could_not_be_read(mark):
     unknown = Report(exercise="unknown", status="unreadable", seed=0, review=["cut off"])
-    assert mark(manual="1,bayes,,,,Send it again", report=unknown).remarks == [
-        "From the marker: Send it again"
-    ]
+    assert (
+        remarks(mark(manual="1,bayes,,,,Send it again", report=unknown))[-1]
+        == "From the marker: Send it again"
+    )
 
 
 def test_a_late_rule_with_no_due_date_waits_for_a_person(mark):
@@ -121,8 +133,11 @@ def test_a_late_rule_with_no_due_date_waits_for_a_person(mark):
         ("[exercises.bayes]\ndue = '1 Feb'", "", "due: write a date or time with no quotes"),
         ("timezone = 'Mars/Base'", "", "timezone"),
         (EXTENSION, "", "extensions.1: give either days or until"),
+        ("credit.mistakes.typo = 0.5", "", "no mistake is called typo"),
+        ("exercises.bayes.rubric.typo = 1", "", "has no item typo"),
+        (WRITTEN, "1,bayes,numbers typo,,,", "Its items are numbers, reason"),
         ("[late", "", "not valid TOML"),
-        ("", "1,bayes,2,,,", "row 2: no policy gives the written answer"),
+        ("", "1,bayes,2,,,", "row 2: no policy gives .* exercises.bayes.written = 2"),
         ("", "1,bayes,,11,,", "row 2: override is '11', and must be 0 to 10"),
         ("", "1,bayes,,nan,,", "row 2: override"),
         ("", "1,bayes,,,01/02/2027 10:00,", "row 2: submitted"),
@@ -138,3 +153,113 @@ def test_a_late_rule_with_no_due_date_waits_for_a_person(mark):
 def test_a_fault_is_refused_with_its_place(mark, policy, manual, words):
     with pytest.raises(UsageError, match=words):
         mark(policy, manual)
+
+
+@pytest.mark.parametrize(
+    ("header", "row", "final"),
+    [
+        (f"{HEADER},Notes", "1,bayes,,,13/02/2027 17:05,,ask", 0),
+        (HEADER, "1.0,bayes,,,2027/02/01,", 7),
+        (HEADER, "1,bayes,,,2/2/2027 17:05,", 5),
+        (HEADER, "1,bayes,,,1/31/27 5:05 PM,", 7),
+    ],
+)
+def test_a_table_as_a_spreadsheet_saves_it(mark, header, row, final):
+    policy = LATE.replace("03-26", "02-01")
+    assert mark(policy, row, header=header).final == final
+
+
+def test_a_misspelt_column_is_not_taken_for_the_markers_own(mark):
+    with pytest.raises(UsageError, match="Call it override"):
+        mark(manual="1,bayes,3", header="student,exercise,overide")
+
+
+def test_a_written_mark_is_for_its_words_and_its_points(mark, tmp_path):
+    assert (mark(WRITTEN).final, mark(WRITTEN).so_far) == (None, 7)
+    assert mark(WRITTEN, "1,bayes,1.5,,,").final == 8.5
+    assert (
+        mark(WRITTEN, '1,bayes,"1,50",,,', report=report_of(10, written="Because.")).final == 11.5
+    )
+    assert mark(WRITTEN, "1,bayes,1.5,,,", report=report_of(10)).final == 11.5
+    other = report_of(10, written="Other words.")
+    assert "has changed" in mark(WRITTEN, "1,bayes,1.5,,,", report=other).waiting[0]
+    assert mark(WRITTEN, "1,bayes,1.5*,,,", report=other).final == 11.5
+    doubled = mark(WRITTEN.replace("2", "4"), "1,bayes,1.5*,,,", report=other)
+    assert doubled.waiting == ["the written answer was given 1.5 of 2, and is now out of 4"]
+    lines = json.loads((tmp_path / "decisions.json").read_bytes())
+    assert [bool(line["decision"]["by"] and line["decision"]["made"]) for line in lines] == [
+        True
+    ] * 2
+
+
+def test_an_override_does_not_change_its_meaning_with_the_points(mark):
+    assert by_hand(mark(WRITTEN, "1,bayes,,9.5,,")) == ["override"]
+    assert mark(WRITTEN.replace("2", "4"), "1,bayes,,9.5,,").final is None
+    later = mark(WRITTEN, "1,bayes,,9.5,,", report=report_of(10))
+    assert (later.final, later.doubts) == (
+        9.5,
+        ["this work came after the override, and may be better"],
+    )
+
+
+def test_rubric_items_follow_their_points(mark):
+    row = "1,bayes,numbers reason,,,"
+    assert mark(WRITTEN, row).final == 8
+    assert mark(WRITTEN.replace("2", "4"), row).final == 9
+    changed = mark(WRITTEN + "exercises.bayes.rubric.numbers = 1", row)
+    assert changed.final == 8.5
+    assert {"✓ 1 of 1: Finds both probabilities"} < set(remarks(changed))
+
+
+def test_each_question_has_its_share_and_its_column(mark):
+    tasks = [TaskResult(t.name, "passed", 0, 0) for t in EXAMPLE.exercises["lifetime"].tasks]
+    answers = [Answer("", "One."), Answer("", "Two.")]
+    report = Report(
+        exercise="lifetime", status="graded", score=0, seed=0, tasks=tasks, answers=answers
+    )
+    options = {"header": "student,exercise,written,written_1,written_2", "course": EXAMPLE}
+    for cells, points in [(",1,", [1, None]), (",1,0.5", [1, 0.5]), ("1.5,,", [0.5, 1])]:
+        made = mark(
+            "exercises.lifetime.written = 3", f"1,lifetime,{cells}", report=report, **options
+        )
+        assert [answer.points for answer in made.counted.written] == points
+
+
+def test_flagged_work_is_accepted_or_has_one_task_changed(mark):
+    flagged, header = (
+        report_of(7, review=["update: too slow"]),
+        "student,exercise,written,accept,update",
+    )
+    assert mark(WRITTEN, "1,bayes,2,,", report=flagged, header=header).final is None
+    assert mark(WRITTEN, "1,bayes,2,yes,", report=flagged, header=header).final == 9
+    assert mark(WRITTEN, "1,bayes,2,,2", report=flagged, header=header).final == 11
+    resent = mark(WRITTEN, "1,bayes,2,,2", report=report_of(7), header=header)
+    assert (resent.final, resent.doubts) == (
+        9,
+        ["update was given 2 in earlier work, and not in this"],
+    )
+
+
+@pytest.mark.parametrize(
+    ("policy", "mistake", "final"),
+    [
+        ("", "wrong_evidence", 7),
+        ("credit.named = 0.5", "wrong_evidence", 8.5),
+        ("credit.named = 0.5", None, 7),
+        ("credit.named = 0.5", "data_ignored", 7),
+        ("credit = { named = 0.5, mistakes.wrong_evidence = 0 }", "wrong_evidence", 7),
+        ("credit.mistakes.data_ignored = 0.1", "data_ignored", 7.3),
+    ],
+)
+def test_credit_for_a_named_mistake(mark, policy, mistake, final):
+    tasks = [replace(task, mistake=mistake if task.needs_work else None) for task in SEVEN.tasks]
+    made = mark(policy, report=replace(SEVEN, tasks=tasks))
+    assert made.final == made.scheme.weighted(replace(SEVEN, tasks=tasks)).score == final
+
+
+def test_lateness_shows_while_a_mark_waits_or_is_overridden(mark):
+    policy = LATE + WRITTEN
+    waiting = mark(policy, time="2027-03-30 09:00")
+    assert (waiting.so_far, waiting.most, waiting.days_late) == (0, 12, 4)
+    assert remarks(waiting)[0].startswith("So far: 0 of 12, with up to 2 to come")
+    assert mark(policy, "1,bayes,,5,,", time="2027-03-30 09:00").days_late == 4

@@ -44,6 +44,11 @@ ROUTES = {
     "summary": ("get", [], STAFF),
     "grades": ("get", [], STAFF),
     "written": ("get", [], STAFF),
+    "by_task": ("get", [], STAFF),
+    "question": ("get", ["bayes", "1"], STAFF),
+    "rubric": ("get", ["bayes", "1"], (IN, 403, 403, 403, 200)),
+    "next_answer": ("get", ["bayes", "1"], (IN, 403, 403, 302, 302)),
+    "answer": ("get", ["{attempt}", "1"], STAFF),
     "marks": ("get", ["bayes"], STAFF),
     "marking": ("get", ["student_1", "bayes"], STAFF),
     "regrade": ("post", ["bayes"], (IN, 403, 403, 302, 302)),
@@ -63,6 +68,7 @@ def outcome(response):
 def address_of(name, users):
     student = users["student_1"]
     Token.issue(student, "laptop")
+    Assignment.objects.update(written=2)
     ids = {
         "attempt": attempt(student, 7).pk,
         "token": Token.objects.last().pk,

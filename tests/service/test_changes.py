@@ -58,11 +58,19 @@ def page(users):
 
 def row(page):
     (fields,) = [line.split(",") for line in page("/class/grades.csv").splitlines()[1:]]
-    return fields[2], *fields[-3:-1]
+    return fields[2], *fields[-5:-3]
 
 
 def open_every_page(page):
-    for path in ("", "summary.html", "written.html", "counts/marks", "student_1/counts.html"):
+    for path in (
+        "",
+        "summary.html",
+        "written.html",
+        "marks-by-task.csv",
+        "counts/questions/1/",
+        "counts/marks",
+        "student_1/counts.html",
+    ):
         page(f"/class/{path}")
     for path in ("/", "/exercises/counts/", f"/attempts/{Attempt.objects.get().pk}/"):
         page(path, "student_1")

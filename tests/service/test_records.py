@@ -39,10 +39,12 @@ def final(student):
         ([(7, -1), (10, 24 * 6)], 7, 7),
         ([(10, 24 * 6)], 0, 0),
         ([("unreadable", -2), (7, -1)], 7, 7),
-        ([(7, -2), ("unreadable", -1)], None, None),
+        ([(7, -2), ("unreadable", -1)], 7, 7),
+        ([(10, -2), ("blank", -1)], 10, 10),
+        ([("blank", -1)], None, None),
         ([("grader_error", -2), (7, -1)], None, 7),
         ([(10, -2), ("grader_error", -1)], 10, None),
-        ([(7, -2), (None, -1)], None, None),
+        ([(7, -2), (None, -1)], 7, None),
         ([(None, -1)], None, None),
     ],
 )
@@ -80,60 +82,26 @@ def test_an_extension_is_for_one_student_and_keeps_its_hour_when_the_clocks_chan
     assert final(student) == 9
 
 
-def test_a_written_mark_is_for_the_words_that_were_read(student, staff):
-    Assignment.objects.update(written=2)
-    first = attempt(student, 7, written="Because.")
-    assert final(student) is None
-    address = "/class/student_1/bayes.html"
-    assert "less than or equal to 2" in staff.post(address, {"written": 3}).text
-    staff.post(address, {"written": 1.5, "attempt": first.pk, "comment": "<i>Say why</i>"})
-    assert final(student) == 8.5
-    assert "&lt;i&gt;Say why" in client_of(student).get(f"/attempts/{first.pk}/").text
-    attempt(student, 10, written="Because.")
-    assert final(student) == 11.5
-    attempt(student, 10, written="Something else.")
-    staff.post(address, {"written": 2, "attempt": first.pk})  # from a page that was already open
-    assert final(student) is None
-
-
-def test_an_override_needs_no_upload_and_outlasts_a_regrade(student, staff):
-    staff.post("/class/student_1/bayes.html", {"override": 4})
-    assert final(student) == 4
-    attempt(student, 10)
-    staff.post("/class/bayes/regrade")
-    assert (Attempt.objects.get().state, final(student)) == ("queued", 4)
-    staff.post("/class/student_1/bayes.html", {"override": "", "initial-override": 4})
-    assert final(student) == 10
-
-
-def test_one_marker_does_not_undo_anothers_work(student, staff):
-    attempt(student, 7)
-    staff.post("/class/student_1/bayes.html", {"override": 9})
-    staff.post("/class/student_1/bayes.html", {"override": "", "comment": "From an older page"})
-    assert final(student) == 9
-
-
-def test_no_mark_outlasts_a_cut_in_its_points(student, staff):
-    Assignment.objects.update(written=5)
-    staff.post("/class/student_1/bayes.html", {"written": 5, "attempt": attempt(student, 10).pk})
-    finals = []
-    for points in (5, 2, 0):
-        Assignment.objects.update(written=points)
-        finals.append(final(student))
-    assert finals == [15, None, 10]
-    staff.post("/class/student_1/bayes.html", {"override": 10})
-    Assignment.objects.filter(pk="bayes").update(points={"update": 0})
-    assert final(student) is None
-
-
 def test_the_export_has_students_alone_and_no_zero_for_ungraded_work(users, student, staff):
     attempt(student, 10, 1)
     attempt(users["student_2"], "grader_error")
     attempt(users["marker"], 10)
     rows = [*csv.reader(io.StringIO(staff.get("/class/grades.csv").getvalue().decode()))]
     assert rows[1:] == [
-        ["student_1", "bayes", "graded", "10", "10", "", "9", "10", "1"],
-        ["student_2", "bayes", "grader_error", "", "10", "It is grader_error.", "", "10", "0"],
+        ["student_1", "bayes", "graded", "10", "10", "", "9", "10", "1", "9", ""],
+        [
+            "student_2",
+            "bayes",
+            "grader_error",
+            "",
+            "10",
+            "It is grader_error.",
+            "",
+            "10",
+            "0",
+            "",
+            "",
+        ],
     ]
     canvas = (
         "Student,ID,SIS User ID,SIS Login ID,Section,Bayes (7)\nPoints Possible,,,,,20\n"

@@ -17,6 +17,7 @@ class Mistake:
     explanation: str
     forms: tuple[Answer, ...]
     """The different ways in which students make it."""
+    credit: bool = True
 
 
 def mistake_in(
@@ -25,12 +26,14 @@ def mistake_in(
     *,
     like: Answer | None = None,
     without: Iterable[str] = (),
+    credit: bool = True,
     **choices: Iterable[object],
 ) -> Callable[[F], F]:
     """Add a wrong version of a model answer. Its docstring is what the student reads.
 
     It has a form for each combination of the `choices`, which it takes as keyword arguments. Where
-    its arithmetic breaks down, it should give nan and not raise.
+    its arithmetic breaks down, it should give nan and not raise. Without `credit`, it earns nothing
+    even where the policy gives a share of the points for a named mistake.
 
     With `like`, the model instead takes on the mistakes of that function, apart from those named in
     `without`. Each is passed to the decorated function as its first argument.
@@ -45,7 +48,7 @@ def mistake_in(
             raise ValueError(f"there is already a mistake called {answer.__name__}")
         rows = itertools.product(*choices.values())
         forms = tuple(partial(answer, **dict(zip(choices, row, strict=True))) for row in rows)
-        known.append(Mistake(answer.__name__, explanation, forms))
+        known.append(Mistake(answer.__name__, explanation, forms, credit))
         return answer
 
     def inherit(answer: F) -> F:

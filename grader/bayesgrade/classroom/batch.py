@@ -9,8 +9,11 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 from tqdm import tqdm
 
-from bayesgrade.classroom import export
+from bayesgrade.classroom import export, manual
+from bayesgrade.classroom.decisions import Ledger
 from bayesgrade.classroom.gradebook import Gradebook
+from bayesgrade.classroom.manual import MANUAL
+from bayesgrade.classroom.marking import Graded, Marker
 from bayesgrade.classroom.owned import write_whole
 from bayesgrade.classroom.regrading import Stored, stamp_of, stored
 from bayesgrade.classroom.results import CLASS_FILES, GRADEBOOK, LOCK, Results
@@ -21,10 +24,9 @@ from bayesgrade.errors import UsageError
 from bayesgrade.grading.jobs import Job, WorkerSetup
 from bayesgrade.grading.versions import is_outdated
 from bayesgrade.grading.workers import Workers, open_workers, run_all
-from bayesgrade.marks import manual
-from bayesgrade.marks.final import Mark, final_marks
-from bayesgrade.marks.manual import MANUAL
+from bayesgrade.marks.final import Mark
 from bayesgrade.marks.policy import Policy
+from bayesgrade.marks.scheme import schemes, weighted
 from bayesgrade.marks.student import Student
 from bayesgrade.report import Report, printable
 from bayesgrade.submission.reading import read_submission
@@ -40,11 +42,12 @@ class MarkingRules:
     gradebook: Path | None = None
     exercises: Sequence[str] = ()
     column: str | None = None
+    groups: Path | None = None
 
 
 @dataclass(frozen=True)
 class ClassMarks:
-    marks: list[Mark]
+    handed: list[tuple[Mark, Report]]
     changes: list[export.Change]
     remarks: list[str]
     unmatched: list[str]
@@ -66,31 +69,39 @@ def grade_class(
 
     With no `seed`, the results folder has its own.
     """
-    students, policy, course = _students(source, out), rules.policy, rules.policy.course
+    policy, course, known = rules.policy, rules.policy.course, schemes(rules.policy)
     # Faults in these are better found before the grading than after it.
-    gradebook = read_gradebook(rules.gradebook) if rules.gradebook else None
+    gradebook = read_gradebook(rules.gradebook, rules.groups) if rules.gradebook else None
     if gradebook and gradebook.path.resolve() == (out / GRADEBOOK).resolve():
         raise UsageError("give --gradebook your own export, and not the copy that was filled in.")
-    manual.read_manual(out / MANUAL, policy)
+    rows, students = manual.read_manual(out / MANUAL, known), _students(source, out, gradebook)
     if gradebook:  # a group's number must never be taken for a participant's
-        students = [replace(s, id="") if gradebook.members(s) else s for s in students]
+        students = [
+            replace(s, id="") if s.lms == "moodle" and gradebook.members(s) else s for s in students
+        ]
 
     with _locked(course, out, [student.key for student in students]) as results:
+        # Marks that have been typed since the last run are for the work that it showed.
+        loaded = {s.key: then for s in students if (then := results.load(s.key))}
+        shown = {key: Graded(stamp.work, own) for key, (stamp, own) in loaded.items()}
+        Marker(students, policy, rows, Ledger(results), lambda _: None).note(shown)
         digests = {student.key: read_submission(student.parts).digest() for student in students}
         seeds = results.seeds(digests.values(), seed)
         chosen = {key: replace(settings, seed=seeds[digest]) for key, digest in digests.items()}
         stamps = {key: stamp_of(course, digest, chosen[key]) for key, digest in digests.items()}
-        found = {k: Stored(s) if regrade else stored(results, k, s) for k, s in stamps.items()}
-        reports = {k: [*map(policy.weighted, s.reports)] for k, s in found.items() if s.is_complete}
+        found = {
+            k: Stored(s) if regrade else stored(course, loaded.get(k), s) for k, s in stamps.items()
+        }
+        reports = {k: weighted(known, s.reports) for k, s in found.items() if s.is_complete}
         if reports:
             _say(f"{len(reports)} of {len(students)} students are unchanged since the last run.")
         pending = [student for student in students if student.key not in reports]
-        stale = {student.key for student in pending if (out / student.key).exists()}
         if pending:
             setup = WorkerSetup(course, settings.confined, (source.resolve(), out.resolve()))
             with closing(open_workers(setup, min(jobs, len(pending)), scheduler)) as workers:
                 reports |= _grade(pending, results, chosen, found, policy, workers)
-        return _mark(students, reports, stale, results, rules, gradebook)
+        graded = {key: Graded(stamps[key].work, own) for key, own in reports.items()}
+        return _mark(students, graded, results, rules, gradebook)
 
 
 @contextmanager
@@ -124,12 +135,12 @@ def _grade(
             now, earlier = stamp_of(policy.course, folder.digest(), own), found[student.key]
             yield (student.key, earlier if earlier.stamp == now else Stored(now)), Job(folder, own)
 
-    reports = {}
+    reports, known = {}, schemes(policy)
     # In a log file, a line now and then is enough.
     interval = 0.1 if sys.stderr.isatty() else 10
     with tqdm(total=len(students), unit="student", mininterval=interval) as bar:
         for (key, earlier), graded in run_all(workers, pending()):
-            reports[key] = [policy.weighted(report) for report in earlier.merged(graded)]
+            reports[key] = weighted(known, earlier.merged(graded))
             results.store(key, earlier.stamp, reports[key])
             bar.update()
     return reports
@@ -137,24 +148,20 @@ def _grade(
 
 def _mark(
     students: list[Student],
-    reports: dict[str, list[Report]],
-    stale: set[str],
+    graded: dict[str, Graded],
     results: Results,
     rules: MarkingRules,
     gradebook: Gradebook | None,
 ) -> ClassMarks:
-    """`stale` are the students who had earlier results, and have been graded again."""
+    reports = {key: own.reports for key, own in graded.items()}
     if not (table := results.root / MANUAL).exists():
         write_whole(table, manual.blank_table(results.course, reports).encode())
-    decided = manual.read_manual(table, rules.policy)
-    times = gradebook.times(students) if gradebook else {}
     remarks: list[str] = []
-    marks = final_marks(students, reports, rules.policy, decided, times, remarks.append)
-    if regraded := [m for m in marks if m.student.key in stale and m.is_by_hand]:
-        names = "; ".join(f"{m.student.key}, {m.report.exercise}" for m in regraded)
-        remarks.append(f"These were regraded, and keep their marks in {MANUAL}: {names}")
-    graded = [report for own in reports.values() for report in own if report.tasks]
-    if outdated := sum(is_outdated(results.course, report) for report in graded):
+    rows = manual.read_manual(table, schemes(rules.policy))
+    marker = Marker(students, rules.policy, rows, Ledger(results), remarks.append)
+    marks = marker.marks(graded, gradebook.times(students) if gradebook else {})
+    scored = [report for own in reports.values() for report in own if report.tasks]
+    if outdated := sum(is_outdated(results.course, report) for report in scored):
         remarks.append(
             f"The checks have changed since {outdated} submission(s) were graded. Their marks "
             "stand. To grade them again and list what changes, add --regrade."
@@ -163,20 +170,30 @@ def _mark(
     results.files.remove(GRADEBOOK)  # it is out of date, even if no new one can be made
     choice = (rules.policy, rules.exercises, rules.column)
     filled = gradebook.fill(marks, *choice, remarks.append) if gradebook else None
-    changes = export.export(results, marks)
+    handed = [(mark, _report_for(mark, reports[mark.student.key])) for mark in marks]
+    changes = export.export(results, handed, gradebook.absent(students) if gradebook else {})
     if filled:
         results.files.write(GRADEBOOK, filled)
     if rescued := results.files.rescued:
         first = ", ".join(map(str, rescued[:3]))
         remarks.append(f"Kept {len(rescued)} file(s) that you may have edited, such as {first}.")
     unmatched = [s.key for s in students if gradebook and not gradebook.rows_of(s)]
-    return ClassMarks(marks, changes, remarks, unmatched)
+    return ClassMarks(handed, changes, remarks, unmatched)
 
 
-def _students(source: Path, out: Path) -> list[Student]:
+def _report_for(mark: Mark, reports: list[Report]) -> Report:
+    """A person may give a mark or a comment for an exercise that was not found."""
+    note, seed = "No work on this exercise could be read.", reports[0].seed
+    missing = Report(exercise=mark.exercise, status="unreadable", seed=seed, notes=[note])
+    return next((report for report in reports if report.exercise == mark.exercise), missing)
+
+
+def _students(source: Path, out: Path, gradebook: Gradebook | None) -> list[Student]:
     source, out = source.resolve(), out.resolve()
     is_ours = out.is_dir() and ((out / LOCK).exists() or not any(out.iterdir()))
-    students = find_students(source, out if is_ours else None, _say)
+    students = find_students(
+        source, out if is_ours else None, _say, gradebook.by_id if gradebook else ()
+    )
     for student in students:
         if student.key in OWN_FILES or not student.key.strip("."):
             raise UsageError(f"a student's folder cannot be called {student.key}.")

@@ -1,53 +1,99 @@
 """Canvas: the names of the files in its downloads, and its gradebook."""
 
 import re
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
+from pathlib import Path
+from statistics import median
+from typing import NamedTuple
 
 from bayesgrade.classroom.download import Entry, is_work, key_for
 from bayesgrade.classroom.gradebook import Gradebook
 from bayesgrade.course import Exercise
-from bayesgrade.formats.spreadsheet import Rows, number, plain, words_in
+from bayesgrade.errors import UsageError
+from bayesgrade.formats.spreadsheet import (
+    Rows,
+    Table,
+    number,
+    plain,
+    read_table,
+    whole_number,
+    words_in,
+)
 from bayesgrade.marks.policy import Policy
 from bayesgrade.marks.student import Student
 
-# Names may hold digits too, but an id of three digits or more is the likelier reading.
-NAMES = [
-    re.compile(rf"((.*?)_(?:LATE_)?({n})_({n})_|(.*?)_(?:LATE_)?({n})_(?=text|link))(.+)", re.S)
-    for n in (r"\d{3,}", r"\d+")
-]
-RESUBMITTED = re.compile(r"-\d+(?=\.py$)")
+ANONYMOUS = re.compile(r"(LATE_)?anon_([A-Za-z0-9]+)_(?:(\d+)_|(?=text|link))(.+)", re.S)
+IDS = re.compile(r"(?=_(\d+)_(?:(\d+)_(?=.)|(?=text|link)))", re.S)
+RESUBMITTED = re.compile(r"-\d+(?=\.\w+$)")
 ASSIGNMENT = re.compile(r"(.*) \(\d+\)", re.S)
 NUMBERING = {"assignment", "ex", "exercise", "homework", "hw", "lab", "notebook", "week"}
+IDENTITY = "student lastname firstname id sisuserid sisloginid integrationid rootaccount section"
 
 
-def is_download(names: list[str], least: int = 1) -> bool:
+class Name(NamedTuple):
+    """A file's, taken apart."""
+
+    owner: str
+    user: str
+    attachment: str
+    file: str
+    is_late: bool
+
+
+def read_names(files: Sequence[str], ids: Collection[str] = ()) -> dict[str, Name]:
+    """A group's name may end in a number, and a file's may start with one.
+
+    Then the gradebook's `ids` say which is the user's, or else the other files do: attachments are
+    numbered as they come, so those of one assignment are close.
+    """
+    readings = {file: found for file in files if (found := _readings(file))}
+    sure = [int(n.attachment) for n, *others in readings.values() if n.attachment and not others]
+    usual = median(sure) if sure else None
+
+    def merit(name: Name) -> tuple[object, ...]:
+        is_near = usual and name.attachment and 0.5 < int(name.attachment) / usual < 2
+        is_after = bool(name.attachment) and int(name.attachment) > int(name.user)
+        return name.user in ids, bool(is_near), len(name.user) > 2, is_after
+
+    return {
+        file: max(found, key=merit) if found[1:] else found[0] for file, found in readings.items()
+    }
+
+
+def is_download(files: Sequence[str], least: int = 1) -> bool:
     """Files such as `ann_2026_01_work.py` have the right form, but numbers that are not ids."""
-    work = [name for name in names if is_work(name)]
-    found = [fields for name in work if (fields := _fields(name))]
-    owners = {(attachment, user) for _, _, user, attachment, _ in found if attachment}
-    names_by_id = {(user, name) for _, name, user, _, _ in found}
+    work = [file for file in files if is_work(file)]
+    found = read_names(work).values()
+    owners = {(name.attachment, name.user) for name in found if name.attachment}
+    people = {(name.user, name.owner) for name in found}
     # Each attachment has one owner. A student may change their name, but few do.
-    is_consistent = len(dict(owners)) == len(owners) and len(dict(names_by_id)) > 0.75 * len(
-        names_by_id
-    )
+    is_consistent = len(dict(owners)) == len(owners) and len(dict(people)) > 0.75 * len(people)
     return is_consistent and len(found) >= max(least, len(work) / 2)
 
 
-def _fields(file: str) -> tuple[str, str, str, str, str] | None:
-    """The prefix, the student's name and id, the attachment's id, and the file's own name."""
-    for pattern in NAMES:
-        if match := pattern.fullmatch(file):
-            name = (match[2] or match[5] or "").removeprefix("LATE_")
-            return match[1], name, match[3] or match[6], match[4], match[7]
-    return None
+def _readings(file: str) -> list[Name]:
+    if match := ANONYMOUS.fullmatch(file):
+        return [Name("anon", match[2], match[3] or "", match[4], bool(match[1]))]
+    names = []
+    for match in IDS.finditer(file[:300]):
+        before, rest = file[: match.start()], file[max(match.end(1), match.end(2)) + 1 :]
+        owner = before.removesuffix("_LATE").removeprefix("LATE_")
+        names.append(Name(owner, match[1], match[2] or "", rest, owner != before))
+    return [name for name in names if name.is_late] or names
 
 
-def student_of(entry: Entry) -> Student | None:
-    if entry.is_folder or not (fields := _fields(entry.name)):
-        return None
-    prefix, name, user, _, file = fields
-    is_late = "LATE" in prefix.split("_")
-    return Student(key_for(name, user), name, "canvas", user, is_late, prefix, entry.named(file))
+def student_of(entry: Entry, name: Name) -> Student:
+    return Student(
+        key_for(name.owner, name.user),
+        name.owner,
+        "canvas",
+        name.user,
+        name.is_late,
+        entry.name.removesuffix(name.file),
+        {name.file: entry.name},
+        entry.named(name.file),
+    )
 
 
 def with_original_names(student: Student) -> Student:
@@ -55,21 +101,68 @@ def with_original_names(student: Student) -> Student:
     names = [RESUBMITTED.sub("", part.name) for part in student.parts]
     if student.lms == "canvas" and len(set(names)) == len(names):
         student.parts = [replace(p, name=n) for p, n in zip(student.parts, names, strict=True)]
+        student.lms_files = {RESUBMITTED.sub("", n): own for n, own in student.lms_files.items()}
     return student
 
 
 class CanvasGradebook(Gradebook):
-    lms, name_column = "canvas", 0
+    lms = "canvas"
+    advice = (
+        "If Canvas has a late policy of its own, it takes that off these marks too. It imports "
+        "none for an anonymous assignment until that is posted."
+    )
+
+    def __init__(self, path: Path, table: Table) -> None:
+        self._titled = [plain(title) for title in table.header]
+        self._groups: dict[str, list[str]] = {}
+        super().__init__(path, table)
+        self.by_id = {n: row for n, row in self.by_id.items() if self._name(row) != "Student, Test"}
 
     @staticmethod
     def is_header(row: list[str], below: Rows) -> bool:
         return "id" in map(str.casefold, row[1:]) and len(row) > 2
 
+    def read_groups(self, path: Path) -> None:
+        """Canvas's export of a group set."""
+        wanted = ["canvasuserid", "groupname"]
+        if not (table := read_table(path, lambda row, _: {*wanted} <= {*map(plain, row)})):
+            raise UsageError(f"{path} needs the columns canvas_user_id and group_name.")
+        user, group = ([*map(plain, table.header)].index(title) for title in wanted)
+        members: dict[str, list[str]] = {}
+        for row in (row for row in table.rows.values() if row[max(user, group) :]):
+            if name := row[group].strip():
+                members.setdefault(name, []).append(whole_number(row[user]))
+        self._groups = {member: own for own in members.values() for member in own}
+
+    def members(self, student: Student) -> Rows:
+        """A group's files have the id of the one member who handed them in."""
+        return [self.by_id[n] for n in self._groups.get(student.id, []) if n in self.by_id]
+
+    def hints(self, students: Sequence[Student]) -> Iterable[str]:
+        own = [student for student in students if student.lms == self.lms]
+        if any(student.name == "anon" and not self.rows_of(student) for student in own):
+            yield "An anonymous download has no ids. Post the grades, and download it again."
+        rows = [(student, self.by_id[student.id]) for student in own if student.id in self.by_id]
+        odd = [
+            s for s, row in rows if not any(w in plain(s.name) for w in words_in(self._name(row)))
+        ]
+        if not self._groups and 2 * len(odd) > len(rows) and self.absent(students):
+            yield "These look like groups. To fill in every member, give their list with --groups."
+
     def _id(self, row: list[str]) -> str:
-        return row[[cell.casefold() for cell in self.header].index("id")].strip()
+        return row[self._titled.index("id")].strip()
+
+    def _name(self, row: list[str]) -> str:
+        is_split = self._titled[:2] == ["lastname", "firstname"]
+        return ", ".join(cell.strip() for cell in row[: 1 + is_split])
 
     def _own_rows(self, student: Student) -> Rows:
         return [self.by_id[student.id]] if student.id in self.by_id else []
+
+    def _kept(self, filled: Iterable[int]) -> Iterable[int]:
+        """Canvas imports every cell that differs, and so would undo later changes to the rest."""
+        identity = (i for i, title in enumerate(self._titled) if title in IDENTITY.split())
+        return sorted({0, *identity, *filled})
 
     def _titles(self, heading: str) -> set[str]:
         return {plain(heading), plain(ASSIGNMENT.sub(r"\1", heading))}

@@ -1,35 +1,32 @@
 """What is written for the class as a whole. It is all worked out afresh from the stored reports."""
 
-import io
-import zipfile
-from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Mapping, Sequence
 from datetime import datetime
 from pathlib import Path
 
-from bayesgrade.classroom.results import CHANGES, GRADES, SUMMARY, UPLOAD, WRITTEN, Results
+from bayesgrade.classroom.lms_feedback import feedback_zip
+from bayesgrade.classroom.results import CHANGES, SUMMARY, UPLOAD, WRITTEN, Results
 from bayesgrade.errors import UsageError
 from bayesgrade.feedback import html
+from bayesgrade.feedback.summary import by_student
 from bayesgrade.formats.spreadsheet import as_csv, as_text, read_table
-from bayesgrade.marks.final import WRITTEN_UNMARKED, Mark
+from bayesgrade.marks.final import Mark
+from bayesgrade.marks.tables import BY_TASK, GRADES, grades_table, table_by_task
+from bayesgrade.marks.wording import remarks
 from bayesgrade.report import Report
-
-COLUMNS = ("student", "exercise", "status", "score", "max_score", "review")
-COLUMNS_AFTER = ("final", "final_max", "days_late")
 
 Change = tuple[str, str, str, str]
 """The student, the exercise, and the mark before and after."""
 
 
-def export(results: Results, marks: Sequence[Mark]) -> list[Change]:
-    out, write = results.root, results.files.write
+def export(
+    results: Results, handed: Sequence[tuple[Mark, Report]], absent: Mapping[str, str]
+) -> list[Change]:
+    """`absent` has the names of those who handed nothing in."""
+    out, write, marks = results.root, results.files.write, [mark for mark, _ in handed]
     before = _marks_in(out / GRADES)
     write(GRADES, grades_table(marks))
-    after = {
-        (as_text(m.student.key), m.report.exercise): _described(m.report.score, m.final)
-        for m in marks
-    }
+    after = {(as_text(m.student.key), m.exercise): _described(m.score, m.final) for m in marks}
     changes = [(*key, old, after.get(key, "gone")) for key, old in before.items()]
     known = {student for student, _ in before}
     changes += [
@@ -39,43 +36,17 @@ def export(results: Results, marks: Sequence[Mark]) -> list[Change]:
     if changes:
         write(CHANGES, _with_changes(out / CHANGES, changes))
 
-    for mark in marks:
-        results.present(mark.student.key, mark.report, mark.remarks)
-    reports = by_student(marks)
-    write(SUMMARY, html.render_summary(results.course, reports))
-    write(WRITTEN, html.render_written(results.course, reports))
+    used = {mark.exercise: mark.scheme for mark in marks if mark.scheme}
+    schemes = [used[name] for name in results.course.exercises if name in used]
+    students = {mark.student.key: mark.student.name for mark in marks}
+    write(BY_TASK, table_by_task({**students, **absent}, schemes, marks))
+    for mark, report in handed:
+        results.present(mark.student.key, report, remarks(mark))
+    write(SUMMARY, html.render_summary(results.course, by_student(handed)))
+    write(WRITTEN, html.render_written(schemes, handed))
     if any(mark.student.upload_prefix for mark in marks):
-        write(UPLOAD, _upload(out, marks))
+        write(UPLOAD, feedback_zip(out, handed))
     return changes
-
-
-def grades_table(marks: Sequence[Mark]) -> str:
-    return as_csv([COLUMNS + COLUMNS_AFTER, *map(_row, marks)])
-
-
-def by_student(marks: Sequence[Mark]) -> dict[str, list[Report]]:
-    """The reports, flagged only for what a person has not yet settled."""
-    reports = defaultdict(list)
-    for mark in marks:
-        reports[mark.student.key].append(replace(mark.report, review=needs_a_person(mark)))
-    return dict(reports)
-
-
-def needs_a_person(mark: Mark) -> list[str]:
-    """Unmarked written answers are everyone's at first, and would hide the real trouble."""
-    return [reason for reason in mark.waiting if reason != WRITTEN_UNMARKED]
-
-
-def _row(mark: Mark) -> list[object]:
-    report = mark.report
-    raw = [
-        as_text(mark.student.key),
-        report.exercise,
-        report.status,
-        report.score,
-        report.max_score,
-    ]
-    return [*raw, as_text(" | ".join(mark.waiting)), mark.final, mark.most, mark.days_late]
 
 
 def _marks_in(path: Path) -> dict[tuple[str, str], str]:
@@ -98,14 +69,3 @@ def _with_changes(path: Path, changes: list[Change]) -> bytes:
     now = datetime.now().isoformat(" ", "seconds")
     rows = as_csv((now, *map(as_text, change)) for change in changes).encode()
     return (path.read_bytes() if path.exists() else header) + rows
-
-
-def _upload(out: Path, marks: Sequence[Mark]) -> bytes:
-    content = io.BytesIO()
-    with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
-        for mark in marks:
-            page = out / mark.student.key / f"{mark.report.exercise}.html"
-            if mark.student.upload_prefix:
-                name = f"{mark.student.upload_prefix}{mark.report.exercise}-feedback.html"
-                archive.writestr(name.encode(errors="replace").decode(), page.read_bytes())
-    return content.getvalue()

@@ -10,9 +10,10 @@ from typing import NoReturn
 
 from bayesgrade.course import Exercise
 from bayesgrade.errors import UsageError
-from bayesgrade.formats.spreadsheet import Rows, Table, as_csv, number, plain
+from bayesgrade.formats.spreadsheet import Rows, Table, as_csv, number, plain, whole_number
 from bayesgrade.marks.final import Mark
 from bayesgrade.marks.policy import Policy
+from bayesgrade.marks.scheme import Scheme
 from bayesgrade.marks.student import Student
 from bayesgrade.report import round_points
 
@@ -23,7 +24,8 @@ class Gradebook(ABC):
     """No row is better than a guess at whose work it is."""
 
     lms: str
-    name_column: int
+    advice: str
+    """What the LMS may do to an import."""
 
     def __init__(self, path: Path, table: Table) -> None:
         self.path, self.header = path, table.header
@@ -34,13 +36,16 @@ class Gradebook(ABC):
                 raise UsageError(
                     f"a spreadsheet has rounded an id in {path} to {person}. Export it again."
                 )
-            if (person := re.sub(r"[.,]0+$", "", person)) in self.by_id:
+            if (person := whole_number(person)) in self.by_id:
                 raise UsageError(f"{path} has two rows with the id {person}.")
             if person:
                 self.by_id[person] = row
 
     @abstractmethod
     def _id(self, row: list[str]) -> str: ...
+
+    @abstractmethod
+    def _name(self, row: list[str]) -> str: ...
 
     @abstractmethod
     def _own_rows(self, student: Student) -> Rows: ...
@@ -54,9 +59,17 @@ class Gradebook(ABC):
     def _titles(self, heading: str) -> set[str]:
         return {plain(heading)}
 
+    def _kept(self, filled: Iterable[int]) -> Iterable[int]:
+        """The columns to send back."""
+        return range(len(self.header))
+
     def times(self, students: Sequence[Student]) -> dict[str, str]:
         """When each handed in, if the LMS says."""
         return {}
+
+    def hints(self, students: Sequence[Student]) -> Iterable[str]:
+        """Why some may have no row, or no submission."""
+        return ()
 
     def members(self, student: Student) -> Rows:
         """Empty, unless it is a group."""
@@ -68,6 +81,11 @@ class Gradebook(ABC):
             rows = self._by_login.get(student.key.casefold(), [])
             return rows if len(rows) == 1 else []
         return self.members(student) or self._own_rows(student) if student.lms == self.lms else []
+
+    def absent(self, students: Sequence[Student]) -> dict[str, str]:
+        """By id, the names of those who have a row, and are not among these."""
+        found = {id(row) for student in students for row in self.rows_of(student)}
+        return {key: self._name(row) for key, row in self.by_id.items() if id(row) not in found}
 
     def fill(
         self,
@@ -84,19 +102,20 @@ class Gradebook(ABC):
         students = [own[0].student for own in by_student.values()]
         matched = {s.key: rows for s in students if (rows := self.rows_of(s))}
         if not matched:
-            raise UsageError(f"nobody in {self.path} has a submission. Is it for this assignment?")
+            hint = " ".join(self.hints(students)) or "Is it for this assignment?"
+            raise UsageError(f"nobody in {self.path} has a submission. {hint}")
         pairs = [(key, row) for key, rows in matched.items() for row in rows]
         owners: dict[int, str] = {}
         for key, row in pairs:
             if (other := owners.setdefault(id(row), key)) != key:
                 raise UsageError(
-                    f"both {other} and {key} match {row[self.name_column]} in {self.path}. "
+                    f"both {other} and {key} match {self._name(row)} in {self.path}. "
                     "Leave one out of the submissions."
                 )
 
-        for column, names in self._columns(marks, policy, chosen, title).items():
-            most = sum(map(policy.full_marks, names))
-            totals = {key: _total(policy, by_student[key], names) for key in matched}
+        for column, names in (columns := self._columns(marks, policy, chosen, title)).items():
+            most = sum(Scheme(policy, policy.course.exercises[name]).most for name in names)
+            totals = {key: _total(by_student[key], names) for key in matched}
             replaced = []
             for key, row in pairs:
                 total, before = totals[key], row[column].strip()
@@ -110,15 +129,17 @@ class Gradebook(ABC):
         _list(
             say, f"Not found in {self.path.name}", [s.key for s in students if s.key not in matched]
         )
-        rest = [row[self.name_column] for row in self.by_id.values() if id(row) not in owners]
-        _list(say, "No submission from", rest)
+        _list(say, "No submission from", [*self.absent(students).values()])
+        for line in (*self.hints(students), self.advice):
+            say(line)
+        kept = [*self._kept(columns)]
         # The mark tells Excel that it is UTF-8, and both systems' own exports have one.
-        return "\ufeff" + as_csv([self.header, *self.rows])
+        return "\ufeff" + as_csv([row[i] for i in kept] for row in (self.header, *self.rows))
 
     def _columns(
         self, marks: Sequence[Mark], policy: Policy, chosen: Sequence[str], title: str | None
     ) -> dict[int, list[str]]:
-        chosen = chosen or [_assignment(policy, marks)]
+        chosen = chosen or [_assignment(marks)]
         columns: dict[int, list[str]] = defaultdict(list)
         for name in chosen:
             exercise = policy.course.exercises[name]
@@ -163,24 +184,18 @@ class Gradebook(ABC):
         return mark.replace(".", ",") if "," in cell else mark
 
 
-def _assignment(policy: Policy, marks: Sequence[Mark]) -> str:
+def _assignment(marks: Sequence[Mark]) -> str:
     """The exercise that most students worked on. Others' columns must not be filled by a guess."""
-    reports = [mark.report for mark in marks if mark.report.exercise in policy.course.exercises]
-    started = [r for r in reports if {task.status for task in r.tasks} != {"not_attempted"}]
-    counts = Counter(report.exercise for report in started)
+    counts = Counter(mark.exercise for mark in marks if mark.scheme and not mark.is_empty)
     usual = [name for name, count in counts.items() if 2 * count > max(counts.values())]
     if len(usual) != 1:
         raise UsageError("say which exercises this assignment is, with --exercise.")
     return usual[0]
 
 
-def _total(policy: Policy, marks: Sequence[Mark], names: Sequence[str]) -> float | None:
+def _total(marks: Sequence[Mark], names: Sequence[str]) -> float | None:
     """None if there is nothing to mark, or if any of it waits for a person."""
-    relevant = [
-        m
-        for m in marks
-        if m.report.exercise in names or m.report.exercise not in policy.course.exercises
-    ]
+    relevant = [m for m in marks if (m.exercise in names or not m.scheme) and not m.is_empty]
     finals = [mark.final for mark in relevant if mark.final is not None]
     return sum(finals) if relevant and len(finals) == len(relevant) else None
 

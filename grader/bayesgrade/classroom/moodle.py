@@ -10,7 +10,7 @@ from bayesgrade.classroom.gradebook import Gradebook
 from bayesgrade.course import Exercise
 from bayesgrade.errors import UsageError
 from bayesgrade.formats.spreadsheet import Rows, plain, words_in
-from bayesgrade.marks.manual import read_time
+from bayesgrade.formats.times import read_time
 from bayesgrade.marks.policy import Policy
 from bayesgrade.marks.student import Student
 
@@ -24,13 +24,16 @@ def student_of(entry: Entry) -> Student | None:
         return None
     prefix, name, participant, file = match.groups("")
     parts = entry.named(file)
-    return Student(
-        key_for(name, participant), name, "moodle", participant, False, f"{prefix}file_", parts
-    )
+    key = key_for(name, participant)
+    return Student(key, name, "moodle", participant, upload_prefix=f"{prefix}file_", parts=parts)
 
 
 class Worksheet(Gradebook):
-    lms, name_column = "moodle", 1
+    lms = "moodle"
+    advice = (
+        "Import the marks before you upload the feedback. Moodle skips any row that has changed "
+        "since this worksheet was exported, so export it afresh for a second import."
+    )
 
     @staticmethod
     def is_header(row: list[str], below: Rows) -> bool:
@@ -61,6 +64,9 @@ class Worksheet(Gradebook):
 
     def _id(self, row: list[str]) -> str:
         return match[1] if (match := PARTICIPANT.fullmatch(row[0].strip())) else ""
+
+    def _name(self, row: list[str]) -> str:
+        return row[1]
 
     def _own_rows(self, student: Student) -> Rows:
         row = self.by_id.get(student.id)

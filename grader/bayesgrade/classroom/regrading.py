@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field, replace
 from functools import cache
 
-from bayesgrade.classroom.results import Results, Stamp
+from bayesgrade.classroom.results import Stamp
 from bayesgrade.course import Course
 from bayesgrade.course.course import digest_of
 from bayesgrade.engine.settings import Settings
@@ -34,14 +34,14 @@ def stamp_of(course: Course, work: str, settings: Settings) -> Stamp:
     return Stamp(digest_of([work, repr(settings)]), *_digests(course))
 
 
-def stored(results: Results, student: str, now: Stamp) -> Stored:
-    then, reports = results.load(student) or (None, [])
+def stored(course: Course, loaded: tuple[Stamp, list[Report]] | None, now: Stamp) -> Stored:
+    then, reports = loaded or (None, [])
     if not then or then.work != now.work:
         return Stored(now)
     if then == now:
         return Stored(now, reports, is_complete=True)
     # Work that waits for a person has no mark to stand, and the change may be what it needed.
-    exercises = results.course.exercises
+    exercises = course.exercises
     settled = [r for r in reports if r.status == "graded" and not r.review]
     kept = [r for r in settled if r.exercise in exercises and exercises[r.exercise].fits(r)]
     return Stored(now, kept, is_complete=then.tasks == now.tasks and len(kept) == len(reports))

@@ -11,16 +11,17 @@ from bayesgrade.course import Course
 from bayesgrade.engine.settings import new_seed
 from bayesgrade.errors import UsageError
 from bayesgrade.feedback import html, text
+from bayesgrade.marks.tables import BY_TASK, GRADES
 from bayesgrade.report import UNKNOWN_EXERCISE, Report, read_report
 
-GRADES = "grades.csv"
 SUMMARY = "summary.html"
 WRITTEN = "written.html"
 CHANGES = "changes.csv"
 GRADEBOOK = "gradebook-filled.csv"
 UPLOAD = "feedback.zip"
 SEEDS = "seeds.json"
-CLASS_FILES = (GRADES, SUMMARY, WRITTEN, CHANGES, GRADEBOOK, UPLOAD, SEEDS)
+DECISIONS = "decisions.json"
+CLASS_FILES = (GRADES, BY_TASK, SUMMARY, WRITTEN, CHANGES, GRADEBOOK, UPLOAD, SEEDS, DECISIONS)
 
 LOCK = ".lock"
 DONE = ".graded"
@@ -50,7 +51,7 @@ class Results:
                 self.files.adopt(name, is_intact=name.endswith(".json"))
         self.files.require_free(CLASS_FILES)
         held = {Path(name).stem for name in self.files.names() if name.endswith(".json")}
-        held -= {UNKNOWN_EXERCISE, Path(SEEDS).stem}
+        held -= {UNKNOWN_EXERCISE, Path(SEEDS).stem, Path(DECISIONS).stem}
         if held and held.isdisjoint(course.exercises):
             raise UsageError(
                 f"{root} holds results for {', '.join(sorted(held))}, which this course lacks. "

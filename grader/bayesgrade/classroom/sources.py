@@ -2,7 +2,7 @@
 
 import unicodedata
 import zipfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
@@ -18,17 +18,19 @@ from bayesgrade.submission.kinds import is_litter
 from bayesgrade.submission.reading import Part
 
 
-def find_students(source: Path, skip: Path | None, say: Callable[[str], None]) -> list[Student]:
-    """`skip` is a folder in the source that belongs to nobody."""
+def find_students(
+    source: Path, skip: Path | None, say: Callable[[str], None], ids: Collection[str] = ()
+) -> list[Student]:
+    """`skip` is a folder in the source that belongs to nobody. `ids` are the gradebook's."""
     entries = _top_level(source, skip)
-    loose = [entry for entry in entries if not entry.is_folder]
-    is_canvas = canvas.is_download([entry.name for entry in loose])
+    loose = [entry.name for entry in entries if not entry.is_folder]
+    names = canvas.read_names(loose, ids) if canvas.is_download(loose) else {}
     students: dict[tuple[str, str], Student] = {}
     for entry in entries:
-        found = (
-            moodle.student_of(entry)
-            or (is_canvas and canvas.student_of(entry))
-            or _from_name(entry)
+        found = moodle.student_of(entry) or (
+            canvas.student_of(entry, names[entry.name])
+            if entry.name in names
+            else _from_name(entry)
         )
         if found is None:
             say(f"Skipping {entry.name}: it is not a folder, notebook, script or zip.")
@@ -36,16 +38,21 @@ def find_students(source: Path, skip: Path | None, say: Callable[[str], None]) -
         student = students.setdefault((found.lms, found.id or found.key), replace(found, parts=[]))
         student.is_flagged_late |= found.is_flagged_late
         student.parts += found.parts
+        student.lms_files |= found.lms_files
     if not students:
         raise UsageError(f"{source} holds no submissions. It needs one subfolder for each student.")
     return [canvas.with_original_names(student) for student in students.values()]
 
 
-def read_gradebook(path: Path) -> Gradebook:
+def read_gradebook(path: Path, groups: Path | None = None) -> Gradebook:
     # In some languages, Moodle's first column is called ID too.
-    for kind in (canvas.CanvasGradebook, moodle.Worksheet):
-        if table := read_table(path, kind.is_header):
-            return kind(path, table)
+    if table := read_table(path, canvas.CanvasGradebook.is_header):
+        gradebook = canvas.CanvasGradebook(path, table)
+        if groups:
+            gradebook.read_groups(groups)
+        return gradebook
+    if table := read_table(path, moodle.Worksheet.is_header):
+        return moodle.Worksheet(path, table)
     raise UsageError(
         f"{path} is neither a Canvas gradebook, with a column ID, nor a Moodle grading worksheet, "
         "with a participant in the first column."

@@ -12,8 +12,10 @@ from types import ModuleType
 from bayesgrade.course.config import BUNDLED, CONFIG, Config
 from bayesgrade.course.exercise import Exercise, change, tasks_in
 from bayesgrade.course.modules import Modules, slip_in, with_imports
+from bayesgrade.course.rubric import Rubric, Rubrics
 from bayesgrade.course.starter import Starter
 from bayesgrade.errors import CourseError, Unreadable, UsageError
+from bayesgrade.formats import toml
 from bayesgrade.formats.cells import read_cells
 
 SECRET_FOLDERS = ("", "mistakes/", "stand_ins/")
@@ -68,6 +70,13 @@ class Course:
         start = f"{exercise.origin}data/"
         return {n.removeprefix(start): c for n, c in self.files.items() if n.startswith(start)}
 
+    def rubrics(self, exercise: Exercise) -> list[Rubric]:
+        """One for each written question. Without a file of them, they are empty."""
+        return _rubrics(self, exercise)
+
+    def mistakes(self) -> set[str]:
+        return {m.name for e in self.exercises.values() for t in e.tasks for m in t.mistakes()}
+
     def public_checks(self, exercise: Exercise) -> list[str]:
         """The files that a self-check needs."""
         files = with_imports([f"{exercise.origin}checks/{exercise.name}.py"], self.files)
@@ -96,6 +105,7 @@ class Course:
         """Find now the slips in the secrets, which are otherwise imported only when needed."""
         self.require_packages()
         for exercise in self.exercises.values():
+            self.rubrics(exercise)
             for task in exercise.functions():
                 own = [*inspect.signature(task.reference()).parameters][: len(task.parameters)]
                 if tuple(own) != task.parameters:
@@ -124,6 +134,27 @@ def _modules(course: Course) -> Modules:
 def _exercises(course: Course) -> dict[str, Exercise]:
     listed = (_exercise(course, name, n) for n, name in enumerate(course.config.exercises, 1))
     return {exercise.name: exercise for exercise in listed}
+
+
+@cache
+def _rubrics(course: Course, exercise: Exercise) -> list[Rubric]:
+    file, count = (
+        f"{exercise.origin}reference/rubrics/{exercise.name}.toml",
+        len(exercise.starter.questions),
+    )
+    if file not in course.files:
+        return [Rubric()] * count
+    path = course.path(file)
+    try:
+        text = course.files[file].decode("utf-8-sig")
+        found = toml.checked(Rubrics, toml.parsed(text, path), path).questions
+    except UnicodeDecodeError:
+        raise CourseError(f"{path}: save it as UTF-8.") from None
+    except UsageError as slip:
+        raise CourseError(slip) from None
+    if len(found) != count:
+        raise CourseError(f"{path}: it has {len(found)} question(s), and the starter has {count}.")
+    return found
 
 
 def _exercise(course: Course, listed: str, number: int) -> Exercise:

@@ -12,7 +12,12 @@ from bayesgrade.errors import CourseError, UsageError
 from bayesgrade.formats import toml
 from bayesgrade.places import COURSE_VARIABLE, installed_course
 
-KINDS = {"exercises": (".py", ".ipynb"), "checks": (".py",), "reference": (".py",), "data": ("",)}
+KINDS = {
+    "exercises": (".py", ".ipynb"),
+    "checks": (".py",),
+    "reference": (".py", ".toml"),
+    "data": ("",),
+}
 
 
 @cache

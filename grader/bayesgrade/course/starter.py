@@ -16,6 +16,7 @@ class Question:
     """For a person to mark. It is a cell tagged `answer`, and the cell before that."""
 
     title: str
+    text: str
     place: int
     """Of its answer among the starter's cells."""
 
@@ -33,9 +34,10 @@ class Starter:
     @cached_property
     def questions(self) -> list[Question]:
         places = [i for i, cell in enumerate(self.cells) if i and "answer" in cell.labels]
+        texts = {place: self.cells[place - 1].source for place in places}
         return [
-            Question(_heading(self.cells[place - 1].source, last=True) or f"Question {n}", place)
-            for n, place in enumerate(places, 1)
+            Question(_heading(text, last=True) or f"Question {n}", _under_heading(text), place)
+            for n, (place, text) in enumerate(texts.items(), 1)
         ]
 
     def signature(self, name: str) -> tuple[tuple[str, ...], int] | None:
@@ -50,6 +52,10 @@ class Starter:
                             names = tuple(a.arg for a in [*given.posonlyargs, *given.args])
                             return names, len(names) - len(given.defaults)
         return None
+
+
+def _under_heading(markdown: str) -> str:
+    return HEADING.split(markdown)[-1].strip()
 
 
 def _heading(markdown: str, *, last: bool = False) -> str | None:

@@ -6,6 +6,7 @@ import pickle
 import re
 from collections.abc import Mapping, Sequence
 from functools import cache, lru_cache
+from typing import TYPE_CHECKING, Any
 from urllib.parse import quote
 
 from jinja2 import BaseLoader, Environment, PackageLoader, StrictUndefined
@@ -13,7 +14,11 @@ from markupsafe import Markup, escape
 
 from bayesgrade.course import Course
 from bayesgrade.feedback import summary, wording
-from bayesgrade.report import Plot, Report, TaskResult, printable
+from bayesgrade.report import Answer, Plot, Report, TaskResult, printable, round_points
+
+if TYPE_CHECKING:  # the handout has no marks
+    from bayesgrade.marks.final import Mark
+    from bayesgrade.marks.scheme import Scheme
 
 
 def render(report: Report, remarks: Sequence[str] = ()) -> str:
@@ -25,11 +30,19 @@ def render_task(task: TaskResult) -> str:
     return _environment().get_template("cell.html").render(task=task)
 
 
-def render_cells(report: Report) -> str:
+def render_cells(report: Report, remarks: Sequence[str] = ()) -> str:
     """A whole report, to be shown inside a notebook."""
     heading = Markup("<p><strong>{}</strong></p>").format(wording.headline(report))
-    notes = [Markup("<p>{}</p>").format(_prose(note)) for note in report.notes]
-    return "".join([heading, *map(render_task, [*report.pasted, *report.tasks]), *notes])
+    above, below = (
+        [Markup("<p>{}</p>").format(_prose(line)) for line in lines]
+        for lines in (remarks, [*wording.on_answers(report), *report.notes])
+    )
+    return "".join([heading, *above, *map(render_task, [*report.pasted, *report.tasks]), *below])
+
+
+def render_answer(answer: Answer) -> str:
+    macros: Any = _environment().get_template("answers_macro.html").module
+    return str(macros.answer(answer))
 
 
 def render_summary(course: Course, reports: Mapping[str, list[Report]]) -> str:
@@ -40,15 +53,8 @@ def render_summary(course: Course, reports: Mapping[str, list[Report]]) -> str:
     )
 
 
-def render_written(course: Course, reports: Mapping[str, list[Report]]) -> str:
-    handed = [(student, report) for student in sorted(reports) for report in reports[student]]
-    by_exercise = {
-        name: answers
-        for name, exercise in course.exercises.items()
-        if (answers := [(s, r) for s, r in handed if r.exercise == name])
-        and exercise.starter.questions
-    }
-    return _environment().get_template("written.html").render(by_exercise=by_exercise)
+def render_written(schemes: Sequence["Scheme"], handed: Sequence[tuple["Mark", Report]]) -> str:
+    return _environment().get_template("written.html").render(schemes=schemes, handed=handed)
 
 
 @cache
@@ -72,6 +78,8 @@ def new_environment(loader: BaseLoader) -> Environment:
         "outcome": wording.outcome,
         "score": wording.score,
         "printable": printable,
+        "round_points": round_points,
+        "markdown": _markdown,
         "url_segment": lambda name: quote(os.fsencode(name), safe=""),
     }
     environment.globals |= {"to_fix": wording.to_fix}
@@ -81,6 +89,12 @@ def new_environment(loader: BaseLoader) -> Environment:
 def _prose(text: str) -> Markup:
     """Text in which `backticks` mark code."""
     return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(escape(text))))
+
+
+def _markdown(text: str, pictures: Mapping[str, str] | None = None) -> Markup:
+    from bayesgrade.feedback.markdown import as_html  # most pages need none of its libraries
+
+    return as_html(text, pictures)
 
 
 def _image(plot: Plot) -> str:

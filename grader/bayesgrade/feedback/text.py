@@ -3,7 +3,7 @@
 import textwrap
 from collections.abc import Sequence
 
-from bayesgrade.feedback.wording import headline, outcome
+from bayesgrade.feedback.wording import headline, on_answers, outcome
 from bayesgrade.report import Detail, Report, TaskResult
 
 WIDTH, INDENT = 100, " " * 5
@@ -15,7 +15,8 @@ def render(report: Report, remarks: Sequence[str] = ()) -> str:
     for task in [*report.pasted, *report.tasks]:
         lines.append(render_task(task) + ("\n" if task.feedback else ""))
     notes = [_wrapped(f"Note: {note}").replace("\n", f"\n{INDENT}") for note in report.notes]
-    return "\n".join(["\n".join(lines).rstrip(), "", *notes]).rstrip() + "\n"
+    answers = map(_wrapped, on_answers(report))
+    return "\n".join(["\n".join(lines).rstrip(), "", *answers, *notes]).rstrip() + "\n"
 
 
 def render_task(task: TaskResult) -> str:

@@ -1,6 +1,8 @@
 """What every format says of a report, and the order in which a student should take the tasks."""
 
-from bayesgrade.report import Report, TaskResult
+import re
+
+from bayesgrade.report import Report, TaskResult, printable
 
 LABELS = {
     "passed": "passed",
@@ -25,6 +27,21 @@ def score(report: Report) -> str:
 def outcome(task: TaskResult) -> str:
     is_provisional = task.status == "passed" and task.score is None
     return "passed so far" if is_provisional else LABELS[task.status]
+
+
+def on_answers(report: Report) -> list[str]:
+    """A line for each written question, where there is no room for its answer."""
+    lines = []
+    for answer in report.answers:
+        worth = f" (worth {answer.points})" if answer.points else ""
+        words = " ".join(re.sub(r"!\[]\(picture:\w+\)", "[picture]", answer.whole).split())
+        if answer.is_faint and not answer.text:
+            found = "no answer was found" + (", apart from comments or output." if words else ".")
+        else:
+            unsure = "" if answer.text else "nothing is under it. The marker sees "
+            found = f"{unsure}“{printable(words, 70)}”" if words else "no answer was found."
+        lines.append(f"{answer.question}{worth}: {found}")
+    return lines
 
 
 def to_fix(report: Report) -> list[TaskResult]:

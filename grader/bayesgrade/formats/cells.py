@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from bayesgrade import limits
 from bayesgrade.errors import Unreadable
 
+ANOTHER_EXERCISE = -1
 EMPTY = "it is empty of code"
 SCRIPT_CELL = re.compile(r"^# ?%%((?: .*)?)$\n?", re.M)
 
@@ -18,6 +19,19 @@ class Cell(NamedTuple):
     is_code: bool = True
     labels: tuple[str, ...] = ()
     """Its tags, its id and its nbgrader id."""
+    stored: Any = None
+    """All that a notebook has of it, such as its outputs."""
+
+
+class Given(NamedTuple):
+    """A cell of a starter, to tell from what a student has added."""
+
+    source: str
+    question: int | None = None
+    """The number of the question that it asks or is the stub for, or `ANOTHER_EXERCISE`."""
+    is_stub: bool = False
+    labels: frozenset[str] = frozenset()
+    """Those that no other cell has."""
 
 
 def decoded(content: bytes) -> str:
@@ -87,7 +101,7 @@ def _cell(number: int, fields: dict[str, Any]) -> Cell:
         case {"metadata": {"nbgrader": {"grade_id": name}}}:
             labels.append(name)
     source = _with_newlines(("" if has_ends else "\n").join(lines))
-    return Cell(number, source, is_code, tuple(s for s in labels if isinstance(s, str)))
+    return Cell(number, source, is_code, tuple(s for s in labels if isinstance(s, str)), fields)
 
 
 def _with_newlines(text: str) -> str:

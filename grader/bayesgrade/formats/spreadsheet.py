@@ -102,6 +102,11 @@ def words_in(text: str) -> set[str]:
     return set(map(plain, re.findall(r"[^\W\d_]+", text)))
 
 
+def whole_number(cell: str) -> str:
+    """An id, without the decimals that a spreadsheet may have given it."""
+    return re.sub(r"^(\d+)[.,]0+$", r"\1", cell.strip())
+
+
 def number(cell: str) -> float | None:
     """With a decimal point or a decimal comma."""
     try:

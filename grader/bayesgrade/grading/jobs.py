@@ -11,6 +11,7 @@ from functools import partial
 from pathlib import Path
 
 from bayesgrade.course import Course
+from bayesgrade.course.starter import Starter
 from bayesgrade.engine.settings import Settings
 from bayesgrade.errors import MachineFault, UsageError
 from bayesgrade.grading.retries import reports_from
@@ -43,6 +44,9 @@ class Job:
     """The files, or the name and content of an upload that has not been opened."""
     settings: Settings
     exercise: str | None = None
+    """What it was handed in as."""
+    starter: Starter | None = None
+    """What students were given, if the instructor may have edited it."""
 
 
 # A launcher serves one job at a time, and a Dask worker may run several in threads.
@@ -62,7 +66,8 @@ def run(setup: WorkerSetup, job: Job) -> list[Report]:
         exercise = course.exercises[job.exercise] if job.exercise else None
         # Here the traceback can still show whether the course's own code was at fault.
         grade = partial(grade_submission, course, folder, launcher, job.settings, exercise=exercise)
-        reports = reports_from(grade, job.settings)
+        starter = job.starter or (exercise.starter if exercise else None)
+        reports = reports_from(partial(grade, starter=starter), job.settings)
     except BaseException:
         launcher.close()
         raise

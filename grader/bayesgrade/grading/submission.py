@@ -1,6 +1,5 @@
 """One student's files in, and a report for each exercise out."""
 
-import json
 import re
 from collections.abc import Collection
 from contextlib import closing
@@ -9,11 +8,14 @@ from pathlib import PurePosixPath
 
 from bayesgrade import limits
 from bayesgrade.course import Course, Exercise
+from bayesgrade.course.starter import Starter
 from bayesgrade.engine import marking
 from bayesgrade.engine.self_check import self_check
 from bayesgrade.engine.settings import Settings
 from bayesgrade.errors import MachineFault
 from bayesgrade.formats.cells import EMPTY
+from bayesgrade.formats.documents import is_shown
+from bayesgrade.grading.answers import written_answers
 from bayesgrade.grading.doubts import doubts
 from bayesgrade.grading.outlines import Children, outlines
 from bayesgrade.grading.versions import versions
@@ -22,10 +24,11 @@ from bayesgrade.sandbox import scratch
 from bayesgrade.sandbox.launcher import Launcher
 from bayesgrade.sandbox.loads import Submitted
 from bayesgrade.sandbox.session import Session
-from bayesgrade.submission.choosing import Choice, Chooser, File
+from bayesgrade.submission.choosing import Choice, Chooser
 from bayesgrade.submission.data_files import files_beside, is_named, named_files
 from bayesgrade.submission.folder import Folder
-from bayesgrade.submission.written import written_answers
+
+BLANK = "{} is the starter, with nothing filled in. Was it saved?"
 
 
 def grade_submission(
@@ -36,17 +39,27 @@ def grade_submission(
     *,
     exercise: Exercise | None = None,
     among: Collection[str] | None = None,
+    starter: Starter | None = None,
 ) -> list[Report]:
-    """There is always at least one report. `among` names the files that may be the answer."""
+    """There is always at least one report. `among` names the files that may be the answer.
+
+    With a `starter`, the work is a reply to that, and work on another exercise is not graded.
+    """
     among = folder.code.keys() if among is None else among
     helpers_only = folder.code.keys() - among
     with closing(Children(launcher, course, folder)) as children:
         readable, unreadable = outlines(course, folder, children, settings)
-        choices = Chooser(readable).choose(list(course.exercises.values()), among, exercise)
-        reports = {
-            choice.exercise.name: _grade(course, choice, readable, folder, children, settings)
-            for choice in choices
-        }
+        chooser, exercises = Chooser(readable), list(course.exercises.values())
+        stray = chooser.meant_for(exercises, among, exercise) if exercise and starter else None
+        choices = [] if stray else chooser.choose(exercises, among, exercise)
+        others = [name for name in folder.code if name not in [c.file.name for c in choices]]
+        reports = {}
+        for choice in choices:
+            given, child = starter or choice.exercise.starter, children.fresh_child()
+            answers = written_answers(course, given, choice, folder, others, child, settings)
+            report = replace(_grade(course, choice, folder, children, settings), answers=answers)
+            blank = [BLANK.format(choice.file.name)] if report.is_blank else []
+            reports[choice.exercise.name] = replace(report, notes=[*blank, *report.notes])
 
     used = {file.name for choice in choices for file in (choice.file, *choice.helpers)}
     unused = [file.name for file in readable if file.name not in used]
@@ -64,20 +77,17 @@ def grade_submission(
 
     if not reports:
         name = exercise.name if exercise else UNKNOWN_EXERCISE
-        reports[name] = _unreadable(name, _nothing_found(unused, exercise))
+        reports[name] = _unreadable(name, _nothing_found(unused, exercise, stray))
     code = b"".join(file.cells for file in readable if file.name in used)
     spare = [name for name in folder.data.keys() - folder.code.keys() if not is_named(name, code)]
-    others = sorted([*unused, *spare, *folder.ignored])
+    is_read = any(answer.whole for report in reports.values() for answer in report.answers)
+    shown = {name for name in folder.documents if is_read and is_shown(name)}
+    others = sorted({*unused, *spare, *folder.ignored} - shown)
     return [_finished(course, report, others, settings) for report in reports.values()]
 
 
 def _grade(
-    course: Course,
-    choice: Choice,
-    files: list[File],
-    folder: Folder,
-    children: Children,
-    settings: Settings,
+    course: Course, choice: Choice, folder: Folder, children: Children, settings: Settings
 ) -> Report:
     exercise, main = choice.exercise, choice.file
     code = {file.name: file.cells for file in (main, *choice.helpers)}
@@ -92,13 +102,11 @@ def _grade(
         raise MachineFault("its temporary folder has too little room")
 
     review = doubts(course, folder, choice, session, report)
-    others = (json.loads(file.texts) for file in files if file is not main)
     return replace(
         report,
         file=main.name,
         notes=[*review, *report.notes, *session.loads.notes],
         review=review + report.review,
-        answers=written_answers(exercise.starter, json.loads(main.texts), others),
     )
 
 
@@ -127,7 +135,9 @@ def _guess(course: Course, name: str, content: bytes) -> str:
     return guesses[0] if guesses else UNKNOWN_EXERCISE
 
 
-def _nothing_found(files: list[str], exercise: Exercise | None) -> str:
+def _nothing_found(files: list[str], exercise: Exercise | None, stray: Choice | None) -> str:
+    if stray and exercise:
+        return f"{stray.file.name} is for {stray.exercise.name}, and not for {exercise.name}."
     if not files:
         return "There is no notebook or Python file."
     names = ", ".join(task.name for task in exercise.tasks) if exercise else ""

@@ -1,193 +1,195 @@
-"""Final marks: each raw score, with what people have decided and any penalty for lateness."""
+"""The one road from uploads and decisions to a mark. `docs/marks.md` states its rules."""
 
-import re
-from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from typing import Literal
 
-from bayesgrade.errors import UsageError
-from bayesgrade.formats.spreadsheet import as_text
-from bayesgrade.marks.manual import MANUAL, Manual, read_time
-from bayesgrade.marks.policy import Extension, Policy
+from bayesgrade.marks.scheme import Scheme
 from bayesgrade.marks.student import Student
-from bayesgrade.report import Report, round_points
+from bayesgrade.marks.tally import Tally, Written, lapsed, tally
+from bayesgrade.marks.work import Decision, Upload, standing
+from bayesgrade.report import Points, round_points
 
-WRITTEN_UNMARKED = "the written answer is not marked yet"
+Counts = Literal["best", "last"]
+NO_SUBMISSION = "no_submission"
 
 
 @dataclass(frozen=True)
 class Mark:
     student: Student
-    report: Report
-    final: float | None = None
-    """None while it waits for a person."""
-    most: float | None = None
-    days_late: float = 0
-    waiting: Sequence[str] = ()
-    """What a person has to do."""
-    remarks: Sequence[str] = ()
-    """For the student."""
-    is_by_hand: bool = False
+    exercise: str
+    status: str = NO_SUBMISSION
+    scheme: Scheme | None = None
+    """None for work that is on no known exercise."""
+    counted: Tally | None = None
+    """None if there has been no attempt."""
+    final: Points | None = None
+    doubts: Sequence[str] = ()
+    """What a person has to look at. Beside a final mark, it may raise that."""
+    to_mark: Sequence[Written] = ()
+    """The written answers that this mark waits for, or that may raise it."""
+    override: Decision | None = None
+    decisions: Sequence[Decision] = ()
+    """Those that bear on it."""
+
+    @property
+    def waiting(self) -> list[str]:
+        return [*self.doubts, *dict.fromkeys(answer.waiting for answer in self.to_mark)]
+
+    @property
+    def score(self) -> Points | None:
+        return self.counted.score if self.counted else None
+
+    @property
+    def so_far(self) -> Points | None:
+        return self.counted.so_far if self.counted and self.final is None else self.final
+
+    @property
+    def most(self) -> Points | None:
+        return self.scheme.most if self.scheme else None
+
+    @property
+    def days_late(self) -> Points:
+        return round_points(self.counted.upload.days_late) if self.counted else 0
+
+    @property
+    def is_empty(self) -> bool:
+        """Whether there is nothing to mark, and nothing for a person to do."""
+        return self.final is None and not self.waiting
 
 
-def final_marks(
-    students: Sequence[Student],
-    reports: Mapping[str, list[Report]],
-    policy: Policy,
-    manual: Sequence[Manual],
-    times: Mapping[str, str],
-    say: Callable[[str], None],
-) -> list[Mark]:
-    """`times` are as the LMS wrote them, by student."""
-    directory = _Directory(students)
-    entries: dict[str, dict[str, Manual]] = defaultdict(dict)
-    for entry in manual:
-        if student := directory.called(entry.student, MANUAL):
-            if entry.exercise in entries[student.key]:
-                raise UsageError(f"{MANUAL} has two rows for {student.key} and {entry.exercise}.")
-            entries[student.key][entry.exercise] = entry
-        else:
-            say(f"{MANUAL} has a row for {entry.student}, who is not among the submissions.")
-    granted: dict[str | None, list[Extension]] = defaultdict(list)
-    for extension in policy.extensions:
-        owner = directory.called(str(extension.student), "The policy")
-        granted[owner.key if owner else None].append(extension)
-    if absent := [str(extension.student) for extension in granted[None]]:
-        say(f"These have an extension, but are not among the submissions: {'; '.join(absent)}.")
-
-    marks, untimed = [], 0
-    for student in sorted(students, key=lambda student: student.key):
-        own = entries[student.key]
-        for report in _with_overridden(policy, reports[student.key], own):
-            entry = own.get(report.exercise, Manual())
-            extensions = [e for e in granted[student.key] if e.exercise in (None, report.exercise)]
-            time = times.get(student.key, "")
-            mark = mark_of(student, report, policy, extensions, entry, time)
-            remarks = [*mark.remarks, *_comments(policy, mark, reports[student.key], own)]
-            is_by_hand = entry.written is not None or entry.override is not None
-            marks.append(replace(mark, remarks=remarks, is_by_hand=is_by_hand))
-            untimed += _has_deadline(policy, report.exercise) and not (entry.submitted or time)
-    if untimed and any(student.lms == "canvas" for student in students):
-        say(
-            "A Canvas download has no times. Work that it flags as late counts as "
-            f"{policy.late.flagged_days:g} day(s) late, unless {MANUAL} says when it came."
-        )
-    elif untimed:
-        say(
-            f"{untimed} submission(s) have no time, and count as on time. Give Moodle's worksheet "
-            f"with --gradebook, or enter times in {MANUAL}."
-        )
-    return marks
+def final_mark(
+    student: Student,
+    scheme: Scheme,
+    uploads: Sequence[Upload],
+    decisions: Sequence[Decision],
+    counts: Counts = "best",
+) -> Mark:
+    """`uploads` and `decisions` are all of one student's on one exercise, each in order."""
+    decisions = standing(decisions)
+    attempts = [upload for upload in uploads if _is_attempt(upload, decisions)]
+    tallies = [tally(scheme, attempts, place, decisions) for place in range(len(attempts))]
+    comments = [decision for decision in decisions if decision.kind == "comment"]
+    mark = Mark(student, scheme.exercise.name, scheme=scheme, decisions=comments)
+    if tallies:
+        mark = _of_attempts(mark, scheme, uploads, tallies, decisions, counts)
+    elif uploads and (last := uploads[-1].scores):
+        mark = replace(mark, status=last.status, doubts=last.review)
+    for decision in decisions:
+        if decision.kind == "override":
+            return _overridden(mark, scheme, decision, uploads, tallies)
+    return mark
 
 
-class _Directory:
-    def __init__(self, students: Sequence[Student]) -> None:
-        self._by_key = {key: s for s in students for key in (as_text(s.key), s.key)}
-        self._by_id = {s.id: s for s in students if s.id}
-        self._by_name = {name: s for s in students if s.id for name in _spellings(s.name)}
-
-    def called(self, name: str, where: str) -> Student | None:
-        """By folder of results, or by the LMS's id, which outlasts a change of name."""
-        if found := self._by_key.get(name) or self._by_id.get(name.rpartition("_")[2]):
-            return found
-        # A namesake may have yet to hand anything in, so even one match is no proof.
-        for student in filter(None, map(self._by_name.get, _spellings(name))):
-            raise UsageError(
-                f"{where} gives only a name, {name}. Use the id, such as {student.id}."
-            )
-        return None
+def _is_attempt(upload: Upload, decisions: Sequence[Decision]) -> bool:
+    """A person who gives marks to a blank starter has taken it for one."""
+    if not upload.scores or upload.scores.is_attempt:
+        return True
+    given = (d for d in decisions if d.kind not in ("override", "comment"))
+    return upload.scores.is_blank and any(decision.upload == upload.key for decision in given)
 
 
-def _spellings(name: str) -> tuple[str, str]:
-    """Its words in any order, and run together."""
-    words = re.findall(r"\w+", name.casefold())
-    return " ".join(sorted(words)), "".join(words)
+def _of_attempts(
+    mark: Mark,
+    scheme: Scheme,
+    uploads: Sequence[Upload],
+    tallies: list[Tally],
+    decisions: list[Decision],
+    counts: Counts,
+) -> Mark:
+    keys = {tally.upload.key: tally for tally in tallies}
+    choices = [d for d in decisions if d.kind == "choose" and d.upload in keys]
+    rivals: list[Tally]
+    if choices:
+        counted, rivals, is_held = keys[choices[0].upload], [], False
+        later = _since(choices[0].basis, uploads, tallies)
+        mark = replace(mark, doubts=[*_better_since(later, counted.so_far, "choice")])
+    elif counts == "last":
+        # Practice after the last day for marks must not replace work that came in time.
+        in_time = [t for t in tallies if not scheme.is_too_late(t.upload.days_late)]
+        counted, rivals, is_held = (in_time or tallies)[-1], [], False
+    else:
+        counted, rivals, is_held = _best(scheme, tallies)
 
-
-def _with_overridden(
-    policy: Policy, reports: list[Report], entries: Mapping[str, Manual]
-) -> list[Report]:
-    """A person may say which exercise an unreadable file was for, by giving it a mark."""
-    handed = {report.exercise for report in reports}
-    named = [n for n, entry in entries.items() if n not in handed and entry.override is not None]
-    known = [
-        report for report in reports if report.exercise in policy.course.exercises or not named
-    ]
-    note, seed = "No work on this exercise could be read.", reports[0].seed
-    return known + [Report(exercise=n, status="unreadable", seed=seed, notes=[note]) for n in named]
-
-
-def _comments(
-    policy: Policy, mark: Mark, reports: list[Report], entries: Mapping[str, Manual]
-) -> list[str]:
-    """A comment on an exercise that was not found goes on whatever was."""
-    others = {report.exercise for report in reports} - {mark.report.exercise}
-    found = [entries.get(name) for name in policy.course.exercises if name not in others]
-    return [remark for entry in found if entry for remark in entry.remarks()]
-
-
-def _has_deadline(policy: Policy, exercise: str) -> bool:
-    late = policy.late
-    return (
-        bool(late.per_day or late.zero_after_days is not None)
-        and exercise in policy.course.exercises
+    doubts = [*counted.doubts, *mark.doubts, *_left_behind(counted, keys, decisions)]
+    doubts += [f"{r.upload.name} may be better: {'; '.join(r.doubts)}" for r in rivals if r.doubts]
+    to_mark = [answer for t in (counted, *rivals) for answer in t.written if answer.waiting]
+    marked = [answer.decision for answer in counted.written if answer.decision]
+    scores = counted.upload.scores
+    return replace(
+        mark,
+        status=scores.status if scores and scheme.fits(scores) else "queued",
+        counted=counted,
+        final=counted.so_far if counted.is_settled and not is_held else None,
+        doubts=doubts,
+        to_mark=[*{(a.upload.key, a.question.number): a for a in to_mark}.values()],
+        decisions=[*choices, *counted.decisions, *marked, *mark.decisions],
     )
 
 
-def _days_late(
-    student: Student,
-    policy: Policy,
-    exercise: str,
-    extensions: Sequence[Extension],
-    entry: Manual,
-    time: str,
-) -> float | str:
-    """The days that count, or else why they cannot be told."""
-    due, submitted = policy.deadline(exercise, extensions), entry.submitted or read_time(time)
-    if due and submitted:
-        return policy.days_late(submitted, due)
-    if not _has_deadline(policy, exercise):
-        return 0
-    if not due and (time or entry.submitted):
-        return f"the policy has a rule for late work, but no due date for {exercise}."
-    if time:
-        return f"its time, {time[:60]!r}, cannot be read. Enter it under submitted in {MANUAL}."
-    return policy.late.flagged_days if student.is_flagged_late and not extensions else 0
+def _best(scheme: Scheme, tallies: list[Tally]) -> tuple[Tally, list[Tally], bool]:
+    """The upload that counts, those that may be better, and whether the mark waits for them.
+
+    Only one that came before the first settled upload can hold the mark back. So no further upload
+    lowers or blanks a final mark.
+    """
+    latest_first = tallies[::-1]
+    leader = max(latest_first, key=lambda t: -1 if t.so_far is None else t.so_far)
+    settled = [place for place, tally in enumerate(tallies) if tally.is_settled]
+    if not settled:
+        return leader, [], False
+    counted = max((t for t in latest_first if t.is_settled), key=lambda t: t.so_far or 0)
+    # A draft that the student has since improved on needs no marking.
+    places = [
+        place
+        for place, t in enumerate(tallies)
+        if not t.is_settled
+        and t.ceiling > (counted.so_far or 0)
+        and (t is leader or t.so_far is None or place > settled[-1])
+    ]
+    if stale := [t for t in tallies if t.upload.scores and not scheme.fits(t.upload.scores)]:
+        return counted, stale, True
+    return counted, [tallies[place] for place in places], any(p < settled[0] for p in places)
 
 
-def mark_of(
-    student: Student,
-    report: Report,
-    policy: Policy,
-    extensions: Sequence[Extension],
-    entry: Manual,
-    time: str = "",
+def _left_behind(
+    counted: Tally, keys: dict[str, Tally], decisions: list[Decision]
+) -> Iterator[str]:
+    """A person's mark for a task, when another upload counts in which that task did the same."""
+    scores, own = counted.upload.scores, {decision.subject for decision in counted.decisions}
+    for d in decisions if scores and counted.tasks else ():
+        is_alike = d.kind == "task" and scores and d.basis == scores.basis("task", d.subject)
+        is_other = d.upload != counted.upload.key and d.subject not in own
+        if is_alike and is_other and d.points != counted.tasks.get(d.subject):
+            where = keys[d.upload].upload.name if d.upload in keys else "earlier work"
+            yield f"{d.subject} was given {round_points(d.points or 0)} in {where}, and not in this"
+
+
+def _since(key: str, uploads: Sequence[Upload], tallies: list[Tally]) -> list[Tally]:
+    keys = [upload.key for upload in uploads]
+    later = keys[keys.index(key) + 1 :] if key in keys else keys
+    return [tally for tally in tallies if tally.upload.key in later]
+
+
+def _better_since(later: Sequence[Tally], mark: float | None, what: str) -> Iterator[str]:
+    for each in later:
+        if each.so_far is not None and each.ceiling > (mark or 0):
+            yield f"{each.upload.name} came after the {what}, and may be better"
+
+
+def _overridden(
+    mark: Mark, scheme: Scheme, override: Decision, uploads: Sequence[Upload], tallies: list[Tally]
 ) -> Mark:
-    """`extensions` are those that this student has for this exercise."""
-    if report.exercise not in policy.course.exercises:
-        return Mark(student, report, waiting=report.review)
-    days = _days_late(student, policy, report.exercise, extensions, entry, time)
-    written, late = policy.rules(report.exercise).written, policy.late
-    most = round_points(policy.full_marks(report.exercise))
-    if entry.override is not None:
-        remark = f"Final mark: {round_points(entry.override)} of {most}, set by the marker."
-        return Mark(student, report, round_points(entry.override), most, remarks=[remark])
-
-    waiting = [*report.review, *([days] if isinstance(days, str) else [])]
-    if written and entry.written is None:
-        waiting.append(WRITTEN_UNMARKED)
-    if waiting or report.score is None or isinstance(days, str):
-        remark = "This mark is not final: a person has yet to look at the work."
-        return Mark(student, report, None, most, waiting=waiting, remarks=[remark])
-
-    earned = report.score + (entry.written or 0)
-    is_too_late = late.zero_after_days is not None and days > late.zero_after_days
-    final = round_points(0 if is_too_late else max(earned - most * late.per_day * days, 0))
-    details = []
-    if written:
-        got = round_points(entry.written or 0)
-        details.append(f"{got} of {round_points(written)} for the written answer")
-    if final < round_points(earned):
-        details.append(f"{round_points(earned - final)} off for {days:g} day(s) late")
-    remarks = [f"Final mark: {final} of {most}, with {' and '.join(details)}."] if details else []
-    return Mark(student, report, final, most, round_points(days), remarks=remarks)
+    comments = [decision for decision in mark.decisions if decision.kind == "comment"]
+    if override.has_lapsed(scheme.most):
+        why = lapsed("the overridden mark", override, scheme.most)
+        return replace(mark, final=None, doubts=[why], to_mark=[], decisions=[override, *comments])
+    later = _since(override.upload, uploads, tallies)
+    return replace(
+        mark,
+        final=round_points(override.points or 0),
+        doubts=[*_better_since(later, override.points, "override")],
+        to_mark=[],
+        override=override,
+        decisions=[override, *(d for d in mark.decisions if d.text)],
+    )

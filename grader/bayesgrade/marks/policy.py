@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterable
-from dataclasses import replace
 from datetime import date, datetime, time, timedelta
 from pathlib import Path
 from typing import Annotated, Self
@@ -19,7 +18,6 @@ from pydantic import (
 from bayesgrade.course import Course
 from bayesgrade.formats import toml
 from bayesgrade.formats.spreadsheet import read_text
-from bayesgrade.report import Report, round_points
 
 DAY = timedelta(days=1)
 
@@ -35,22 +33,33 @@ def _in_range(moment: datetime) -> datetime:
 
 
 Amount = Annotated[float, Field(ge=0, le=10_000)]
+Share = Annotated[float, Field(ge=0, le=1)]
 Moment = Annotated[datetime, BeforeValidator(_end_of_day), AfterValidator(_in_range)]
 
 
 class Late(toml.Section):
-    per_day: Annotated[float, Field(ge=0, le=1)] = 0
+    per_day: Share = 0
     """The share of the full marks that each day, or part of a day, costs."""
     zero_after_days: Amount | None = None
     grace_minutes: Amount = 0
     flagged_days: Amount = 1
     """How late to take work to be, when the LMS says only that it is late."""
 
+    def has_rule(self) -> bool:
+        return bool(self.per_day) or self.zero_after_days is not None
+
+
+class Credit(toml.Section):
+    named: Share = 0
+    """Of a task's points, for any mistake that has a name, unless its author gives it none."""
+    mistakes: dict[str, Share] = {}
+
 
 class Rules(toml.Section):
     due: Moment | None = None
     points: dict[str, Amount] = {}
     written: Amount = 0
+    rubric: dict[str, Amount] = {}
     column: str | None = None
 
 
@@ -71,6 +80,7 @@ class Policy(toml.Section):
     course: InstanceOf[Course]
     timezone: ZoneInfo | None = None
     late: Late = Late()
+    credit: Credit = Credit()
     exercises: dict[str, Rules] = {}
     extensions: list[Extension] = []
 
@@ -85,6 +95,12 @@ class Policy(toml.Section):
                 raise ValueError(f"{name} has no task {min(unknown)}. Try {', '.join(tasks)}")
             if not sum((tasks | rules.points).values()) + rules.written:
                 raise ValueError(f"{name} is worth no points at all")
+            rubrics = self.course.rubrics(self.course.exercises[name]) if rules.rubric else []
+            if unknown := rules.rubric.keys() - {item for r in rubrics for item in r.items}:
+                raise ValueError(f"the rubric of {name} has no item {min(unknown)}")
+        for name in self.credit.mistakes:
+            if name not in self.course.mistakes():
+                raise ValueError(f"credit.mistakes: no mistake is called {name}")
         return self
 
     def rules(self, exercise: str) -> Rules:
@@ -112,32 +128,6 @@ class Policy(toml.Section):
 
     def _on_the_clock(self, moment: datetime) -> datetime:
         return datetime.fromtimestamp(self.instant(moment), self.timezone)
-
-    def points(self, exercise: str) -> dict[str, float]:
-        usual = {task.name: task.points for task in self.course.exercises[exercise].tasks}
-        return {name: round_points(n) for name, n in (usual | self.rules(exercise).points).items()}
-
-    def full_marks(self, exercise: str) -> float:
-        """The tasks' points and the written answer's."""
-        return sum(self.points(exercise).values()) + self.rules(exercise).written
-
-    def weighted(self, report: Report) -> Report:
-        """The report with this course's points, whichever it had before."""
-        if report.exercise not in self.course.exercises:
-            return report
-        points = self.points(report.exercise)
-        tasks = [
-            replace(
-                task, score=0 if task.needs_work else points[task.name], max_score=points[task.name]
-            )
-            for task in report.tasks
-        ]
-        score = (
-            None if report.score is None else round_points(sum(task.score or 0 for task in tasks))
-        )
-        return replace(
-            report, tasks=tasks, score=score, max_score=round_points(sum(points.values()))
-        )
 
 
 def read_policy(course: Course, path: Path) -> Policy:

@@ -16,4 +16,6 @@ class Student:
     is_flagged_late: bool = False
     upload_prefix: str = ""
     """How the name of a feedback file must start, for the LMS to take it."""
+    lms_files: dict[str, str] = field(default_factory=dict)
+    """By each file's own name, what Canvas calls it."""
     parts: list[Part] = field(default_factory=list)

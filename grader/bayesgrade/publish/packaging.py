@@ -21,7 +21,8 @@ Contents = dict[str, bytes]
 PUBLIC = "authoring cli course engine feedback formats grading sandbox student submission"
 """Of this package, students get only these folders and the modules beside them."""
 LIBRARIES = """
-    cloudpickle contourpy ftfy ipython jinja2 markupsafe matplotlib numpy psutil pydantic scipy tqdm
+    cloudpickle contourpy ftfy ipython jinja2 latex2mathml markdown-it-py markupsafe matplotlib
+    mdit-py-plugins nh3 numpy pillow psutil pydantic scipy tqdm
 """
 SANDBOX, SANDBOX_LIBRARIES = "sandbox/confine.py", "landlockpy pyseccomp"
 

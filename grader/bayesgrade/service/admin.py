@@ -12,6 +12,7 @@ from django.http import HttpRequest
 from bayesgrade.errors import UsageError
 from bayesgrade.marks.policy import checked_policy
 from bayesgrade.service import running
+from bayesgrade.service.forms import Unovertaken
 from bayesgrade.service.models import Assignment, Extension, Term, Token
 
 admin.site.site_header = admin.site.site_title = "Course settings"
@@ -21,7 +22,17 @@ admin.site.enable_nav_sidebar = False
 admin.site.unregister([Group, User])
 
 
+class SettingsForm(Unovertaken, forms.ModelForm):  # type: ignore[type-arg]
+    def require_policy(self, fields: dict[str, object]) -> None:
+        """The policy's own rules decide what is valid."""
+        try:
+            checked_policy(running.course(), fields)
+        except UsageError as reason:
+            raise forms.ValidationError(str(reason)) from None
+
+
 class Settings(admin.ModelAdmin):  # type: ignore[type-arg]
+    form = SettingsForm
     # Django would read 01/02/2027 as January.
     formfield_overrides = {  # noqa: RUF012
         models.DateTimeField: {
@@ -39,17 +50,22 @@ class FixedRows(Settings):
         return False
 
 
-class AssignmentForm(forms.ModelForm):  # type: ignore[type-arg]
+class TermForm(SettingsForm):
     def clean(self) -> None:
-        """The policy's own rules decide what is valid."""
+        super().clean()
+        shares = self.cleaned_data["credit_by_mistake"] = (
+            self.cleaned_data.get("credit_by_mistake") or {}
+        )
+        self.require_policy({"credit": {"mistakes": shares}})
+
+
+class AssignmentForm(SettingsForm):
+    def clean(self) -> None:
         super().clean()
         stored = {"points": self.instance.current_points(), "written": self.instance.written}
         rules = {name: self.cleaned_data.get(name, stored[name]) for name in stored}
         self.cleaned_data["points"] = rules["points"] = rules["points"] or {}
-        try:
-            checked_policy(running.course(), {"exercises": {self.instance.pk: rules}})
-        except UsageError as reason:
-            raise forms.ValidationError(str(reason)) from None
+        self.require_policy({"exercises": {self.instance.pk: rules}})
 
 
 @admin.register(Assignment)
@@ -62,7 +78,7 @@ class AssignmentAdmin(FixedRows):
         return super().get_changelist_form(request, form=AssignmentForm, **options)
 
 
-admin.site.register(Term, FixedRows)
+admin.site.register(Term, FixedRows, form=TermForm)
 admin.site.register(
     Extension,
     Settings,

@@ -14,8 +14,10 @@ from bayesgrade.engine.settings import Settings, derived, new_seed
 from bayesgrade.feedback.wording import outcome, score
 from bayesgrade.grading.jobs import Job
 from bayesgrade.grading.retries import grader_error, reports_of, should_retry
-from bayesgrade.grading.versions import is_outdated
+from bayesgrade.grading.versions import versions
 from bayesgrade.grading.workers import Workers
+from bayesgrade.marks.scheme import schemes
+from bayesgrade.marks.work import Scores
 from bayesgrade.report import Report
 from bayesgrade.service import running
 from bayesgrade.service.intake import regrade, work_available
@@ -38,7 +40,9 @@ class Dispatcher:
         failed = Attempt.objects.filter(status="grader_error", starts__lte=limits.TRIES)
         regrade(failed.exclude(Exists(later)))
         done = _in_the_course().filter(status__in=["graded", "unreadable"], state=Attempt.DONE)
-        for pk in [attempt.pk for attempt in done.iterator() if _has_no_mark_to_keep(attempt)]:
+        for pk in [
+            attempt.pk for attempt in done.defer("report_json") if _has_no_mark_to_keep(attempt)
+        ]:
             regrade(Attempt.objects.filter(pk=pk))
 
     def step(self) -> None:
@@ -103,12 +107,10 @@ class Dispatcher:
             row.update(state=Attempt.DONE)
             return
         report = replace(report, exercise=attempt.assignment_id)
-        fields = {
-            "status": report.status,
-            "report_json": report.to_json(),
-            "graded": timezone.now(),
-        }
-        if row.update(state=Attempt.DONE, **fields) and earlier:
+        if (
+            row.update(state=Attempt.DONE, graded=timezone.now(), **Attempt.fields_for(report))
+            and earlier
+        ):
             _note_change(attempt, earlier, report)
 
 
@@ -117,9 +119,14 @@ def _in_the_course() -> QuerySet[Attempt]:
 
 
 def _has_no_mark_to_keep(attempt: Attempt) -> bool:
-    if not (report := attempt.report()):
+    if not attempt.scores:
         return False
-    return not attempt.fits(report) if report.tasks else is_outdated(running.course(), report)
+    course, scores = running.course(), Scores.from_json(attempt.scores)
+    if scores.tasks:
+        return scores.tasks.keys() != {
+            task.name for task in course.exercises[attempt.assignment_id].tasks
+        }
+    return scores.versions != versions(course, attempt.assignment_id)
 
 
 def _note_change(attempt: Attempt, *reports: Report) -> None:
@@ -130,7 +137,7 @@ def _note_change(attempt: Attempt, *reports: Report) -> None:
         if before.get(name) != after.get(name)
     ]
     if tasks:
-        policy = course_policy([attempt.assignment])
-        old, new = (score(policy.weighted(r) if attempt.fits(r) else r) for r in reports)
+        scheme = schemes(course_policy([attempt.assignment]))[attempt.assignment_id]
+        old, new = (score(scheme.weighted(r) if attempt.fits(r) else r) for r in reports)
         listed = "; ".join(tasks) if before and after else ""
         Change.objects.create(attempt=attempt, before=old, after=new, tasks=listed)

@@ -11,9 +11,9 @@ from django.contrib.auth.models import User
 from django.core.files.uploadedfile import UploadedFile
 
 from bayesgrade.errors import UsageError
+from bayesgrade.marks.scheme import Question
 from bayesgrade.report import round_points
-from bayesgrade.service.models import Assignment, Decision
-from bayesgrade.service.records import StudentRecord
+from bayesgrade.service.models import Assignment
 
 T = TypeVar("T")
 
@@ -59,49 +59,39 @@ class GradebookForm(FileForm):
         self.fields["exercises"].queryset = Assignment.objects.all()  # type: ignore[attr-defined]
 
 
-class Marking(forms.Form):
-    comment = forms.CharField(
-        required=False,
-        max_length=3000,
-        widget=forms.Textarea({"rows": 2}),
-        help_text="The student sees it.",
-    )
-    attempt = forms.IntegerField(required=False, widget=forms.HiddenInput)
+class Unovertaken(forms.BaseForm):
+    """Refuses to save from a page that no longer shows what is stored."""
 
-    def __init__(self, record: StudentRecord, data: Any = None) -> None:
-        decided, counted = record.decision, record.counted
-        initial = {"override": decided.override, "comment": decided.comment}
-        initial |= {"written": record.written, "attempt": counted.attempt.pk if counted else None}
-        super().__init__(data, initial=initial)
-        self.record = record
-        most = round_points(record.policy.full_marks(record.assignment.pk))
-        self.fields["override"] = forms.FloatField(
-            required=False,
-            min_value=0,
-            max_value=most,
-            label=f"Override, out of {most}",
-            help_text="The final mark, whatever the checks, lateness and later uploads say.",
-        )
-        if points := round_points(record.assignment.written):
-            self.fields["written"] = forms.FloatField(
-                required=False,
+    def full_clean(self) -> None:
+        super().full_clean()
+        if self.is_bound and self.has_changed() and any(map(self._is_stale, self.fields)):
+            self.add_error(None, "Someone has changed this since you opened it. Open it afresh.")
+
+    def __getitem__(self, name: str) -> forms.BoundField:
+        field = self.fields.get(name)
+        if field and not field.widget.is_hidden:
+            field.show_hidden_initial = True
+        return super().__getitem__(name)
+
+    def _is_stale(self, name: str) -> bool:
+        bound, hidden = self[name], self.fields[name].hidden_widget()
+        if not any(key.startswith(bound.html_initial_name) for key in self.data):
+            return False
+        shown = hidden.value_from_datadict(self.data, self.files, bound.html_initial_name)
+        return bound.field.has_changed(bound.initial, shown)
+
+
+class RubricForm(Unovertaken, forms.Form):
+    def __init__(self, asked: Question, data: Any = None) -> None:
+        super().__init__(data)
+        for name, item in asked.items.items():
+            self.fields[name] = forms.FloatField(
+                label=item.says,
                 min_value=0,
-                max_value=points,
-                label=f"Written answer, out of {points}",
+                max_value=round_points(asked.points),
+                initial=round_points(item.points),
             )
-        for field in self.fields.values():
-            field.show_hidden_initial = not field.widget.is_hidden
-        self.order_fields(["written", "override"])
 
-    def save(self) -> None:
-        """Only what this marker changed, since another may have saved after the page was drawn."""
-        given = self.cleaned_data
-        changes = {name: given[name] for name in self.changed_data if name != "attempt"}
-        if "comment" in changes:
-            changes["comment"] = given["comment"].replace("\r\n", "\n")
-        if "written" in changes:
-            # The words that the marker saw, even if more work has come in since.
-            seen = [e.report for e in self.record.entries if e.attempt.pk == given["attempt"]]
-            changes["answer"] = seen[0].written if seen and seen[0] else ""
-        student, assignment = self.record.student, self.record.assignment
-        Decision.objects.update_or_create(changes, student=student, assignment=assignment)
+    def changes(self) -> dict[str, float]:
+        """An item that is left alone still follows the exercise's written points."""
+        return {name: self.cleaned_data[name] for name in self.changed_data}

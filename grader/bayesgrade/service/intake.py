@@ -12,7 +12,7 @@ from bayesgrade import limits
 from bayesgrade.report import printable
 from bayesgrade.service.models import Assignment, Attempt, Upload, digest
 from bayesgrade.service.pages import when
-from bayesgrade.service.records import UNGRADED
+from bayesgrade.service.records import record_of
 from bayesgrade.submission.kinds import is_named_as_code
 
 RATES = {
@@ -50,15 +50,16 @@ def take_in(
         # One upload at a time for each student, or two at once could both pass a limit.
         User.objects.select_for_update().get(pk=student.pk)
         own = Attempt.objects.filter(student=student)
-        earlier = own.filter(assignment=assignment)
-        last = earlier.last()
+        record = record_of(student, assignment)
+        last = record.entries[-1].attempt if record.entries else None
         repeats = Upload.objects.filter(attempt=last, digest=fingerprint)
-        if last and last.status not in UNGRADED and repeats.exists():
+        if last and record.entries[-1].uses_an_attempt and repeats.exists():
             return last, f"That is the same as upload {last.number}, so it is not a new attempt."
         _keep_to_rates(own, received)
-        limit = None if student.is_staff else assignment.attempts
-        if limit and earlier.exclude(status__in=UNGRADED).count() >= limit:
-            raise Declined(403, f"You have used your {limit} attempt(s) at {assignment}.")
+        if record.attempts_left() == 0 and not student.is_staff:
+            raise Declined(
+                403, f"You have used your {assignment.attempts} attempt(s) at {assignment}."
+            )
         number = last.number + 1 if last else 1
         attempt = Attempt.objects.create(
             student=student, assignment=assignment, number=number, name=name, received=received

@@ -1,7 +1,8 @@
-"""All that the service stores. Marks are not stored: `record` works them out from these."""
+"""All that the service stores. Marks are not stored: `records` works them out from these."""
 
 import hashlib
 import secrets
+from dataclasses import fields
 from datetime import datetime
 from functools import cache
 from typing import Any, ClassVar
@@ -12,6 +13,7 @@ from django.core.exceptions import ValidationError
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 
+from bayesgrade.marks import work
 from bayesgrade.report import Report, read_report
 from bayesgrade.service import running
 
@@ -54,9 +56,17 @@ class Term(models.Model):
     grace_minutes = models.FloatField(
         default=0, validators=AMOUNT, help_text="Lateness up to this is free."
     )
+    credit = models.FloatField(
+        default=0,
+        validators=[MinValueValidator(0), MaxValueValidator(1)],
+        help_text="The share of a task's points for a mistake that has a name, such as 0.5.",
+    )
+    credit_by_mistake = models.JSONField(
+        default=dict, blank=True, help_text='Other shares, such as {"mistake_name": 0.75}.'
+    )
 
     class Meta:
-        verbose_name = verbose_name_plural = "time zone and late work"
+        verbose_name = verbose_name_plural = "time zone, late work and credit"
 
     def __str__(self) -> str:
         return self.title
@@ -100,6 +110,7 @@ class Assignment(models.Model):
     points = models.JSONField(
         default=dict, blank=True, help_text='Tasks to reweight, such as {"task_name": 1}.'
     )
+    rubric = models.JSONField(default=dict, editable=False)
     column = models.CharField(
         max_length=200, blank=True, help_text="The title of its column in a Canvas gradebook."
     )
@@ -159,6 +170,7 @@ class Attempt(models.Model):
     starts = models.IntegerField(default=0, help_text="How often this grading has been started.")
     status = models.CharField(max_length=20, blank=True, help_text="The report's.")
     report_json = models.TextField(blank=True)
+    scores = models.JSONField(null=True)
     graded = models.DateTimeField(null=True, blank=True)
 
     class Meta:
@@ -173,6 +185,11 @@ class Attempt(models.Model):
     def report(self) -> Report | None:
         """During a regrade, the earlier one stands."""
         return read_report(self.report_json) if self.report_json else None
+
+    @staticmethod
+    def fields_for(report: Report) -> dict[str, Any]:
+        scores = vars(work.Scores.of(report))
+        return {"status": report.status, "report_json": report.to_json(), "scores": scores}
 
     def fits(self, report: Report) -> bool:
         return running.course().exercises[self.assignment_id].fits(report)
@@ -197,18 +214,42 @@ class Upload(models.Model):
 
 
 class Decision(models.Model):
-    """What a person has decided about one student's exercise, as a row of `manual.csv` is."""
+    """A row for `marks.work.Decision`. Rows are only ever added."""
 
     student = models.ForeignKey(User, models.PROTECT)
     assignment = models.ForeignKey(Assignment, models.PROTECT)
-    written = models.FloatField(null=True, blank=True)
-    answer = models.TextField(blank=True, help_text="The words that `written` was given for.")
-    override = models.FloatField(null=True, blank=True)
-    comment = models.TextField(blank=True)
+    kind = models.CharField(max_length=8)
+    subject = models.CharField(max_length=200, blank=True)
+    attempt = models.ForeignKey(Attempt, models.PROTECT, null=True)
+    basis = models.CharField(max_length=64, blank=True)
+    points = models.FloatField(null=True)
+    out_of = models.FloatField(null=True)
+    items = models.JSONField(default=list)
+    text = models.TextField(blank=True)
+    is_withdrawn = models.BooleanField(default=False)
+    by = models.CharField(max_length=150, blank=True)
+    made = models.DateTimeField(null=True)
+
+    class Meta:
+        ordering = ("pk",)
+
+    def value(self) -> work.Decision:
+        names = (field.name for field in fields(work.Decision) if field.name != "upload")
+        upload = str(self.attempt_id or "")
+        return work.Decision(upload=upload, **{name: getattr(self, name) for name in names})
+
+
+class Claim(models.Model):
+    """The written answer that a marker has open, so that no other is given it."""
+
+    marker = models.OneToOneField(User, models.CASCADE, primary_key=True)
+    attempt = models.ForeignKey(Attempt, models.CASCADE)
+    question = models.IntegerField()
+    until = models.DateTimeField()
 
     class Meta:
         constraints: ClassVar = [
-            models.UniqueConstraint(name="one_decision", fields=["student", "assignment"])
+            models.UniqueConstraint(name="one_marker", fields=["attempt", "question"])
         ]
 
 

@@ -12,7 +12,7 @@ from jinja2 import ChoiceLoader, Environment, PackageLoader
 
 from bayesgrade import limits
 from bayesgrade.feedback.html import new_environment
-from bayesgrade.report import round_points
+from bayesgrade.marks.wording import by_hand
 from bayesgrade.service import running
 from bayesgrade.service.models import Term
 
@@ -21,7 +21,7 @@ def environment(**options: Any) -> Environment:
     """The site's own `page.html` comes first, so the reports' templates get its frame."""
     loaders = [PackageLoader("bayesgrade.service", "jinja2"), PackageLoader("bayesgrade.feedback")]
     jinja = new_environment(ChoiceLoader(loaders))
-    jinja.filters |= {"when": when, "round_points": round_points, "heading": _title}
+    jinja.filters |= {"when": when, "heading": _title, "by_hand": by_hand}
     jinja.globals |= {"url": lambda name, *args: reverse(name, args=args), "limits": limits}
     return jinja
 

@@ -8,8 +8,10 @@ from django.db.models import Model, Q
 
 from bayesgrade.errors import UsageError
 from bayesgrade.marks.policy import Policy
+from bayesgrade.marks.scheme import schemes
 from bayesgrade.service import running
-from bayesgrade.service.models import Assignment, Attempt, Extension, Term, first_fault
+from bayesgrade.service.models import Assignment, Attempt, Decision, Extension, Term, first_fault
+from bayesgrade.service.records import course_policy
 
 
 def add_exercises() -> None:
@@ -23,6 +25,19 @@ def add_exercises() -> None:
     Term.objects.get_or_create(pk=1, defaults={"title": course.config.title})
     for name, exercise in course.exercises.items():
         Assignment.objects.update_or_create(exercise=name, defaults={"number": exercise.number})
+    _complete_migrated_rows()
+
+
+def _complete_migrated_rows() -> None:
+    """These need the report's format or the course, which a migration has neither of."""
+    bare = Attempt.objects.filter(scores__isnull=True).exclude(report_json="")
+    with transaction.atomic():
+        for pk in [*bare.values_list("pk", flat=True)]:
+            if report := Attempt.objects.get(pk=pk).report():
+                bare.filter(pk=pk).update(scores=Attempt.fields_for(report)["scores"])
+        for name, scheme in schemes(course_policy([*Assignment.objects.all()])).items():
+            overrides = Decision.objects.filter(assignment=name, kind="override", out_of=None)
+            overrides.update(out_of=scheme.most)
 
 
 @transaction.atomic
@@ -32,6 +47,9 @@ def adopt(policy: Policy) -> None:
     term.timezone = str(policy.timezone or term.timezone)
     for name in policy.late.model_fields_set - {"flagged_days"}:
         setattr(term, name, getattr(policy.late, name))
+    for name, field in {"named": "credit", "mistakes": "credit_by_mistake"}.items():
+        if name in policy.credit.model_fields_set:
+            setattr(term, field, getattr(policy.credit, name))
     term.save()
 
     def placed(moment: datetime | None) -> datetime | None:

@@ -58,7 +58,8 @@ def _students(path: Path) -> Iterator[tuple[int, User]]:
         row = [printable(" ".join(cell.split())) for cell in row]
         cells = dict(zip(header, row, strict=False))
         # Canvas's gradebook has rows of points above the students, and its test student below.
-        is_canvas_own = cells.get("id") == "" or cells.get("student") == "Student, Test"
+        name = cells.get("student") or f"{cells.get('lastname')}, {cells.get('firstname')}"
+        is_canvas_own = cells.get("id") == "" or name == "Student, Test"
         if row == table.header or (login == "sisloginid" and is_canvas_own):
             continue
         if any(row[len(header) :]):

@@ -5,7 +5,7 @@ from django.contrib.auth.views import LogoutView
 from django.urls import path
 
 from bayesgrade.service import middleware, pages
-from bayesgrade.service.views import accounts, api, staff, students
+from bayesgrade.service.views import accounts, api, marking, staff, students
 
 handler403, handler404 = pages.forbidden, pages.not_found
 handler500 = middleware.server_error
@@ -14,10 +14,15 @@ FOR_STAFF: list[tuple[str, staff.View, str]] = [
     ("", staff.overview, "class"),
     ("summary.html", staff.summary, "summary"),
     ("grades.csv", staff.grades, "grades"),
-    ("written.html", staff.written, "written"),
+    ("marks-by-task.csv", staff.by_task, "by_task"),
+    ("written.html", marking.questions, "written"),
+    ("<slug:name>/questions/<int:number>/", marking.question, "question"),
+    ("<slug:name>/questions/<int:number>/rubric", marking.rubric, "rubric"),
+    ("<slug:name>/questions/<int:number>/next", marking.next_answer, "next_answer"),
+    ("answers/<int:pk>/<int:number>", marking.answer, "answer"),
     ("<slug:name>/marks", staff.marks, "marks"),
     ("<slug:name>/regrade", staff.regrade, "regrade"),
-    ("<str:username>/<slug:name>.html", staff.marking, "marking"),
+    ("<str:username>/<slug:name>.html", marking.student, "marking"),
     ("gradebook", staff.gradebook, "gradebook"),
     ("policy", staff.policy, "policy"),
     ("roster", staff.roster, "roster"),

@@ -117,7 +117,7 @@ def _recognise(course: Course, path: Path, folder: Folder, own: list[str]) -> st
 
 def _packed(path: Path, folder: Folder, own: list[str]) -> tuple[str, bytes]:
     """The file itself, or else a zip of it and all that it uses."""
-    files = folder.data | folder.code
+    files = folder.files()
     for name, reason in folder.refused.items():
         raise UsageError(f"nothing was sent, because {name} cannot be read: {reason}.")
     if list(files) == own == [path.name] and is_named_as_code(path.name):

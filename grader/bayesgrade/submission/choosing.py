@@ -15,8 +15,6 @@ class File:
     name: str
     cells: bytes
     """Its code, as JSON."""
-    texts: bytes
-    """Every cell, of code or not, as JSON."""
     defines: dict[str, str]
     """How it has each graded function: "written", a "stub", "broken", a "misfit" that takes other
     arguments, or "from" a module. "*" lists the modules that are imported whole."""
@@ -64,6 +62,18 @@ class Chooser:
         return [c for c in choices if c.exercise is only] or self._choose(
             [only], among, forced=True
         )
+
+    def meant_for(
+        self, exercises: Sequence[Exercise], among: Collection[str], wanted: Exercise
+    ) -> Choice | None:
+        """What has been handed in as `wanted`, if it is plainly for another exercise."""
+        choices = self._choose(exercises, among, forced=False)
+        if any(choice.exercise is wanted for choice in choices):
+            return None
+        # Later exercises have a function or two of earlier ones pasted in.
+        own = max((len(self._tasks(file, wanted)) for file in self.all), default=0)
+        others = (c for c in choices if len(self._tasks(c.file, c.exercise)) > own)
+        return None if own == len(wanted.tasks) else next(others, None)
 
     def _choose(
         self, exercises: Sequence[Exercise], among: Collection[str], *, forced: bool

@@ -15,6 +15,7 @@ import ftfy
 
 from bayesgrade import limits
 from bayesgrade.errors import Unreadable
+from bayesgrade.formats.documents import is_document
 from bayesgrade.submission.kinds import (
     CHECKER_MARK,
     DEEPEST_CHECKER,
@@ -34,6 +35,8 @@ class Folder:
 
     code: dict[str, bytes] = field(default_factory=dict)
     data: dict[str, bytes] = field(default_factory=dict)
+    documents: dict[str, bytes] = field(default_factory=dict)
+    """Files that may hold a written answer. One that is too large to keep is empty."""
     ignored: list[str] = field(default_factory=list)
     refused: dict[str, str] = field(default_factory=dict)
     """Files that may hold work, and why each could not be read."""
@@ -42,9 +45,12 @@ class Folder:
     _size: int = 0
     _entries: int = 0
 
+    def files(self) -> dict[str, bytes]:
+        return self.documents | self.data | self.code
+
     def digest(self) -> str:
         digest = hashlib.sha256(ascii((self.ignored, self.refused)).encode())
-        for name, content in [*self.code.items(), *self.data.items()]:
+        for name, content in [*self.code.items(), *(self.data | self.documents).items()]:
             digest.update(ascii((name, len(content))).encode())
             digest.update(content)
         return digest.hexdigest()
@@ -72,6 +78,8 @@ class Folder:
     def add(self, name: str, size: int, read: Callable[[], bytes], depth: int) -> None:
         self._count_one()
         suffix = PurePosixPath(name).suffix.lower()
+        if is_document(name) and not is_named_as_code(name) and size:
+            self._add_document(name, size, read)
         if suffix in OTHER_ARCHIVES:
             self.refused[name] = "the only kind of archive that can be read is .zip"
         elif suffix == ".zip" or is_named_as_code(name):
@@ -89,6 +97,12 @@ class Folder:
                 self.code[name] = content
         else:
             self.ignored.append(name)
+
+    def _add_document(self, name: str, size: int, read: Callable[[], bytes]) -> None:
+        """These have room of their own, so that a photograph never costs the marks for code."""
+        if len(self.documents) < limits.DOCUMENTS:
+            room = limits.DOCUMENTS_SIZE - sum(map(len, self.documents.values()))
+            self.documents[name] = read() if size <= min(room, limits.DATA_FILE_SIZE) else b""
 
     def _add_zip(self, name: str, content: io.BytesIO, depth: int) -> None:
         if depth > limits.ZIP_DEPTH:

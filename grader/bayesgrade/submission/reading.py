@@ -11,8 +11,12 @@ from pathlib import Path, PurePosixPath
 from bayesgrade import limits
 from bayesgrade.errors import Unreadable
 from bayesgrade.formats.cells import decoded
+from bayesgrade.formats.documents import is_document
 from bayesgrade.submission.folder import ZIP_ERRORS, Folder
 from bayesgrade.submission.kinds import CHECKER_MARK, CODE, NEVER_CODE, OTHER_ARCHIVES
+
+LINKED = re.compile(r"""(?:\]\(|src=\\?["'])(?:\./)?((?:\w{1,50}/)?[\w -]{1,100}\.\w{2,4})""")
+"""A file that Markdown shows or links to."""
 
 
 @dataclass(frozen=True)
@@ -61,7 +65,7 @@ def read_upload(name: str, content: bytes) -> Folder:
 
 
 def read_with_neighbours(path: Path) -> tuple[Folder, list[str]]:
-    """One file, with what it imports or opens from beside it, and the names of its own parts."""
+    """One file, with what it uses from beside it, and the names of its own parts."""
     folder = read_submission([path])
     if path.is_file() and not (folder.code or folder.refused):
         too_large = path.stat().st_size > limits.FILE_SIZE
@@ -88,8 +92,9 @@ def read_with_neighbours(path: Path) -> tuple[Folder, list[str]]:
         quoted = re.findall(r"""['"](?:\./)?((?:\w{1,50}/)?[\w -]{1,100}\.\w{2,4})\\?['"]""", text)
         unread = NEVER_CODE | OTHER_ARCHIVES | {".zip"}
         names += [name for name in quoted if PurePosixPath(name).suffix not in unread]
+        names += filter(is_document, LINKED.findall(text.replace("%20", " ")))
         for name in names:
-            if name not in folder.code | folder.data and os.path.isfile(beside / name):  # noqa: PTH113
+            if name not in folder.files() and os.path.isfile(beside / name):  # noqa: PTH113
                 folder.add_path(beside / name, name, root=beside)
                 pending += [folder.code[name]] if name in folder.code else []
     return folder, own

@@ -25,7 +25,7 @@ def everyone_healthy(hit: float, prior: float, alarm: float) -> float:
     return hit * prior / (hit * prior + alarm)
 
 
-@mistake_in(prob_disease)
+@mistake_in(prob_disease, credit=False)
 def reversed_conditional(hit: float, prior: float, alarm: float) -> float:
     """This is P(+|D), but the question asks for P(D|+). The two differ in general, and Bayes'
     theorem is what turns one into the other."""
@@ -53,7 +53,7 @@ def no_evidence(hit: float, prior: float, alarm: float) -> float:
     return hit * prior
 
 
-@mistake_in(prob_disease)
+@mistake_in(prob_disease, credit=False)
 def evidence_returned(hit: float, prior: float, alarm: float) -> float:
     """This is P(+), the chance of a positive test, which is only the denominator of Bayes'
     theorem."""
@@ -107,7 +107,7 @@ def percent(hit: float, prior: float, alarm: float, *, form: int) -> float:
     return 100 * prob_disease(hit, prior, alarm)
 
 
-@mistake_in(prob_disease, fixed=SOME_OF_THREE)
+@mistake_in(prob_disease, fixed=SOME_OF_THREE, credit=False)
 def lecture_numbers(*rates: float, fixed: Sequence[int]) -> float:
     """A number from the lecture's example stands in for one of the arguments. Look for a typed
     constant, or a global variable whose name is close to the parameter's."""
@@ -137,14 +137,14 @@ def wrong_evidence(prior: Array, likelihood: Array, *, form: int) -> Array:
     return joint / float([*sizes, np.linalg.norm(joint)][form])
 
 
-@mistake_in(update, normalised=[True, False])
+@mistake_in(update, normalised=[True, False], credit=False)
 def likelihood_as_posterior(prior: Array, likelihood: Array, *, normalised: bool) -> Array:
     """The prior plays no part in your answer. P(data|hypothesis) alone cannot give
     P(hypothesis|data), unless the hypotheses were equally likely to begin with."""
     return likelihood / float(likelihood.sum() if normalised else 1)
 
 
-@mistake_in(update)
+@mistake_in(update, credit=False)
 def data_ignored(prior: Array, likelihood: Array) -> Array:
     """You return the prior, so the data have changed nothing. If you work element by element,
     check that the likelihood does not cancel out."""

@@ -80,13 +80,13 @@ def median_for_mean(grid: Array, density: Array) -> float:
     return float(quantiles(grid, density, 0.5)[0])
 
 
-@mistake_in(posterior_mean)
+@mistake_in(posterior_mean, credit=False)
 def mean_of_the_grid(grid: Array, density: Array) -> float:
     """This is the middle of the grid. Each value has to be weighted by how probable it is."""
     return float(grid.mean())
 
 
-@mistake_in(posterior_mean, integrated=[False, True])
+@mistake_in(posterior_mean, integrated=[False, True], credit=False)
 def mean_of_the_density(grid: Array, density: Array, *, integrated: bool) -> float:
     """You average or integrate the heights of the density. The question is about the parameter,
     whose values are in `grid`."""
@@ -192,7 +192,7 @@ def indices_for_values(
     return np.searchsorted(below, tails)
 
 
-@mistake_in(confidence_interval, of_grid=[True, False])
+@mistake_in(confidence_interval, of_grid=[True, False], credit=False)
 def percentiles_of_an_array(
     grid: Array, density: Array, level: float = 0.68, *, of_grid: bool
 ) -> Any:

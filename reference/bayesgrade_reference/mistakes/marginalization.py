@@ -84,7 +84,7 @@ def shifted_along_one_axis(chi2: Array, *, axis: int) -> Array:
     return joint_probability(chi2 - chi2.min(axis=axis, keepdims=True))
 
 
-@mistake_in(joint_probability, power=[1, -1])
+@mistake_in(joint_probability, power=[1, -1], credit=False)
 def no_exponential(chi2: Array, *, power: int) -> Any:
     """You normalise χ² or its reciprocal. χ² belongs in the exponent of the likelihood."""
     return chi2**power / np.sum(chi2**power)

@@ -290,7 +290,7 @@ def flat_model_not_flat(z: Array, mu: Array, sigma: Array, *, ol: float) -> Any:
     return _verdict((flat.fun, _least_chi2(z, mu, sigma)[1]), len(z))
 
 
-@mistake_in(flat_vs_curved, both=[True, False])
+@mistake_in(flat_vs_curved, both=[True, False], credit=False)
 def not_fitted(z: Array, mu: Array, sigma: Array, *, both: bool) -> Any:
     """You take χ² at (0.3, 0.7). The AIC needs each model's best fit to the data that it is
     given."""

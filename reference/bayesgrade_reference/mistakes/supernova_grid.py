@@ -179,7 +179,7 @@ def densities_swapped(z: Array, om: float, ol: float) -> Any:
     return distance_modulus(z, ol, om)
 
 
-@mistake_in(distance_modulus, fixed=[(0.3, 0.7), (0.3, None), (None, 0.7)])
+@mistake_in(distance_modulus, fixed=[(0.3, 0.7), (0.3, None), (None, 0.7)], credit=False)
 def standard_universe_assumed(
     z: Array, om: float, ol: float, *, fixed: tuple[float | None, float | None]
 ) -> Any:

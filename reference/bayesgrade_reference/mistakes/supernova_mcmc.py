@@ -143,7 +143,7 @@ def burn_in_kept(log_prob: LogProb, start: Array, seed: int) -> Any:
     return _metropolis(log_prob, start, seed, 15_000)
 
 
-@mistake_in(run_chain)
+@mistake_in(run_chain, credit=False)
 def stuck(log_prob: LogProb, start: Array, seed: int) -> Any:
     """The chain hardly ever moves. Either proposals are nearly always rejected, because they are
     too large or may never go downhill, or one array is stored at every step without a copy."""
@@ -165,7 +165,7 @@ def columns_swapped(log_prob: LogProb, start: Array, seed: int) -> Any:
     return _right(log_prob, start, seed)[:, ::-1]
 
 
-@mistake_in(run_chain)
+@mistake_in(run_chain, credit=False)
 def rows_left_empty(log_prob: LogProb, start: Array, seed: int) -> Any:
     """Many rows are exactly (0, 0), as they were when the array was made. Every step has to fill
     its row, whether or not the chain moves."""
@@ -202,7 +202,7 @@ def start_never_replaced(log_prob: LogProb, start: Array, seed: int) -> Any:
     return _right(lambda theta: min(log_prob(theta), ceiling), start, seed)
 
 
-@mistake_in(run_chain)
+@mistake_in(run_chain, credit=False)
 def gaussian_stand_in(log_prob: LogProb, start: Array, seed: int) -> Any:
     """These are draws from a Gaussian with about the right centre and size. The posterior need
     not be a Gaussian, and a chain can follow its real shape."""

@@ -12,7 +12,9 @@ from traitlets.config import Config
 
 from bayesgrade.course import Course, read_course
 from bayesgrade.course.exercise import Exercise
+from bayesgrade.course.starter import Starter
 from bayesgrade.errors import UsageError
+from bayesgrade.formats.cells import Cell, read_cells
 from bayesgrade.places import installed_course
 from bayesgrade.publish import notebooks
 from bayesgrade.publish.handout import data_files
@@ -43,6 +45,19 @@ def configured_course(config: Config) -> Course:
 @cache
 def _read(folder: str) -> Course:
     return read_course(Path(folder))
+
+
+def released_starter(exercise: Exercise, text: str) -> tuple[Starter, list[str]]:
+    """What students were given, and the name of each written answer's cell."""
+    cells: list[Cell] = []
+    names = []
+    for cell in read_cells(text):
+        role = (cell.stored or {}).get("metadata", {}).get("nbgrader", {})
+        is_answer = bool(cells and role.get("solution") and not cell.is_code)
+        labels = (*(label for label in cell.labels if label != "answer"), *["answer"] * is_answer)
+        cells.append(cell._replace(labels=labels, stored=None))
+        names += [role["grade_id"]] if is_answer else []
+    return Starter(exercise.starter.file, text, cells), names
 
 
 def tasks_of(notebook: Any) -> set[str]:

@@ -80,7 +80,7 @@ class GradesCsv(ExportPlugin):  # type: ignore[misc]
                 then = noted(directory, submitted)
                 if odd := _odd_tasks(notebook, exercise):
                     changed[submitted.student.id] = f"the notebook and the course differ on {odd}"
-                elif then.get("tasks", tasks) != tasks:
+                elif (then.get("tasks") or tasks) != tasks:
                     changed[submitted.student.id] = "the tasks have changed since it was autograded"
                 else:
                     outdated += then.get("versions") != versions(course, exercise.name)
@@ -151,6 +151,9 @@ def _why_unmarked(directory: Any, submission: Any, collected: Path | None) -> st
         path = Path(graded, f"{notebook.name}.ipynb")
         if tasks_of(notebook.notebook) and is_automatic and not _is_stamped(path):
             return NOT_GRADED
+        is_unmarked = all(grade.manual_score is None for grade in notebook.grades)
+        if is_unmarked and noted(directory, notebook).get("is_blank"):
+            return "no attempt: the starter was handed in as it was"
         if outdated := outdated_scores(directory, notebook):
             return f"marked before the work changed: {', '.join(sorted(outdated))}"
     waiting = [g.name for n in submission.notebooks for g in n.grades if not is_settled(g)]

@@ -5,29 +5,39 @@ see a damaged notebook, and would have to replace the course's own lists of prep
 """
 
 import json
+import secrets
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 import nbformat
-from nbconvert.exporters import NotebookExporter
+from nbconvert.exporters import HTMLExporter, NotebookExporter
 from nbgrader.api import Gradebook, MissingEntry
 from nbgrader.converters.base import NbGraderException
 from nbgrader.preprocessors import AssignLatePenalties
 from traitlets import Float, Integer, Unicode
 
-from bayesgrade.classroom.nbgrader.assignment import configured_course, exercise_of, tasks_of
+from bayesgrade.classroom.nbgrader.assignment import (
+    configured_course,
+    exercise_of,
+    released_starter,
+    tasks_of,
+)
 from bayesgrade.classroom.nbgrader.marked import marked_notebook
 from bayesgrade.classroom.nbgrader.marks import record
 from bayesgrade.classroom.nbgrader.resubmitted import note_work
 from bayesgrade.classroom.nbgrader.submitted import read_work, student_cells
 from bayesgrade.classroom.nbgrader.task_cells import follow_source
+from bayesgrade.classroom.owned import write_whole
 from bayesgrade.course.exercise import Exercise
+from bayesgrade.course.starter import Starter
 from bayesgrade.engine.settings import Settings, derived
 from bayesgrade.errors import NoSandbox, UsageError
 from bayesgrade.grading import jobs
 from bayesgrade.grading.retries import with_retries
+from bayesgrade.marks.policy import Policy, read_policy
+from bayesgrade.marks.scheme import Scheme
 from bayesgrade.report import Report
 from bayesgrade.submission.folder import Folder
 
@@ -60,6 +70,7 @@ class SandboxGrader(NotebookExporter):
     """For `nbgrader autograde`."""
 
     course = Unicode(help="The folder of your own course.").tag(config=True)
+    policy = Unicode(help="A policy file. Only its [credit] applies.").tag(config=True)
     seed = Integer(min=0, help="With each submission, chooses the inputs.").tag(config=True)
     time_factor = Float(Settings.time_factor, min=0.001, help="Scales the time limits.").tag(
         config=True
@@ -88,20 +99,21 @@ class SandboxGrader(NotebookExporter):
         released = self._folder(self.directory.release_directory, names, ".") / path.name
         if not released.is_file():
             raise NbGraderException(f"{released} is missing. Run nbgrader generate_assignment.")
-        work = read_work(path)
-        report = self._grade(work, exercise)
-        # The written answer may be in the notebook although the functions are elsewhere.
+        starter, cells = released_starter(exercise, released.read_text(encoding="utf-8"))
+        work, scheme = read_work(path), self._scheme(exercise)
+        report = self._grade(work, exercise, starter)
+        answers = dict(zip(cells, report.answers, strict=False))
         shown = dict.fromkeys([path.name, report.file or path.name])
         files = [student_cells(work.code.get(name, b"")) for name in shown]
-        notebook = marked_notebook(nbformat.read(released, 4), files, report)
+        notebook = marked_notebook(nbformat.read(released, 4), files, report, answers)
 
         with Gradebook(names["db_url"], self.directory.course_id) as gradebook:
             submission = gradebook.find_submission_notebook(
                 names["notebook"], names["assignment"], names["student"]
             )
-            note_work(self.directory, submission, work.digest(), exercise, report)
+            note_work(self.directory, submission, work.digest(), report, answers)
             before = {grade.name: grade.auto_score for grade in submission.grades}
-            record(submission, notebook, report)
+            record(submission, scheme, report, answers)
             for grade in submission.grades:
                 if (old := before[grade.name]) not in (None, grade.auto_score):
                     change = names["student"], grade.name, old, grade.auto_score
@@ -118,12 +130,20 @@ class SandboxGrader(NotebookExporter):
         except UsageError as reason:
             raise NbGraderException(str(reason)) from None
 
+    def _scheme(self, exercise: Exercise) -> Scheme:
+        course, path = configured_course(self.config), Path(self.directory.root, self.policy)
+        try:
+            policy = read_policy(course, path) if self.policy else Policy(course=course)
+        except (UsageError, OSError) as reason:
+            raise NbGraderException(str(reason)) from None
+        return Scheme(policy, exercise)
+
     def _folder(self, step: str, names: dict[str, str], student: str) -> Path:
         return Path(self.directory.format_path(step, student, names["assignment"]))
 
-    def _grade(self, work: Folder, exercise: Exercise) -> Report:
+    def _grade(self, work: Folder, exercise: Exercise, starter: Starter) -> Report:
         settings = Settings(derived(self.seed, work.digest()), self.time_factor)
-        job = jobs.Job(work, settings, exercise.name)
+        job = jobs.Job(work, settings, exercise.name, starter)
         try:
             private = (Path(self.directory.root),)
             setup = jobs.WorkerSetup(configured_course(self.config), True, private)
@@ -139,6 +159,35 @@ class SandboxGrader(NotebookExporter):
             # nbgrader then keeps no notebook for it, and so its next run tries again.
             raise NbGraderException(report.notes[0])
         return report
+
+
+class FeedbackWriter(HTMLExporter):
+    """For `nbgrader generate_feedback`. A student can fetch it only under their notebook's name."""
+
+    def from_filename(self, filename: str, resources: Any = None, **options: Any) -> Any:
+        page, resources = super().from_filename(filename, resources, **options)
+        converter: Any = self.parent
+        names, directory = resources["nbgrader"], converter.coursedir
+        with Gradebook(names["db_url"], directory.course_id) as gradebook:
+            if not _our_notebook(gradebook, names):
+                return page, resources
+            taken = {n.name for n in gradebook.find_assignment(names["assignment"]).notebooks}
+        submitted, feedback = (
+            Path(directory.format_path(step, names["student"], names["assignment"]))
+            for step in (directory.submitted_directory, directory.feedback_directory)
+        )
+        feedback.mkdir(parents=True, exist_ok=True)
+        for stem in sorted({path.stem for path in submitted.glob("*.ipynb")} - taken)[:20]:
+            write_whole(feedback / f"{stem}.html", page.encode())
+        # Without these, which work that was copied in by hand lacks, nobody's is released.
+        for name in ("timestamp.txt", "submission_secret.txt"):
+            if not any((folder / name).exists() for folder in (submitted, feedback)):
+                write_whole(feedback / name, _stand_in(name).encode())
+        return page, resources
+
+
+def _stand_in(name: str) -> str:
+    return secrets.token_hex(32) if "secret" in name else "1970-01-01 00:00:00.000000 UTC"
 
 
 def _our_notebook(gradebook: Any, names: dict[str, str]) -> Any:

@@ -1,12 +1,12 @@
 """The notebook that formgrader and the feedback show.
 
 It is built afresh from the released notebook, which has no hidden test or mark scheme. All that
-it takes from the student is text, so nothing that they do to their cells can upset nbgrader.
+it takes from the student is text and pictures, so nothing in their cells can upset nbgrader.
 """
 
 import re
+from collections.abc import Mapping
 from copy import deepcopy
-from itertools import chain
 
 from nbformat import NotebookNode, v4
 from nbgrader.utils import is_grade, is_solution, is_task
@@ -15,14 +15,16 @@ from bayesgrade import __version__
 from bayesgrade.classroom.nbgrader.assignment import TEST_PREFIX
 from bayesgrade.feedback import html, text
 from bayesgrade.formats.cells import Cell
-from bayesgrade.report import Report, TaskResult
+from bayesgrade.report import Answer, Report, TaskResult
 
 STAMP = "graded_by_bayesgrade"
 """A key of the kernelspec. nbgrader's own grading replaces that, so a student cannot forge it."""
 NOT_FOUND = "No answer was found in its place. It may be among the other cells, or in another file."
 
 
-def marked_notebook(release: NotebookNode, files: list[list[Cell]], report: Report) -> NotebookNode:
+def marked_notebook(
+    release: NotebookNode, files: list[list[Cell]], report: Report, answers: Mapping[str, Answer]
+) -> NotebookNode:
     cells = [cell for file in files for cell in file]
     given = {cell.source.strip() for cell in release.cells}
     own = [cell for cell in cells if cell.source not in given]
@@ -46,18 +48,17 @@ def marked_notebook(release: NotebookNode, files: list[list[Cell]], report: Repo
         elif is_solution(cell):
             if before and before.cell_type == "markdown" and "nbgrader" not in before.metadata:
                 page.append(before)
-            found_in = (_written_answers(cell, before, file, given) for file in files)
-            answers = list(dict.fromkeys(chain(*found_in)))
-            shown.update(answers)
-            # The stub scores 0 unseen, so it stays only if there is plainly no answer anywhere.
-            is_intact = any(other.source == cell.source.strip() for other in cells)
-            if answers or not is_intact or not all(other.is_code for other in own):
-                cell.source = _verbatim("\n\n".join(answers)) if answers else f"*{NOT_FOUND}*"
+            answer = answers.get(name)
+            cell.source = _one_line(html.render_answer(answer)) if answer else f"*{NOT_FOUND}*"
         elif task := results.get(name):
             cell.outputs = [_feedback(task)]
         page.append(cell)
 
-    if others := {cell.source: cell for cell in own if cell.source not in shown}:
+    if others := {
+        cell.source: cell
+        for cell in own
+        if cell.source not in shown and (cell.is_code or not answers)
+    }:
         page.append(v4.new_markdown_cell("## The other cells that were added or changed"))
     for source, other in others.items():
         page.append(
@@ -84,21 +85,6 @@ def _code_answer(slot: NotebookNode, own: list[Cell]) -> str | None:
     return found[-1].source if found else None
 
 
-def _written_answers(
-    slot: NotebookNode, question: NotebookNode | None, cells: list[Cell], given: set[str]
-) -> list[str]:
-    """The answer cell and its copies, and whatever else the student put under the question."""
-    opener = question.source.strip() if question else ""
-    answers, is_under = [], False
-    for cell in cells:
-        if cell.source in given:
-            is_stub = is_under and cell.source == slot.source.strip()
-            is_under = is_stub or cell.source == opener or _is_copy(cell, slot)
-        elif is_under or _is_copy(cell, slot):
-            answers.append(cell.source)
-    return answers
-
-
 def _heading(report: Report) -> str:
     parts = []
     if report.review or report.score is None:
@@ -112,6 +98,13 @@ def _heading(report: Report) -> str:
     notes = [f"Graded file: {report.file}"] if report.file else []
     notes += [note for note in report.notes if note not in report.review]
     return f"<div>{''.join([*parts, *map(_verbatim, notes)])}</div>"
+
+
+def _one_line(page: str) -> str:
+    """Markdown leaves a line of HTML alone, and MathJax is told to."""
+    escaped = re.sub(r"[\n$\\`*_\[]", lambda match: f"&#{ord(match[0])};", page)
+    sized = escaped.replace("<img ", '<img style="max-width: 100%" ')
+    return f'<div class="tex2jax_ignore mathjax_ignore">{sized}</div>'
 
 
 def _verbatim(words: str) -> str:

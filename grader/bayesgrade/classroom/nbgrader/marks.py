@@ -1,27 +1,22 @@
 """A report's scores in the gradebook. They go straight there, and never through a cell's output."""
 
+from collections.abc import Mapping
 from typing import Any
 
-from nbformat import NotebookNode
-from nbgrader.utils import compute_checksum, is_solution
-
 from bayesgrade.classroom.nbgrader.assignment import TEST_PREFIX
-from bayesgrade.report import Report
+from bayesgrade.marks.scheme import Scheme
+from bayesgrade.marks.work import Scores
+from bayesgrade.report import Answer, Report
 
 
-def record(submission: Any, notebook: NotebookNode, report: Report) -> None:
-    """Manual marks and comments are left as they are. The caller commits."""
-    unanswered = {
-        cell.metadata.nbgrader.grade_id
-        for cell in notebook.cells
-        if is_solution(cell) and cell.metadata.nbgrader.get("checksum") == compute_checksum(cell)
-    }
-    tasks = {TEST_PREFIX + task.name: task for task in report.tasks}
+def record(submission: Any, scheme: Scheme, report: Report, answers: Mapping[str, Answer]) -> None:
+    """`answers` are by their cells' names. Manual marks stay as they are. The caller commits."""
+    unanswered = {name for name, answer in answers.items() if not answer.whole}
+    results = {TEST_PREFIX + name: (name, r) for name, r in Scores.of(report).tasks.items()}
     for grade in submission.grades:
-        task = tasks.get(grade.name)
-        if task and task.score is not None and report.status == "graded":
+        if task := results.get(grade.name):
             # The instructor may have changed what the cell is worth.
-            grade.auto_score = 0.0 if task.needs_work else grade.max_score
+            grade.auto_score = round(grade.max_score * scheme.share(*task), 2)
         else:
             grade.auto_score = 0.0 if grade.name in unanswered else None
         # As in nbgrader, a regrade asks the marker to look again at a manual mark.
@@ -30,8 +25,9 @@ def record(submission: Any, notebook: NotebookNode, report: Report) -> None:
             or grade.manual_score is not None
             or bool(task and report.review)
         )
+    marked = {grade.name for grade in submission.grades if grade.manual_score}
     for comment in submission.comments:
-        comment.auto_comment = "No response." if comment.name in unanswered else None
+        comment.auto_comment = "No response." if comment.name in unanswered - marked else None
     if report.review:
         submission.flagged = True
 

@@ -1,24 +1,39 @@
 """What each submission's scores were given for. nbgrader keeps them, and cannot tell."""
 
 import json
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from bayesgrade.classroom.owned import write_whole
-from bayesgrade.course import Exercise
-from bayesgrade.report import Report
+from bayesgrade.marks.work import Words
+from bayesgrade.report import Answer, Report
 
 
 def note_work(
-    directory: Any, notebook: Any, digest: str, exercise: Exercise, report: Report
+    directory: Any, notebook: Any, digest: str, report: Report, answers: Mapping[str, Answer]
 ) -> None:
     """Call this before a submitted notebook's new scores are recorded."""
-    if noted(directory, notebook).get("work", digest) != digest:
-        outdated = [grade.name for grade in notebook.grades if grade.manual_score is not None]
-    else:
-        outdated = outdated_scores(directory, notebook)
-    tasks = sorted(task.name for task in exercise.tasks)
-    fields = {"work": digest, "outdated": outdated, "tasks": tasks, "versions": report.versions}
+    then, outdated = noted(directory, notebook), outdated_scores(directory, notebook)
+    # A written mark belongs to its words, and work with no answer keeps the last one.
+    words = {name: Words(*fields) for name, fields in then.get("answers", {}).items()}
+    now = {name: Words(answer.digest, answer.is_faint) for name, answer in answers.items()}
+    kept = {
+        n: words[n]
+        for n in now
+        if n in words and (words[n] == now[n] or words[n].rank > now[n].rank)
+    }
+    if then.get("work", digest) != digest:
+        marked = {grade.name for grade in notebook.grades if grade.manual_score is not None}
+        outdated = sorted({*outdated, *(marked - kept.keys())})
+    fields = {
+        "work": digest,
+        "outdated": outdated,
+        "answers": now | kept,
+        "tasks": sorted(task.name for task in report.tasks),
+        "versions": report.versions,
+        "is_blank": report.is_blank,
+    }
     (path := _path(directory, notebook)).parent.mkdir(exist_ok=True)
     write_whole(path, json.dumps(fields).encode())
 

@@ -34,6 +34,7 @@ c.Autograde.exporter_class = "{PACKAGE}.exporters.SandboxGrader"
 c.SandboxGrader.seed = {{seed}}  # keep it from students
 c.SandboxGrader.time_factor = {{time_factor}}
 """
+FEEDBACK = f'c.GenerateFeedback.exporter_class = "{PACKAGE}.exporters.FeedbackWriter"\n'
 
 
 def course_for(folder: Path, given: Path | None) -> Course:
@@ -138,13 +139,18 @@ def _extend_config(
     folder: Path, course: Course, config: Config, seed: int, time_factor: float
 ) -> list[str]:
     path = folder / CONFIG
+    # A course that writes its feedback in its own way keeps that.
+    feedback = "" if "exporter_class" in config.GenerateFeedback else FEEDBACK
     if _has_settings(folder):
-        return [f"{path} is left alone. The seed and the time factor are set there."]
+        with path.open("a", encoding="utf-8") as file:
+            file.write(feedback and f"\n{feedback}")
+        state = "now has the setting for feedback" if feedback else "is left alone"
+        return [f"{path} {state}. The seed and the time factor are set there."]
     for step in ("BaseConverter", "GenerateAssignment", "Autograde"):
         if PACKAGE not in str(config[step].get("exporter_class", PACKAGE)):
             raise UsageError(f"this course sets {step}.exporter_class, which bayesgrade needs.")
 
-    text = SETTINGS.format(seed=seed, time_factor=float(time_factor))
+    text = SETTINGS.format(seed=seed, time_factor=float(time_factor)) + feedback
     if course.path("") != installed_course().resolve():
         text += f"c.SandboxGrader.course = {str(course.path(''))!a}\n"
     lines = [f"Added bayesgrade's settings to {path}."]

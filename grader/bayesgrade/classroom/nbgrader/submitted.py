@@ -14,7 +14,7 @@ PLACEHOLDER = (
     b'{"nbformat": 4, "nbformat_minor": 5, "cells": [], "metadata": {"bayesgrade":'
     b' "Added by --bring-in. The work is in the other files of this folder."}}\n'
 )
-NOT_THE_STUDENTS = ("timestamp.txt", "submission_secret.txt", "data/README.md")
+NBGRADERS = ("timestamp.txt", "submission_secret.txt", "data/README.md")
 SHOWN_CELLS = 500
 SHOWN_CHARACTERS = 100_000
 
@@ -37,9 +37,9 @@ def read_work(notebook: Path) -> Folder:
     folder = read_submission([notebook.parent])
     if folder.code.get(notebook.name) == PLACEHOLDER:
         del folder.code[notebook.name]
-    for name in NOT_THE_STUDENTS:
+    for name in NBGRADERS:
         folder.data.pop(name, None)
-    folder.ignored = [name for name in folder.ignored if name not in NOT_THE_STUDENTS]
+    folder.ignored = [name for name in folder.ignored if name not in NBGRADERS]
     return folder
 
 

@@ -15,6 +15,7 @@ import psutil
 from bayesgrade.errors import Unreadable
 from bayesgrade.sandbox import scratch, wire
 from bayesgrade.sandbox.child import notebook_shims
+from bayesgrade.sandbox.child.answers import answers
 from bayesgrade.sandbox.child.exceptions import describe, is_about_surroundings
 from bayesgrade.sandbox.child.loading import Loader
 from bayesgrade.sandbox.child.module import Supervision
@@ -51,6 +52,8 @@ class Conversation:
                     self.send("probed", probe(*arguments))
                 case ["outline", *arguments]:
                     self.outline(*arguments)
+                case ["answers", *arguments]:
+                    self.send("answered", answers(*arguments))
                 case ["read", *arguments]:
                     self.source = Source(*arguments)
                 case ["describe", forbid]:

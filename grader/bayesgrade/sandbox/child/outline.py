@@ -4,10 +4,8 @@ import ast
 import hashlib
 import json
 import re
-from itertools import accumulate
 from typing import Any
 
-from bayesgrade import limits
 from bayesgrade.errors import Unreadable
 from bayesgrade.formats.cells import Cell, code_in, decoded, read_cells
 from bayesgrade.sandbox.child.program import Program, main_program
@@ -27,7 +25,7 @@ def outline(
     The digest is only worked out if the file `has_rivals`.
     """
     text = decoded(IMAGE.sub(b'"": ""', content))
-    code = code_in(text, cells := read_cells(text))
+    code = code_in(text, read_cells(text))
     program = main_program(name, tuple(code), frozenset())
     inner = [Program([Cell(None, t)], n) for n, t in program.written.items() if t.strip()]
     defined = {f: how for f, count in graded.items() if (how := _how(program, f, count))}
@@ -51,10 +49,8 @@ def outline(
     for statement in program.needed_by(graded) if has_rivals else []:
         digest.update(ast.dump(statement.node).encode())
     functions = [s.node for s in program.live if isinstance(s.node, ast.FunctionDef)][:1000]
-    room = accumulate(map(len, texts := [c.source[: limits.CODE_SIZE] for c in cells]))
     return {
         "cells": json.dumps([cell[:2] for cell in code]).encode(),
-        "texts": json.dumps(texts[: sum(n < 2 * limits.CODE_SIZE for n in room)]).encode(),
         "defines": defined,
         "parameters": {f.name[:100]: [a.arg[:100] for a in f.args.args[:20]] for f in functions},
         "exercises": [name[:100] for name in program.exercises[:100]],

@@ -1,6 +1,6 @@
 """What instructors do, apart from the settings in the admin. The pages mirror a results folder."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import wraps
 from pathlib import Path
 from typing import Any
@@ -15,17 +15,18 @@ from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
-from bayesgrade.classroom import export
-from bayesgrade.classroom.results import GRADES
 from bayesgrade.classroom.sources import read_gradebook
-from bayesgrade.feedback.summary import summarise
+from bayesgrade.feedback.summary import by_student, summarise
 from bayesgrade.formats.spreadsheet import as_csv, as_text
+from bayesgrade.marks import tables
 from bayesgrade.marks.final import Mark
 from bayesgrade.marks.policy import read_policy
+from bayesgrade.marks.scheme import schemes
+from bayesgrade.report import Report
 from bayesgrade.service import forms, intake, pages, running
 from bayesgrade.service.models import Assignment, Attempt, Change
 from bayesgrade.service.policy_rows import adopt
-from bayesgrade.service.records import class_records, course_policy, record_of
+from bayesgrade.service.records import StudentRecord, class_records, class_students, course_policy
 from bayesgrade.service.roster import import_roster
 from bayesgrade.service.views.accounts import invitation_link, signed_in
 from bayesgrade.service.views.students import download
@@ -52,12 +53,20 @@ def overview(request: HttpRequest) -> HttpResponse:
 
 
 def summary(request: HttpRequest) -> HttpResponse:
-    shown = summarise(running.course(), export.by_student(_marks()))
+    shown = summarise(running.course(), by_student([*_with_reports(class_records())]))
     return render(request, "summary.html", {"summary": shown})
 
 
 def grades(request: HttpRequest) -> HttpResponseBase:
-    return download(GRADES, export.grades_table(_marks()).encode())
+    return download(tables.GRADES, tables.grades_table(_marks()).encode())
+
+
+def by_task(request: HttpRequest) -> HttpResponseBase:
+    assignments, marks = [*Assignment.objects.all()], _marks()
+    known, used = schemes(course_policy(assignments)), {mark.exercise for mark in marks}
+    chosen = [known[a.pk] for a in assignments if a.is_open or a.pk in used]
+    students = {student.username: student.get_full_name() for student in class_students()}
+    return download(tables.BY_TASK, tables.table_by_task(students, chosen, marks).encode())
 
 
 def marks(request: HttpRequest, name: str) -> HttpResponse:
@@ -70,26 +79,6 @@ def marks(request: HttpRequest, name: str) -> HttpResponse:
         "changes": changes.select_related("attempt__student").defer("attempt__report_json")[:500],
     }
     return render(request, "marks.html", shown)
-
-
-def written(request: HttpRequest) -> HttpResponse:
-    answered = [s for s in class_records() if s.counted and (s.answer or s.assignment.written)]
-    return render(request, "answers.html", {"records": answered})
-
-
-def marking(request: HttpRequest, username: str, name: str) -> HttpResponse:
-    assignment = get_object_or_404(Assignment, pk=name)
-    record = record_of(get_object_or_404(User, username=username), assignment)
-    form = forms.Marking(record, request.POST or None)
-    if not form.is_valid():
-        return render(request, "marking.html", {"record": record, "form": form})
-    form.save()
-    messages.success(request, f"Saved the marks for {username}.")
-    if "next" not in request.POST:
-        return redirect("marking", username, name)
-    waiting = [s.student for s in class_records([assignment]) if s.mark and s.mark.waiting]
-    later = [student for student in waiting if student.username > username]
-    return redirect("marking", later[0].username, name) if later else redirect("marks", name)
 
 
 @require_POST
@@ -160,7 +149,17 @@ def policy(request: HttpRequest) -> HttpResponse:
 
 
 def _marks(assignments: list[Assignment] | None = None) -> list[Mark]:
-    return [record.mark for record in class_records(assignments) if record.mark]
+    return [record.mark for record in class_records(assignments) if record.has_anything]
+
+
+def _with_reports(records: list[StudentRecord]) -> Iterator[tuple[Mark, Report]]:
+    for record in (record for record in records if record.has_anything):
+        report = record.counted.report if record.counted else None
+        if report or record.mark.doubts:
+            yield (
+                record.mark,
+                report or Report(exercise=record.assignment.pk, status="unreadable", seed=0),
+            )
 
 
 def _invitable(request: HttpRequest) -> QuerySet[User]:

@@ -25,7 +25,7 @@ from bayesgrade.service.views.accounts import signed_in
 def home(request: HttpRequest) -> HttpResponse:
     user = signed_in(request)
     own = records([user], [*Assignment.objects.all()])
-    shown = [s for s in own if s.assignment.is_open or s.mark or user.is_staff]
+    shown = [s for s in own if s.assignment.is_open or s.has_anything or user.is_staff]
     return render(request, "home.html", {"records": shown})
 
 
@@ -45,7 +45,7 @@ def exercise(request: HttpRequest, name: str) -> HttpResponse:
             return redirect("attempt", made.pk)
 
     record, is_open = record_of(user, assignment), assignment.is_open or user.is_staff
-    if not (is_open or record.mark):
+    if not (is_open or record.has_anything):
         return pages.notice(request, 403, "Not open", f"{name} is not open.")
     shown = {
         "record": record,

@@ -1,0 +1,89 @@
+"""`decisions.json`: when each cell of `manual.csv` was filled in, by whom, and for what work."""
+
+import getpass
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
+
+from pydantic import TypeAdapter
+
+from bayesgrade.classroom.manual import MANUAL, Entered
+from bayesgrade.classroom.results import DECISIONS, Results
+from bayesgrade.errors import UsageError
+from bayesgrade.marks.work import Decision, Upload
+
+Key = tuple[str, str]
+"""A student's lasting id, and an exercise."""
+
+
+@dataclass(frozen=True)
+class Line:
+    student: str
+    exercise: str
+    typed: str
+    """What the cell said, in a form that a spreadsheet does not change."""
+    decision: Decision
+
+
+class Ledger:
+    """It only grows. A cell's latest line is what that cell means."""
+
+    def __init__(self, results: Results) -> None:
+        self._results, path = results, results.root / DECISIONS
+        try:
+            self._lines = _LINES.validate_json(path.read_bytes()) if path.exists() else []
+        except ValueError:
+            raise UsageError(f"{path} is damaged. Restore it, or choose another --out.") from None
+        self._latest: dict[Key, dict[tuple[str, str], Line]] = {}
+        for line in self._lines:
+            self._keep(line)
+        self._stored = len(self._lines)
+
+    def note(self, key: Key, entered: Sequence[Entered], seen: Upload | None) -> None:
+        """Bring it up to date with one row. `seen` is the work that the marker had before them."""
+        cells = {(each.decision.kind, each.decision.subject): each for each in entered}
+        latest = self._latest.get(key, {})
+        for cell, line in list(latest.items()):
+            if cell not in cells and line.typed:
+                self._add(key, "", replace(line.decision, is_withdrawn=True, by=""))
+        for (kind, subject), each in cells.items():
+            typed, earlier = _typed(each), latest.get((kind, subject))
+            if not earlier or earlier.typed != typed:
+                basis = seen.scores.basis(kind, subject) if seen and seen.scores else ""
+                upload = seen.key if seen else ""
+                self._add(key, typed, replace(each.decision, upload=upload, basis=basis))
+
+    def decisions(self, key: Key) -> list[Decision]:
+        return [line.decision for line in self._latest.get(key, {}).values()]
+
+    def save(self) -> None:
+        if len(self._lines) > self._stored:
+            self._results.files.write(DECISIONS, _LINES.dump_json(self._lines, indent=1))
+            self._stored = len(self._lines)
+
+    def _add(self, key: Key, typed: str, decision: Decision) -> None:
+        saved = datetime.fromtimestamp((self._results.root / MANUAL).stat().st_mtime).astimezone()
+        decision = replace(decision, by=decision.by or _user(), made=saved.replace(microsecond=0))
+        self._lines.append(line := Line(*key, typed, decision))
+        self._keep(line)
+
+    def _keep(self, line: Line) -> None:
+        cells = self._latest.setdefault((line.student, line.exercise), {})
+        cells[line.decision.kind, line.decision.subject] = line
+
+
+_LINES = TypeAdapter(list[Line])
+
+
+def _typed(entered: Entered) -> str:
+    decision = entered.decision
+    points = None if decision.points is None else round(decision.points, 4)
+    return json.dumps([points, decision.items, " ".join(decision.text.split()), entered.stars])
+
+
+def _user() -> str:
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):  # a container's user may have no name
+        return ""

@@ -1,0 +1,35 @@
+"""How written questions are marked: `reference/rubrics/<exercise>.toml`."""
+
+from typing import Annotated, Self
+
+from pydantic import Field, model_validator
+
+from bayesgrade.formats.toml import Section
+
+ItemName = Annotated[str, Field(pattern=r"^[a-z][a-z_]{0,39}$")]
+
+
+class Item(Section):
+    points: Annotated[float, Field(gt=0, le=10_000)]
+    """Against the exercise's other items. The policy says what they all come to."""
+    says: Annotated[str, Field(min_length=1, max_length=300)]
+
+
+class Rubric(Section):
+    model: str = ""
+    items: Annotated[dict[ItemName, Item], Field(max_length=9)] = {}
+    """Each has a digit for its key."""
+
+    def weight(self) -> float:
+        return sum(item.points for item in self.items.values()) or 1
+
+
+class Rubrics(Section):
+    questions: list[Rubric]
+
+    @model_validator(mode="after")
+    def _has_distinct_items(self) -> Self:
+        names = [name for rubric in self.questions for name in rubric.items]
+        if twice := [name for name in names if names.count(name) > 1]:
+            raise ValueError(f"two items are called {twice[0]}")
+        return self

@@ -1,0 +1,142 @@
+"""What one upload comes to, with the decisions that bear on it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from bayesgrade.marks.scheme import Question, Scheme
+from bayesgrade.marks.work import Decision, Scores, Upload, Words
+from bayesgrade.report import Points, round_points
+
+UNMARKED = "is not marked yet"
+BEING_GRADED = "it is being graded"
+
+
+@dataclass(frozen=True)
+class Written:
+    """One question's answer, and its mark."""
+
+    question: Question
+    upload: Upload
+    """The one that has the words."""
+    points: float | None = None
+    decision: Decision | None = None
+    waiting: str = ""
+
+    @property
+    def is_marked_before(self) -> bool:
+        return not self.waiting.endswith(UNMARKED)
+
+
+@dataclass(frozen=True)
+class Tally:
+    upload: Upload
+    doubts: Sequence[str]
+    """What a person has to settle, apart from written answers."""
+    score: Points | None = None
+    """From the checks alone."""
+    tasks: Mapping[str, Points] = field(default_factory=dict)
+    written: Sequence[Written] = ()
+    so_far: Points | None = None
+    """With what has been marked, and less any penalty."""
+    ceiling: float = 0
+    """The most that it could come to."""
+    decisions: Sequence[Decision] = ()
+    """Those on its tasks and flags that are in force."""
+
+    @property
+    def waiting(self) -> list[str]:
+        return [*self.doubts, *(answer.waiting for answer in self.written if answer.waiting)]
+
+    @property
+    def is_settled(self) -> bool:
+        return self.so_far is not None and not self.waiting
+
+
+def tally(
+    scheme: Scheme, uploads: Sequence[Upload], place: int, decisions: Sequence[Decision]
+) -> Tally:
+    """`uploads` are a student's attempts, in order, and `decisions` are those that stand."""
+    upload = uploads[place]
+    days, scores = upload.days_late, upload.scores
+    if not (scores and scores.tasks and scheme.fits(scores)):
+        reasons = scores.review if scores and not scores.tasks else [BEING_GRADED]
+        return Tally(
+            upload,
+            reasons or ["it was not graded"],
+            ceiling=scheme.after_lateness(scheme.most, days),
+        )
+
+    earned = scheme.earned(scores.tasks)
+    tasks, doubts, applied = _with_decisions(scheme, upload, scores, earned, decisions)
+    written = [written_mark(q, uploads, place, decisions) for q in scheme.questions if q.points]
+    marked = sum(answer.points or 0 for answer in written)
+    unmarked = sum(answer.question.points for answer in written if answer.points is None)
+    most = (scheme.max_score if doubts else sum(tasks.values())) + marked + unmarked
+    return Tally(
+        upload,
+        [*doubts, *filter(None, [upload.late_problem])],
+        round_points(sum(earned.values())),
+        tasks,
+        written,
+        scheme.after_lateness(sum(tasks.values()) + marked, days),
+        scheme.after_lateness(most, days),
+        applied,
+    )
+
+
+def lapsed(what: str, decision: Decision, out_of: float) -> str:
+    points, then = round_points(decision.points or 0), round_points(decision.out_of or 0)
+    return f"{what} was given {points} of {then}, and is now out of {round_points(out_of)}"
+
+
+def _with_decisions(
+    scheme: Scheme,
+    upload: Upload,
+    scores: Scores,
+    earned: Mapping[str, Points],
+    decisions: Sequence[Decision],
+) -> tuple[dict[str, Points], list[str], list[Decision]]:
+    tasks, flags, doubts, applied = dict(earned), list(scores.review), [], []
+    for decision in (decision for decision in decisions if decision.upload == upload.key):
+        name = decision.subject
+        # What was accepted is the work as it stood, which a regrade may have changed.
+        if decision.kind == "accept" and decision.basis == scores.basis("accept"):
+            flags = []
+            applied.append(decision)
+        elif decision.kind == "task" and name in tasks:
+            if decision.has_lapsed(scheme.tasks[name]):
+                doubts.append(lapsed(name, decision, scheme.tasks[name]))
+                continue
+            tasks[name] = round_points(decision.points or 0)
+            flags = [flag for flag in flags if not flag.startswith(f"{name}: ")]
+            applied.append(decision)
+    return tasks, [*flags, *doubts], applied
+
+
+def written_mark(
+    question: Question, uploads: Sequence[Upload], place: int, decisions: Sequence[Decision]
+) -> Written:
+    """A mark belongs to an answer's words, and an upload with no answer keeps the last one."""
+    words = {u.key: u.scores.words(question.number) if u.scores else Words() for u in uploads}
+    source = max(reversed(uploads[: place + 1]), key=lambda upload: words[upload.key].rank)
+    own = words[source.key]
+    given = [d for d in decisions if d.kind == "written" and d.subject == str(question.number)]
+    # A regrade may read the same upload's words a little differently.
+    found = [d for d in given if d.basis == own.digest or words.get(d.upload) == own]
+    if not found and own.rank < 2:
+        found = [d for d in given if d.upload not in words and (d.basis or not own.digest)]
+    if not found:
+        if given and not own.digest:  # a person has seen that the answer is in a later upload
+            return Written(question, source, 0)
+        state = "has changed since it was marked" if given else UNMARKED
+        return Written(question, source, waiting=f"{question.label} {state}")
+
+    decision = found[0]
+    if decision.has_lapsed(question.points):
+        why = lapsed(question.label, decision, question.points)
+        return Written(question, source, None, decision, why)
+    if gone := set(decision.items) - question.items.keys():
+        why = f"{question.label} was given the item {min(gone)}, which the rubric no longer has"
+        return Written(question, source, None, decision, why)
+    points = (decision.points or 0) + sum(question.items[name].points for name in decision.items)
+    return Written(question, source, min(max(points, 0), question.points), decision)

@@ -1,0 +1,63 @@
+"""What a student is told of their mark, on every route."""
+
+from collections.abc import Iterator
+
+from bayesgrade.marks.final import Mark
+from bayesgrade.marks.tally import Tally, Written
+from bayesgrade.report import printable, round_points
+
+
+def remarks(mark: Mark) -> list[str]:
+    lines = [*_headline(mark)]
+    for answer in mark.counted.written if mark.counted and not mark.override else ():
+        lines += _rubric(answer)
+    texts = (decision.text for decision in mark.decisions if decision.text)
+    return [*lines, *(f"From the marker: {printable(text)}" for text in texts)]
+
+
+def by_hand(mark: Mark) -> list[str]:
+    """For staff: how people have changed it, apart from marking its written answers."""
+    names = {"override": "override", "accept": "accepted", "choose": "upload chosen"}
+    return [names.get(d.kind, d.subject) for d in mark.decisions if d.kind in (*names, "task")]
+
+
+def _headline(mark: Mark) -> Iterator[str]:
+    if mark.override:
+        yield f"Final mark: {mark.final} of {mark.most}, set by the marker."
+    elif mark.counted and mark.so_far is not None:
+        details = " and ".join(_details(mark, mark.counted))
+        total = f"{mark.so_far} of {mark.most}{f', with {details}' if details else ''}"
+        if mark.final is None:
+            yield f"So far: {total}. This mark is not final: a person has yet to look at the work."
+        elif details:
+            yield f"Final mark: {total}."
+    elif mark.waiting:
+        yield "This mark is not final: a person has yet to look at the work."
+    if mark.final is not None and mark.waiting:
+        yield "A person has yet to look at other work of yours, which may raise this mark."
+
+
+def _details(mark: Mark, counted: Tally) -> Iterator[str]:
+    for decision in counted.decisions:
+        if decision.kind == "task":
+            points = f"{counted.tasks[decision.subject]} of {round_points(decision.out_of or 0)}"
+            yield f"{points} from the marker for {decision.subject}"
+    for answer in counted.written:
+        worth, label = round_points(answer.question.points), answer.question.label
+        where = "" if answer.upload.key == counted.upload.key else f" in {answer.upload.name}"
+        if answer.points is None:
+            yield f"up to {worth} to come for {label}{where}"
+        else:
+            yield f"{round_points(answer.points)} of {worth} for {label}{where}"
+    earned = sum(counted.tasks.values()) + sum(answer.points or 0 for answer in counted.written)
+    if (penalty := round_points(earned - (counted.so_far or 0))) > 0:
+        yield f"{penalty} off for {mark.days_late} day(s) late"
+
+
+def _rubric(answer: Written) -> Iterator[str]:
+    decision = answer.decision
+    # A mark that was only typed says nothing of the items.
+    if decision and answer.points is not None and (decision.items or decision.points is None):
+        for name, item in answer.question.items.items():
+            worth = round_points(item.points)
+            yield f"{f'✓ {worth}' if name in decision.items else '✗ 0'} of {worth}: {item.says}"

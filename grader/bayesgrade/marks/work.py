@@ -1,0 +1,119 @@
+"""What a mark is made from: a student's uploads, and what people have decided about them."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, Literal, NamedTuple, Self
+
+from bayesgrade.course.course import digest_of
+from bayesgrade.report import Report
+
+Kind = Literal["written", "task", "accept", "choose", "override", "comment"]
+
+
+class Result(NamedTuple):
+    is_right: bool
+    mistake: str | None
+
+
+class Words(NamedTuple):
+    """A written answer."""
+
+    digest: str = ""
+    is_faint: bool = False
+
+    @property
+    def rank(self) -> int:
+        """Nothing, then comments in code, then prose."""
+        return 0 if not self.digest else 1 if self.is_faint else 2
+
+
+@dataclass(frozen=True)
+class Scores:
+    """All that marks need of a report, so that a page of them reads none."""
+
+    status: str
+    tasks: Mapping[str, Result]
+    review: Sequence[str]
+    answers: Sequence[Words]
+    is_blank: bool
+    versions: Mapping[str, str]
+
+    @classmethod
+    def of(cls, report: Report) -> Self:
+        tasks = {task.name: Result(not task.needs_work, task.mistake) for task in report.tasks}
+        answers = [Words(answer.digest, answer.is_faint) for answer in report.answers]
+        return cls(report.status, tasks, report.review, answers, report.is_blank, report.versions)
+
+    @classmethod
+    def from_json(cls, fields: Mapping[str, Any]) -> Self:
+        tasks = {name: Result(*result) for name, result in fields["tasks"].items()}
+        answers = [Words(*words) for words in fields["answers"]]
+        return cls(**{**fields, "tasks": tasks, "answers": answers})
+
+    @property
+    def is_attempt(self) -> bool:
+        """A failure of the grader's may hide one."""
+        return not (self.is_blank or self.status == "unreadable")
+
+    def words(self, question: int) -> Words:
+        return self.answers[question] if question < len(self.answers) else Words()
+
+    def basis(self, kind: Kind, subject: str = "") -> str:
+        """A digest of the part of it that a decision is about."""
+        if kind == "written":
+            return self.words(int(subject)).digest
+        if kind == "task":
+            return digest_of([repr(self.tasks.get(subject))])
+        return digest_of([repr(sorted(self.tasks.items()))])
+
+
+@dataclass(frozen=True)
+class Upload:
+    key: str
+    name: str
+    """As people are told of it, such as "upload 2"."""
+    scores: Scores | None
+    """None until it is graded."""
+    days_late: float = 0
+    late_problem: str = ""
+    """Why its lateness cannot be told."""
+
+
+@dataclass(frozen=True)
+class Decision:
+    """A person's. It is never edited: a later one on the same matter takes its place."""
+
+    kind: Kind
+    subject: str = ""
+    """A task's name, or a question's number from 0."""
+    upload: str = ""
+    """The key of the one that they saw. For an override, the latest."""
+    basis: str = ""
+    """A digest of what they saw in it. For a choice, the key of the latest upload."""
+    points: float | None = None
+    """For a written answer, besides those of its items."""
+    out_of: float | None = None
+    items: Sequence[str] = ()
+    text: str = ""
+    is_withdrawn: bool = False
+    by: str = ""
+    made: datetime | None = None
+
+    @property
+    def matter(self) -> tuple[str, ...]:
+        about = {"written": self.basis, "task": self.upload, "accept": self.upload}
+        return self.kind, self.subject, about.get(self.kind, "")
+
+    def has_lapsed(self, out_of: float) -> bool:
+        """Whether its points would now mean something else."""
+        is_changed = abs((self.out_of or 0) - out_of) > 0.005 or (self.points or 0) > out_of + 0.005
+        return self.points is not None and is_changed
+
+
+def standing(decisions: Sequence[Decision]) -> list[Decision]:
+    """Of decisions in the order that they were made, those that still hold. The latest is first."""
+    latest: dict[tuple[str, ...], Decision] = {}
+    for decision in reversed(decisions):
+        latest.setdefault(decision.matter, decision)
+    return [decision for decision in latest.values() if not decision.is_withdrawn]

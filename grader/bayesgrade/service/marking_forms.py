@@ -1,0 +1,159 @@
+"""The forms that markers fill in. Each gives decisions, for `deciding` to store."""
+
+from abc import abstractmethod
+from dataclasses import replace
+from typing import Any
+
+from django import forms
+from django.contrib.auth.models import User
+
+from bayesgrade.marks.tally import Written
+from bayesgrade.marks.work import Decision
+from bayesgrade.report import round_points
+from bayesgrade.service.deciding import Overtaken, decide, latest_seen
+from bayesgrade.service.records import Entry, StudentRecord
+
+
+class Deciding(forms.Form):
+    comment = forms.CharField(
+        required=False,
+        max_length=3000,
+        widget=forms.Textarea({"rows": 2}),
+        help_text="The student sees it.",
+    )
+    seen = forms.IntegerField(required=False, widget=forms.HiddenInput)
+    worth = forms.CharField(required=False, widget=forms.HiddenInput)
+
+    def __init__(self, record: StudentRecord, data: Any, initial: dict[str, Any]) -> None:
+        scheme = record.scheme
+        worth = repr([*scheme.tasks.values(), *(round_points(q.points) for q in scheme.questions)])
+        self.record, self._now = record, {"seen": latest_seen(record), "worth": worth}
+        super().__init__(data and data.copy(), initial=initial | self._now)
+
+    @abstractmethod
+    def decisions(self) -> list[Decision]: ...
+
+    def save(self, marker: User) -> bool:
+        if not self.is_valid():
+            return False
+        try:
+            if self.cleaned_data["worth"] not in ("", self._now["worth"]):
+                raise Overtaken("Not saved: the points have just changed. Check, and save again.")
+            decide(self.record, self.decisions(), marker, self.cleaned_data["seen"] or 0)
+        except Overtaken as reason:
+            self.add_error(None, str(reason))
+            for name, value in self._now.items():
+                self.data[name] = value  # type: ignore[index]
+            return False
+        return True
+
+    def clean_comment(self) -> str:
+        return str(self.cleaned_data["comment"]).replace("\r\n", "\n")
+
+
+def _points(label: str, most: float, **options: Any) -> forms.FloatField:
+    options = {"required": False, "min_value": 0, "max_value": round_points(most)} | options
+    return forms.FloatField(label=label, **options)
+
+
+class AnswerForm(Deciding):
+    """One written answer."""
+
+    items = forms.MultipleChoiceField(required=False)
+    nothing = forms.BooleanField(required=False)
+
+    def __init__(self, record: StudentRecord, answer: Written, data: Any) -> None:
+        given, question = answer.decision or Decision("written"), answer.question
+        is_current = answer.points is not None and answer.decision is not None
+        initial: dict[str, Any] = {"items": given.items, "comment": given.text}
+        if is_current:
+            points = None if given.points is None else round_points(given.points)
+            initial |= {"points": points, "nothing": not given.items and points is None}
+        super().__init__(record, data, initial)
+        self.answer = answer
+        self.fields["items"].choices = [(name, name) for name in question.items]  # type: ignore[attr-defined]
+        most = round_points(question.points)
+        label, least = (
+            ("Points to add or take off", -most)
+            if question.items
+            else (f"Points, out of {most}", 0)
+        )
+        self.fields["points"] = _points(label, most, min_value=least)
+
+    def clean(self) -> None:
+        given = self.cleaned_data
+        if not (self.errors or given["items"] or given["nothing"] or given["points"] is not None):
+            raise forms.ValidationError("Not saved. Give it some points, or tick 0 for none.")
+
+    def decisions(self) -> list[Decision]:
+        given, upload, question = self.cleaned_data, self.answer.upload, self.answer.question
+        subject = str(question.number)
+        decision = Decision(
+            "written",
+            subject,
+            upload.key,
+            upload.scores.basis("written", subject) if upload.scores else "",
+            given["points"],
+            question.points,
+            given["items"],
+            given["comment"],
+        )
+        return [decision]
+
+
+class StudentForm(Deciding):
+    """The rest of one student's mark. A box that is left empty changes nothing."""
+
+    attempt = forms.CharField(required=False, widget=forms.HiddenInput)
+    latest = forms.CharField(required=False, widget=forms.HiddenInput)
+    basis = forms.CharField(required=False, widget=forms.HiddenInput)
+    withdraw = forms.IntegerField(required=False, widget=forms.HiddenInput)
+
+    def __init__(self, record: StudentRecord, entry: Entry | None, data: Any) -> None:
+        scheme, scores = record.scheme, entry.scores if entry else None
+        initial = {
+            "attempt": entry.upload.key if entry else "",
+            "latest": record.entries[-1].upload.key if record.entries else "",
+            "basis": scores.basis("accept") if scores else "",
+        }
+        super().__init__(record, data, initial)
+        self.entry = entry
+        self.fields["override"] = _points(
+            f"Override, out of {scheme.most}",
+            scheme.most,
+            help_text="The final mark, whatever the checks, lateness and later uploads say.",
+        )
+        self.fields["comment"].help_text = "The student sees it, in place of any earlier one."
+        if scores and scores.tasks:
+            for name, points in scheme.tasks.items():
+                self.fields[f"task_{name}"] = _points(name, points)
+                self.fields[f"task_{name}"].widget.attrs["aria-label"] = f"New points for {name}"
+            if scores.review:
+                self.fields["accept"] = forms.BooleanField(required=False)
+            if record.entries[1:]:
+                self.fields["choose"] = forms.BooleanField(required=False)
+
+    def decisions(self) -> list[Decision]:
+        given, scheme = self.cleaned_data, self.record.scheme
+        if given["withdraw"]:
+            rows = (row for row in self.record.decisions if row.pk == given["withdraw"])
+            return [replace(row.value(), is_withdrawn=True) for row in rows]
+        # Each is for the work that the page showed, even if more has come in since.
+        seen = self.record.entry(given["latest"])
+        found, latest = [], seen.upload.key if seen else ""
+        if given["override"] is not None:
+            found.append(Decision("override", "", latest, "", given["override"], scheme.most))
+        if given["comment"]:
+            found.append(Decision("comment", text=given["comment"]))
+        if self.entry and (scores := self.entry.scores):
+            key = self.entry.upload.key
+            if given.get("accept"):
+                found.append(Decision("accept", "", key, given["basis"] or scores.basis("accept")))
+            if given.get("choose"):
+                found.append(Decision("choose", "", key, latest))
+            for name, worth in scheme.tasks.items():
+                if (points := given.get(f"task_{name}")) is not None:
+                    found.append(
+                        Decision("task", name, key, scores.basis("task", name), points, worth)
+                    )
+        return found

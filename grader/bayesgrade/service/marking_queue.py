@@ -1,0 +1,85 @@
+"""The answers to one question, in an order that says nothing of whose they are."""
+
+from dataclasses import dataclass
+from datetime import timedelta
+
+from django.contrib.auth.models import User
+from django.db import IntegrityError, transaction
+from django.db.models import Count, Max, Min
+from django.utils import timezone
+from django.utils.crypto import salted_hmac
+
+from bayesgrade.marks.tally import Written
+from bayesgrade.service.models import Assignment, Claim, Decision
+from bayesgrade.service.records import StudentRecord, class_records
+
+CLAIM_LASTS = timedelta(minutes=15)
+MOST_COMMENTS = 12
+
+
+@dataclass(frozen=True)
+class Queued:
+    record: StudentRecord
+    answer: Written
+    place: str
+
+    @property
+    def attempt(self) -> int:
+        return int(self.answer.upload.key)
+
+
+def place_of(student: int, assignment: Assignment, question: int) -> str:
+    return salted_hmac("marking order", f"{assignment.pk} {question} {student}").hexdigest()[:12]
+
+
+def queue(records: list[StudentRecord], question: int) -> list[Queued]:
+    """Those that count or may count, marked or not."""
+    found = {}
+    for record in records:
+        mark, place = record.mark, place_of(record.student.pk, record.assignment, question)
+        counted = mark.counted.written if mark.counted and not mark.override else ()
+        for answer in (*(a for a in counted if not a.waiting), *mark.to_mark):
+            if answer.question.number == question:
+                found[answer.upload.key] = Queued(record, answer, place)
+    return sorted(found.values(), key=lambda queued: (queued.place, queued.attempt))
+
+
+def claim_next(
+    marker: User, assignment: Assignment, question: int, after: int | None
+) -> int | None:
+    """The first unmarked answer that nobody else has, going round from the attempt `after`."""
+    everyone = queue(class_records([assignment]), question)
+    start = next((n + 1 for n, queued in enumerate(everyone) if queued.attempt == after), 0)
+    for queued in everyone[start:] + everyone[:start]:
+        if queued.answer.waiting and claim(marker, queued.attempt, question) == marker:
+            # Another marker may have finished it while the queue was being read.
+            seen = max((row.pk for row in queued.record.decisions), default=0)
+            marked = Decision.objects.filter(attempt=queued.attempt, kind="written", pk__gt=seen)
+            if not marked.filter(subject=str(question)).exists():
+                return queued.attempt
+    Claim.objects.filter(marker=marker).delete()
+    return None
+
+
+def claim(marker: User, attempt: int, question: int) -> User | None:
+    """Take an answer in place of the last, unless another marker has it. Gives whoever has it."""
+    now, answer = timezone.now(), {"attempt_id": attempt, "question": question}
+    Claim.objects.filter(until__lt=now).delete()
+    try:
+        with transaction.atomic():
+            Claim.objects.update_or_create(answer | {"until": now + CLAIM_LASTS}, marker=marker)
+    except IntegrityError:
+        return User.objects.filter(claim__attempt=attempt, claim__question=question).first()
+    return marker
+
+
+def used_comments(assignment: Assignment, question: int) -> list[str]:
+    """The most used, in the order that they were first written, so that their keys stay put."""
+    rows = Decision.objects.filter(assignment=assignment, kind="written", subject=str(question))
+    uses = (
+        rows.exclude(text="")
+        .values("text")
+        .annotate(n=Count("pk"), first=Min("pk"), last=Max("pk"))
+    )
+    chosen = uses.order_by("-n", "-last")[:MOST_COMMENTS]
+    return [row["text"] for row in sorted(chosen, key=lambda row: row["first"])]

@@ -1,0 +1,33 @@
+// Each control on the marking page has a key. The page works without this too.
+const form = document.getElementById("marking");
+const comment = form.elements.comment;
+
+for (const button of form.querySelectorAll("[data-comment]")) {
+  button.addEventListener("click", () => {
+    const words = button.dataset.comment;
+    const rest = comment.value.replace(words, "").trim();
+    comment.value = comment.value.includes(words) ? rest : `${rest}\n${words}`.trim();
+  });
+}
+
+form.addEventListener("change", ({ target }) => {
+  const others = { items: "nothing", nothing: "items" }[target.name];
+  if (others && target.checked) {
+    for (const box of form.querySelectorAll(`[name=${others}]`)) box.checked = false;
+  }
+});
+
+document.addEventListener("keydown", (event) => {
+  const { key, target } = event;
+  const isTyping = target.matches("textarea, input[type=number]");
+  const isSave = key === "Enter" && (event.ctrlKey || event.metaKey);
+  if (isTyping && key === "Escape") target.blur();
+  if (!isSave && (isTyping || event.ctrlKey || event.metaKey || event.altKey)) return;
+  // A key that is held down must not mark the answers that follow.
+  if (event.repeat || (!isSave && key === "Enter" && target.matches("a, button, summary"))) return;
+  const control = [...form.querySelectorAll("[data-key]")].find((c) => c.dataset.key === key);
+  if (!control) return;
+  event.preventDefault();
+  if (control.matches("textarea, input[type=number]")) control.focus();
+  else control.click();
+});

@@ -1,0 +1,162 @@
+"""Marking: one question's answers in turn, or all about one student."""
+
+from django.contrib import messages
+from django.contrib.auth.decorators import permission_required
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+
+from bayesgrade.marks.scheme import Question, Scheme
+from bayesgrade.marks.tally import Written, written_mark
+from bayesgrade.marks.work import standing
+from bayesgrade.service import marking_queue, running
+from bayesgrade.service.deciding import described
+from bayesgrade.service.forms import RubricForm
+from bayesgrade.service.marking_forms import AnswerForm, StudentForm
+from bayesgrade.service.models import Assignment, Attempt, Decision
+from bayesgrade.service.records import Entry, StudentRecord, class_records, course_policy, record_of
+from bayesgrade.service.views.accounts import signed_in
+from bayesgrade.service.views.students import own_attempt
+
+
+def questions(request: HttpRequest) -> HttpResponse:
+    """How far the marking of each has got."""
+    assignments, records = [*Assignment.objects.all()], class_records()
+    policy, rows = course_policy(assignments), []
+    for assignment in assignments:
+        own = [record for record in records if record.assignment == assignment]
+        for asked in Scheme(policy, running.course().exercises[assignment.pk]).questions:
+            rows.append((assignment, asked, marking_queue.queue(own, asked.number)))
+    return render(request, "questions.html", {"rows": rows})
+
+
+def question(request: HttpRequest, name: str, number: int) -> HttpResponse:
+    """Its rubric, and every answer that counts, by its place in the queue."""
+    assignment = get_object_or_404(Assignment, pk=name)
+    asked, records = _question(assignment, number), class_records([assignment])
+    shown = {
+        "assignment": assignment,
+        "asked": asked,
+        "queue": marking_queue.queue(records, asked.number),
+        "unmarked": [] if asked.points else [r.counted for r in records if r.counted],
+    }
+    return render(request, "question.html", shown)
+
+
+@permission_required("service.change_assignment", raise_exception=True)
+@transaction.atomic
+def rubric(request: HttpRequest, name: str, number: int) -> HttpResponse:
+    assignment = get_object_or_404(Assignment.objects.select_for_update(), pk=name)
+    form = RubricForm(_question(assignment, number), request.POST or None)
+    if not form.is_valid():
+        shown = {
+            "form": form,
+            "heading": "The rubric's points",
+            "action": "Change them for everyone",
+        }
+        return render(request, "form.html", shown)
+    assignment.rubric |= form.changes()
+    assignment.save(update_fields=["rubric"])
+    messages.success(request, "Every mark now has these points.")
+    return redirect("question", name, number)
+
+
+def next_answer(request: HttpRequest, name: str, number: int) -> HttpResponse:
+    assignment, after = get_object_or_404(Assignment, pk=name), request.GET.get("after", "")
+    asked, start = (
+        _question(assignment, number),
+        int(after) if after.isdecimal() and not after[12:] else None,
+    )
+    if found := marking_queue.claim_next(signed_in(request), assignment, asked.number, start):
+        return redirect("answer", found, number)
+    messages.success(request, "No answer is left, but for any that other markers have open.")
+    return redirect("question", name, number)
+
+
+def answer(request: HttpRequest, pk: int, number: int) -> HttpResponse:
+    record, entry = own_attempt(Attempt.objects.all(), pk)
+    marker, assignment = signed_in(request), record.assignment
+    asked = _question(assignment, number)
+    if not (asked.points and entry.report and entry.report.tasks):
+        raise Http404
+    own = _written(record, entry, asked)
+    if own.upload.key != entry.upload.key:
+        return redirect("answer", int(own.upload.key), number)
+    onwards = f"{reverse('next_answer', args=[assignment.pk, number])}?after={pk}"
+    if "student" in request.GET:
+        onwards = reverse("marking", args=[record.student.username, assignment.pk])
+    form = AnswerForm(record, own, request.POST or None)
+    if form.save(marker):
+        return redirect(onwards)
+
+    marked = Decision.objects.filter(
+        assignment=assignment, kind="written", subject=str(asked.number)
+    )
+    holder = marking_queue.claim(marker, pk, asked.number)
+    earlier = [
+        e
+        for e in record.entries
+        if e.attempt.pk < pk and e.scores and e.scores.words(asked.number).rank == 2
+    ]
+    everyone = marking_queue.queue(class_records([assignment]), asked.number)
+    shown = {
+        "assignment": assignment,
+        "own": own,
+        "entry": entry,
+        "earlier": earlier[-1] if earlier else None,
+        "form": form,
+        "onwards": onwards,
+        "holder": None if holder == marker else holder,
+        "previous": marked.filter(by=marker.username).exclude(attempt=pk).last(),
+        "comments": marking_queue.used_comments(assignment, asked.number),
+        "left": sum(bool(queued.answer.waiting) for queued in everyone),
+        "total": len(everyone),
+    }
+    return render(request, "answer.html", shown)
+
+
+def student(request: HttpRequest, username: str, name: str) -> HttpResponse:
+    assignment = get_object_or_404(Assignment, pk=name)
+    record = record_of(get_object_or_404(User, username=username), assignment)
+    key = request.POST.get("attempt") or request.GET.get("upload", "")
+    entry = record.entry(key) or record.counted or next(reversed(record.entries), None)
+    form = StudentForm(record, entry, request.POST or None)
+    if form.save(signed_in(request)):
+        messages.success(request, f"Saved the marks for {username}.")
+        if "next" not in request.POST:
+            return redirect(request.get_full_path())
+        doubtful = [r.student.username for r in class_records([assignment]) if r.mark.doubts]
+        later = [other for other in doubtful if other > username]
+        return redirect("marking", later[0], name) if later else redirect("marks", name)
+
+    holding = standing([row.value() for row in record.decisions])
+    is_scored = entry and entry.scores and entry.scores.tasks
+    shown = {
+        "record": record,
+        "entry": entry,
+        "form": form,
+        "written": [_written(record, entry, q) for q in record.scheme.questions]
+        if entry and is_scored
+        else [],
+        "history": [
+            (row, described(record, row.value()), row.value() in holding)
+            for row in record.decisions
+        ],
+    }
+    return render(request, "marking.html", shown)
+
+
+def _question(assignment: Assignment, number: int) -> Question:
+    """People count them from 1."""
+    scheme = Scheme(course_policy([assignment]), running.course().exercises[assignment.pk])
+    if not 1 <= number <= len(scheme.questions):
+        raise Http404
+    return scheme.questions[number - 1]
+
+
+def _written(record: StudentRecord, entry: Entry, asked: Question) -> Written:
+    uploads = [other.upload for other in record.entries if other.is_attempt or other is entry]
+    decisions = standing([row.value() for row in record.decisions])
+    return written_mark(asked, uploads, uploads.index(entry.upload), decisions)
