@@ -130,8 +130,10 @@ class CanvasGradebook(Gradebook):
         user, group = ([*map(plain, table.header)].index(title) for title in wanted)
         members: dict[str, list[str]] = {}
         for row in (row for row in table.rows.values() if row[max(user, group) :]):
-            if name := row[group].strip():
+            if name := " ".join(row[group].split()):
                 members.setdefault(name, []).append(whole_number(row[user]))
+        if not members:
+            raise UsageError(f"{path} has nobody in any group.")
         self._groups = {member: own for own in members.values() for member in own}
 
     def members(self, student: Student) -> Rows:
@@ -153,8 +155,8 @@ class CanvasGradebook(Gradebook):
         return row[self._titled.index("id")].strip()
 
     def _name(self, row: list[str]) -> str:
-        is_split = self._titled[:2] == ["lastname", "firstname"]
-        return ", ".join(cell.strip() for cell in row[: 1 + is_split])
+        titles = [title for title in ("student", "lastname", "firstname") if title in self._titled]
+        return ", ".join(row[i].strip() for i in [*map(self._titled.index, titles)] or [0])
 
     def _own_rows(self, student: Student) -> Rows:
         return [self.by_id[student.id]] if student.id in self.by_id else []
