@@ -1,8 +1,8 @@
 """A deadline rush on `bayesgrade serve`, on loopback.
 
-    python benchmarks/rush.py [SECONDS]
+    python benchmarks/rush.py [EXERCISE [STUDENTS]]
 
-300 students hand in `intervals` at random moments within 60 seconds, or those given. Half use the
+600 students hand in `bayes`, or as given, at random moments within 60 seconds. Half use the
 pages, as a browser would, and half the API, as `bayesgrade submit` does. It needs the dev extra.
 """
 
@@ -23,7 +23,8 @@ from classes import kind_of, student_notebook
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 from live import Service
 
-STUDENTS = 300
+EXERCISE = sys.argv[1] if sys.argv[1:] else "bayes"
+STUDENTS = int(sys.argv[2]) if sys.argv[2:] else 600
 SIGN_IN = """
 from django.contrib.auth.models import User
 from django.test import Client
@@ -39,13 +40,13 @@ for a in Attempt.objects.order_by("student"):
 
 
 def by_pages(session, url, notebook):
-    page = session.get(f"{url}/exercises/intervals/")
+    page = session.get(f"{url}/exercises/{EXERCISE}/")
     token = re.search(r'name="csrfmiddlewaretoken" value="(\w+)', page.text)[1]
     started = time.monotonic()
     form = {"data": {"csrfmiddlewaretoken": token}, "files": {"file": ("work.ipynb", notebook)}}
     page = session.post(page.url, **form)
-    while "Refresh" in page.headers:
-        time.sleep(float(page.headers["Refresh"]))
+    while "X-Waiting" in page.headers:
+        time.sleep(float(page.headers["Retry-After"]))
         page = session.get(page.url)
     assert " of 10" in page.text
     return time.monotonic() - started
@@ -53,7 +54,7 @@ def by_pages(session, url, notebook):
 
 def by_api(session, url, notebook):
     started, pause = time.monotonic(), 0.1
-    attempt = session.post(f"{url}/api/exercises/intervals/?name=work.ipynb", notebook).json()
+    attempt = session.post(f"{url}/api/exercises/{EXERCISE}/?name=work.ipynb", notebook).json()
     while attempt["report"] is None:
         time.sleep(pause := min(1.3 * pause, 3))
         attempt = session.get(f"{url}/api/attempts/{attempt['id']}/").json()
@@ -62,7 +63,7 @@ def by_api(session, url, notebook):
 
 def rush(service, seconds):
     tokens, keys = service.enrol(STUDENTS), service.manage("shell", "-v0", "-c", SIGN_IN)
-    notebooks = [student_notebook("intervals", n, kind_of(n)).encode() for n in range(STUDENTS)]
+    notebooks = [student_notebook(EXERCISE, n, kind_of(n)).encode() for n in range(STUDENTS)]
     chance, statuses = random.Random(0), Counter()
     moments = [time.monotonic() + 1 + chance.uniform(0, seconds) for _ in range(STUDENTS)]
 
@@ -90,4 +91,4 @@ def rush(service, seconds):
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as home, Service(Path(home)) as running:
-        rush(running, float(sys.argv[1]) if sys.argv[1:] else 60)
+        rush(running, 60)

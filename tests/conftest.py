@@ -62,11 +62,13 @@ def grade_example(grade):
 def users(db, settings):
     """The service's database, with two students, a marker, an instructor, and `bayes` open."""
     from django.contrib.auth.models import User
+    from django.core.cache import cache
 
     from bayesgrade.service.models import Assignment
     from bayesgrade.service.policy_rows import add_exercises
 
     settings.PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
+    cache.clear()
     add_exercises()
     Assignment.objects.filter(pk="bayes").update(is_open=True)
     roles = {

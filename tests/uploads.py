@@ -44,7 +44,7 @@ def attempt(student, outcome=None, hours_late=-1, **fields):
         number=student.attempt_set.count() + 1,
         name="work.py",
         received=DUE + timedelta(hours=hours_late),
-        **{"state": "done", **Attempt.fields_for(report)} if report else {},
+        **Attempt.fields_for(report) if report else {},
     )
     Upload.objects.create(attempt=made, digest="", content=b"# private work")
     return made

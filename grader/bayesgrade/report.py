@@ -122,6 +122,11 @@ class Answer:
         return "\n\n".join(filter(None, [self.text, self.elsewhere]))
 
     @property
+    def is_an_attempt(self) -> bool:
+        """A name at the top of a starter is not."""
+        return not self.is_faint and bool(self.text or self.pictures or self.elsewhere[80:])
+
+    @property
     def digest(self) -> str:
         """The same for the same words. It is empty if there are none."""
         words = " ".join(self.whole.split())
@@ -163,7 +168,7 @@ class Report:
     def is_blank(self) -> bool:
         """Whether it is of a starter that has been left as it was."""
         is_untouched = {task.status for task in self.tasks} == {"not_attempted"}
-        is_answered = any(answer.text and not answer.is_faint for answer in self.answers)
+        is_answered = any(answer.is_an_attempt for answer in self.answers)
         return is_untouched and not (is_answered or self.review or self.status == "self_check")
 
     def exit_status(self) -> int:

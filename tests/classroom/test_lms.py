@@ -27,6 +27,7 @@ from work import (
     UPDATE,
     WRONG_BAYES,
     notebook,
+    starter,
     write,
     zipped,
 )
@@ -376,3 +377,27 @@ def test_an_anonymous_download_keeps_its_late_flag_and_says_why_it_fills_nothing
     gradebook = read_gradebook(write(tmp_path, {"g.csv": SPLIT}) / "g.csv")
     with pytest.raises(UsageError, match="Post the grades"):
         gradebook.fill([Mark(s, "bayes") for s in students], Policy(course=COURSE), (), None, print)
+
+
+def test_marks_with_no_work_and_work_that_comes_later_or_goes_blank(tmp_path):
+    def grades(files, status):
+        with chdir(write(tmp_path, files)):
+            assert main(["grade", "in", "--out=out", "--gradebook=g.csv", "--jobs=1"]) == status
+        return {row[0][-3:]: row[5:7] for row in table((tmp_path / "out/grades.csv").read_text())}
+
+    manual = "student,exercise,override\n102,bayes,9\n"
+    first = {"in/one_101_9001_w.py": BAYES, "g.csv": SPLIT, "out/manual.csv": manual}
+    assert grades(first, 0)["102"] == ["", "9"]
+    assert "102,u2,s2,A,9" in (tmp_path / "out/gradebook-filled.csv").read_text("utf-8")
+    later = grades({"in/two_102_9002_w.py": BAYES, "in/one_101_9001_w.py": starter("bayes")}, 1)
+    assert later["102"] == ["this work came after the override, and may be better", "9"]
+    assert ("taken the place of earlier work" in later["101"][0], later["101"][1]) == (True, "")
+    (tmp_path / "out/manual.csv").unlink()
+    assert grades({}, 1)["102"] == ["", "10"]
+
+
+def test_canvas_renames_code_back_and_leaves_a_students_own_numbers(tmp_path):
+    names = ["w.py", "tools-1.py", "data-2024.csv", "run-1.csv", "fig-1.png", "fig-2.png"]
+    write(tmp_path, {f"a_101_900{n}_{name}": "1" for n, name in enumerate(names)})
+    (student,) = find_students(tmp_path, None, pytest.fail)
+    assert {part.name for part in student.parts} == {*names, "tools.py", "run.csv"} - {"tools-1.py"}

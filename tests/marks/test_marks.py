@@ -158,7 +158,7 @@ def test_a_fault_is_refused_with_its_place(mark, policy, manual, words):
 @pytest.mark.parametrize(
     ("header", "row", "final"),
     [
-        (f"{HEADER},Notes", "1,bayes,,,13/02/2027 17:05,,ask", 0),
+        (f"{HEADER},updated", "1,bayes,,,13/02/2027 17:05,,ask", 0),
         (HEADER, "1.0,bayes,,,2027/02/01,", 7),
         (HEADER, "1,bayes,,,2/2/2027 17:05,", 5),
         (HEADER, "1,bayes,,,1/31/27 5:05 PM,", 7),
@@ -170,7 +170,7 @@ def test_a_table_as_a_spreadsheet_saves_it(mark, header, row, final):
 
 
 def test_a_misspelt_column_is_not_taken_for_the_markers_own(mark):
-    with pytest.raises(UsageError, match="Call it override"):
+    with pytest.raises(UsageError, match="If that means override"):
         mark(manual="1,bayes,3", header="student,exercise,overide")
 
 
@@ -235,8 +235,8 @@ def test_flagged_work_is_accepted_or_has_one_task_changed(mark):
     assert mark(WRITTEN, "1,bayes,2,,2", report=flagged, header=header).final == 11
     resent = mark(WRITTEN, "1,bayes,2,,2", report=report_of(7), header=header)
     assert (resent.final, resent.doubts) == (
-        9,
-        ["update was given 2 in earlier work, and not in this"],
+        11,
+        ["update keeps the 2 that it was given in earlier work, in which it did the same"],
     )
 
 
@@ -263,3 +263,10 @@ def test_lateness_shows_while_a_mark_waits_or_is_overridden(mark):
     assert (waiting.so_far, waiting.most, waiting.days_late) == (0, 12, 4)
     assert remarks(waiting)[0].startswith("So far: 0 of 12, with up to 2 to come")
     assert mark(policy, "1,bayes,,5,,", time="2027-03-30 09:00").days_late == 4
+
+
+def test_a_time_is_for_the_work_that_it_was_entered_for(mark):
+    row = "1,bayes,,,26 Mar 2027 16:00"
+    assert mark(LATE, row).final == 7
+    assert "was for earlier work" in mark(LATE, row, report=report_of(10)).doubts[0]
+    assert mark(LATE, f"{row}*", report=report_of(10)).final == 10

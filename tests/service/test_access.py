@@ -7,22 +7,23 @@ import sys
 from datetime import datetime, timedelta
 
 import pytest
-from django.contrib import admin
 from django.contrib.auth.models import User
 from django.core.management import call_command
 from django.db import OperationalError
 from django.urls import reverse
 
-from bayesgrade.service import urls
+from bayesgrade.service import running, urls
 from bayesgrade.service.models import Assignment, Attempt, Token
-from bayesgrade.service.views.accounts import first_link, invitation_link, links
-from uploads import attempt, client_of, file
-from work import PASSWORD, ROOT
+from bayesgrade.service.people import invitation_link, links
+from bayesgrade.service.views.accounts import first_link
+from uploads import attempt, client_of, file, submit
+from work import PASSWORD, ROOT, run
 
 IN = "to sign in"
 WHO = (None, "student_2", "student_1", "marker", "instructor")
 ANYONE, USERS = (200,) * 5, (IN, 200, 200, 200, 200)
 OWNER, STAFF = (IN, 404, 200, 200, 200), (IN, 403, 403, 200, 200)
+INSTRUCTOR = (IN, 403, 403, 403, 200)
 # Each route's method and arguments, and what each of WHO gets. The work is student_1's.
 ROUTES = {
     "home": ("get", [], USERS),
@@ -54,6 +55,25 @@ ROUTES = {
     "regrade": ("post", ["bayes"], (IN, 403, 403, 302, 302)),
     "gradebook": ("get", [], STAFF),
     "policy": ("get", [], (IN, 403, 403, 403, 200)),
+    **{name: ("get", [], STAFF) for name in ("students", "jobs", "queries", "unsent")},
+    **{
+        name: ("get", [], INSTRUCTOR)
+        for name in ("term", "extensions", "new_person", "erase", "end_term", "lms")
+    },
+    **{name: ("get", ["{student}"], INSTRUCTOR) for name in ("person", "export")},
+    **{
+        name: ("post", ["0"], (IN, 403, 403, 403, 404))
+        for name in ("remove_extension", "revoke_tokens", "attach", "archive", "link")
+    },
+    **{name: ("post", [], (404,) * 5) for name in ("lti_begin", "lti_launch")},
+    "assignment": ("get", ["bayes"], INSTRUCTOR),
+    "release": ("post", ["bayes"], (IN, 403, 403, 403, 302)),
+    "turn_off": ("post", [], (IN, 403, 403, 403, 302)),
+    "lti_choose": ("get", [], (IN, 403, 403, 403, 404)),
+    "lti_keys": ("get", [], ANYONE),
+    "health": ("get", [], ANYONE),
+    "ask": ("post", ["bayes"], (IN, 403, 200, 403, 403)),
+    "reply": ("post", ["0"], (IN, 403, 403, 404, 404)),
     "roster": ("get", [], STAFF),
     "invite_all": ("post", [], STAFF),
     "invite": ("post", ["{student}"], STAFF),
@@ -61,7 +81,7 @@ ROUTES = {
 
 
 def outcome(response):
-    is_sent_away = re.match("/sign-in/|/admin/login/", response.headers.get("Location", ""))
+    is_sent_away = re.match("/sign-in/", response.headers.get("Location", ""))
     return IN if is_sent_away else response.status_code
 
 
@@ -69,6 +89,7 @@ def address_of(name, users):
     student = users["student_1"]
     Token.issue(student, "laptop")
     Assignment.objects.update(written=2)
+    running.beat()
     ids = {
         "attempt": attempt(student, 7).pk,
         "token": Token.objects.last().pk,
@@ -78,8 +99,7 @@ def address_of(name, users):
 
 
 def test_the_table_has_every_route():
-    own = {route.name for route in urls.urlpatterns if not str(route.pattern).startswith("admin/")}
-    assert own == set(ROUTES)
+    assert {route.name for route in urls.urlpatterns} == set(ROUTES)
 
 
 @pytest.mark.parametrize("name", ROUTES)
@@ -95,18 +115,13 @@ def test_each_route_for_each_person(users, name):
         assert b"<b>wrong" not in response.getvalue()
 
 
-@pytest.mark.parametrize("name", [name for name in ROUTES if not name.startswith("api_")])
+@pytest.mark.parametrize(
+    "name", [name for name in ROUTES if not name.startswith(("api_", "lti_b", "lti_l"))]
+)
 def test_no_post_is_taken_from_another_site(users, name):
     client = client_of(users["instructor"], enforce_csrf_checks=True)
     response = client.post(address_of(name, users))
     assert (response.status_code, b"had expired" in response.content) == (403, True)
-
-
-def test_only_instructors_reach_the_settings(users):
-    for model in admin.site._registry:
-        address = reverse(f"admin:{model._meta.app_label}_{model._meta.model_name}_changelist")
-        got = [outcome(client_of(users.get(who)).get(address)) for who in WHO]
-        assert got == [IN, IN, IN, 403, 200]
 
 
 def test_a_closed_exercise_cannot_be_read_but_earlier_work_on_it_can(users):
@@ -134,15 +149,14 @@ def test_a_token_is_stored_hashed_reaches_only_its_owners_work_and_can_be_revoke
     assert (status(secret), status(others[0])) == (401, 401)
 
 
-def sign_in(name, password, address="/sign-in/", **options):
-    return client_of(None).post(address, {"username": name, "password": password}, **options)
+def sign_in(name, password, **options):
+    return client_of(None).post("/sign-in/", {"username": name, "password": password}, **options)
 
 
 def test_guessing_is_throttled_without_locking_anyone_else_out(users):
     spellings = ["student_1", "Student_1", " STUDENT_1", "student_1", "student_1"]
     assert [sign_in(name, "guess").status_code for name in spellings] == [200] * 4 + [429]
-    for address in ("/sign-in/", "/admin/login/"):
-        assert sign_in("student_1", PASSWORD, address).status_code == 429
+    assert sign_in("student_1", PASSWORD).status_code == 429
     assert sign_in("Student_2", PASSWORD).status_code == 302
     assert sign_in("student_1", PASSWORD, REMOTE_ADDR="192.0.2.1").status_code == 302
 
@@ -222,3 +236,52 @@ def test_the_deployment_check_is_clean_behind_tls(tmp_path):
 def test_the_migrations_match_the_models(db, capsys):
     call_command("makemigrations", "--check", "--dry-run")
     assert "No changes" in capsys.readouterr().out
+
+
+def test_one_password_cannot_be_tried_on_many_names(users):
+    tries = [sign_in(f"name_{n}", "Winter2027", REMOTE_ADDR=f"192.0.2.{n}") for n in range(6)]
+    assert [response.status_code for response in tries] == [200] * 5 + [429]
+    assert {sign_in(name, PASSWORD).status_code for name in [*users] * 2} == {302}
+
+
+def test_an_upload_after_the_sign_in_has_expired_says_that_it_was_not_taken(users):
+    page = client_of(None).post("/exercises/bayes/", file("1"), follow=True).text
+    assert ("nothing was handed in" in page, "&lt;" in page) == (True, False)
+
+
+def test_sent_links_outlast_another_download_and_a_new_address(users):
+    staff = client_of(users["instructor"])
+    submit(staff, "/class/people/new", username="student_3", role="student")
+    first, _ = (staff.post("/class/invitations.csv").getvalue().decode() for _ in "ab")
+    submit(staff, f"/class/people/{User.objects.latest('pk').pk}", email="s3@example.org")
+    assert follow(re.search(r"/invitation/\S+", first)[0])
+
+
+def test_an_instructor_cannot_shut_themselves_out(users):
+    staff = client_of(users["instructor"])
+    for name in ("instructor", "marker"):
+        submit(staff, f"/class/people/{users[name].pk}", role="student", is_active="")
+    assert [user.username for user in User.objects.filter(is_staff=True, is_active=True)] == [
+        "instructor"
+    ]
+
+
+def test_a_reload_makes_no_second_token_and_a_new_password_revokes_them(users):
+    client = client_of(users["student_1"])
+    page = client.get("/tokens/").text
+    assert [submit(client, "/tokens/", page).status_code for _ in "ab"] == [200, 302]
+    assert Token.objects.count() == 1
+    new = dict.fromkeys(["new_password1", "new_password2"], "another long phrase")
+    client.post("/password/", new | {"old_password": PASSWORD})
+    assert not Token.objects.exists()
+
+
+def test_the_health_check_fails_when_nothing_is_being_graded(users, monkeypatch):
+    monkeypatch.setattr(running, "_beats", [])
+    assert client_of(None).get("/health").status_code == 503
+
+
+@pytest.mark.parametrize("command", ["backup", "recover"])
+def test_an_operators_command_says_when_it_has_the_wrong_home(tmp_path, command):
+    done = run(command, tmp_path / "new", "--home", tmp_path / "none")
+    assert (done.returncode, done.stderr.endswith("Give its --home.\n")) == (2, True)

@@ -5,11 +5,13 @@ import os
 import re
 import zipfile
 from pathlib import Path
+from urllib.parse import urlencode
 
 import pytest
 
 from live import Service
-from work import PASSWORD, SLOW_BAYES, answer, needs, notebook, write
+from lms import Lms
+from work import PASSWORD, SLOW_BAYES, WRONG_BAYES, answer, needs, notebook, wait_until, write
 
 pytestmark = pytest.mark.servers
 
@@ -27,8 +29,16 @@ def new_page():
         page = browser.new_context().new_page()
         page.on("console", lambda m: "Security Policy" in m.text and complaints.append(m.text))
         page.on("pageerror", complaints.append)
-        page.on("request", lambda r: "//127.0.0.1:" in r.url or complaints.append(r.url))
-        page.on("response", lambda r: r.status < 400 or complaints.append(f"{r.status} {r.url}"))
+        page.on(
+            "request",
+            lambda r: re.match(r"http://(127.0.0.1|localhost):", r.url) or complaints.append(r.url),
+        )
+        page.on(
+            "response",
+            lambda r: (
+                r.status < 400 or "/lti/" in r.url or complaints.append(f"{r.status} {r.url}")
+            ),
+        )
         return page
 
     with sync_playwright() as playwright:
@@ -38,13 +48,24 @@ def new_page():
 
 
 def look(page, name, words):
-    """The page says this, and fits a phone as well as a desk."""
+    """The page says this, fits a phone and a desk, and has no serious barrier in either theme."""
     page.get_by_text(words).first.wait_for()
     for width in (375, 1100):
         page.set_viewport_size({"width": width, "height": 700})
         page.wait_for_function("document.documentElement.scrollWidth <= innerWidth", timeout=5000)
         if folder := os.environ.get("SCREENSHOTS"):
             page.screenshot(path=Path(folder, f"{name}-{width}.png"), full_page=True)
+    page.evaluate(Path(needs("TEST_AXE", "axe-core")).read_text(encoding="utf-8"))
+    for theme, width in [("dark", 375), ("light", 1100)]:
+        page.emulate_media(color_scheme=theme)
+        page.set_viewport_size({"width": width, "height": 700})
+        found = page.evaluate("axe.run({resultTypes: ['violations']})")["violations"]
+        serious = [
+            (v["id"], v["nodes"][0]["html"])
+            for v in found
+            if v["impact"] in ("serious", "critical")
+        ]
+        assert serious == [], (name, theme)
 
 
 def press(page, name, role="button"):
@@ -73,7 +94,7 @@ def rows(path):
 
 def test_a_term_in_the_browser(new_page, tmp_path):
     files = {
-        "roster.csv": "username,name\nstudent_1,Student One\nstudent_2,Student Two\n",
+        "roster.csv": "username,name,section\nstudent_1,Student One,A\nstudent_2,Student Two,B\n",
         "wrong.ipynb": notebook(SLOW_BAYES.replace("product / sum(products)", "product")),
         "right.ipynb": notebook(answer("bayes"), WRITTEN),
         "canvas.csv": "Student,ID,SIS Login ID,Bayes (1)\nPoints Possible,,,24\nOne,1,student_1,\n",
@@ -89,15 +110,14 @@ def test_a_term_in_the_browser(new_page, tmp_path):
         go(staff, "Time zone, late work")
         staff.select_option("[name=timezone]", "Europe/London")
         fill(staff, per_day="0.1")
-        look(staff, "admin-course", "Late penalty")
+        look(staff, "settings", "Late penalty")
         press(staff, "Save")
-        go(staff, "View site", "open an exercise")
-        staff.check("[name=form-0-is_open]")
-        due = {"form-0-due_0": "2099-02-01", "form-0-due_1": "17:00"}
-        fill(staff, **due, **{"form-0-attempts": "3", "form-0-written": "2"})
+        go(staff, "Settings of 1.")
+        staff.check("[name=is_open]")
+        fill(staff, due_0="2099-02-01", due_1="17:00", attempts="3", written="2")
+        look(staff, "settings-exercise", "Points for update")
         press(staff, "Save")
-        look(staff, "admin-exercises", "1 exercise was changed")
-        go(staff, "View site", "Roster")
+        go(staff, "Roster")
         staff.set_input_files("[name=file]", tmp_path / "roster.csv")
         press(staff, "Import")
         look(staff, "roster", "Added 2 student(s)")
@@ -151,7 +171,7 @@ def test_a_term_in_the_browser(new_page, tmp_path):
         staff.goto(f"{service.url}/class/bayes/marks")
         go(staff, "student_1")
         look(staff, "marking", "numbers + reason + bayesian")
-        go(staff, "Marks in bayes")
+        go(staff, "Marks in 1.")
         look(staff, "marks", "11.5 of 12")
         go(staff, "student_2")
         fill(staff, override="6")
@@ -163,16 +183,91 @@ def test_a_term_in_the_browser(new_page, tmp_path):
         assert [row["final"] for row in rows(downloaded(staff, "grades.csv"))] == ["11.5", "6"]
         go(staff, "fill in a Canvas")
         staff.set_input_files("[name=file]", tmp_path / "canvas.csv")
-        staff.get_by_label("bayes", exact=True).check()
+        staff.get_by_label("Bayes' theorem").check()
         press(staff, "Fill it in")
         look(staff, "gradebook", "Filled")
         assert rows(downloaded(staff, "gradebook-filled.csv"))[1]["Bayes (1)"] == "23"
         staff.goto(f"{service.url}/exercises/supernova_grid/")
         look(staff, "equations", "Hand in")
-        go(staff, "Class", "Import a policy file")
-        look(staff, "policy", "Import a policy file")
-        go(staff, "Class", "Extensions", "Add extension")
-        look(staff, "admin-extension", "Leave it blank")
+        for link, words in [
+            ("import a policy file", "Import a policy file"),
+            ("Extensions", "Or until"),
+            ("All students", "11.5 of 12"),
+            ("Being graded", "upload(s)"),
+            ("End the term", "Archive this term"),
+            ("erase a student", "cannot be undone"),
+        ]:
+            go(staff, "Class", link)
+            look(staff, link.replace(" ", "-"), words)
+        go(staff, "Roster", "student_1")
+        look(staff, "person", "Their data")
+        staff.goto(f"{service.url}/attempts/1/")
+        look(staff, "code", "def update")
 
         student.goto(f"{service.url}/attempts/2/")
         look(student, "report-final", "From the marker: Say why it matters.")
+        go(student, "Bayes' theorem")
+        student.get_by_text("Query this mark").click()
+        fill(student, text="Did the fourth item not apply?")
+        press(student, "Send it")
+        look(student, "query", "no reply yet")
+        go(staff, "Class", "1 query")
+        look(staff, "queries", "fourth item")
+
+
+def test_a_term_in_the_lms(new_page, tmp_path):
+    def opened(person, hint="exercise", target="frame"):
+        (page := new_page()).goto(f"{lms.url}/course?as={person}&for={hint}&in={target}")
+        return page.frame_locator("iframe") if target == "frame" else page
+
+    files = write(tmp_path, {"wrong.py": WRONG_BAYES, "right.py": SLOW_BAYES})
+    with Service(tmp_path / "home", "--jobs=1") as service, Lms(service.url) as lms:
+        (staff := new_page()).goto(re.search(r"http\S+", service.said())[0])
+        fill(staff, username="instructor", password1=PASSWORD, password2=PASSWORD)
+        press(staff, "Create")
+        go(staff, "Settings of 1.")
+        staff.check("[name=is_open]")
+        press(staff, "Save")
+        go(staff, "LMS")
+        fill(staff, **lms.settings())
+        press(staff, "Save")
+        staff.get_by_text("No course has been seen").wait_for()
+        opened("teacher-1", "choose").get_by_text("not linked").wait_for()
+        staff.reload()
+        press(staff, "Link this course")
+        look(staff, "lms", "That course is linked")
+
+        lms.people += ["learner-1", "learner-2", "assistant-1"]
+        lms.custom = {}
+        press(frame := opened("teacher-1", "choose"), "Bayes' theorem")
+        frame.get_by_text("Added 1. Bayes' theorem, out of 10").wait_for()
+        frame = opened("learner-1")
+        frame.locator("[name=file]").set_input_files(files / "wrong.py")
+        press(frame, "Hand in")
+        frame.get_by_text("Fix this first").wait_for()
+        wait_until(lambda: lms.marks() == [("learner-1", 7, "FullyGraded")])
+
+        # In a tab of its own, with the LMS down, and then through a restart.
+        lms.failing = {"scores"}
+        tab = opened("learner-1", target="_self")
+        tab.set_input_files("[name=file]", files / "right.py")
+        press(tab, "Hand in")
+        tab.get_by_text("Your work is stored").wait_for()
+        service.stop()
+        service.start()
+        tab.get_by_text("Every function is right").wait_for()
+        go(staff, "Class", "1 mark(s)")
+        look(staff, "unsent", "learner-1@example.org")
+        lms.failing = set()
+        press(staff, "Try all")
+        wait_until(lambda: lms.marks()[1:] == [("learner-1", 10, "FullyGraded")])
+        go(staff, "Roster")
+        staff.get_by_text("lms-learner-2").wait_for()
+
+        # A browser that drops the first cookie is offered a tab.
+        first = urlencode(lms.first_step("learner-2"))
+        (page := new_page()).goto(f"{service.url}/lti/login?{first}&probed=1")
+        look(page, "new-tab", "a tab of its own")
+        with page.expect_popup() as popup:
+            go(page, "Open it in a new tab")
+        popup.value.get_by_text("Your notebook or script").wait_for()

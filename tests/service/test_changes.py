@@ -23,6 +23,9 @@ class Here:
     def capacity(self):
         return 1
 
+    def stop(self, key):
+        pass
+
     def submit(self, job):
         (future := Future()).set_result(jobs.run(self.setup, job))
         return future
@@ -74,7 +77,7 @@ def open_every_page(page):
         page(f"/class/{path}")
     for path in ("/", "/exercises/counts/", f"/attempts/{Attempt.objects.get().pk}/"):
         page(path, "student_1")
-    page("/admin/service/assignment/")
+    page("/class/counts/settings")
 
 
 @pytest.mark.parametrize(

@@ -77,7 +77,7 @@ class Marks(RuleBasedStateMachine):
     def finish_grading(self, score, words):
         before, last = self.record, Attempt.objects.filter(status="").last()
         fields = Attempt.fields_for(report_of(score, written=words))
-        Attempt.objects.filter(pk=last.pk).update(state="done", **fields)
+        Attempt.objects.filter(pk=last.pk).update(**fields)
         is_latest = last.pk == before.entries[-1].attempt.pk
         if is_latest and before.assignment.counts == "best" and before.mark.final is not None:
             assert self.record.mark.final >= before.mark.final

@@ -26,6 +26,7 @@ from work import (
     needs,
     notebook,
     run,
+    wait_until,
     write,
 )
 
@@ -58,7 +59,8 @@ def test_nothing_is_lost_to_kills_or_a_restore(tmp_path, kind):
         works = [SLOW_BAYES, SLOW_BAYES, WRONG_BAYES, SPY.format(home=str(service.home))]
         sent = [(t, service.upload(t, work)) for t, work in zip(tokens, works, strict=True)]
         service.wait_for_grading(*sent[0])
-        service.workers()[0].kill()
+        for worker in service.workers():
+            worker.kill()
         service.wait_for_grading(*sent[1])
         service.stop("kill")
 
@@ -80,12 +82,13 @@ def test_nothing_is_lost_to_kills_or_a_restore(tmp_path, kind):
         assert (numbers[:3], len(set(numbers[3:]))) == ([-429] * 3, 9)
         unfinished = service.upload(tokens[0], f"{SLOW_BAYES}# again")
 
+        backup = run("backup", tmp_path / "restored", env=service.environment)
+        assert backup.returncode == 0, backup.stderr
         if database:
-            copy, dump = new_database(), tmp_path / "dump"
-            subprocess.run(["pg_dump", "-Fc", "-f", dump, database], check=True)
-            subprocess.run(["pg_restore", "-d", copy, dump], check=True)
-        else:
-            service.manage("backup", tmp_path / "restored")
+            copy = new_database()
+            subprocess.run(
+                ["pg_restore", "-d", copy, tmp_path / "restored/database.dump"], check=True
+            )
 
     with Service(tmp_path / "restored", "--jobs=1", database=database and copy) as restored:
         assert [restored.report(*upload) for upload in sent] == reports
@@ -146,6 +149,29 @@ def test_submitting(tmp_path, monkeypatch, capsys):
             "bayesgrade: That token is wrong, or has been revoked.\n",
         )
     assert "no receipt came" in submit("wrong.py")[1]
+
+
+CANCEL = """
+from django.contrib.auth.models import User
+from bayesgrade.service import intake
+intake.cancel(intake.unfinished(), User(username="marker"))
+"""
+
+
+@pytest.mark.slow
+def test_quick_work_passes_endless_work_which_can_be_cancelled(tmp_path):
+    def is_idle():
+        return not any(server.children() for w in service.workers() for server in w.children())
+
+    endless = "def update(prior, likelihood):\n    while True: pass"
+    with Service(tmp_path, "--jobs=1", "--time-factor=1000") as service:
+        *others, token = service.enrol(4)
+        for other in others:
+            service.upload(other, endless)
+        assert service.report(token, service.upload(token, BAYES))["score"] == 10
+        service.manage("shell", "-v0", "-c", CANCEL)
+        wait_until(is_idle)
+        assert service.report(token, service.upload(token, WRONG_BAYES))["score"] == 7
 
 
 def test_a_token_is_not_sent_without_tls(tmp_path, capsys):

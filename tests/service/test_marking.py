@@ -54,9 +54,10 @@ def test_a_better_upload_with_new_words_is_queued_and_the_mark_stands_meanwhile(
     give(staff, attempt(student, 7, written="Because."), points=4)
     second = attempt(student, 10, written="Other words.")
     assert mark(student).final == 11
-    assert "may raise this mark" in client_of(student).get("/exercises/bayes/").text
+    assert "may change this mark" in client_of(student).get("/exercises/bayes/").text
     assert staff.get(NEXT).url == f"/class/answers/{second.pk}/1"
-    give(staff, second, nothing="on")
+    give(staff, second, nothing="on", comment="Not this time.")
+    assert "Not this time." in client_of(student).get(f"/attempts/{second.pk}/").text
     assert (mark(student).final, mark(student).waiting) == (11, [])
 
 
@@ -116,7 +117,7 @@ def test_a_change_to_an_items_points_updates_everyone(student, staff, marker):
     give(marker, upload, items=["numbers", "reason"], comment="<i>Say why</i>")
     assert mark(student).final == 12.5
     assert marker.get("/class/bayes/questions/1/rubric").status_code == 403
-    submit(staff, "/class/bayes/questions/1/rubric", numbers=2)
+    submit(staff, "/class/bayes/questions/1/rubric", item_numbers=2)
     assert mark(student).final == 13.25
     page = client_of(student).get(f"/attempts/{upload.pk}/").text
     for words in ("✓ 2 of 2: Finds both", "✗ 0 of 1.25: Says what they", "&lt;i&gt;Say why"):
@@ -149,17 +150,16 @@ def test_a_mark_is_not_saved_from_a_page_that_showed_other_points(student, staff
 @pytest.mark.parametrize(
     ("address", "first", "second"),
     [
-        ("/admin/service/assignment/bayes/change/", {"due_1": "18:00"}, {"attempts": 3}),
-        ("/admin/service/assignment/", {"form-0-written": 3}, {"form-0-attempts": 3}),
-        ("/admin/service/term/1/change/", {"credit": 0.5}, {"grace_minutes": 3}),
-        ("/class/bayes/questions/1/rubric", {"numbers": 1}, {"numbers": 2}),
+        ("/class/bayes/settings", {"due_1": "18:00"}, {"attempts": 3}),
+        ("/class/settings", {"credit": 0.5}, {"grace_minutes": 3}),
+        ("/class/bayes/questions/1/rubric", {"item_numbers": 1}, {"item_numbers": 2}),
     ],
 )
 def test_an_older_settings_page_undoes_nothing(student, staff, address, first, second):
     older = staff.get(address).text
-    assert submit(staff, address, _save="1", **first).status_code == 302
-    assert "Someone has changed this" in submit(staff, address, older, _save="1", **second).text
-    assert submit(staff, address, _save="1", **second).status_code == 302
+    assert submit(staff, address, **first).status_code == 302
+    assert "Someone has changed this" in submit(staff, address, older, **second).text
+    assert submit(staff, address, **second).status_code == 302
 
 
 def test_flagged_work_is_settled_without_an_override(student, staff):
@@ -210,3 +210,21 @@ def test_pages_of_marks_read_no_report(student, staff):
         for page in ("", "bayes/marks", "grades.csv", "marks-by-task.csv", "written.html"):
             assert staff.get(f"/class/{page}").status_code == 200
     assert not any("report_json" in query["sql"] for query in queries)
+
+
+def test_to_send_the_same_work_again_does_not_undo_a_tasks_mark(student, staff):
+    Assignment.objects.update(written=0)
+    attempt(student, 10)
+    submit(staff, STUDENT, task_update=0)
+    attempt(student, 10)
+    assert (mark(student).final, "update keeps the 0" in mark(student).doubts[0]) == (7, True)
+
+
+def test_marks_that_were_final_in_the_first_release_still_are(student):
+    attempt(student, "grader_error")
+    attempt(student, 7, written="Because.")
+    given = {"kind": "written", "subject": "0", "points": 4, "out_of": 5}
+    Decision.objects.create(
+        student=student, assignment_id="bayes", attempt=attempt(student, 10), **given
+    )
+    assert mark(student).final == 14

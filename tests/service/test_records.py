@@ -128,25 +128,3 @@ def test_a_policy_file_for_grade_is_taken_whole_or_not_at_all(student, staff):
     staff.post("/class/policy", file(policy.replace("days = 1", "days = 0"), "policy.toml"))
     assert final(student) == 0
     assert "year must be" in staff.post("/class/policy", file(policy.replace("2027", "2999"))).text
-
-
-@pytest.mark.parametrize(
-    ("points", "said"),
-    [
-        ('{"nothing": 1}', "no task nothing"),
-        ('{"update": -1}', "greater than"),
-        ("[1]", "dictionary"),
-    ],
-)
-def test_settings_that_the_policy_would_refuse_are_not_saved(staff, points, said):
-    fields = {"counts": "best", "written": 0, "points": points}
-    assert said in staff.post("/admin/service/assignment/bayes/change/", fields).text
-    assert staff.post("/admin/service/assignment/bayes/change/", fields | {"points": ""}).url
-    assert Assignment.objects.get(pk="bayes").points == {}
-
-
-def test_an_extension_needs_one_length_and_a_date_that_cannot_be_misread(student, staff):
-    fields = {"student": student.pk, "until_0": "01/02/2027", "until_1": "17:00"}
-    assert "Write the date as" in staff.post("/admin/service/extension/add/", fields).text
-    page = staff.post("/admin/service/extension/add/", {"student": student.pk}).text
-    assert "Give either days or a time" in page

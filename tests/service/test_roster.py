@@ -34,7 +34,6 @@ def test_rosters_as_people_save_them(imported, content):
     [
         ("name\nThree\n", "needs a column headed username or email"),
         ("username\n", "lists no students"),
-        ("username,name\ns3,Three\n,Four\n", "class.csv, row 3: it has no username"),
         ("username,name\ns3,Three\ns 4,Four\n", "row 3"),
         ("username,name\ns3,Three\nS3,Four\n", "two students have the name"),
         ("username,name\ns3,Three, Student\n", "too many values"),
@@ -63,3 +62,12 @@ def test_a_roster_may_have_as_many_students_as_the_limit(imported, monkeypatch):
     monkeypatch.setattr("bayesgrade.service.roster.MOST", 2)
     assert "limit of 2 rows" in imported("username\na\nb\nc\n")[1]
     assert len(imported("username\na\nb\n")[0]) == 2
+
+
+def test_a_blank_login_is_named_and_the_rest_come_in_with_their_sections(users):
+    roster = file("username,name,section\ns3,Three,A\n,Four,A\ns3,Three,B\n", "class.csv")
+    page = client_of(users["marker"]).post("/class/roster", roster, follow=True).text
+    assert ("left out: row 3 (Four)" in page, User.objects.get(username="s3").profile.section) == (
+        True,
+        "A, B",
+    )

@@ -13,6 +13,7 @@ from django.utils import timezone
 
 from bayesgrade import limits
 from bayesgrade.errors import MachineFault
+from bayesgrade.service import turns
 from bayesgrade.service.dispatch import Dispatcher
 from bayesgrade.service.intake import regrade
 from bayesgrade.service.models import Assignment, Attempt, Token, Upload
@@ -78,6 +79,10 @@ class Held:
     def submit(self, job):
         self.sent.append((job, future := Future()))
         return future
+
+    def stop(self, key):
+        (future,) = [future for job, future in self.sent if job.key == key]
+        future.set_exception(MachineFault("it was stopped"))
 
 
 def dispatcher_with(count, seed=None):
@@ -207,12 +212,12 @@ def test_the_page_follows_an_upload_from_queued_to_graded(users, send):
     dispatcher, sent = dispatcher_with(1)
     for state in ("queued", "grading"):
         page = client.get(address)
-        assert (f"bayes: {state}" in page.text, page["Refresh"]) == (True, "1")
+        assert (f"theorem: {state}" in page.text, page["X-Waiting"]) == (True, state)
         dispatcher.step()
     sent[0][1].set_result([report_of(7)])
     dispatcher.step()
     page = client.get(address)
-    assert ("7 of 10" in page.text, page.has_header("Refresh")) == (True, False)
+    assert ("7 of 10" in page.text, page.has_header("X-Waiting")) == (True, False)
 
 
 @pytest.mark.parametrize("name", COURSE.exercises)
@@ -230,3 +235,51 @@ def test_the_handout_has_the_open_exercises_and_knows_its_service(users):
     assert not [n for n in handout.namelist() if "/service/" in n or "reference" in n]
     assert handout.read("handout/bayesgrade/service-url.txt") == b"http://testserver"
     assert b"django" not in handout.read("handout/pyproject.toml")
+
+
+def states():
+    return "".join(state[0] for state in Attempt.objects.values_list("state", flat=True))
+
+
+def test_heavy_exercises_leave_a_worker_free_even_for_the_same_student(users):
+    for user in users.values():
+        Attempt.objects.filter(pk=attempt(user).pk).update(assignment="supernova_mcmc")
+    dispatcher, _ = dispatcher_with(4)
+    dispatcher.step()
+    assert states() == "gggq"
+    attempt(users["student_1"])
+    dispatcher.step()
+    assert states() == "gggqg"
+
+
+def test_a_light_job_that_turns_out_slow_gives_way_and_loses_nothing(users, monkeypatch):
+    dispatcher, sent = dispatcher_with(2)
+    attempt(users["student_1"]), attempt(users["student_2"])
+    dispatcher.step()
+    monkeypatch.setattr(turns, "QUICK_SECONDS", 0)
+    dispatcher.step()
+    assert states() == "gg"
+    attempt(users["marker"])
+    dispatcher.step(), dispatcher.step()
+    assert (states(), Attempt.objects.get(state="queued").starts) == ("gqg", 0)
+    for place in (2, 0, 3):
+        sent[place][1].set_result([report_of(10)])
+        dispatcher.step()
+    assert states() == "ddd"
+
+
+def test_staff_can_cancel_a_job_and_it_costs_no_mark_or_attempt(users, send):
+    Assignment.objects.update(attempts=2)
+    attempt(users["student_1"], 7, hours_late=-9000)
+    send("while True: pass")
+    (dispatcher, sent), staff = dispatcher_with(1), client_of(users["marker"])
+    dispatcher.step()
+    staff.post("/class/jobs", {"cancel": Attempt.objects.last().pk})
+    dispatcher.step(), dispatcher.step()
+    dispatcher_with(1)[0].step()
+    assert (states(), sent[0][1].done()) == ("dd", True)
+    assert "cancelled by marker" in Attempt.objects.last().report().notes[0]
+    regrade(Attempt.objects.filter(number=1))
+    staff.post("/class/jobs", {"cancel": "regrades"})
+    assert (states(), b",7,10,0,7," in staff.get("/class/grades.csv").getvalue()) == ("dd", True)
+    assert send("again").status_code == 302

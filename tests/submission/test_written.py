@@ -12,15 +12,18 @@ from PIL import Image
 from bayesgrade import limits
 from bayesgrade.engine.settings import Settings
 from bayesgrade.feedback import html, text
+from bayesgrade.feedback.markdown import as_html
 from bayesgrade.grading import jobs
 from bayesgrade.grading.answers import written_answers
 from bayesgrade.marks.work import Scores
 from bayesgrade.publish import notebooks
+from bayesgrade.publish.handout import handout_files
 from bayesgrade.sandbox.child.answers import answers
 from bayesgrade.submission.choosing import Choice, File
 from bayesgrade.submission.reading import read_upload, read_with_neighbours
 from work import BAYES, COURSE, EXAMPLE, notebook, starter, write, zipped
 
+README = handout_files(COURSE, COURSE.chosen(None))["README.md"].decode()
 WORDS = "The priors\ndiffer."
 
 
@@ -52,9 +55,9 @@ class Here:
 
 def found(content, name="bayes", course=COURSE, others=None):
     folder = read_upload("w.zip", zipped({"work.ipynb": content} | (others or {})))
-    exercise, (main, *rest) = course.exercises[name], sorted(folder.code, reverse=True)
+    exercise, main = course.exercises[name], "w.zip/work.ipynb"
     choice = Choice(exercise, File(main, b"", {}, {}, [], [], ""), [], True)
-    return written_answers(course, exercise.starter, choice, folder, rest, Here(), Settings())
+    return written_answers(course, exercise.starter, choice, folder, [choice], Here(), Settings())
 
 
 def blank(name="bayes", course=COURSE):
@@ -161,10 +164,15 @@ def test_two_exercises_in_one_notebook_keep_their_answers_apart():
         ({"answer.txt": "Zoë’s priors".encode("utf-16")}, "Zoë’s priors"),
         ({"a.ipynb": notebook({"cell_type": "markdown", "source": "Priors."})}, "Priors."),
         ({"IMG_1.JPG": picture(kind="jpeg")}, "data:image/jpeg"),
+        ({"answer": "Priors."}, "Priors."),
+        ({"my_intervals_answer.md": "Priors."}, "Priors."),
+        ({"z.py": "# 先验概率不同"}, "先验概率不同"),
+        ({"README.md": README + "\nPriors."}, '<div class="answer"><p>Priors.</p>'),
+        ({"README.md": README, "z.py": "# ---\n# jupyter:\n#   a: b\n# ---\n"}, "No resp"),
         ({"answer.pdf": "%PDF"}, "A .pdf file was handed in too"),
         ({"broken.png": "no picture"}, "cannot be shown"),
         (
-            {"table.txt": "1 2\n3 4", "intervals.md": "Other.", "data/README.md": "Credit."},
+            {"table.txt": "1 2\n3 4", "data/README.md": "Credit."},
             "No resp",
         ),
     ],
@@ -261,3 +269,27 @@ def test_an_upload_that_is_no_attempt_is_told_what_it_was():
     assert stray.notes[0] == "w.py is for marginalization, and not for intervals."
     assert "is the starter, with nothing filled in" in untouched.notes[0]
     assert not any(Scores.of(each).is_attempt for each in (stray, untouched))
+
+
+@pytest.mark.parametrize(
+    ("typed", "shown"),
+    [
+        ("|a|b|\n|-|-|\n| $P(D|+)$ | 0.161 |", "<td>0.161</td>"),
+        ("|a|b|\n|-|:-|\n| one | P(D|+) = 0.154 |", "<td>P(D|+) = 0.154</td>"),
+        ("|a|b|\n|-|-|\n| one | D|+ = 0.154 |", "0.154"),
+        ("It costs $5, and 95% are well, so $10 is wise.", "95% are well"),
+        ("$95% of 7$", "<mn>7</mn>"),
+        (r"$$a \\[4pt] b$$ words \(x\)", " words <math"),
+        ("0.9*0.3/(0.9*0.3) is *it*", "0.9*0.3/(0.9*0.3) is <em>it</em>"),
+        ("`$a$` and \\$b\\$", "<code>$a$</code> and $b$"),
+    ],
+)
+def test_rendering_drops_nothing(typed, shown):
+    assert shown in as_html(typed)
+
+
+def test_output_that_is_only_html_and_a_cell_that_the_answer_points_to_are_shown():
+    bundle = {"text/plain": "<Styler at 0x1>", "text/html": "<style>a{}</style><td>0.885</td>"}
+    code = new_code_cell("show(p)", outputs=[new_output("display_data", bundle)])
+    answer = changed(lambda rest, q, a: [*rest, code, q, edit(a, "See the table above.")])
+    assert answer.elsewhere.split() == ["```output", "0.885", "```"]

@@ -11,6 +11,7 @@ from tqdm import tqdm
 
 from bayesgrade.classroom import export, manual
 from bayesgrade.classroom.decisions import Ledger
+from bayesgrade.classroom.download import key_for
 from bayesgrade.classroom.gradebook import Gradebook
 from bayesgrade.classroom.manual import MANUAL
 from bayesgrade.classroom.marking import Graded, Marker
@@ -21,6 +22,7 @@ from bayesgrade.classroom.sources import find_students, read_gradebook
 from bayesgrade.course import Course
 from bayesgrade.engine.settings import Settings
 from bayesgrade.errors import UsageError
+from bayesgrade.formats.spreadsheet import plain, whole_number
 from bayesgrade.grading.jobs import Job, WorkerSetup
 from bayesgrade.grading.versions import is_outdated
 from bayesgrade.grading.workers import Workers, open_workers, run_all
@@ -158,6 +160,13 @@ def _mark(
         write_whole(table, manual.blank_table(results.course, reports).encode())
     remarks: list[str] = []
     rows = manual.read_manual(table, schemes(rules.policy))
+    if gradebook:  # a person may give a mark to someone who handed nothing in
+        named = {whole_number(row.student.rpartition("_")[2]) for row in rows}
+        absent = {n: name for n, name in gradebook.absent(students).items() if n in named}
+        more = [
+            Student(key_for(plain(name), n), name, gradebook.lms, n) for n, name in absent.items()
+        ]
+        students, graded = [*students, *more], graded | {s.key: Graded("", []) for s in more}
     marker = Marker(students, rules.policy, rows, Ledger(results), remarks.append)
     marks = marker.marks(graded, gradebook.times(students) if gradebook else {})
     scored = [report for own in reports.values() for report in own if report.tasks]
@@ -170,7 +179,7 @@ def _mark(
     results.files.remove(GRADEBOOK)  # it is out of date, even if no new one can be made
     choice = (rules.policy, rules.exercises, rules.column)
     filled = gradebook.fill(marks, *choice, remarks.append) if gradebook else None
-    handed = [(mark, _report_for(mark, reports[mark.student.key])) for mark in marks]
+    handed = [(mark, _report_for(mark, graded[mark.student.key].reports)) for mark in marks]
     changes = export.export(results, handed, gradebook.absent(students) if gradebook else {})
     if filled:
         results.files.write(GRADEBOOK, filled)
@@ -183,8 +192,8 @@ def _mark(
 
 def _report_for(mark: Mark, reports: list[Report]) -> Report:
     """A person may give a mark or a comment for an exercise that was not found."""
-    note, seed = "No work on this exercise could be read.", reports[0].seed
-    missing = Report(exercise=mark.exercise, status="unreadable", seed=seed, notes=[note])
+    note = "No work on this exercise could be read." if reports else "Nothing was handed in."
+    missing = Report(exercise=mark.exercise, status="unreadable", seed=None, notes=[note])
     return next((report for report in reports if report.exercise == mark.exercise), missing)
 
 

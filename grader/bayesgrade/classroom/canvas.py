@@ -25,7 +25,7 @@ from bayesgrade.marks.student import Student
 
 ANONYMOUS = re.compile(r"(LATE_)?anon_([A-Za-z0-9]+)_(?:(\d+)_|(?=text|link))(.+)", re.S)
 IDS = re.compile(r"(?=_(\d+)_(?:(\d+)_(?=.)|(?=text|link)))", re.S)
-RESUBMITTED = re.compile(r"-\d+(?=\.\w+$)")
+RESUBMITTED = re.compile(r"-\d{1,2}(?=\.\w+$)")
 ASSIGNMENT = re.compile(r"(.*) \(\d+\)", re.S)
 NUMBERING = {"assignment", "ex", "exercise", "homework", "hw", "lab", "notebook", "week"}
 IDENTITY = "student lastname firstname id sisuserid sisloginid integrationid rootaccount section"
@@ -98,11 +98,18 @@ def student_of(entry: Entry, name: Name) -> Student:
 
 def with_original_names(student: Student) -> Student:
     """Canvas turns a `tools.py` that is sent again into `tools-1.py`, which cannot be imported."""
-    names = [RESUBMITTED.sub("", part.name) for part in student.parts]
-    if student.lms == "canvas" and len(set(names)) == len(names):
-        student.parts = [replace(p, name=n) for p, n in zip(student.parts, names, strict=True)]
-        student.lms_files = {RESUBMITTED.sub("", n): own for n, own in student.lms_files.items()}
-    return student
+    if student.lms != "canvas":
+        return student
+    originals = [RESUBMITTED.sub("", part.name) for part in student.parts]
+    parts = []
+    for part, name in zip(student.parts, originals, strict=True):
+        is_renamed = name != part.name and originals.count(name) == 1 and not name.endswith(".zip")
+        # A `run-1.csv` may be the student's own name for it, so data is there under both.
+        parts += [] if is_renamed and is_work(name) else [part]
+        if is_renamed:
+            parts.append(replace(part, name=name))
+            student.lms_files[name] = student.lms_files[part.name]
+    return replace(student, parts=parts)
 
 
 class CanvasGradebook(Gradebook):

@@ -5,6 +5,7 @@ import json
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
+from time import time
 
 from pydantic import TypeAdapter
 
@@ -63,7 +64,10 @@ class Ledger:
             self._stored = len(self._lines)
 
     def _add(self, key: Key, typed: str, decision: Decision) -> None:
-        saved = datetime.fromtimestamp((self._results.root / MANUAL).stat().st_mtime).astimezone()
+        table = self._results.root / MANUAL
+        saved = datetime.fromtimestamp(
+            table.stat().st_mtime if table.exists() else time()
+        ).astimezone()
         decision = replace(decision, by=decision.by or _user(), made=saved.replace(microsecond=0))
         self._lines.append(line := Line(*key, typed, decision))
         self._keep(line)

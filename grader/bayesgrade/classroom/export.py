@@ -42,7 +42,12 @@ def export(
     write(BY_TASK, table_by_task({**students, **absent}, schemes, marks))
     for mark, report in handed:
         results.present(mark.student.key, report, remarks(mark))
-    write(SUMMARY, html.render_summary(results.course, by_student(handed)))
+    write(
+        SUMMARY,
+        html.render_summary(
+            results.course, by_student(handed) | {name: [] for name in absent.values()}
+        ),
+    )
     write(WRITTEN, html.render_written(schemes, handed))
     if any(mark.student.upload_prefix for mark in marks):
         write(UPLOAD, feedback_zip(out, handed))

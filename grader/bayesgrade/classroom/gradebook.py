@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import NoReturn
+from typing import Literal, NoReturn
 
 from bayesgrade.course import Exercise
 from bayesgrade.errors import UsageError
@@ -23,7 +23,7 @@ MANGLED_ID = re.compile(r"\d[.,]?\d*E\+\d+", re.I)
 class Gradebook(ABC):
     """No row is better than a guess at whose work it is."""
 
-    lms: str
+    lms: Literal["canvas", "moodle"]
     advice: str
     """What the LMS may do to an import."""
 

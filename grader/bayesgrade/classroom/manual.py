@@ -57,11 +57,16 @@ def read_manual(path: Path, schemes: Mapping[str, Scheme]) -> list[Row]:
     spelling = {name.lower(): name for name in ours}
     header = [spelling.get(cell.lower(), cell.lower()) for cell in table.header]
     ours |= {name for name in header if re.fullmatch(r"written_\d+", name)}
-    for name in filter(None, header):
+    for column, name in enumerate(header):
         # Other columns are the marker's own, but a slip must not lose a column of marks.
-        if name not in ours and (meant := get_close_matches(name, ours - {*header}, cutoff=0.8)):
+        has_numbers = any(
+            number(row[column]) is not None for row in table.rows.values() if row[column:]
+        )
+        possible = (ours if has_numbers else {*COLUMNS}) - {*header}
+        if name not in ours and (meant := get_close_matches(name, possible, cutoff=0.85)):
             raise UsageError(
-                f"{path} has a column {name!r}. Call it {meant[0]}, or less like that."
+                f"{path} has a column {name!r}. If that means {meant[0]}, correct it. If it is a "
+                "column of your own, give it another name."
             )
         if name in ours and header.count(name) > 1:
             raise UsageError(f"{path} has two columns called {name}.")
@@ -86,6 +91,7 @@ def _row(cells: dict[str, str], schemes: Mapping[str, Scheme]) -> Row:
     if not (scheme := schemes.get(cells.pop("exercise", "").lower())):
         raise ValueError(f"the exercise must be one of {', '.join(schemes)}")
     student, by, time = (cells.pop(name, "") for name in ("student", "by", "submitted"))
+    stars, time = time.count("*"), time.replace("*", "").strip()
     if time and not read_time(time):
         raise ValueError(f"submitted is {time[:30]!r}. Write it as 1 Feb 2027 17:05")
     entered = [
@@ -93,6 +99,7 @@ def _row(cells: dict[str, str], schemes: Mapping[str, Scheme]) -> Row:
         for column, cell in cells.items()
         for decision in _decisions(scheme, column, cell)
     ]
+    entered += [Entered(Decision("time", text=str(read_time(time)), by=by), stars)] * bool(time)
     if len({each.decision.matter for each in entered}) < len(entered):
         raise ValueError("it has a mark under written, and one for a single question too")
     return Row(student, scheme.exercise.name, entered, read_time(time))

@@ -18,6 +18,8 @@ from bayesgrade.marks.student import Student
 from bayesgrade.marks.work import Scores, Upload
 from bayesgrade.report import Report
 
+EARLIER_TIME = f"its time in {MANUAL} was for earlier work. Change it, or add * to keep it."
+
 
 @dataclass(frozen=True)
 class Graded:
@@ -46,6 +48,8 @@ class Marker:
         for row in rows:
             if not (student := directory.called(row.student, MANUAL)):
                 say(f"{MANUAL} has a row for {row.student}, who is not among the submissions.")
+                # So that work which comes later is known to have come later.
+                ledger.note((whole_number(row.student), row.exercise), row.entered, None)
             elif self._rows[student.key].setdefault(row.exercise, row) is not row:
                 raise UsageError(f"{MANUAL} has two rows for {student.key} and {row.exercise}.")
         self._granted: dict[str | None, list[Extension]] = defaultdict(list)
@@ -91,11 +95,14 @@ class Marker:
     def _marks(self, student: Student, graded: Graded, time: str) -> Iterator[Mark]:
         rows, own = self._rows[student.key], {}
         for name in (name for name in self.schemes if name in rows or graded.upload(name)):
-            uploads = []
+            uploads, decisions = [], self._ledger.decisions(_key(student, name))
             if upload := graded.upload(name):
                 submitted = rows[name].submitted if name in rows else None
-                uploads.append(self._with_lateness(upload, student, name, submitted, time))
-            decisions = self._ledger.decisions(_key(student, name))
+                upload = self._with_lateness(upload, student, name, submitted, time)
+                timed = [d.upload for d in decisions if d.kind == "time" and d.upload]
+                if submitted and self._policy.late.has_rule() and timed not in ([], [upload.key]):
+                    upload = replace(upload, late_problem=EARLIER_TIME)
+                uploads.append(upload)
             own[name] = final_mark(student, self.schemes[name], uploads, decisions)
         yield from own.values()
         # A person may say which exercise an unreadable file was for, by giving it a mark.

@@ -34,7 +34,7 @@ class Stamp:
     """Digests of what a student's reports were made from."""
 
     work: str
-    """The files, and the settings."""
+    settings: str
     tasks: str
     checks: str
     """With all the software that is installed."""
@@ -100,6 +100,7 @@ class Results:
 
     def present(self, student: str, report: Report, remarks: Sequence[str] = ()) -> None:
         """Write a report in each format, unless it is there. `remarks` are for people alone."""
+        (self.root / student).mkdir(exist_ok=True)
         data, plain, page = _files(student, [report.exercise])
         contents = {data: report.to_json(), plain: text.render(report, remarks)}
         if (self.root / page).exists() and all(

@@ -82,9 +82,14 @@ def _parser(tables: Iterable[str]) -> argparse.ArgumentParser:
 
     serve = commands.add_parser("serve", help="run the exercise service")
     serve.add_argument("--port", type=_number(int, 0, 65535), metavar="N", default=8000)
-    serve.add_argument(
-        "--home", type=Path, metavar="DIR", help="for its data (default: ~/.bayesgrade)"
-    )
+    backup = commands.add_parser("backup", help="copy the service's data, even while it runs")
+    backup.add_argument("folder", type=Path, metavar="DIR", help="a new folder")
+    recover = commands.add_parser("recover", help="let a locked-out instructor into the service")
+    recover.add_argument("name", metavar="NAME", help="their user name")
+    for command in (serve, backup, recover):
+        command.add_argument(
+            "--home", type=Path, metavar="DIR", help="the service's data (default: ~/.bayesgrade)"
+        )
     serve.add_argument("--url", help="its public https:// address, behind a TLS proxy")
     serve.add_argument(
         "--host", default="127.0.0.1", help="where to listen, if the proxy is on another machine"

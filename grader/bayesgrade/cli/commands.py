@@ -65,6 +65,15 @@ def _serve(options: argparse.Namespace) -> int:
     return 0
 
 
+def _manage(options: argparse.Namespace) -> int:
+    from bayesgrade.service.serve import manage
+
+    manage(
+        options.command, options.folder if options.command == "backup" else options.name, options
+    )
+    return 0
+
+
 def _print_report(report: Report, options: argparse.Namespace) -> int:
     from bayesgrade.feedback import github
 
@@ -209,6 +218,8 @@ COMMANDS = {
     "check": _check,
     "grade": _grade,
     "serve": _serve,
+    "backup": _manage,
+    "recover": _manage,
     "submit": _submit,
     "new": _new,
     "audit": _audit,

@@ -74,7 +74,7 @@ def new_environment(loader: BaseLoader) -> Environment:
     environment.filters |= {
         "prose": _prose,
         "image": _image,
-        "headline": wording.headline,
+        "title_of": str,  # the service has the course, and shows titles
         "outcome": wording.outcome,
         "score": wording.score,
         "printable": printable,

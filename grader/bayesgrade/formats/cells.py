@@ -21,6 +21,8 @@ class Cell(NamedTuple):
     """Its tags, its id and its nbgrader id."""
     stored: Any = None
     """All that a notebook has of it, such as its outputs."""
+    title: str = ""
+    """What a script has after `# %%`."""
 
 
 class Given(NamedTuple):
@@ -50,7 +52,8 @@ def read_cells(text: str) -> list[Cell]:
         is_code = not re.search(r"\[(markdown|md|raw)\]", header)
         tags = tuple(re.findall(r'"([\w-]+)"', header.partition("tags=")[2]))
         source = source if is_code else re.sub(r"^# ?", "", source, flags=re.M)
-        cells.append(Cell(None, source, is_code, tags))
+        title = re.sub(r"\[\w+\]|\b\w+=[\[{\"].*", "", header).strip()
+        cells.append(Cell(None, source, is_code, tags, title=title))
     return cells
 
 

@@ -1,6 +1,7 @@
 """Asking a child for the written answers. Even their pictures are opened only there."""
 
 import json
+import re
 from collections.abc import Collection, Iterator
 from pathlib import PurePosixPath
 
@@ -9,11 +10,11 @@ from bayesgrade.course import Course
 from bayesgrade.course.starter import Starter
 from bayesgrade.engine.settings import Settings
 from bayesgrade.errors import Failure
-from bayesgrade.formats.cells import ANOTHER_EXERCISE, Given
+from bayesgrade.formats.cells import ANOTHER_EXERCISE, Given, decoded
+from bayesgrade.places import PACKAGE
 from bayesgrade.report import Answer, printable
 from bayesgrade.sandbox.process import Child
 from bayesgrade.submission.choosing import Choice
-from bayesgrade.submission.data_files import is_named
 from bayesgrade.submission.folder import Folder
 
 MOST_FILES = 20
@@ -24,21 +25,24 @@ def written_answers(
     starter: Starter,
     choice: Choice,
     folder: Folder,
-    others: Collection[str],
+    choices: Collection[Choice],
     child: Child,
     settings: Settings,
 ) -> list[Answer]:
-    """`others` are the files of code that are no exercise's own, and may hold the answers."""
+    """`choices` are for all that the student has handed in, and `choice` is one of them."""
     if not (titles := [question.title for question in starter.questions]):
         return []
     rest = [exercise for exercise in course.exercises.values() if exercise is not choice.exercise]
     given = [*_given(starter), *(cell for e in rest for cell in _given(e.starter, is_other=True))]
+    mains = {other.file.name for other in choices}
+    others = [n for n in folder.code if n not in mains and not _stem(n).startswith("test_")]
     names = [choice.file.name, *sorted(others, key=lambda name: "checkpoint" in name)[:MOST_FILES]]
+    handed = [other.exercise.name for other in choices if other is not choice]
     documents = {
-        name: content
+        name: _without_the_handouts(content) if name.endswith("README.md") else content
         for name, content in folder.documents.items()
-        if not (name.endswith(".txt") and is_named(name, choice.file.cells))
-        and (choice.exercise.name in name or not any(e.name in _stem(name) for e in rest))
+        if name not in folder.code
+        and (choice.exercise.name in _stem(name) or not any(e in _stem(name) for e in handed))
     }
     files = {name: folder.code[name] for name in names}
     child.allow(limits.READING_SECONDS * settings.time_factor, "")
@@ -65,6 +69,25 @@ def _given(starter: Starter, *, is_other: bool = False) -> Iterator[Given]:
     for place, cell in enumerate(starter.cells):
         own = frozenset(label for label in cell.labels if labels.count(label) == 1)
         yield Given(cell.source, numbers.get(place), place in stubs, own)
+
+
+def _without_the_handouts(readme: bytes) -> bytes:
+    """Students hand in the whole handout, and some answer in its README."""
+    if b"bayesgrade" not in readme or not readme.strip():
+        return readme
+    # A self-check has no templates, and needs no README.
+    templates = [path.read_text("utf-8") for path in (PACKAGE / "publish/files").glob("*.md")]
+    given = [
+        part
+        for text in templates
+        for part in text.split("\n\n")
+        if re.search(r"\w", re.sub(r"@\w+@", "", part))
+    ]
+    patterns = [re.sub(r"@\w+@", "[^\n]*", re.escape(part.strip())) for part in given]
+    text = decoded(readme)[: 2 * limits.WRITTEN_ANSWER].replace("\r\n", "\n")
+    return (re.sub("|".join(patterns), "", text) if patterns else "").encode(
+        errors="replace"
+    ) + b"\n"
 
 
 def _stem(name: str) -> str:

@@ -63,6 +63,10 @@ class Cluster:
         self._sent[future] = set(self._fit)
         return future
 
+    def stop(self, key: str) -> None:
+        with suppress(OSError):
+            self._client.run(jobs.stop, key, workers=[*self._fit], on_error="ignore")
+
     def close(self) -> None:
         with suppress(OSError):
             self._client.close()

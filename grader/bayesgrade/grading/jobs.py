@@ -5,6 +5,7 @@ A worker needs no shared disk and no database, and keeps nothing that a result d
 
 import atexit
 from collections import deque
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
@@ -19,6 +20,7 @@ from bayesgrade.grading.submission import grade_submission
 from bayesgrade.grading.versions import software
 from bayesgrade.report import Report
 from bayesgrade.sandbox.launcher import Launcher, Sandbox, Unconfined
+from bayesgrade.sandbox.process import Child
 from bayesgrade.submission.folder import Folder
 from bayesgrade.submission.reading import read_upload
 
@@ -47,10 +49,31 @@ class Job:
     """What it was handed in as."""
     starter: Starter | None = None
     """What students were given, if the instructor may have edited it."""
+    key: str = ""
+    """To `stop` it by."""
+
+
+class _Stoppable:
+    """A launcher, for one job."""
+
+    def __init__(self, launcher: Launcher, key: str) -> None:
+        self._launcher, self._key, self.confined = launcher, key, launcher.confined
+
+    def start(self, preload: Sequence[str] = ()) -> Child:
+        child = _children[self._key] = self._launcher.start(preload)
+        if self._key in _stopped:
+            child.close()
+            raise MachineFault("it was stopped")
+        return child
+
+    def close(self) -> None:
+        _children.pop(self._key, None)
 
 
 # A launcher serves one job at a time, and a Dask worker may run several in threads.
 _idle: deque[tuple[WorkerSetup, Launcher]] = deque()
+_children: dict[str, Child] = {}
+_stopped: deque[str] = deque(maxlen=1000)
 
 
 def get_ready(setup: WorkerSetup) -> None:
@@ -62,20 +85,30 @@ def get_ready(setup: WorkerSetup) -> None:
 def run(setup: WorkerSetup, job: Job) -> list[Report]:
     folder = job.work if isinstance(job.work, Folder) else read_upload(*job.work)
     course, launcher = setup.course, _launcher(setup)
+    own = _Stoppable(launcher, job.key)
     try:
         exercise = course.exercises[job.exercise] if job.exercise else None
         # Here the traceback can still show whether the course's own code was at fault.
-        grade = partial(grade_submission, course, folder, launcher, job.settings, exercise=exercise)
+        grade = partial(grade_submission, course, folder, own, job.settings, exercise=exercise)
         starter = job.starter or (exercise.starter if exercise else None)
         reports = reports_from(partial(grade, starter=starter), job.settings)
     except BaseException:
         launcher.close()
         raise
-    if reports[0].status == "grader_error":
+    finally:
+        own.close()
+    if reports[0].status == "grader_error" and job.key not in _stopped:
         launcher.close()
     else:
         _idle.append((setup, launcher))
     return reports
+
+
+def stop(key: str) -> None:
+    """From any thread. If that job is on this worker, or comes later, it soon ends in an error."""
+    _stopped.append(key)
+    if child := _children.get(key):
+        child.interrupt()
 
 
 @atexit.register

@@ -52,11 +52,10 @@ def grade_submission(
         chooser, exercises = Chooser(readable), list(course.exercises.values())
         stray = chooser.meant_for(exercises, among, exercise) if exercise and starter else None
         choices = [] if stray else chooser.choose(exercises, among, exercise)
-        others = [name for name in folder.code if name not in [c.file.name for c in choices]]
         reports = {}
         for choice in choices:
             given, child = starter or choice.exercise.starter, children.fresh_child()
-            answers = written_answers(course, given, choice, folder, others, child, settings)
+            answers = written_answers(course, given, choice, folder, choices, child, settings)
             report = replace(_grade(course, choice, folder, children, settings), answers=answers)
             blank = [BLANK.format(choice.file.name)] if report.is_blank else []
             reports[choice.exercise.name] = replace(report, notes=[*blank, *report.notes])

@@ -35,6 +35,7 @@ class Workers(Protocol):
         """How many jobs can run at once, just now."""
 
     def submit(self, job: Job) -> Future[list[Report]]: ...
+    def stop(self, key: str) -> None: ...
     def close(self) -> None: ...
 
 
@@ -78,7 +79,7 @@ class LocalWorkers:
     def __init__(self, setup: WorkerSetup, count: int) -> None:
         self._setup, self._count = setup, count
         self._context = multiprocessing.get_context("spawn")
-        self._lifeline, self._held = self._context.Pipe(duplex=False)
+        self._lines: dict[ProcessPoolExecutor, tuple[Connection, Connection]] = {}
         self._threads = ThreadPoolExecutor(count)
         self._idle: SimpleQueue[ProcessPoolExecutor] = SimpleQueue()
         for _ in range(count):
@@ -97,22 +98,37 @@ class LocalWorkers:
     def submit(self, job: Job) -> Future[list[Report]]:
         return self._threads.submit(self._run, jobs.run, job)
 
+    def stop(self, key: str) -> None:
+        for _, ours in [*self._lines.values()]:
+            with suppress(OSError):  # its worker has just died
+                ours.send(key)
+
     def close(self) -> None:
         self._threads.shutdown(wait=False, cancel_futures=True)
-        self._held.close()
+        for _, ours in [*self._lines.values()]:
+            ours.close()
         self._threads.shutdown()
         while not self._idle.empty():
             self._idle.get().shutdown()
-        self._lifeline.close()
+        for pool in [*self._lines]:
+            self._drop(pool)
 
     def _pool(self) -> ProcessPoolExecutor:
-        return ProcessPoolExecutor(1, self._context, _start_worker, (self._lifeline,))
+        theirs, ours = self._context.Pipe(duplex=False)
+        pool = ProcessPoolExecutor(1, self._context, _start_worker, (theirs,))
+        self._lines[pool] = theirs, ours
+        return pool
+
+    def _drop(self, pool: ProcessPoolExecutor) -> None:
+        for end in self._lines.pop(pool):
+            end.close()
 
     def _run(self, function: Callable[..., Any], *arguments: object) -> Any:
         pool = self._idle.get()
         try:
             return pool.submit(function, self._setup, *arguments).result()
         except BrokenProcessPool:
+            self._drop(pool)
             pool = self._pool()
             raise
         finally:
@@ -121,9 +137,10 @@ class LocalWorkers:
 
 def _start_worker(lifeline: Connection) -> None:
     def end_with_parent() -> None:
-        """The line drops when the parent closes it, and also when the parent is killed."""
+        """The line brings the keys of jobs to stop. It drops even if the parent is killed."""
         with suppress(EOFError):
-            lifeline.recv()
+            while True:
+                jobs.stop(lifeline.recv())
         jobs.close_launchers()
         os._exit(0)
 

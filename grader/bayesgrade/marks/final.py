@@ -25,7 +25,7 @@ class Mark:
     """None if there has been no attempt."""
     final: Points | None = None
     doubts: Sequence[str] = ()
-    """What a person has to look at. Beside a final mark, it may raise that."""
+    """What a person has to look at. Beside a final mark, it may change that."""
     to_mark: Sequence[Written] = ()
     """The written answers that this mark waits for, or that may raise it."""
     override: Decision | None = None
@@ -85,7 +85,7 @@ def _is_attempt(upload: Upload, decisions: Sequence[Decision]) -> bool:
     """A person who gives marks to a blank starter has taken it for one."""
     if not upload.scores or upload.scores.is_attempt:
         return True
-    given = (d for d in decisions if d.kind not in ("override", "comment"))
+    given = (d for d in decisions if d.kind not in ("override", "comment", "time"))
     return upload.scores.is_blank and any(decision.upload == upload.key for decision in given)
 
 
@@ -111,7 +111,7 @@ def _of_attempts(
     else:
         counted, rivals, is_held = _best(scheme, tallies)
 
-    doubts = [*counted.doubts, *mark.doubts, *_left_behind(counted, keys, decisions)]
+    doubts = [*counted.doubts, *mark.doubts, *_carried_over(counted, uploads, tallies)]
     doubts += [f"{r.upload.name} may be better: {'; '.join(r.doubts)}" for r in rivals if r.doubts]
     to_mark = [answer for t in (counted, *rivals) for answer in t.written if answer.waiting]
     marked = [answer.decision for answer in counted.written if answer.decision]
@@ -149,20 +149,22 @@ def _best(scheme: Scheme, tallies: list[Tally]) -> tuple[Tally, list[Tally], boo
     ]
     if stale := [t for t in tallies if t.upload.scores and not scheme.fits(t.upload.scores)]:
         return counted, stale, True
-    return counted, [tallies[place] for place in places], any(p < settled[0] for p in places)
+    # With every task right on time, an upload that was never graded could add nothing sure.
+    is_right = any(
+        tallies[p].score == scheme.max_score and not tallies[p].upload.days_late for p in settled
+    )
+    earlier = [tallies[place] for place in places if place < settled[0]]
+    is_held = any(t.so_far is not None or not is_right for t in earlier)
+    return counted, [tallies[place] for place in places], is_held
 
 
-def _left_behind(
-    counted: Tally, keys: dict[str, Tally], decisions: list[Decision]
-) -> Iterator[str]:
-    """A person's mark for a task, when another upload counts in which that task did the same."""
-    scores, own = counted.upload.scores, {decision.subject for decision in counted.decisions}
-    for d in decisions if scores and counted.tasks else ():
-        is_alike = d.kind == "task" and scores and d.basis == scores.basis("task", d.subject)
-        is_other = d.upload != counted.upload.key and d.subject not in own
-        if is_alike and is_other and d.points != counted.tasks.get(d.subject):
-            where = keys[d.upload].upload.name if d.upload in keys else "earlier work"
-            yield f"{d.subject} was given {round_points(d.points or 0)} in {where}, and not in this"
+def _carried_over(counted: Tally, uploads: Sequence[Upload], tallies: list[Tally]) -> Iterator[str]:
+    for decision in counted.decisions:
+        if decision.kind == "task" and any(
+            t is counted for t in _since(decision.upload, uploads, tallies)
+        ):
+            given = f"{decision.subject} keeps the {round_points(decision.points or 0)}"
+            yield f"{given} that it was given in earlier work, in which it did the same"
 
 
 def _since(key: str, uploads: Sequence[Upload], tallies: list[Tally]) -> list[Tally]:

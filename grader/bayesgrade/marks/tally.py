@@ -23,6 +23,15 @@ class Written:
     waiting: str = ""
 
     @property
+    def is_from_earlier_work(self) -> bool:
+        """Whether its mark was given for an answer that is no longer among the uploads."""
+        decision, scores = self.decision, self.upload.scores
+        digest = scores.words(self.question.number).digest if scores else ""
+        return bool(
+            decision and decision.upload != self.upload.key and decision.basis and not digest
+        )
+
+    @property
     def is_marked_before(self) -> bool:
         return not self.waiting.endswith(UNMARKED)
 
@@ -97,13 +106,18 @@ def _with_decisions(
     decisions: Sequence[Decision],
 ) -> tuple[dict[str, Points], list[str], list[Decision]]:
     tasks, flags, doubts, applied = dict(earned), list(scores.review), [], []
-    for decision in (decision for decision in decisions if decision.upload == upload.key):
-        name = decision.subject
+    given: set[str] = set()
+    for decision in decisions:
+        name, is_own = decision.subject, decision.upload == upload.key
         # What was accepted is the work as it stood, which a regrade may have changed.
-        if decision.kind == "accept" and decision.basis == scores.basis("accept"):
+        if decision.kind == "accept" and is_own and decision.basis == scores.basis("accept"):
             flags = []
             applied.append(decision)
-        elif decision.kind == "task" and name in tasks:
+        elif decision.kind == "task" and name in tasks.keys() - given:
+            # It follows the task's result, or to send the same work again would undo it.
+            if not (is_own or decision.basis == scores.basis("task", name)):
+                continue
+            given.add(name)
             if decision.has_lapsed(scheme.tasks[name]):
                 doubts.append(lapsed(name, decision, scheme.tasks[name]))
                 continue
@@ -119,8 +133,10 @@ def written_mark(
     """A mark belongs to an answer's words, and an upload with no answer keeps the last one."""
     words = {u.key: u.scores.words(question.number) if u.scores else Words() for u in uploads}
     source = max(reversed(uploads[: place + 1]), key=lambda upload: words[upload.key].rank)
-    own = words[source.key]
     given = [d for d in decisions if d.kind == "written" and d.subject == str(question.number)]
+    if any(decision.upload == uploads[place].key for decision in given):
+        source = uploads[place]
+    own = words[source.key]
     # A regrade may read the same upload's words a little differently.
     found = [d for d in given if d.basis == own.digest or words.get(d.upload) == own]
     if not found and own.rank < 2:

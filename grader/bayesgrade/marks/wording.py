@@ -15,6 +15,15 @@ def remarks(mark: Mark) -> list[str]:
     return [*lines, *(f"From the marker: {printable(text)}" for text in texts)]
 
 
+def on_an_answer(answer: Written) -> list[str]:
+    """For an upload that does not count."""
+    if not answer.decision or answer.points is None:
+        return []
+    points = f"{round_points(answer.points)} of {round_points(answer.question.points)}"
+    said = [f"From the marker: {printable(answer.decision.text)}"] if answer.decision.text else []
+    return [f"Here {answer.question.label} has {points}.", *_rubric(answer), *said]
+
+
 def by_hand(mark: Mark) -> list[str]:
     """For staff: how people have changed it, apart from marking its written answers."""
     names = {"override": "override", "accept": "accepted", "choose": "upload chosen"}
@@ -34,7 +43,7 @@ def _headline(mark: Mark) -> Iterator[str]:
     elif mark.waiting:
         yield "This mark is not final: a person has yet to look at the work."
     if mark.final is not None and mark.waiting:
-        yield "A person has yet to look at other work of yours, which may raise this mark."
+        yield "A person has yet to look at some of your work, which may change this mark."
 
 
 def _details(mark: Mark, counted: Tally) -> Iterator[str]:
@@ -45,6 +54,7 @@ def _details(mark: Mark, counted: Tally) -> Iterator[str]:
     for answer in counted.written:
         worth, label = round_points(answer.question.points), answer.question.label
         where = "" if answer.upload.key == counted.upload.key else f" in {answer.upload.name}"
+        where = " in earlier work" if answer.is_from_earlier_work else where
         if answer.points is None:
             yield f"up to {worth} to come for {label}{where}"
         else:

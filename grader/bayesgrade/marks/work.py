@@ -6,14 +6,18 @@ from datetime import datetime
 from typing import Any, Literal, NamedTuple, Self
 
 from bayesgrade.course.course import digest_of
-from bayesgrade.report import Report
+from bayesgrade.report import Report, TaskStatus
 
-Kind = Literal["written", "task", "accept", "choose", "override", "comment"]
+Kind = Literal["written", "task", "accept", "choose", "override", "comment", "time"]
 
 
 class Result(NamedTuple):
-    is_right: bool
+    status: TaskStatus
     mistake: str | None
+
+    @property
+    def is_right(self) -> bool:
+        return self.status in ("passed", "follow_through")
 
 
 class Words(NamedTuple):
@@ -34,6 +38,7 @@ class Scores:
 
     status: str
     tasks: Mapping[str, Result]
+    pasted: Mapping[str, Result]
     review: Sequence[str]
     answers: Sequence[Words]
     is_blank: bool
@@ -41,15 +46,22 @@ class Scores:
 
     @classmethod
     def of(cls, report: Report) -> Self:
-        tasks = {task.name: Result(not task.needs_work, task.mistake) for task in report.tasks}
+        tasks, pasted = (
+            {t.name: Result(t.status, t.mistake) for t in own}
+            for own in (report.tasks, report.pasted)
+        )
         answers = [Words(answer.digest, answer.is_faint) for answer in report.answers]
-        return cls(report.status, tasks, report.review, answers, report.is_blank, report.versions)
+        return cls(
+            report.status, tasks, pasted, report.review, answers, report.is_blank, report.versions
+        )
 
     @classmethod
     def from_json(cls, fields: Mapping[str, Any]) -> Self:
-        tasks = {name: Result(*result) for name, result in fields["tasks"].items()}
+        tasks, pasted = (
+            {n: Result(*r) for n, r in fields[own].items()} for own in ("tasks", "pasted")
+        )
         answers = [Words(*words) for words in fields["answers"]]
-        return cls(**{**fields, "tasks": tasks, "answers": answers})
+        return cls(**{**fields, "tasks": tasks, "pasted": pasted, "answers": answers})
 
     @property
     def is_attempt(self) -> bool:
@@ -102,7 +114,7 @@ class Decision:
 
     @property
     def matter(self) -> tuple[str, ...]:
-        about = {"written": self.basis, "task": self.upload, "accept": self.upload}
+        about = {"written": self.basis, "task": self.basis, "accept": self.upload}
         return self.kind, self.subject, about.get(self.kind, "")
 
     def has_lapsed(self, out_of: float) -> bool:

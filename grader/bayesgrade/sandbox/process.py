@@ -105,6 +105,11 @@ class Child:
             if fault:
                 raise fault
 
+    def interrupt(self) -> None:
+        """From any thread. To whoever is using it, it has been killed from outside."""
+        with suppress(psutil.Error):
+            self._process.kill()
+
     def reject(self) -> NoReturn:
         self.close()
         raise Failure("Your code wrote to the grader's own connection, and was stopped.")

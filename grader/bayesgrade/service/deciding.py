@@ -16,11 +16,6 @@ class Overtaken(Exception):
     """Another decision on the same matter came first. The message says what it was."""
 
 
-def latest_seen(record: StudentRecord) -> int:
-    """A form carries this, to say what its page showed."""
-    return record.decisions[-1].pk if record.decisions else 0
-
-
 @transaction.atomic
 def decide(
     record: StudentRecord, decisions: Sequence[work.Decision], marker: User, seen: int

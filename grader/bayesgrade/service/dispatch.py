@@ -2,8 +2,8 @@
 
 import logging
 from concurrent.futures import Future
-from dataclasses import replace
-from datetime import datetime
+from dataclasses import dataclass, replace
+from uuid import uuid4
 
 from django.db import transaction
 from django.db.models import Exists, F, OuterRef, QuerySet
@@ -23,15 +23,27 @@ from bayesgrade.service import running
 from bayesgrade.service.intake import regrade, work_available
 from bayesgrade.service.models import Assignment, Attempt, Change, Upload
 from bayesgrade.service.records import course_policy
+from bayesgrade.service.turns import Turn, Turns
 
 log = logging.getLogger(__name__)
 
 
+@dataclass
+class Running:
+    turn: Turn
+    attempt: Attempt
+    settings: Settings
+    key: str
+    is_stopped: bool = False
+
+
 class Dispatcher:
-    def __init__(self, workers: Workers, seed: int | None, time_factor: float) -> None:
+    def __init__(
+        self, workers: Workers, seed: int | None, time_factor: float, slow_jobs: int | None = None
+    ) -> None:
         self._workers, self._seed, self._time_factor = workers, seed, time_factor
-        self._running: dict[Future[list[Report]], tuple[Attempt, Settings]] = {}
-        self._last_served: dict[int, datetime] = {}
+        self._running: dict[Future[list[Report]], Running] = {}
+        self._turns = Turns(running.course(), slow_jobs)
         Attempt.objects.filter(state=Attempt.GRADING).update(state=Attempt.QUEUED)
         # The machine may have been mended. Where there is a later upload, it has taken the place.
         later = Attempt.objects.filter(
@@ -46,35 +58,57 @@ class Dispatcher:
             regrade(Attempt.objects.filter(pk=pk))
 
     def step(self) -> None:
-        """Store what has finished, and fill every free worker."""
+        """Store what has finished, stop what is cancelled or in the way, and fill free workers."""
         capacity = self._workers.capacity()
         for future in [future for future in self._running if future.done()]:
-            attempt, settings = self._running[future]
-            (report,) = reports_of(future, settings)
-            if should_retry([report], attempt.starts):
-                Attempt.objects.filter(pk=attempt.pk).update(state=Attempt.QUEUED)
-            else:
-                self._store(attempt, report)
+            self._finish(self._running[future], future)
             del self._running[future]
-            self._last_served[attempt.student_id] = timezone.now()
-        while len(self._running) < capacity and (chosen := self._next()):
-            self._start(chosen)
+        unfinished = _in_the_course().filter(state__in=[Attempt.QUEUED, Attempt.GRADING])
+        rows = [
+            *unfinished.values_list("state", "pk", "student", "assignment", "received", "status")
+        ]
+        wanted = {pk for state, pk, *_ in rows if state == Attempt.GRADING}
+        for job in self._running.values():
+            if job.turn.attempt not in wanted:
+                self._stop(job)
+        waiting = [
+            Turn(pk, s, e, t, bool(status))
+            for state, pk, s, e, t, status in rows
+            if state == Attempt.QUEUED
+        ]
+        while turn := self._turns.next(waiting, capacity):
+            waiting.remove(turn)
+            self._start(turn)
+        is_clearing = any(job.is_stopped for job in self._running.values())
+        if not is_clearing and (turn := self._turns.giving_way(waiting, capacity)):
+            self._stop(next(job for job in self._running.values() if job.turn == turn))
+        running.beat()
 
     def hand_back(self) -> None:
         """An orderly stop, or the loss of a cluster, is no fault of the jobs that were running."""
-        running = Attempt.objects.filter(pk__in=[a.pk for a, _ in self._running.values()])
-        running.filter(state=Attempt.GRADING).update(state=Attempt.QUEUED, starts=F("starts") - 1)
+        _put_back([job.turn.attempt for job in self._running.values()])
 
-    def _next(self) -> Attempt | None:
-        """Students take turns, with one job each at a time. Regrades wait for new work."""
-        busy = [attempt.student_id for attempt, _ in self._running.values()]
-        queued = _in_the_course().filter(state=Attempt.QUEUED).exclude(student__in=busy)
-        rows = queued.filter(status="").values_list("pk", "student", "received")
-        turns = [(max(t, self._last_served.get(student, t)), pk) for pk, student, t in rows]
-        return (queued.filter(pk=min(turns)[1]) if turns else queued).first()
+    def _stop(self, job: Running) -> None:
+        if not job.is_stopped:
+            job.is_stopped = True
+            self._workers.stop(job.key)
 
-    def _start(self, attempt: Attempt) -> None:
-        upload = Upload.objects.get(attempt=attempt)
+    def _finish(self, job: Running, future: Future[list[Report]]) -> None:
+        (report,) = reports_of(future, job.settings)
+        if job.is_stopped:
+            _put_back([job.turn.attempt])
+        elif should_retry([report], job.attempt.starts):
+            Attempt.objects.filter(pk=job.attempt.pk, state=Attempt.GRADING).update(
+                state=Attempt.QUEUED
+            )
+        else:
+            self._store(job.attempt, report)
+        self._turns.end(job.turn, timezone.now(), is_done=not job.is_stopped)
+
+    def _start(self, turn: Turn) -> None:
+        if not (upload := Upload.objects.select_related("attempt").filter(pk=turn.attempt).first()):
+            return  # its student has just been erased
+        attempt = upload.attempt
         settings = Settings(self._seed_for(attempt, upload), self._time_factor)
         # A start is counted before it is made, so a job that kills the whole service ends too.
         attempt.starts += 1
@@ -84,9 +118,10 @@ class Dispatcher:
         if attempt.starts > limits.TRIES:
             self._store(attempt, grader_error(settings, "the service kept stopping during it"))
             return
-        job = Job((attempt.name, bytes(upload.content)), settings, attempt.assignment_id)
-        future = self._workers.submit(job)
-        self._running[future] = attempt, settings
+        work, key = (attempt.name, bytes(upload.content)), uuid4().hex
+        future = self._workers.submit(Job(work, settings, attempt.assignment_id, key=key))
+        self._running[future] = Running(turn, attempt, settings, key)
+        self._turns.start(turn)
         future.add_done_callback(lambda _: work_available.set())
 
     def _seed_for(self, attempt: Attempt, upload: Upload) -> int:
@@ -107,11 +142,13 @@ class Dispatcher:
             row.update(state=Attempt.DONE)
             return
         report = replace(report, exercise=attempt.assignment_id)
-        if (
-            row.update(state=Attempt.DONE, graded=timezone.now(), **Attempt.fields_for(report))
-            and earlier
-        ):
+        if row.update(**Attempt.fields_for(report)) and earlier:
             _note_change(attempt, earlier, report)
+
+
+def _put_back(attempts: list[int]) -> None:
+    rows = Attempt.objects.filter(pk__in=attempts, state=Attempt.GRADING)
+    rows.update(state=Attempt.QUEUED, starts=F("starts") - 1)
 
 
 def _in_the_course() -> QuerySet[Attempt]:
@@ -126,7 +163,8 @@ def _has_no_mark_to_keep(attempt: Attempt) -> bool:
         return scores.tasks.keys() != {
             task.name for task in course.exercises[attempt.assignment_id].tasks
         }
-    return scores.versions != versions(course, attempt.assignment_id)
+    # One that staff have cancelled has no versions, and stays so.
+    return bool(scores.versions) and scores.versions != versions(course, attempt.assignment_id)
 
 
 def _note_change(attempt: Attempt, *reports: Report) -> None:

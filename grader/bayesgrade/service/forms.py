@@ -1,5 +1,6 @@
 """The site's forms."""
 
+import secrets
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
@@ -11,9 +12,9 @@ from django.contrib.auth.models import User
 from django.core.files.uploadedfile import UploadedFile
 
 from bayesgrade.errors import UsageError
-from bayesgrade.marks.scheme import Question
-from bayesgrade.report import round_points
 from bayesgrade.service.models import Assignment
+from bayesgrade.service.people import section_of
+from bayesgrade.service.standings import Standing
 
 T = TypeVar("T")
 
@@ -28,6 +29,7 @@ class SignIn(AuthenticationForm):
 
 class NewToken(forms.Form):
     name = forms.CharField(max_length=60, label="What is it for?", initial="My computer")
+    once = forms.CharField(required=False, widget=forms.HiddenInput, initial=secrets.token_hex)
 
 
 class FileForm(forms.Form):
@@ -59,39 +61,43 @@ class GradebookForm(FileForm):
         self.fields["exercises"].queryset = Assignment.objects.all()  # type: ignore[attr-defined]
 
 
-class Unovertaken(forms.BaseForm):
-    """Refuses to save from a page that no longer shows what is stored."""
-
-    def full_clean(self) -> None:
-        super().full_clean()
-        if self.is_bound and self.has_changed() and any(map(self._is_stale, self.fields)):
-            self.add_error(None, "Someone has changed this since you opened it. Open it afresh.")
-
-    def __getitem__(self, name: str) -> forms.BoundField:
-        field = self.fields.get(name)
-        if field and not field.widget.is_hidden:
-            field.show_hidden_initial = True
-        return super().__getitem__(name)
-
-    def _is_stale(self, name: str) -> bool:
-        bound, hidden = self[name], self.fields[name].hidden_widget()
-        if not any(key.startswith(bound.html_initial_name) for key in self.data):
-            return False
-        shown = hidden.value_from_datadict(self.data, self.files, bound.html_initial_name)
-        return bound.field.has_changed(bound.initial, shown)
+class Words(forms.Form):
+    text = forms.CharField(max_length=3000, widget=forms.Textarea({"rows": 3}))
 
 
-class RubricForm(Unovertaken, forms.Form):
-    def __init__(self, asked: Question, data: Any = None) -> None:
+class Erase(forms.Form):
+    username = forms.CharField(max_length=150, label="Type their user name, exactly")
+
+
+class NextTerm(forms.Form):
+    title = forms.CharField(max_length=80, label="The next term's title")
+    sure = forms.BooleanField(label="Every mark is settled, and the students are to go")
+
+
+class Filter(forms.Form):
+    q = forms.CharField(required=False, label="Search", widget=forms.TextInput({"type": "search"}))
+
+    def __init__(self, data: Any, sections: list[str], assignments: list[Assignment]) -> None:
         super().__init__(data)
-        for name, item in asked.items.items():
-            self.fields[name] = forms.FloatField(
-                label=item.says,
-                min_value=0,
-                max_value=round_points(asked.points),
-                initial=round_points(item.points),
-            )
+        choices = {
+            "section": ("Section", [("", "All"), *((name, name) for name in sections)]),
+            "missing": (
+                "Has handed in",
+                [
+                    ("", "Anything, or not"),
+                    ("*", "Nothing at all"),
+                    *((a.pk, f"Nothing for {a}") for a in assignments),
+                ],
+            ),
+        }
+        for name, (label, options) in choices.items():
+            self.fields[name] = forms.ChoiceField(required=False, label=label, choices=options)
 
-    def changes(self) -> dict[str, float]:
-        """An item that is left alone still follows the exercise's written points."""
-        return {name: self.cleaned_data[name] for name in self.changed_data}
+    def matches(self, student: User, own: list[Standing]) -> bool:
+        given = self.cleaned_data if self.is_valid() else dict.fromkeys(self.fields, "")
+        known = f"{student.username} {student.get_full_name()} {student.email}".casefold()
+        return (
+            all(word in known for word in given["q"].casefold().split())
+            and given["section"] in ("", section_of(student))
+            and not any(s.mark.counted for s in own if given["missing"] in ("*", s.assignment.pk))
+        )

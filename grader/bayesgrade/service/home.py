@@ -5,6 +5,7 @@ import secrets
 from pathlib import Path
 
 SECRET = "secret-key"
+ARCHIVES = "archives"
 DATABASE = "service.sqlite3"
 
 

@@ -9,7 +9,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from bayesgrade import limits
-from bayesgrade.report import printable
+from bayesgrade.report import Report, printable
 from bayesgrade.service.models import Assignment, Attempt, Upload, digest
 from bayesgrade.service.pages import when
 from bayesgrade.service.records import record_of
@@ -36,8 +36,6 @@ def take_in(
 ) -> tuple[Attempt, str]:
     """The attempt and a receipt for it. By the time this returns, the upload is on disk."""
     name = printable(PureWindowsPath(name).name.replace("\n", " "))[-200:]
-    if not (assignment.is_open or student.is_staff):
-        raise Declined(403, f"{assignment} is not open.")
     if len(content) > limits.UPLOAD_SIZE:
         raise Declined(413, limits.UPLOAD_TOO_LARGE)
     if not (is_named_as_code(name) or name.lower().endswith(".zip")):
@@ -51,6 +49,8 @@ def take_in(
         User.objects.select_for_update().get(pk=student.pk)
         own = Attempt.objects.filter(student=student)
         record = record_of(student, assignment)
+        if not record.is_open(received):
+            raise Declined(403, f"{assignment} is not open.")
         last = record.entries[-1].attempt if record.entries else None
         repeats = Upload.objects.filter(attempt=last, digest=fingerprint)
         if last and record.entries[-1].uses_an_attempt and repeats.exists():
@@ -71,6 +71,24 @@ def take_in(
 
 def regrade(attempts: QuerySet[Attempt]) -> int:
     count = attempts.filter(state=Attempt.DONE).update(state=Attempt.QUEUED, starts=0)
+    transaction.on_commit(work_available.set)
+    return count
+
+
+def unfinished() -> QuerySet[Attempt]:
+    attempts = Attempt.objects.filter(assignment__in=Assignment.objects.all())
+    return attempts.filter(state__in=[Attempt.QUEUED, Attempt.GRADING])
+
+
+@transaction.atomic
+def cancel(attempts: QuerySet[Attempt], by: User) -> int:
+    """The dispatcher stops any that is running. An earlier report stands."""
+    count, why = 0, f"Its grading was cancelled by {by.username}. Hand it in again."
+    for name in set(attempts.values_list("assignment", flat=True)):
+        report = Report(exercise=name, status="unreadable", seed=None, notes=[why], review=[why])
+        own = attempts.filter(assignment=name)
+        count += own.filter(status="").update(**Attempt.fields_for(report))
+        count += own.update(state=Attempt.DONE)
     transaction.on_commit(work_available.set)
     return count
 

@@ -10,7 +10,7 @@ from django.contrib.auth.models import User
 from bayesgrade.marks.tally import Written
 from bayesgrade.marks.work import Decision
 from bayesgrade.report import round_points
-from bayesgrade.service.deciding import Overtaken, decide, latest_seen
+from bayesgrade.service.deciding import Overtaken, decide
 from bayesgrade.service.records import Entry, StudentRecord
 
 
@@ -27,7 +27,7 @@ class Deciding(forms.Form):
     def __init__(self, record: StudentRecord, data: Any, initial: dict[str, Any]) -> None:
         scheme = record.scheme
         worth = repr([*scheme.tasks.values(), *(round_points(q.points) for q in scheme.questions)])
-        self.record, self._now = record, {"seen": latest_seen(record), "worth": worth}
+        self.record, self._now = record, {"seen": record.seen, "worth": worth}
         super().__init__(data and data.copy(), initial=initial | self._now)
 
     @abstractmethod

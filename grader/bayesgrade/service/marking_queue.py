@@ -11,7 +11,7 @@ from django.utils.crypto import salted_hmac
 
 from bayesgrade.marks.tally import Written
 from bayesgrade.service.models import Assignment, Claim, Decision
-from bayesgrade.service.records import StudentRecord, class_records
+from bayesgrade.service.standings import Standing, class_standings
 
 CLAIM_LASTS = timedelta(minutes=15)
 MOST_COMMENTS = 12
@@ -19,7 +19,7 @@ MOST_COMMENTS = 12
 
 @dataclass(frozen=True)
 class Queued:
-    record: StudentRecord
+    standing: Standing
     answer: Written
     place: str
 
@@ -32,15 +32,15 @@ def place_of(student: int, assignment: Assignment, question: int) -> str:
     return salted_hmac("marking order", f"{assignment.pk} {question} {student}").hexdigest()[:12]
 
 
-def queue(records: list[StudentRecord], question: int) -> list[Queued]:
+def queue(standings: list[Standing], question: int) -> list[Queued]:
     """Those that count or may count, marked or not."""
     found = {}
-    for record in records:
-        mark, place = record.mark, place_of(record.student.pk, record.assignment, question)
+    for standing in standings:
+        mark, place = standing.mark, place_of(standing.student.pk, standing.assignment, question)
         counted = mark.counted.written if mark.counted and not mark.override else ()
         for answer in (*(a for a in counted if not a.waiting), *mark.to_mark):
             if answer.question.number == question:
-                found[answer.upload.key] = Queued(record, answer, place)
+                found[answer.upload.key] = Queued(standing, answer, place)
     return sorted(found.values(), key=lambda queued: (queued.place, queued.attempt))
 
 
@@ -48,12 +48,12 @@ def claim_next(
     marker: User, assignment: Assignment, question: int, after: int | None
 ) -> int | None:
     """The first unmarked answer that nobody else has, going round from the attempt `after`."""
-    everyone = queue(class_records([assignment]), question)
+    everyone = queue(class_standings([assignment]), question)
     start = next((n + 1 for n, queued in enumerate(everyone) if queued.attempt == after), 0)
     for queued in everyone[start:] + everyone[:start]:
         if queued.answer.waiting and claim(marker, queued.attempt, question) == marker:
             # Another marker may have finished it while the queue was being read.
-            seen = max((row.pk for row in queued.record.decisions), default=0)
+            seen = queued.standing.seen
             marked = Decision.objects.filter(attempt=queued.attempt, kind="written", pk__gt=seen)
             if not marked.filter(subject=str(question)).exists():
                 return queued.attempt

@@ -1,8 +1,13 @@
 import sys
 from collections.abc import Callable
+from http.cookies import Morsel
+from typing import Any
 
+from django.contrib import messages
+from django.contrib.auth.middleware import LoginRequiredMiddleware
 from django.db import OperationalError
-from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect, JsonResponse
+from django.urls import reverse
 from django.utils import timezone
 from django.utils.cache import add_never_cache_headers
 
@@ -11,16 +16,25 @@ from bayesgrade.service.models import Term
 Handler = Callable[[HttpRequest], HttpResponse]
 CONTENT_POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; "
-    "connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+    "connect-src 'self'; base-uri 'none'; form-action 'self' {}; frame-ancestors {}"
 )
+IN_A_FRAME = "in_a_frame"
+"""A key of the session: whether it began in a frame of another site."""
+
+# Python knows this attribute of a cookie only from 3.14.
+Morsel._reserved.setdefault("partitioned", "Partitioned")  # type: ignore[attr-defined]
+Morsel._flags.add("partitioned")  # type: ignore[attr-defined]
 
 
 def every_request(inner: Handler) -> Handler:
     def handle(request: HttpRequest) -> HttpResponse:
         # Taken before any wait for the database, since it decides whether work is late.
         request.META["bayesgrade.received"] = timezone.now()
-        response = _answer(inner, request)
-        response["Content-Security-Policy"] = CONTENT_POLICY
+        response, lms = _answer(inner, request)
+        response["Content-Security-Policy"] = CONTENT_POLICY.format(lms, lms or "'none'")
+        if lms:
+            response.headers.pop("X-Frame-Options")
+            _let_cookies_into_a_frame(request, response)
         if not response.has_header("Cache-Control"):
             add_never_cache_headers(response)  # students share computers
         return response
@@ -28,16 +42,35 @@ def every_request(inner: Handler) -> Handler:
     return handle
 
 
-def _answer(inner: Handler, request: HttpRequest) -> HttpResponse:
+class SignInRequired(LoginRequiredMiddleware):
+    def handle_no_permission(self, request: HttpRequest, view: Any) -> HttpResponseRedirect:
+        if request.method == "POST":
+            messages.error(
+                request,
+                "Your sign-in had expired, so nothing was handed in or saved. Do it again.",
+            )
+        return super().handle_no_permission(request, view)
+
+
+def _answer(inner: Handler, request: HttpRequest) -> tuple[HttpResponse, str]:
+    """The response, and the LMS's site if there is one."""
     # PostgreSQL cannot even search for a NUL.
     if "%00" in request.get_full_path():
-        return HttpResponse("That address is not valid.", "text/plain", 400)
+        return HttpResponse("That address is not valid.", "text/plain", 400), ""
     try:
-        zone = Term.get().zone()
+        term = Term.get()
     except OperationalError:
-        return _unavailable(request)
-    with timezone.override(zone):
-        return inner(request)
+        return _unavailable(request), ""
+    with timezone.override(term.zone()):
+        return inner(request), term.lms_site
+
+
+def _let_cookies_into_a_frame(request: HttpRequest, response: HttpResponse) -> None:
+    """Browsers keep a cookie there only if it is for that one embedding site."""
+    session = getattr(request, "session", {})
+    if response.cookies and (request.path == reverse("lti_begin") or session.get(IN_A_FRAME)):
+        for cookie in response.cookies.values():
+            cookie["samesite"], cookie["secure"], cookie["partitioned"] = "None", True, True
 
 
 def server_error(request: HttpRequest) -> HttpResponse:

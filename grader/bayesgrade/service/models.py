@@ -12,6 +12,7 @@ from django.contrib.auth.models import User
 from django.core.exceptions import ValidationError
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
+from django.utils import timezone
 
 from bayesgrade.marks import work
 from bayesgrade.report import Report, read_report
@@ -61,12 +62,8 @@ class Term(models.Model):
         validators=[MinValueValidator(0), MaxValueValidator(1)],
         help_text="The share of a task's points for a mistake that has a name, such as 0.5.",
     )
-    credit_by_mistake = models.JSONField(
-        default=dict, blank=True, help_text='Other shares, such as {"mistake_name": 0.75}.'
-    )
-
-    class Meta:
-        verbose_name = verbose_name_plural = "time zone, late work and credit"
+    credit_by_mistake = models.JSONField(default=dict, blank=True)
+    lms_site = models.CharField(max_length=200, blank=True)
 
     def __str__(self) -> str:
         return self.title
@@ -107,8 +104,12 @@ class Assignment(models.Model):
         validators=AMOUNT,
         help_text="If above 0, a mark is not final until its written answer has been marked.",
     )
-    points = models.JSONField(
-        default=dict, blank=True, help_text='Tasks to reweight, such as {"task_name": 1}.'
+    points = models.JSONField(default=dict, blank=True)
+    has_opened = models.BooleanField(default=False)
+    is_held = models.BooleanField(
+        "hold marks back",
+        default=False,
+        help_text="Students see their reports, but no final mark or comment until the release.",
     )
     rubric = models.JSONField(default=dict, editable=False)
     column = models.CharField(
@@ -122,7 +123,7 @@ class Assignment(models.Model):
         ordering = ("number",)
 
     def __str__(self) -> str:
-        return self.exercise
+        return running.course().exercises[self.exercise].title
 
     def current_points(self) -> dict[str, float]:
         """Without those for tasks that the exercise no longer has."""
@@ -153,7 +154,7 @@ class Extension(models.Model):
         ]
 
     def __str__(self) -> str:
-        return f"{self.student}, {self.assignment or 'every exercise'}"
+        return f"{self.student}, {self.assignment_id or 'every exercise'}"
 
 
 class Attempt(models.Model):
@@ -178,6 +179,12 @@ class Attempt(models.Model):
         constraints: ClassVar = [
             models.UniqueConstraint(name="numbered", fields=["student", "assignment", "number"])
         ]
+        # SQLite would otherwise read through each report, to reach the columns after it.
+        indexes: ClassVar = [
+            models.Index(
+                name="progress", fields=["assignment", "student", "state", "received", "graded"]
+            )
+        ]
 
     def __str__(self) -> str:
         return f"{self.student}, {self.assignment_id}, upload {self.number}"
@@ -189,7 +196,8 @@ class Attempt(models.Model):
     @staticmethod
     def fields_for(report: Report) -> dict[str, Any]:
         scores = vars(work.Scores.of(report))
-        return {"status": report.status, "report_json": report.to_json(), "scores": scores}
+        stored = {"status": report.status, "report_json": report.to_json(), "scores": scores}
+        return stored | {"state": Attempt.DONE, "graded": timezone.now()}
 
     def fits(self, report: Report) -> bool:
         return running.course().exercises[self.assignment_id].fits(report)
@@ -257,7 +265,63 @@ class Invitation(models.Model):
     """It goes into a user's link, so that making a new link ends the one before."""
 
     user = models.OneToOneField(User, models.CASCADE, primary_key=True)
-    nonce = models.CharField(max_length=32)
+    nonce = models.CharField(max_length=300)
+
+
+class Profile(models.Model):
+    user = models.OneToOneField(User, models.CASCADE, primary_key=True)
+    section = models.CharField(max_length=200, blank=True)
+
+
+class Query(models.Model):
+    """A student's question about a mark."""
+
+    student = models.ForeignKey(User, models.PROTECT)
+    assignment = models.ForeignKey(Assignment, models.PROTECT)
+    text = models.TextField()
+    made = models.DateTimeField(auto_now_add=True)
+    reply = models.TextField(blank=True)
+    by = models.CharField(max_length=150, blank=True)
+    answered = models.DateTimeField(null=True)
+
+    class Meta:
+        ordering = ("pk",)
+
+
+class LinkedCourse(models.Model):
+    """A course in the LMS whose people may come in."""
+
+    context = models.OneToOneField(
+        "lti_tool.LtiContext", models.CASCADE, primary_key=True, related_name="linked"
+    )
+    members_url = models.TextField(blank=True)
+    roster_asked = models.DateTimeField(null=True)
+    roster_fault = models.TextField(blank=True)
+
+
+class Column(models.Model):
+    """Where an exercise's marks go in the LMS's gradebook."""
+
+    course = models.ForeignKey(LinkedCourse, models.CASCADE)
+    assignment = models.ForeignKey(Assignment, models.CASCADE, related_name="+")
+    url = models.TextField()
+
+    class Meta:
+        constraints: ClassVar = [
+            models.UniqueConstraint(name="one_column", fields=["course", "url"])
+        ]
+
+
+class SentMark(models.Model):
+    """What the LMS has. With a `fault`, that is not known."""
+
+    column = models.ForeignKey(Column, models.CASCADE)
+    student = models.ForeignKey(User, models.CASCADE)
+    score = models.FloatField(null=True)
+    out_of = models.FloatField(null=True)
+    fault = models.TextField(blank=True)
+    tries = models.IntegerField(default=0)
+    retry = models.DateTimeField(null=True)
 
 
 class Token(models.Model):

@@ -4,6 +4,7 @@ from datetime import datetime
 from typing import Any
 
 from django.conf import settings
+from django.forms import BaseForm
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.urls import reverse
@@ -15,14 +16,20 @@ from bayesgrade.feedback.html import new_environment
 from bayesgrade.marks.wording import by_hand
 from bayesgrade.service import running
 from bayesgrade.service.models import Term
+from bayesgrade.service.people import section_of
 
 
 def environment(**options: Any) -> Environment:
     """The site's own `page.html` comes first, so the reports' templates get its frame."""
     loaders = [PackageLoader("bayesgrade.service", "jinja2"), PackageLoader("bayesgrade.feedback")]
     jinja = new_environment(ChoiceLoader(loaders))
-    jinja.filters |= {"when": when, "heading": _title, "by_hand": by_hand}
-    jinja.globals |= {"url": lambda name, *args: reverse(name, args=args), "limits": limits}
+    jinja.filters |= {"when": when, "by_hand": by_hand, "section": section_of}
+    jinja.filters["title_of"] = _title
+    jinja.globals |= {
+        "url": lambda name, *args: reverse(name, args=args),
+        "limits": limits,
+        "now": timezone.now,
+    }
     return jinja
 
 
@@ -41,6 +48,10 @@ def when(moment: datetime) -> str:
 
 def address(request: HttpRequest, path: str = "") -> str:
     return f"{settings.PUBLIC_URL or request.build_absolute_uri('/').rstrip('/')}{path}"
+
+
+def form_page(request: HttpRequest, form: BaseForm, heading: str, action: str) -> HttpResponse:
+    return render(request, "form.html", {"form": form, "heading": heading, "action": action})
 
 
 def notice(request: HttpRequest, status: int, heading: str, text: str) -> HttpResponse:

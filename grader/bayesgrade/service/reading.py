@@ -27,5 +27,10 @@ def cells(course: Course, exercise: str) -> list[Cell]:
             shown.append(Cell("figure" if "@figure" in cell.source else "code", cell.source))
         elif cell.cell_type == "markdown" and "answer" not in cell.metadata.get("tags", []):
             prose = re.sub(r"\A# .*", "", cell.source)
-            shown.append(Cell("prose", Markup(markdown.render(prose))))
+            shown.append(Cell("prose", Markup(_focusable(markdown.render(prose)))))
     return shown
+
+
+def _focusable(page: str) -> str:
+    """A wide equation scrolls, and must do so by keyboard too."""
+    return page.replace('<div class="math ', '<div tabindex="0" class="math ')

@@ -2,21 +2,22 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 from functools import cached_property
 from typing import cast
 
 from django.contrib.auth.models import User
-from django.db.models import QuerySet
+from django.utils import timezone
 
 from bayesgrade.grading.versions import versions
 from bayesgrade.marks import policy as policies
 from bayesgrade.marks import wording
 from bayesgrade.marks.final import Counts, final_mark
 from bayesgrade.marks.policy import Credit, Late, Policy, Rules
-from bayesgrade.marks.scheme import Scheme, schemes
+from bayesgrade.marks.scheme import Question, Scheme, schemes
 from bayesgrade.marks.student import Student
-from bayesgrade.marks.work import Scores, Upload
+from bayesgrade.marks.tally import Written, written_mark
+from bayesgrade.marks.work import Scores, Upload, standing
 from bayesgrade.report import Points, Report, round_points
 from bayesgrade.service import running
 from bayesgrade.service.models import Assignment, Attempt, Decision, Extension, Term
@@ -88,12 +89,8 @@ class StudentRecord:
     ) -> None:
         self.student, self.assignment, self.scheme = student, assignment, scheme
         self.policy, self.decisions = scheme.policy, decisions
-        granted = [
-            policies.Extension(student=student.username, days=e.days, until=e.until)
-            for e in extensions
-            if e.assignment_id in (None, assignment.pk)
-        ]
-        self.deadline = self.policy.deadline(assignment.pk, granted)
+        self._extensions = [e for e in extensions if e.assignment_id in (None, assignment.pk)]
+        self.deadline = self._deadline(self._extensions)
         self.entries = [Entry(attempt, self._upload(attempt), scheme) for attempt in attempts]
         self.mark = final_mark(
             Student(student.username, student.get_full_name()),
@@ -111,6 +108,11 @@ class StudentRecord:
     def has_anything(self) -> bool:
         return bool(self.entries or self.mark.decisions)
 
+    @property
+    def seen(self) -> int:
+        """The latest decision. A form carries this, to say what its page showed."""
+        return self.decisions[-1].pk if self.decisions else 0
+
     def days_late(self, moment: datetime) -> int:
         return self.policy.days_late(moment, self.deadline) if self.deadline else 0
 
@@ -124,21 +126,58 @@ class StudentRecord:
         now = versions(self.policy.course, self.assignment.pk)
         return sum(bool(scores.tasks) and scores.versions != now for scores in done)
 
-    def remarks(self, entry: Entry | None = None) -> list[str]:
+    def is_open(self, now: datetime) -> bool:
+        """An extension outlasts closing, but opens nothing that the class has yet to see."""
+        if self.assignment.is_open or self.student.is_staff:
+            return True
+        ends = [self._deadline([e]) or e.until for e in self._extensions if self._moves(e, [])]
+        grace = timedelta(minutes=self.policy.late.grace_minutes)
+        if not any(end and now <= end + grace for end in ends):
+            return False
+        handed = Attempt.objects.filter(assignment=self.assignment, student__is_staff=False)
+        return self.assignment.has_opened or handed.exists()
+
+    def is_helped_by(self, extension: Extension) -> bool:
+        can_close = self.assignment.is_open or self.assignment.has_opened
+        return bool(self.assignment.due or can_close) and self._moves(extension, self._extensions)
+
+    def written(self, entry: Entry, question: Question) -> Written:
+        uploads = [other.upload for other in self.entries if other.is_attempt or other is entry]
+        decisions = standing([row.value() for row in self.decisions])
+        return written_mark(question, uploads, uploads.index(entry.upload), decisions)
+
+    def remarks(self, entry: Entry | None = None, *, for_staff: bool = False) -> list[str]:
         """What the student is told of their mark, or above one upload's report."""
+        days = entry.upload.days_late if entry else 0
+        lines = [f"This came {days} day(s) late."] if days else []
+        if entry and not entry.is_attempt:
+            lines = ["This uses no attempt, and changes no mark."]
+        if self.assignment.is_held and not for_staff:
+            return [*lines, "Final marks are held back until the staff release them."]
         if entry is None or entry is self.counted:
             return wording.remarks(self.mark)
-        days = entry.upload.days_late
-        lines = [f"This came {days} day(s) late."] if days else []
-        if not entry.is_attempt:
-            lines = ["This uses no attempt, and changes no mark."]
         if self.counted and entry.scores:
             lines.append(f"Upload {self.counted.attempt.number} is the one that counts.")
+            answers = [self.written(entry, q) for q in self.scheme.questions if q.points]
+            for answer in (
+                a for a in answers if a.upload is entry.upload and entry.score is not None
+            ):
+                lines += wording.on_an_answer(answer)
             if self.mark.final is not None and any(
-                answer.upload.key == entry.upload.key for answer in self.mark.to_mark
+                a.upload is entry.upload for a in self.mark.to_mark
             ):
                 lines.append("This one may take its place, once a person has marked its answer.")
         return lines
+
+    def _deadline(self, extensions: list[Extension]) -> datetime | None:
+        granted = [policies.Extension(student="", days=e.days, until=e.until) for e in extensions]
+        return self.policy.deadline(self.assignment.pk, granted)
+
+    def _moves(self, extension: Extension, others: list[Extension]) -> bool:
+        """With no due date, a time still keeps the exercise open."""
+        if not self.assignment.due:
+            return bool(extension.until and extension.until > timezone.now())
+        return self._deadline([*others, extension]) != self._deadline(others)
 
     def _upload(self, attempt: Attempt) -> Upload:
         scores = Scores.from_json(attempt.scores) if attempt.scores else None
@@ -168,12 +207,3 @@ def records(students: list[User], assignments: list[Assignment]) -> list[Student
 
 def record_of(student: User, assignment: Assignment) -> StudentRecord:
     return records([student], [assignment])[0]
-
-
-def class_students() -> QuerySet[User]:
-    """Staff try the exercises too, and are left out, as are students who have dropped."""
-    return User.objects.filter(is_staff=False, is_active=True).order_by("username")
-
-
-def class_records(assignments: list[Assignment] | None = None) -> list[StudentRecord]:
-    return records([*class_students()], assignments or [*Assignment.objects.all()])

@@ -1,5 +1,6 @@
 """Making accounts from a list of students, such as Canvas and Moodle export."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
@@ -11,6 +12,7 @@ from bayesgrade.errors import UsageError
 from bayesgrade.formats.spreadsheet import plain, read_table
 from bayesgrade.report import printable
 from bayesgrade.service.models import first_fault
+from bayesgrade.service.people import set_section
 
 EMAILS = ("email", "emailaddress")
 LOGINS = ("username", "login", "loginid", "sisloginid", *EMAILS)
@@ -19,14 +21,19 @@ MOST = 5000
 
 
 @transaction.atomic
-def import_roster(path: Path) -> tuple[int, int]:
-    """How many were added, and how many were known already. Nobody is changed or removed."""
+def import_roster(path: Path) -> str:
+    """Says what it did. Nobody is removed, and of those who are known only the section changes."""
     known = {user.username.casefold(): user for user in User.objects.all()}
     listed: dict[str, User] = {}
-    students = list(islice(_students(path), MOST + 1))
+    sections: dict[str, dict[str, None]] = defaultdict(dict)
+    students, left_out = list(islice(_students(path), MOST + 1)), []
     if len(students) > MOST:
         raise UsageError(f"{path} has more than the limit of {MOST} rows.")
-    for place, user in students:
+    for place, user, section in students:
+        if not user.username:
+            left_out.append(f"row {place} ({user.get_full_name()})")
+            continue
+        sections[user.username.casefold()][section] = None
         if fault := first_fault(user, exclude=["password"]):
             raise UsageError(f"{path}, row {place}, {getattr(user, fault[0])!r}: {fault[1]}")
         # Canvas lists a student once for each section.
@@ -44,10 +51,16 @@ def import_roster(path: Path) -> tuple[int, int]:
     for user in added:
         user.set_unusable_password()
     User.objects.bulk_create(added)
-    return len(added), len(listed) - len(added)
+    for user in User.objects.all():
+        if section := ", ".join(filter(None, sections[user.username.casefold()])):
+            set_section(user, section)
+    rest = (
+        f" These have no login, and were left out: {', '.join(left_out[:20])}." if left_out else ""
+    )
+    return f"Added {len(added)} student(s). {len(listed) - len(added)} had an account.{rest}"
 
 
-def _students(path: Path) -> Iterator[tuple[int, User]]:
+def _students(path: Path) -> Iterator[tuple[int, User, str]]:
     table = read_table(path, lambda row, _: not {*LOGINS}.isdisjoint(map(plain, row)))
     if not table:
         raise UsageError(f"{path} needs a column headed username or email.")
@@ -64,16 +77,14 @@ def _students(path: Path) -> Iterator[tuple[int, User]]:
             continue
         if any(row[len(header) :]):
             raise UsageError(f"{path}, row {place}: too many values. Quote any that hold a comma.")
-        if not cells.get(login):
-            raise UsageError(f"{path}, row {place}: it has no {table.header[header.index(login)]}.")
         first = _first(cells, "firstname", "givenname", "name", "fullname", "student")
         user = User(
-            username=User.normalize_username(cells[login]),
+            username=User.normalize_username(cells.get(login, "")),
             first_name=first,
             last_name=_first(cells, "lastname", "surname", "familyname"),
             email=_first(cells, *EMAILS),
         )
-        yield place, user
+        yield place, user, _first(cells, "section", "groups", "group")
 
 
 def _first(cells: dict[str, str], *columns: str) -> str:

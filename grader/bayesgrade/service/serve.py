@@ -14,7 +14,7 @@ from typing import Any, NoReturn
 
 import django
 from django.conf import settings as site
-from django.core.management import call_command
+from django.core.management import CommandError, call_command
 from django.core.wsgi import get_wsgi_application
 from django.db import DatabaseError, close_old_connections, connection
 from filelock import FileLock, Timeout
@@ -51,14 +51,26 @@ def serve(course: Course, options: argparse.Namespace) -> None:
         listener = socket.create_server((options.host, options.port), family=family, backlog=1024)
         _prepare_database()
         setup = WorkerSetup(course, True, (site.HOME,))
-        connect = partial(open_workers, setup, options.jobs, options.scheduler)
+        # Half of the workers are spare, for quick work while the others have slow work.
+        slow_jobs = None if options.scheduler else options.jobs
+        connect = partial(open_workers, setup, 2 * options.jobs, options.scheduler)
         workers = connect()
         _answer_requests(listener, options.host)
-        _grade_for_ever(workers, connect, options.seed, options.time_factor)
+        _grade_for_ever(workers, connect, options.seed, options.time_factor, slow_jobs)
+
+
+def manage(command: str, argument: object, options: argparse.Namespace) -> None:
+    """One of the service's commands for its operator."""
+    _pass_to_django(options)
+    django.setup()
+    try:
+        call_command(command, argument)
+    except (CommandError, DatabaseError) as reason:
+        raise UsageError(str(reason)) from None
 
 
 def _pass_to_django(options: argparse.Namespace) -> None:
-    if options.url:
+    if getattr(options, "url", None):
         os.environ["BAYESGRADE_URL"] = options.url
     if options.home:
         os.environ["BAYESGRADE_HOME"] = str(options.home)
@@ -76,6 +88,7 @@ def _prepare_database() -> None:
 
 
 def _answer_requests(listener: socket.socket, host: str) -> None:
+    from bayesgrade.service.upkeep import keep_up
     from bayesgrade.service.views.accounts import first_link
 
     # The proxy says who is asking, for the throttle on signing in.
@@ -94,7 +107,8 @@ def _answer_requests(listener: socket.socket, host: str) -> None:
         max_request_body_size=limits.UPLOAD_SIZE + 5 * limits.MB,
         **(proxy if site.PUBLIC_URL else {}),
     )
-    threading.Thread(target=server.run, daemon=True).start()
+    for target in (server.run, keep_up):
+        threading.Thread(target=target, daemon=True).start()
 
     local = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
     print(f"Listening at {local}, with its data in {site.HOME}. Stop it with Ctrl-C.", flush=True)
@@ -103,7 +117,11 @@ def _answer_requests(listener: socket.socket, host: str) -> None:
 
 
 def _grade_for_ever(
-    workers: Workers | None, connect: Callable[[], Workers], seed: int | None, time_factor: float
+    workers: Workers | None,
+    connect: Callable[[], Workers],
+    seed: int | None,
+    time_factor: float,
+    slow_jobs: int | None,
 ) -> NoReturn:
     """Uploads are still taken while the cluster is away, and graded when it is back."""
     from bayesgrade.service.dispatch import Dispatcher
@@ -112,12 +130,12 @@ def _grade_for_ever(
     while True:
         try:
             with closing(workers or connect()) as connected:
-                dispatcher = Dispatcher(connected, seed, time_factor)
+                dispatcher = Dispatcher(connected, seed, time_factor, slow_jobs)
                 try:
                     while True:
                         work_available.clear()
                         dispatcher.step()
-                        work_available.wait(1)
+                        work_available.wait(0.5)
                 finally:
                     connection.close()  # it may be what broke
                     dispatcher.hand_back()

@@ -16,7 +16,7 @@ from bayesgrade.service.home import DATABASE, home, secret_key
 def _database() -> dict[str, Any]:
     if not (url := os.environ.get("DATABASE_URL")):
         # FULL waits for the disk, so that an acknowledged upload outlasts a power cut.
-        pragmas = "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL"
+        pragmas = "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA secure_delete=ON"
         options = {"init_command": pragmas, "transaction_mode": "IMMEDIATE", "timeout": 30}
         return {"ENGINE": "django.db.backends.sqlite3", "NAME": HOME / DATABASE, "OPTIONS": options}
     if not url.startswith(("postgres://", "postgresql://")):
@@ -63,13 +63,13 @@ CSRF_FAILURE_VIEW = "bayesgrade.service.pages.stale_form"
 
 INSTALLED_APPS = [
     "bayesgrade.service",
-    "django.contrib.admin",
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.sessions",
     "django.contrib.messages",
     "django.contrib.staticfiles",
     "axes",
+    "lti_tool",
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
@@ -79,7 +79,7 @@ MIDDLEWARE = [
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
-    "django.contrib.auth.middleware.LoginRequiredMiddleware",
+    "bayesgrade.service.middleware.SignInRequired",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "axes.middleware.AxesMiddleware",
@@ -88,7 +88,13 @@ ROOT_URLCONF = "bayesgrade.service.urls"
 STATIC_URL = "/static/"
 WHITENOISE_USE_FINDERS = True
 FORM_RENDERER = "django.forms.renderers.DjangoTemplates"
-DATA_UPLOAD_MAX_NUMBER_FIELDS = 10_000  # an action on a whole class
+# For what may be lost at a restart: launches that are under way, and counts of wrong passwords.
+CACHES = {
+    "default": {
+        "BACKEND": "django.core.cache.backends.locmem.LocMemCache",
+        "OPTIONS": {"MAX_ENTRIES": 100_000},
+    }
+}
 
 _CONTEXT = [
     "django.template.context_processors.request",
@@ -96,18 +102,13 @@ _CONTEXT = [
     "django.contrib.messages.context_processors.messages",
 ]
 TEMPLATES = [
-    # The site's own pages extend the reports' templates. The admin's are in Django's language.
+    # The site's own pages extend the reports' templates.
     {
         "BACKEND": "django.template.backends.jinja2.Jinja2",
         "OPTIONS": {
             "environment": "bayesgrade.service.pages.environment",
             "context_processors": [*_CONTEXT, "bayesgrade.service.pages.context"],
         },
-    },
-    {
-        "BACKEND": "django.template.backends.django.DjangoTemplates",
-        "APP_DIRS": True,
-        "OPTIONS": {"context_processors": _CONTEXT},
     },
 ]
 

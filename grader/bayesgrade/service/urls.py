@@ -1,52 +1,97 @@
 """Every route. All need a signed-in user, unless their view says otherwise."""
 
-from django.contrib import admin
 from django.contrib.auth.views import LogoutView
 from django.urls import path
 
 from bayesgrade.service import middleware, pages
-from bayesgrade.service.views import accounts, api, marking, staff, students
+from bayesgrade.service.views import (
+    accounts,
+    api,
+    lms,
+    lti,
+    marking,
+    people,
+    queries,
+    rules,
+    staff,
+    students,
+)
+from bayesgrade.service.views.roles import View, only_for
 
 handler403, handler404 = pages.forbidden, pages.not_found
 handler500 = middleware.server_error
 
-FOR_STAFF: list[tuple[str, staff.View, str]] = [
+FOR_STAFF: list[tuple[str, View, str]] = [
     ("", staff.overview, "class"),
+    ("students", staff.students, "students"),
     ("summary.html", staff.summary, "summary"),
     ("grades.csv", staff.grades, "grades"),
     ("marks-by-task.csv", staff.by_task, "by_task"),
+    ("gradebook", staff.gradebook, "gradebook"),
+    ("jobs", staff.jobs, "jobs"),
     ("written.html", marking.questions, "written"),
-    ("<slug:name>/questions/<int:number>/", marking.question, "question"),
-    ("<slug:name>/questions/<int:number>/rubric", marking.rubric, "rubric"),
-    ("<slug:name>/questions/<int:number>/next", marking.next_answer, "next_answer"),
     ("answers/<int:pk>/<int:number>", marking.answer, "answer"),
+    ("queries", queries.queue, "queries"),
+    ("queries/<int:pk>", queries.reply, "reply"),
+    ("unsent", lms.unsent, "unsent"),
+    ("roster", people.roster, "roster"),
+    ("invitations.csv", people.invite_all, "invite_all"),
+    ("invite/<int:pk>", people.invite, "invite"),
     ("<slug:name>/marks", staff.marks, "marks"),
     ("<slug:name>/regrade", staff.regrade, "regrade"),
+    ("<slug:name>/questions/<int:number>/", marking.question, "question"),
+    ("<slug:name>/questions/<int:number>/next", marking.next_answer, "next_answer"),
     ("<str:username>/<slug:name>.html", marking.student, "marking"),
-    ("gradebook", staff.gradebook, "gradebook"),
-    ("policy", staff.policy, "policy"),
-    ("roster", staff.roster, "roster"),
-    ("invitations.csv", staff.invite_all, "invite_all"),
-    ("invite/<int:pk>", staff.invite, "invite"),
+]
+FOR_INSTRUCTORS: list[tuple[str, View, str]] = [
+    ("settings", rules.term, "term"),
+    ("policy", rules.policy, "policy"),
+    ("extensions", rules.extensions, "extensions"),
+    ("extensions/<int:pk>/remove", rules.remove_extension, "remove_extension"),
+    ("people/new", people.person, "new_person"),
+    ("people/<int:pk>", people.person, "person"),
+    ("people/<int:pk>/revoke", people.revoke_tokens, "revoke_tokens"),
+    ("people/<int:pk>/export", people.export, "export"),
+    ("people/<int:pk>/attach", lms.attach, "attach"),
+    ("erase", people.erase, "erase"),
+    ("term", people.end_term, "end_term"),
+    ("term/archives/<str:name>", people.archive, "archive"),
+    ("lms", lms.lms, "lms"),
+    ("lms/<int:pk>", lms.link, "link"),
+    ("lms/off", lms.turn_off, "turn_off"),
+    ("lms/choose", lti.choose, "lti_choose"),
+    ("<slug:name>/settings", rules.exercise, "assignment"),
+    ("<slug:name>/release", rules.release, "release"),
+    ("<slug:name>/questions/<int:number>/rubric", marking.rubric, "rubric"),
 ]
 
 urlpatterns = [
     path("", students.home, name="home"),
     path("style.css", students.style, name="style"),
+    path("health", api.health, name="health"),
     path("handout.zip", students.handout, name="handout"),
     path("exercises/<slug:name>/", students.exercise, name="exercise"),
+    path("exercises/<slug:name>/query", queries.ask, name="ask"),
     path("attempts/<int:pk>/", students.attempt, name="attempt"),
     path("attempts/<int:pk>/file", students.original, name="original"),
     path("first/<str:key>/", accounts.first, name="first"),
     path("invitation/<uidb64>/<token>/", accounts.AcceptInvitation.as_view(), name="invitation"),
-    path("sign-in/", accounts.sign_in, name="sign_in"),
+    path("sign-in/", accounts.SignIn.as_view(), name="sign_in"),
     path("sign-out/", LogoutView.as_view(), name="sign_out"),
-    path("password/", accounts.password, name="password"),
+    path("password/", accounts.ChangePassword.as_view(), name="password"),
     path("tokens/", accounts.tokens, name="tokens"),
     path("tokens/<int:pk>/revoke", accounts.revoke, name="revoke"),
     path("api/exercises/<slug:name>/", api.upload, name="api_upload"),
     path("api/attempts/<int:pk>/", api.attempt, name="api_attempt"),
-    *(path(f"class/{route}", staff.staff_only(view), name=name) for route, view, name in FOR_STAFF),
-    path("admin/login/", accounts.sign_in),
-    path("admin/", admin.site.urls),
+    path("lti/keys", lti.keys, name="lti_keys"),
+    path("lti/login", lti.begin, name="lti_begin"),
+    path("lti/launch", lti.launch, name="lti_launch"),
+    *(
+        path(f"class/{route}", only_for(roles, view), name=name)
+        for roles, routes in [
+            (("marker", "instructor"), FOR_STAFF),
+            (("instructor",), FOR_INSTRUCTORS),
+        ]
+        for route, view, name in routes
+    ),
 ]

@@ -20,6 +20,9 @@ from bayesgrade.sandbox.child.pictures import Pictures
 
 STUB = re.compile(r"^[ \t*_]*(your answer here[.*_]*)[ \t]*", re.I | re.M)
 FENCED = re.compile(r"^(```+)(python|output)\n.*?\n\1$", re.M | re.S)
+POINTER = re.compile(
+    r"\b(see|printed|shown|computed|comments?|cells?|output)\b.{0,40}\b(above|below|code)\b", re.I
+)
 OWN_HEADING = r"(my |written |written question )?answer|written question"
 DISTINCTIVE = 15
 """A shorter line, such as `$$`, is in the starter and in an answer by chance."""
@@ -54,11 +57,13 @@ def answers(
     ]
     prose = [*own.prose, *(text for file in others if not file.has_work for text in file.prose)]
     prose += _documents(documents, pictures)
-    notes = [] if all(texts) else [reader.notes(cell) for cell in own.code]
+    is_whole = [bool(text) and not POINTER.search(text) for text in texts]
+    code = [*own.code, *(cell for file in others if not file.has_work for cell in file.code)]
+    notes = [] if all(is_whole) else [reader.notes(cell) for cell in code]
 
     found = []
-    for title, text in zip(titles, texts, strict=True):
-        elsewhere = _joined(prose if text else [*prose, *notes])
+    for title, text, stands_alone in zip(titles, texts, is_whole, strict=True):
+        elsewhere = _joined(prose if stands_alone else [*prose, *notes])
         shown = {name: uri for name, uri in pictures.kept.items() if name in text + elsewhere}
         is_faint = not (FENCED.sub("", text).strip() or remarks_in(text) or any(prose))
         found.append([title, text, elsewhere, shown, is_faint])
@@ -183,8 +188,7 @@ def _documents(documents: Mapping[str, bytes], pictures: Pictures) -> Iterator[s
         if _suffix(name) in TEXTS:
             text = decoded(content).replace("\r\n", "\n")[: 2 * limits.WRITTEN_ANSWER]
             is_table = 2 * len(re.findall(r"[^\W\d]", text)) < len(re.findall(r"\d", text))
-            is_handouts = PurePosixPath(name).name == "README.md" and "bayesgrade" in text
-            yield "" if is_table or is_handouts else pictures.in_text(text)
+            yield "" if is_table else pictures.in_text(text)
     for name, content in documents.items():
         if _suffix(name) in PICTURES and content:
             yield "" if name in pictures.linked else pictures.add(content)

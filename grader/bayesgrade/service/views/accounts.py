@@ -1,6 +1,7 @@
 """Getting in: the first instructor, invitations, passwords and tokens."""
 
 import secrets
+import threading
 from typing import Any
 
 from axes.utils import reset as lift_lockout
@@ -10,49 +11,31 @@ from django.contrib.auth import login
 from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.forms import UserCreationForm
 from django.contrib.auth.models import User
-from django.contrib.auth.tokens import PasswordResetTokenGenerator
 from django.contrib.auth.views import LoginView, PasswordChangeView, PasswordResetConfirmView
+from django.core.cache import cache
 from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse, reverse_lazy
-from django.utils.crypto import constant_time_compare
-from django.utils.http import urlsafe_base64_encode
+from django.utils.crypto import constant_time_compare, salted_hmac
 from django.views.decorators.http import require_POST
 
 from bayesgrade.service import forms, pages
-from bayesgrade.service.models import Invitation, Term, Token
+from bayesgrade.service.models import Term, Token
+from bayesgrade.service.people import links
+from bayesgrade.service.views.roles import signed_in
 
 BACKEND = settings.AUTHENTICATION_BACKENDS[-1]
 MOST_TOKENS = 20
+MOST_NAMES = 5
+_counting = threading.Lock()
 _FIRST = secrets.token_urlsafe(24)
 """It lasts only as long as this process."""
 
 
-class _LatestOnly(PasswordResetTokenGenerator):
-    def _make_hash_value(self, user: Any, timestamp: int) -> str:
-        latest = Invitation.objects.filter(user=user).values_list("nonce", flat=True).first()
-        return f"{super()._make_hash_value(user, timestamp)}{latest}"
-
-
-links = _LatestOnly()
-
-
-def signed_in(request: HttpRequest) -> User:
-    assert isinstance(request.user, User)  # the middleware has turned visitors away
-    return request.user
-
-
 def first_link() -> str | None:
-    is_needed = not User.objects.filter(is_superuser=True, is_active=True).exists()
+    is_needed = not User.objects.filter(is_superuser=True, is_staff=True, is_active=True).exists()
     return reverse("first", args=[_FIRST]) if is_needed else None
-
-
-def invitation_link(user: User) -> str:
-    """Django's link to reset a password. It dies when it is used or replaced, or at a sign-in."""
-    Invitation.objects.update_or_create(user=user, defaults={"nonce": secrets.token_hex(16)})
-    who = urlsafe_base64_encode(str(user.pk).encode())
-    return reverse("invitation", args=[who, links.make_token(user)])
 
 
 @login_not_required
@@ -73,16 +56,41 @@ def _form(heading: str, action: str, **more: object) -> dict[str, object]:
     return {"heading": heading, "action": action, **more}
 
 
-sign_in = LoginView.as_view(
-    template_name="sign_in.html",
-    form_class=forms.SignIn,
-    extra_context=_form("Sign in", "Sign in"),
-)
-password = PasswordChangeView.as_view(
-    template_name="form.html",
-    success_url=reverse_lazy("home"),
-    extra_context=_form("Change your password", "Change"),
-)
+class SignIn(LoginView):
+    """Axes limits the passwords tried on one name. This limits the names for one password."""
+
+    template_name, form_class = "sign_in.html", forms.SignIn
+    extra_context = _form("Sign in", "Sign in")
+
+    def post(self, request: HttpRequest, *arguments: Any, **options: Any) -> HttpResponse:
+        key = salted_hmac("wrong password", request.POST.get("password", "")).hexdigest()
+        name, seconds = (
+            request.POST.get("username", "").strip().casefold()[:150],
+            settings.AXES_COOLOFF_TIME.seconds,
+        )
+        with _counting:  # before it is tried, so that many at once do not get past
+            if len(names := cache.get(key, set())) >= MOST_NAMES:
+                text = (
+                    f"That password has been tried on too many names. Wait {seconds // 60} minutes."
+                )
+                return pages.notice(request, 429, "Too many wrong passwords", text)
+            cache.set(key, names | {name}, seconds)
+        response = super().post(request, *arguments, **options)
+        if response.status_code == 302:
+            with _counting:
+                cache.set(key, cache.get(key, set()) - {name}, seconds)
+        return response
+
+
+class ChangePassword(PasswordChangeView):
+    template_name, success_url = "form.html", reverse_lazy("home")
+    extra_context = _form("Change your password", "Change")
+
+    def form_valid(self, form: Any) -> HttpResponse:
+        revoked, _ = Token.objects.filter(user=form.user).delete()
+        also = " Your tokens no longer work, so make new ones." if revoked else ""
+        messages.success(self.request, f"Your password is changed.{also}")
+        return super().form_valid(form)
 
 
 class AcceptInvitation(PasswordResetConfirmView):
@@ -104,6 +112,13 @@ def tokens(request: HttpRequest) -> HttpResponse:
     form, own = forms.NewToken(request.POST or None), Token.objects.filter(user=user)
     if form.is_valid() and own.count() >= MOST_TOKENS:
         form.add_error(None, f"The limit is {MOST_TOKENS} tokens. Revoke one first.")
+    if (
+        form.is_valid()
+        and (once := form.cleaned_data["once"])
+        and not cache.add(f"token-{hash(once)}", True, 86_400)
+    ):
+        messages.success(request, "That token was made already. If you have lost it, revoke it.")
+        return redirect("tokens")
     if form.is_valid():
         secret, form = Token.issue(user, form.cleaned_data["name"]), forms.NewToken()
     shown = {"form": form, "secret": secret, "tokens": own, "address": pages.address(request)}

@@ -12,6 +12,7 @@ from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_GET, require_POST
 
 from bayesgrade import limits
+from bayesgrade.service import running
 from bayesgrade.service.intake import Declined, take_in
 from bayesgrade.service.models import Assignment, Attempt, Token
 from bayesgrade.service.views.students import own_attempt
@@ -62,4 +63,13 @@ def attempt(request: HttpRequest, user: User, pk: int) -> JsonResponse:
             "report": report,
             "remarks": record.remarks(entry),
         }
+    )
+
+
+@login_not_required
+def health(request: HttpRequest) -> JsonResponse:
+    """To get this far, a request has read the database."""
+    is_well = running.is_grading()
+    return JsonResponse(
+        {"status": "ok" if is_well else "not grading"}, status=200 if is_well else 503
     )

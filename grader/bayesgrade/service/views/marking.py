@@ -1,32 +1,32 @@
 """Marking: one question's answers in turn, or all about one student."""
 
 from django.contrib import messages
-from django.contrib.auth.decorators import permission_required
 from django.contrib.auth.models import User
+from django.core.paginator import Paginator
 from django.db import transaction
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 
 from bayesgrade.marks.scheme import Question, Scheme
-from bayesgrade.marks.tally import Written, written_mark
 from bayesgrade.marks.work import standing
-from bayesgrade.service import marking_queue, running
+from bayesgrade.service import marking_queue, pages, running
 from bayesgrade.service.deciding import described
-from bayesgrade.service.forms import RubricForm
 from bayesgrade.service.marking_forms import AnswerForm, StudentForm
 from bayesgrade.service.models import Assignment, Attempt, Decision
-from bayesgrade.service.records import Entry, StudentRecord, class_records, course_policy, record_of
-from bayesgrade.service.views.accounts import signed_in
+from bayesgrade.service.records import course_policy, record_of
+from bayesgrade.service.setting_forms import RubricForm
+from bayesgrade.service.standings import class_standings
+from bayesgrade.service.views.roles import signed_in
 from bayesgrade.service.views.students import own_attempt
 
 
 def questions(request: HttpRequest) -> HttpResponse:
     """How far the marking of each has got."""
-    assignments, records = [*Assignment.objects.all()], class_records()
+    assignments, standings = [*Assignment.objects.all()], class_standings()
     policy, rows = course_policy(assignments), []
     for assignment in assignments:
-        own = [record for record in records if record.assignment == assignment]
+        own = [each for each in standings if each.assignment == assignment]
         for asked in Scheme(policy, running.course().exercises[assignment.pk]).questions:
             rows.append((assignment, asked, marking_queue.queue(own, asked.number)))
     return render(request, "questions.html", {"rows": rows})
@@ -35,28 +35,28 @@ def questions(request: HttpRequest) -> HttpResponse:
 def question(request: HttpRequest, name: str, number: int) -> HttpResponse:
     """Its rubric, and every answer that counts, by its place in the queue."""
     assignment = get_object_or_404(Assignment, pk=name)
-    asked, records = _question(assignment, number), class_records([assignment])
+    asked, standings = _question(assignment, number), class_standings([assignment])
+    # Answers that carry no points are not queued, and can still be read.
+    counted = (
+        [] if asked.points else [r.mark.counted.upload.key for r in standings if r.mark.counted]
+    )
+    page = Paginator(counted, 10).get_page(request.GET.get("page"))
     shown = {
         "assignment": assignment,
         "asked": asked,
-        "queue": marking_queue.queue(records, asked.number),
-        "unmarked": [] if asked.points else [r.counted for r in records if r.counted],
+        "queue": marking_queue.queue(standings, asked.number),
+        "page": page,
+        "reports": [attempt.report() for attempt in Attempt.objects.filter(pk__in=[*page])],
     }
     return render(request, "question.html", shown)
 
 
-@permission_required("service.change_assignment", raise_exception=True)
 @transaction.atomic
 def rubric(request: HttpRequest, name: str, number: int) -> HttpResponse:
     assignment = get_object_or_404(Assignment.objects.select_for_update(), pk=name)
     form = RubricForm(_question(assignment, number), request.POST or None)
     if not form.is_valid():
-        shown = {
-            "form": form,
-            "heading": "The rubric's points",
-            "action": "Change them for everyone",
-        }
-        return render(request, "form.html", shown)
+        return pages.form_page(request, form, "The rubric's points", "Change them for everyone")
     assignment.rubric |= form.changes()
     assignment.save(update_fields=["rubric"])
     messages.success(request, "Every mark now has these points.")
@@ -81,7 +81,7 @@ def answer(request: HttpRequest, pk: int, number: int) -> HttpResponse:
     asked = _question(assignment, number)
     if not (asked.points and entry.report and entry.report.tasks):
         raise Http404
-    own = _written(record, entry, asked)
+    own = record.written(entry, asked)
     if own.upload.key != entry.upload.key:
         return redirect("answer", int(own.upload.key), number)
     onwards = f"{reverse('next_answer', args=[assignment.pk, number])}?after={pk}"
@@ -100,7 +100,7 @@ def answer(request: HttpRequest, pk: int, number: int) -> HttpResponse:
         for e in record.entries
         if e.attempt.pk < pk and e.scores and e.scores.words(asked.number).rank == 2
     ]
-    everyone = marking_queue.queue(class_records([assignment]), asked.number)
+    everyone = marking_queue.queue(class_standings([assignment]), asked.number)
     shown = {
         "assignment": assignment,
         "own": own,
@@ -127,7 +127,7 @@ def student(request: HttpRequest, username: str, name: str) -> HttpResponse:
         messages.success(request, f"Saved the marks for {username}.")
         if "next" not in request.POST:
             return redirect(request.get_full_path())
-        doubtful = [r.student.username for r in class_records([assignment]) if r.mark.doubts]
+        doubtful = [r.student.username for r in class_standings([assignment]) if r.mark.doubts]
         later = [other for other in doubtful if other > username]
         return redirect("marking", later[0], name) if later else redirect("marks", name)
 
@@ -137,7 +137,7 @@ def student(request: HttpRequest, username: str, name: str) -> HttpResponse:
         "record": record,
         "entry": entry,
         "form": form,
-        "written": [_written(record, entry, q) for q in record.scheme.questions]
+        "written": [record.written(entry, q) for q in record.scheme.questions]
         if entry and is_scored
         else [],
         "history": [
@@ -154,9 +154,3 @@ def _question(assignment: Assignment, number: int) -> Question:
     if not 1 <= number <= len(scheme.questions):
         raise Http404
     return scheme.questions[number - 1]
-
-
-def _written(record: StudentRecord, entry: Entry, asked: Question) -> Written:
-    uploads = [other.upload for other in record.entries if other.is_attempt or other is entry]
-    decisions = standing([row.value() for row in record.decisions])
-    return written_mark(asked, uploads, uploads.index(entry.upload), decisions)

@@ -15,17 +15,18 @@ from django.utils import timezone
 from django.views.decorators.cache import cache_control
 
 from bayesgrade.course import Course
-from bayesgrade.service import pages, reading, running
+from bayesgrade.service import intake, pages, reading, running
 from bayesgrade.service.intake import Declined, take_in
-from bayesgrade.service.models import Assignment, Attempt, Upload
+from bayesgrade.service.listings import listings
+from bayesgrade.service.models import Assignment, Attempt, Query, Upload
 from bayesgrade.service.records import Entry, StudentRecord, record_of, records
-from bayesgrade.service.views.accounts import signed_in
+from bayesgrade.service.views.roles import signed_in
 
 
 def home(request: HttpRequest) -> HttpResponse:
     user = signed_in(request)
     own = records([user], [*Assignment.objects.all()])
-    shown = [s for s in own if s.assignment.is_open or s.has_anything or user.is_staff]
+    shown = [s for s in own if s.is_open(timezone.now()) or s.has_anything]
     return render(request, "home.html", {"records": shown})
 
 
@@ -44,13 +45,15 @@ def exercise(request: HttpRequest, name: str) -> HttpResponse:
             messages.success(request, receipt)
             return redirect("attempt", made.pk)
 
-    record, is_open = record_of(user, assignment), assignment.is_open or user.is_staff
+    record = record_of(user, assignment)
+    is_open = record.is_open(timezone.now())
     if not (is_open or record.has_anything):
-        return pages.notice(request, 403, "Not open", f"{name} is not open.")
+        return pages.notice(request, 403, "Not open", f"{assignment} is not open.")
     shown = {
         "record": record,
         "is_open": is_open,
         "problem": problem,
+        "queries": [*Query.objects.filter(student=user, assignment=assignment)],
         "days_late": record.days_late(timezone.now()),
         "cells": reading.cells(running.course(), name) if is_open else [],
     }
@@ -65,15 +68,26 @@ def own_attempt(attempts: QuerySet[Attempt], pk: int) -> tuple[StudentRecord, En
 
 
 def attempt(request: HttpRequest, pk: int) -> HttpResponse:
-    record, entry = own_attempt(_visible_to(signed_in(request)), pk)
-    shown = {"record": record, "entry": entry, "remarks": record.remarks(entry)}
-    if entry.report:
-        response = render(request, "attempt.html", shown | {"report": entry.report})
-    else:
-        ahead = Attempt.objects.filter(status="", pk__lt=pk).count()
-        response = render(request, "waiting.html", shown | {"ahead": ahead})
-        waited = (timezone.now() - entry.attempt.received).total_seconds()
-        response["Refresh"] = "1" if waited < 10 else "4"
+    user = signed_in(request)
+    record, entry = own_attempt(_visible_to(user), pk)
+    remarks = record.remarks(entry, for_staff=user.is_staff)
+    shown: dict[str, object] = {
+        "record": record,
+        "entry": entry,
+        "remarks": remarks,
+        "listings": None,
+    }
+    if report := entry.report:
+        if "code" in request.GET or record.student != user:
+            content = bytes(Upload.objects.get(pk=pk).content)
+            shown["listings"] = [
+                *listings(record.scheme.exercise, entry.attempt.name, content, report.file)
+            ]
+        return render(request, "attempt.html", shown | {"report": report})
+    seconds = 1 if (timezone.now() - entry.attempt.received).total_seconds() < 10 else 4
+    ahead = intake.unfinished().filter(status="", pk__lt=pk).count()
+    response = render(request, "waiting.html", shown | {"ahead": ahead, "seconds": seconds})
+    response["X-Waiting"], response["Retry-After"] = entry.attempt.state, str(seconds)
     return response
 
 
@@ -83,8 +97,8 @@ def original(request: HttpRequest, pk: int) -> HttpResponseBase:
 
 
 def handout(request: HttpRequest) -> HttpResponseBase:
-    names = Assignment.objects.values_list("pk", flat=True)
-    if not (names := names if signed_in(request).is_staff else names.filter(is_open=True)):
+    own = records([signed_in(request)], [*Assignment.objects.all()])
+    if not (names := [record.assignment.pk for record in own if record.is_open(timezone.now())]):
         return pages.notice(request, 404, "No handout yet", "No exercise is open.")
     return download("handout.zip", _handout(running.course(), tuple(names), pages.address(request)))
 

@@ -1,7 +1,9 @@
 import shutil
 import sqlite3
+import subprocess
 from argparse import ArgumentParser
 from contextlib import closing
+from os import environ
 from pathlib import Path
 from typing import Any
 
@@ -9,12 +11,13 @@ from django.conf import settings
 from django.core.management.base import BaseCommand, CommandError
 from django.db import connection
 
-from bayesgrade.service.home import DATABASE, SECRET
-from bayesgrade.service.models import Attempt
+from bayesgrade.service.home import ARCHIVES, DATABASE, SECRET
+
+DUMP = "database.dump"
 
 
 class Command(BaseCommand):
-    help = "Copy the service's home as it is at one instant. The service may keep running."
+    help = "Copy the service's home and database as they are. The service may keep running."
     requires_system_checks = ()
 
     def add_arguments(self, parser: ArgumentParser) -> None:
@@ -22,16 +25,53 @@ class Command(BaseCommand):
 
     def handle(self, *arguments: Any, **options: Any) -> None:
         folder: Path = options["folder"]
-        if connection.vendor != "sqlite":
-            raise CommandError("The data are in PostgreSQL. Use pg_dump.")
-        if Attempt._meta.db_table not in connection.introspection.table_names():
-            raise CommandError(f"No service has run in {settings.HOME}. Set BAYESGRADE_HOME.")
+        if not (settings.HOME / SECRET).exists():
+            raise CommandError(f"No service has run in {settings.HOME}. Give its --home.")
         try:
             folder.mkdir(mode=0o700, parents=True)
         except OSError as error:
             raise CommandError(f"{folder}: {error.strerror}. Choose a new folder.") from None
-        with closing(sqlite3.connect(folder / "partial")) as copy:
-            connection.connection.backup(copy)
+        is_sqlite, partial = connection.vendor == "sqlite", folder / "partial"
+        if is_sqlite:
+            _copy_sqlite(partial)
+        else:
+            _dump_postgres(partial)
+        # After the database, so that work which is archived meanwhile is in one or the other.
+        if (settings.HOME / ARCHIVES).exists():
+            shutil.copytree(
+                settings.HOME / ARCHIVES,
+                folder / ARCHIVES,
+                ignore=shutil.ignore_patterns("*.partial"),
+            )
         shutil.copy(settings.HOME / SECRET, folder)
-        (folder / "partial").rename(folder / DATABASE)
-        self.stdout.write(f"To restore it: bayesgrade serve --home {folder}")
+        partial.rename(folder / (DATABASE if is_sqlite else DUMP))
+        first = "" if is_sqlite else f'pg_restore -d "$DATABASE_URL" {folder / DUMP}, and then '
+        self.stdout.write(f"To restore it: {first}bayesgrade serve --home {folder}")
+
+
+def _copy_sqlite(path: Path) -> None:
+    if "service_attempt" not in connection.introspection.table_names():
+        raise CommandError(f"The database in {settings.HOME} is empty. Is DATABASE_URL missing?")
+    with closing(sqlite3.connect(path)) as copy:
+        connection.connection.backup(copy)
+
+
+def _dump_postgres(path: Path) -> None:
+    if not shutil.which("pg_dump"):
+        raise CommandError("This needs PostgreSQL's pg_dump.")
+    # In the environment, since every user can read a command line.
+    names = {
+        "NAME": "DATABASE",
+        "USER": "USER",
+        "PASSWORD": "PASSWORD",
+        "HOST": "HOST",
+        "PORT": "PORT",
+    }
+    given = connection.settings_dict
+    own = {f"PG{ours}": str(given[name]) for name, ours in names.items() if given[name]}
+    own |= {f"PG{name.upper()}": str(value) for name, value in given["OPTIONS"].items()}
+    done = subprocess.run(
+        ["pg_dump", "-Fc", "-f", path], env=environ | own, capture_output=True, text=True
+    )
+    if done.returncode:
+        raise CommandError(done.stderr.strip())

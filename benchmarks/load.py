@@ -1,0 +1,123 @@
+"""The service with slow work waiting, and with a term's worth of uploads. It needs the dev extra.
+
+python benchmarks/load.py [endless] [pages] [export]
+"""
+
+import sys
+import tempfile
+import threading
+import time
+from pathlib import Path
+
+import psutil
+import requests
+
+sys.path.append(str(Path(__file__).parents[1] / "tests"))
+from live import Service
+from work import BAYES, answer
+
+ENDLESS = answer("supernova_mcmc") + "\ndef run_chain(log_prob, start, seed):\n    while True: pass"
+FILL = """
+from dataclasses import replace
+from datetime import timedelta
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.test import Client
+from django.utils import timezone
+from bayesgrade.grading.versions import versions
+from bayesgrade.report import Answer, Detail, Report, TaskResult
+from bayesgrade.service import running
+from bayesgrade.service.models import *
+
+now, course = timezone.now(), running.course()
+Term.objects.update(per_day=0.1)
+Assignment.objects.update(is_open=True, written=2, due=now - timedelta(days=2))
+students = User.objects.bulk_create(User(username=f"student_{{n}}") for n in range({count}))
+for name, exercise in course.exercises.items():
+    def stored(n):
+        wrong = dict(status="failed", score=0, details=[Detail("Output", "0.123 " * 800)])
+        tasks = [TaskResult(t.name, "passed", t.points, t.points) for t in exercise.tasks]
+        tasks = [replace(t, **wrong) if i + n % 5 < 3 else t for i, t in enumerate(tasks)]
+        answers = [Answer("Written question", f"Draft {{n // 3}}. " + "The prior matters. " * 30)]
+        fields = dict(tasks=tasks, answers=answers, versions=versions(course, name))
+        return Attempt.fields_for(Report(exercise=name, status="graded", score=1, seed=1, **fields))
+    reports = [stored(n) for n in range(30)]
+    with transaction.atomic():
+        for s in students:
+            made = Attempt.objects.bulk_create(
+                Attempt(student=s, assignment_id=name, number=n + 1, name="work.py",
+                        received=now - timedelta(days=10 - n), **reports[(s.pk + n) % 30])
+                for n in range(10)
+            )
+            Upload.objects.bulk_create(Upload(attempt=a, digest="", content=b"x = 1") for a in made)
+instructor = User.objects.create(username="instructor", is_staff=True, is_superuser=True)
+(client := Client()).force_login(instructor, "django.contrib.auth.backends.ModelBackend")
+print(client.session.session_key)
+"""
+PAGES = """
+    / /students /summary.html /bayes/marks /written.html /bayes/questions/1/ /bayes/questions/1/next
+    /student_1/bayes.html /../attempts/1/ /jobs /queries /unsent /roster /settings /bayes/settings
+    /extensions /lms /term /grades.csv /marks-by-task.csv
+"""
+
+
+def endless(service):
+    *others, token = service.enrol(13)
+    for other in others:
+        service.upload(other, ENDLESS, "supernova_mcmc")
+    times = []
+    for n in range(8):
+        time.sleep(2)
+        started = time.monotonic()
+        assert service.report(token, service.upload(token, f"{BAYES}# {n}"))["score"] == 10
+        times.append(time.monotonic() - started)
+    print(f"bayes behind {len(others)} endless chains: {min(times):.2f} to {max(times):.2f} s")
+
+
+def filled(service, count):
+    """A signed-in instructor, on a service that has just started with all this stored."""
+    service.stop()
+    key = service.manage("shell", "-v0", "-c", FILL.format(count=count)).strip()
+    service.start()
+    session = requests.Session()
+    session.trust_env, session.cookies["bayesgrade_session"] = False, key
+    return session
+
+
+def timed(session, address):
+    started = time.monotonic()
+    response = session.get(address)
+    assert (response.status_code, "sign-in" in response.url) == (200, False), address
+    return time.monotonic() - started
+
+
+def pages(service):
+    session = filled(service, 150)
+    print(f"The first page after a start: {timed(session, f'{service.url}/class/'):.2f} s")
+    for page in PAGES.split():
+        first, *later = (timed(session, f"{service.url}/class{page}") for _ in range(4))
+        print(f"{page:28} first {first:.2f} s, then at most {max(later):.2f} s")
+
+
+def export(service):
+    session, peak = filled(service, 1500), []
+    process = psutil.Process(service.process.pid)
+    before = process.memory_info().rss
+
+    def watch():
+        while len(peak) < 10_000 and process.is_running():
+            peak.append(process.memory_info().rss)
+            time.sleep(0.02)
+
+    threading.Thread(target=watch, daemon=True).start()
+    for what in ("at once after a start", "again"):
+        seconds = timed(session, f"{service.url}/class/grades.csv")
+        print(f"grades.csv for 1500, {what}: {seconds:.1f} s")
+    print(f"The service grew from {before / 1e6:.0f} MB to at most {max(peak) / 1e6:.0f} MB")
+    peak += [0] * 10_000
+
+
+if __name__ == "__main__":
+    for name in sys.argv[1:] or ["endless", "pages", "export"]:
+        with tempfile.TemporaryDirectory() as home, Service(Path(home)) as running:
+            {"endless": endless, "pages": pages, "export": export}[name](running)

@@ -1,0 +1,43 @@
+"""Talking to the LMS."""
+
+from typing import Any
+
+import requests
+from lti_tool.models import LtiRegistration
+from pylti1p3.exception import LtiException
+from pylti1p3.service_connector import ServiceConnector
+
+CLAIM = "https://purl.imsglobal.org/spec/lti/claim/"
+SCORE_SCOPE = "https://purl.imsglobal.org/spec/lti-ags/scope/score"
+MEMBERS_SCOPE = "https://purl.imsglobal.org/spec/lti-nrps/scope/contextmembership.readonly"
+SECONDS = 10
+
+FAULTS = (
+    LtiException,
+    requests.RequestException,
+    LookupError,
+    TypeError,
+    ValueError,
+    AttributeError,
+)
+"""All that an LMS which is down, or answers with nonsense, can make the libraries raise."""
+
+
+class Impatient(requests.Session):
+    """The libraries would wait for ever."""
+
+    def send(self, request: requests.PreparedRequest, **options: Any) -> requests.Response:
+        options["timeout"] = SECONDS
+        return super().send(request, **options)
+
+
+def connector(registration: LtiRegistration, session: Impatient) -> ServiceConnector:
+    return ServiceConnector(registration.to_registration(), session)
+
+
+def fault_of(error: Exception) -> str:
+    if isinstance(error, requests.ConnectionError | requests.Timeout):
+        return "The LMS cannot be reached."
+    if (response := getattr(error, "response", None)) is not None:
+        return f"The LMS answered {response.status_code}: {response.text[:200]}".replace("\0", "")
+    return f"The LMS's answer makes no sense ({type(error).__name__})."

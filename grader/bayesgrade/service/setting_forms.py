@@ -1,0 +1,248 @@
+"""The forms in which an instructor sets the rules."""
+
+import re
+from datetime import datetime, time
+from typing import Any
+
+from django import forms
+from django.contrib.auth.models import User
+from django.utils import timezone
+
+from bayesgrade.course.course import digest_of
+from bayesgrade.errors import UsageError
+from bayesgrade.formats.spreadsheet import number
+from bayesgrade.marks.policy import checked_policy
+from bayesgrade.marks.scheme import Question
+from bayesgrade.report import round_points
+from bayesgrade.service import pages, running
+from bayesgrade.service.models import Assignment, Extension, Term
+from bayesgrade.service.people import give_role, role_of, section_of, set_section
+from bayesgrade.service.records import record_of
+from bayesgrade.service.standings import class_students
+
+END_OF_DAY = time(23, 59, 59)
+
+
+class Unovertaken(forms.BaseForm):
+    """Refuses to save from a page that no longer shows what is stored."""
+
+    def remember(self) -> None:
+        """Call this once the fields are all there."""
+        self._stored = digest_of([repr([self[name].initial for name in self.fields])])
+        self.fields["seen"] = forms.CharField(
+            required=False, widget=forms.HiddenInput, initial=self._stored
+        )
+
+    def clean_seen(self) -> str:
+        if self.cleaned_data["seen"] not in ("", self._stored):
+            self.add_error(None, "Someone has changed this since you opened it. Open it afresh.")
+        return ""
+
+
+class MomentWidget(forms.MultiWidget):
+    def __init__(self) -> None:
+        date = forms.DateInput({"type": "date", "aria-label": "Date"}, "%Y-%m-%d")
+        super().__init__([date, forms.TimeInput({"type": "time", "aria-label": "Time"}, "%H:%M")])
+
+    def decompress(self, value: datetime | None) -> list[object]:
+        if not value:
+            return [None, None]
+        local = timezone.localtime(value)
+        return [
+            local.date(),
+            None if local.time() == END_OF_DAY else local.time().replace(second=0),
+        ]
+
+
+class MomentField(forms.SplitDateTimeField):
+    widget = MomentWidget
+
+    def __init__(self, label: str) -> None:
+        super().__init__(
+            label=label,
+            required=False,
+            help_text=f"No time means the end of that day, in {timezone.get_current_timezone()}.",
+            input_date_formats=["%Y-%m-%d"],  # Django would read 01/02/2027 as January
+            error_messages={"invalid_date": "Write the date as 2027-02-01."},
+        )
+
+    def compress(self, parts: Any) -> datetime | None:
+        if not parts:
+            return None
+        return super().compress((parts[0], END_OF_DAY if parts[1] is None else parts[1]))
+
+
+class RulesForm(Unovertaken, forms.ModelForm):  # type: ignore[type-arg]
+    def moment(self, name: str) -> datetime | None:
+        value: datetime | None = self.cleaned_data[name]
+        if name not in self.changed_data:
+            return getattr(self.instance, name)  # type: ignore[no-any-return]
+        if value and value.time() == time(0):
+            raise forms.ValidationError(
+                "00:00 is the start of that day. For its end, give no time."
+            )
+        return value
+
+    def require_policy(self, fields: dict[str, object]) -> None:
+        """The policy's own rules decide what is valid."""
+        try:
+            checked_policy(running.course(), fields)
+        except UsageError as reason:
+            raise forms.ValidationError(str(reason)) from None
+
+
+class TermForm(RulesForm):
+    credit_by_mistake = forms.CharField(
+        label="Credit for single mistakes",
+        required=False,
+        widget=forms.Textarea({"rows": 2}),
+        help_text="On each line, a mistake's name and its share, such as: percent 0.9",
+    )
+
+    class Meta:
+        model = Term
+        fields = (
+            "title",
+            "timezone",
+            "per_day",
+            "zero_after_days",
+            "grace_minutes",
+            "credit",
+            "credit_by_mistake",
+        )
+
+    def __init__(self, data: Any) -> None:
+        term = Term.get()
+        lines = "\n".join(f"{name} {share:g}" for name, share in term.credit_by_mistake.items())
+        super().__init__(data, instance=term, initial={"credit_by_mistake": lines})
+        self.remember()
+
+    def clean_credit_by_mistake(self) -> dict[str, float | None]:
+        lines = filter(str.strip, self.cleaned_data["credit_by_mistake"].splitlines())
+        pairs = (re.split(r"[\s=:]+", f"{line.strip()} ", maxsplit=1) for line in lines)
+        shares = {name: number(share) for name, share in pairs}
+        self.require_policy({"credit": {"mistakes": shares}})
+        return shares
+
+
+class AssignmentForm(RulesForm):
+    class Meta:
+        model = Assignment
+        fields = ("is_open", "due", "attempts", "counts", "is_held", "column", "written")
+
+    def __init__(self, assignment: Assignment, data: Any) -> None:
+        super().__init__(data, instance=assignment)
+        self.fields["due"] = MomentField("Due")
+        self._usual = {t.name: t.points for t in running.course().exercises[assignment.pk].tasks}
+        for name, points in (self._usual | assignment.current_points()).items():
+            self.fields[f"task_{name}"] = forms.FloatField(
+                label=f"Points for {name}",
+                min_value=0,
+                max_value=10_000,
+                initial=round_points(points),
+            )
+        self.remember()
+
+    def clean_due(self) -> datetime | None:
+        return self.moment("due")
+
+    def clean(self) -> None:
+        super().clean()
+        if not self.errors:
+            given = {name: self.cleaned_data[f"task_{name}"] for name in self._usual}
+            points = {name: n for name, n in given.items() if n != self._usual[name]}
+            rules = {"points": points, "written": self.cleaned_data["written"]}
+            self.require_policy({"exercises": {self.instance.pk: rules}})
+            self.instance.points = points
+            self.instance.has_opened |= self.instance.is_open or self.cleaned_data["is_open"]
+
+
+class ExtensionForm(RulesForm):
+    class Meta:
+        model = Extension
+        fields = ("student", "assignment", "days", "until")
+
+    def __init__(self, data: Any, initial: dict[str, Any]) -> None:
+        super().__init__(data, initial=initial)
+        self.fields["until"] = MomentField("Or until")
+        students: Any = self.fields["student"]
+        students.queryset, students.label_from_instance = class_students(), _named
+        exercises: Any = self.fields["assignment"]
+        exercises.empty_label, exercises.help_text = "Every exercise", ""
+
+    def clean_until(self) -> datetime | None:
+        return self.moment("until")
+
+    def clean(self) -> None:
+        super().clean()
+        given = self.cleaned_data
+        if self.errors or (given["days"] is None) == (given["until"] is None):
+            return  # the model says what is wrong
+        extension = Extension(**{name: given[name] for name in self.Meta.fields})
+        chosen = [given["assignment"]] if given["assignment"] else Assignment.objects.all()
+        records = [record_of(given["student"], assignment) for assignment in chosen]
+        if not any(record.is_helped_by(extension) for record in records):
+            dues = [pages.when(record.deadline) for record in records if record.deadline]
+            why = f"it is due on {dues[0]} already" if dues else "there is no due date to add to"
+            raise forms.ValidationError(f"That would change nothing: {why}.")
+
+
+def _named(student: User) -> str:
+    return f"{student.username} {student.get_full_name()}"
+
+
+class RubricForm(Unovertaken, forms.Form):
+    def __init__(self, asked: Question, data: Any = None) -> None:
+        super().__init__(data)
+        for name, item in asked.items.items():
+            self.fields[f"item_{name}"] = forms.FloatField(
+                label=item.says,
+                min_value=0,
+                max_value=round_points(asked.points),
+                initial=round_points(item.points),
+            )
+        self.remember()
+
+    def changes(self) -> dict[str, float]:
+        """An item that is left alone still follows the exercise's written points."""
+        names = (name for name in self.changed_data if name != "seen")
+        return {name.removeprefix("item_"): self.cleaned_data[name] for name in names}
+
+
+class PersonForm(Unovertaken, forms.ModelForm):  # type: ignore[type-arg]
+    section = forms.CharField(max_length=200, required=False)
+    role = forms.ChoiceField(
+        choices=[(role, role) for role in ("student", "marker", "instructor")],
+        help_text="Markers see and mark all work. Instructors change the settings too.",
+    )
+
+    class Meta:
+        model = User
+        fields = ("username", "first_name", "last_name", "email", "is_active")
+        labels = {"is_active": "In the class"}  # noqa: RUF012
+        help_texts = {  # noqa: RUF012
+            "username": "",
+            "is_active": "Untick it for someone who has left. Their work is kept.",
+        }
+
+    def __init__(self, editor: User, person: User | None, data: Any) -> None:
+        initial = {"role": role_of(person), "section": section_of(person)} if person else {}
+        super().__init__(data, instance=person, initial=initial)
+        if person == editor:  # so there is always an instructor
+            self.fields["role"].disabled = self.fields["is_active"].disabled = True
+            self.fields["role"].help_text = "Only another instructor can change yours."
+        self.remember()
+
+    def clean_username(self) -> str:
+        name: str = self.cleaned_data["username"]
+        if User.objects.filter(username__iexact=name).exclude(pk=self.instance.pk).exists():
+            raise forms.ValidationError("Someone has that name already.")
+        return name
+
+    def save(self, commit: bool = True) -> User:
+        if not self.instance.pk:
+            self.instance.set_unusable_password()
+        give_role(self.instance, self.cleaned_data["role"])
+        person: User = super().save()
+        set_section(person, self.cleaned_data["section"])
+        return person

@@ -1,0 +1,87 @@
+"""A whole class's marks. Each is kept until something that it depends on changes."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+from django.contrib.auth.models import User
+from django.db.models import Count, Max, Q, QuerySet
+
+from bayesgrade.marks.final import Mark
+from bayesgrade.service import running
+from bayesgrade.service.models import Assignment, Attempt, Decision, Extension
+from bayesgrade.service.records import course_policy, records
+
+AT_ONCE = 100
+
+Key = tuple[int, str]
+
+
+@dataclass(frozen=True, slots=True)
+class Standing:
+    """What a page about many students needs of one `StudentRecord`."""
+
+    student: User
+    assignment: Assignment
+    mark: Mark
+    uploads: int
+    outdated: int
+    seen: int
+    """The latest decision."""
+
+    @property
+    def has_anything(self) -> bool:
+        return bool(self.uploads or self.mark.decisions)
+
+
+_kept: dict[Key, tuple[int, Mark, int, int, int]] = {}
+
+
+def class_students() -> QuerySet[User]:
+    """Staff try the exercises too, and are left out, as are students who have dropped."""
+    students = User.objects.filter(is_staff=False, is_active=True)
+    return students.select_related("profile").order_by("username")
+
+
+def class_standings(assignments: list[Assignment] | None = None) -> list[Standing]:
+    """For each student in turn, every assignment."""
+    students, assignments = [*class_students()], assignments or [*Assignment.objects.all()]
+    # These are read before the rows, so a change in between is only worked out twice.
+    stamps, found = _stamps(students, assignments), _kept.copy()
+    for assignment in assignments:
+        keys = {student: (student.pk, assignment.pk) for student in students}
+        stale = [s for s, key in keys.items() if key not in found or found[key][0] != stamps[key]]
+        for start in range(0, len(stale), AT_ONCE):
+            for r in records(stale[start : start + AT_ONCE], [assignment]):
+                key = keys[r.student]
+                fields = stamps[key], r.mark, len(r.entries), r.outdated(), r.seen
+                found[key] = _kept[key] = fields
+    return [Standing(s, a, *found[s.pk, a.pk][1:]) for s in students for a in assignments]
+
+
+def forget() -> None:
+    _kept.clear()
+
+
+def _stamps(students: list[User], assignments: list[Assignment]) -> dict[Key, int]:
+    parts: dict[object, list[object]] = defaultdict(list)
+    done = Count("pk", filter=Q(state=Attempt.DONE))
+    attempts = Attempt.objects.filter(assignment__in=assignments).order_by()
+    decisions = Decision.objects.filter(assignment__in=assignments).order_by()
+    pairs = ("assignment", "student")
+    for name, student, *totals in [
+        *attempts.values_list(*pairs).annotate(Count("pk"), Max("received"), Max("graded"), n=done),
+        *decisions.values_list(*pairs).annotate(Max("pk"), Max("made")),
+    ]:
+        parts[student, name] += totals
+    for extension in Extension.objects.values_list("student", "assignment", "days", "until"):
+        parts[extension[0]].append(extension)
+    policy = course_policy(assignments)
+    shared = running.course().key, policy.timezone, policy.late, policy.credit
+    rules = {a.pk: repr((shared, policy.rules(a.pk), a.counts)) for a in assignments}
+    return {
+        (s.pk, name): hash(
+            (rule, s.username, s.first_name, s.last_name, *parts[s.pk], *parts[s.pk, name])
+        )
+        for s in students
+        for name, rule in rules.items()
+    }

@@ -1,0 +1,98 @@
+"""Which job starts next, and which gives way, so that quick work never waits behind slow work."""
+
+import time
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from bayesgrade.course import Course
+
+QUICK_SECONDS = 3
+"""A job that has run for longer than this is slow."""
+HEAVY_LIMIT = 30
+"""An exercise that allows a call this many seconds is expected to be slow."""
+
+
+@dataclass(frozen=True)
+class Turn:
+    """An attempt that is waiting, or running."""
+
+    attempt: int
+    student: int
+    exercise: str
+    received: datetime
+    is_regrade: bool
+
+
+@dataclass
+class Turns:
+    course: Course
+    slow_jobs: int | None = None
+    """How many slow jobs keep their workers, whoever is waiting. By default, three in four."""
+    started: dict[Turn, float] = field(default_factory=dict)
+    _stopped: set[int] = field(default_factory=set)
+    _last_served: dict[int, datetime] = field(default_factory=dict)
+
+    def next(self, waiting: Sequence[Turn], capacity: int) -> Turn | None:
+        """Light exercises come first, students take turns, and regrades come last."""
+        if len(self.started) >= capacity:
+            return None
+        slow, heavy = self._slow(), [turn for turn in self.started if self._is_heavy(turn)]
+
+        def has_room(turn: Turn) -> bool:
+            if turn.attempt in self._stopped:
+                return len(slow) < self._most_slow(capacity) and len(heavy) < max(capacity - 1, 1)
+            return not self._is_heavy(turn) or len(heavy) < max(capacity - 1, 1)
+
+        return min(filter(has_room, self._free(waiting)), key=self._order, default=None)
+
+    def giving_way(self, waiting: Sequence[Turn], capacity: int) -> Turn | None:
+        """The slow job that has least to lose, if more than their share keep quicker work out."""
+        spare = self._slow()[self._most_slow(capacity) :]
+        fresh = [t for t in self._free(waiting) if not (t.attempt in self._stopped or t.is_regrade)]
+        for turn in reversed(spare):
+            # One chain is no quicker than another, so to stop it for that would only waste it.
+            if any(not self._is_heavy(t) or self._limit(t) < self._limit(turn) for t in fresh):
+                self._stopped.add(turn.attempt)
+                return turn
+        return None
+
+    def start(self, turn: Turn) -> None:
+        self.started[turn] = time.monotonic()
+
+    def end(self, turn: Turn, now: datetime, *, is_done: bool) -> None:
+        del self.started[turn]
+        self._last_served[turn.student] = now
+        if is_done:
+            self._stopped.discard(turn.attempt)
+
+    def _free(self, waiting: Sequence[Turn]) -> Collection[Turn]:
+        """A student has one light job in flight, and one heavy one."""
+        busy = {(turn.student, self._is_heavy(turn)) for turn in self.started}
+        running = {turn.attempt for turn in self.started}
+        return [
+            t
+            for t in waiting
+            if (t.student, self._is_heavy(t)) not in busy and t.attempt not in running
+        ]
+
+    def _order(self, turn: Turn) -> tuple[object, ...]:
+        since = max(turn.received, self._last_served.get(turn.student, turn.received))
+        return turn.is_regrade, self._is_heavy(turn), since, turn.attempt
+
+    def _slow(self) -> list[Turn]:
+        """The oldest first."""
+        return [turn for turn in self.started if self._is_slow(turn)]
+
+    def _is_slow(self, turn: Turn) -> bool:
+        now = time.monotonic()
+        return turn.attempt in self._stopped or now - self.started.get(turn, now) > QUICK_SECONDS
+
+    def _is_heavy(self, turn: Turn) -> bool:
+        return self._limit(turn) >= HEAVY_LIMIT or self._is_slow(turn)
+
+    def _limit(self, turn: Turn) -> float:
+        return max(task.seconds for task in self.course.exercises[turn.exercise].tasks)
+
+    def _most_slow(self, capacity: int) -> int:
+        return self.slow_jobs or max(capacity * 3 // 4, 1)

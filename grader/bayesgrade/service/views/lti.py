@@ -1,0 +1,157 @@
+"""The steps of a launch from the LMS, and the instructor's choice of an exercise there."""
+
+import logging
+from typing import Any
+from urllib.parse import urlencode
+
+from django.contrib.auth import login
+from django.contrib.auth.decorators import login_not_required
+from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.views.decorators.csrf import csrf_exempt
+from django.views.decorators.http import require_POST
+from lti_tool.models import Key, LtiContext, LtiLaunch, LtiRegistration
+from pylti1p3.deep_link import DeepLink
+from pylti1p3.deep_link_resource import DeepLinkResource
+from pylti1p3.exception import OIDCException
+from pylti1p3.lineitem import LineItem
+
+from bayesgrade.marks.scheme import schemes
+from bayesgrade.report import printable
+from bayesgrade.service import pages
+from bayesgrade.service.lti import launches, members, platform
+from bayesgrade.service.middleware import IN_A_FRAME
+from bayesgrade.service.models import Assignment, Column, LinkedCourse
+from bayesgrade.service.records import course_policy
+from bayesgrade.service.views.accounts import BACKEND
+
+PROBE = "bayesgrade_probe"
+PASSED_ON = (
+    "iss",
+    "login_hint",
+    "target_link_uri",
+    "lti_message_hint",
+    "lti_deployment_id",
+    "client_id",
+)
+CHOOSING = "https://purl.imsglobal.org/spec/lti-dl/claim/deep_linking_settings"
+
+log = logging.getLogger(__name__)
+
+
+@login_not_required
+def keys(request: HttpRequest) -> JsonResponse:
+    return JsonResponse(Key.objects.as_jwks())
+
+
+@login_not_required
+@csrf_exempt
+def begin(request: HttpRequest) -> HttpResponse:
+    """It first sees whether the browser keeps a cookie here, since the LMS's hint works once."""
+    registration, given = _registration(), request.POST or request.GET
+    again = f"{reverse('lti_begin')}?{urlencode({n: given[n] for n in PASSED_ON if n in given})}"
+    if "probed" not in given:
+        response = redirect(f"{again}&probed=1")
+        response.set_cookie(PROBE, "1", max_age=60, httponly=True)
+        return response
+    if PROBE not in request.COOKIES:
+        return render(request, "new_tab.html", {"address": again})
+    try:
+        return launches.to_the_lms(
+            request, registration, pages.address(request, reverse("lti_launch"))
+        )
+    except OIDCException:
+        return _refused(request, "It is not from the LMS that this service knows.")
+
+
+@login_not_required
+@csrf_exempt
+@require_POST
+def launch(request: HttpRequest) -> HttpResponse:
+    _registration()
+    try:
+        message = launches.checked(request)
+        claims, context = message.get_launch_data(), message.context_claim or {}
+        role, course_id = members.role_in(message.roles_claim or []), str(context["id"])
+    except platform.FAULTS as error:
+        log.warning("A launch was refused: %s", printable(str(error), 200).replace("\n", " "))
+        return _refused(
+            request, "It has expired, or cannot be trusted. Open it again from the LMS."
+        )
+
+    place = {"deployment": message.deployment, "id_on_platform": course_id}
+    if not (
+        course := LinkedCourse.objects.filter(
+            context__in=LtiContext.objects.filter(**place)
+        ).first()
+    ):
+        if role == "instructor":  # so that it is offered for linking
+            names = {
+                name: printable(str(context.get(name) or ""))[:200] for name in ("title", "label")
+            }
+            LtiContext.objects.update_or_create(names, **place)
+        return _refused(
+            request, "This course is not linked. Its instructor can link it, under Class, LMS."
+        )
+    if not role:
+        return _refused(request, "Only the course's students and teachers can use this.")
+
+    if (
+        url := (message.nrps_claim or {}).get("context_memberships_url")
+    ) and url != course.members_url:
+        LinkedCourse.objects.filter(pk=course.pk).update(members_url=url, roster_asked=None)
+    login(request, members.enrol(course, claims["sub"], role, claims), BACKEND)
+    headers = request.headers.get("Sec-Fetch-Dest"), request.headers.get("Sec-Fetch-Site")
+    request.session[IN_A_FRAME] = headers == ("iframe", "cross-site")
+    if not message.is_deep_link_launch:
+        return _to_the_exercise(message, course)
+    request.session["choosing"] = [message.deployment.deployment_id, claims[CHOOSING]]
+    return redirect("lti_choose")
+
+
+def choose(request: HttpRequest) -> HttpResponse:
+    if "choosing" not in request.session:
+        raise Http404
+    assignments = [*Assignment.objects.all()]
+    if request.method != "POST":
+        return render(request, "choose.html", {"assignments": assignments})
+    assignment = get_object_or_404(Assignment, pk=request.POST.get("exercise"))
+    most = schemes(course_policy(assignments))[assignment.pk].most
+    item = (
+        DeepLinkResource().set_title(str(assignment)).set_custom_params({"exercise": assignment.pk})
+    )
+    item.set_url(pages.address(request, reverse("lti_launch")))
+    item.set_lineitem(
+        LineItem().set_score_maximum(most).set_label(str(assignment)).set_tag(assignment.pk)
+    )
+    deployment, wanted = request.session.pop("choosing")
+    answer = DeepLink(_registration().to_registration(), deployment, wanted).get_response_jwt(
+        [item]
+    )
+    return render(
+        request, "chosen.html", {"address": wanted["deep_link_return_url"], "answer": answer}
+    )
+
+
+def _to_the_exercise(message: LtiLaunch, course: LinkedCourse) -> HttpResponse:
+    if not (
+        assignment := Assignment.objects.filter(
+            pk=str(message.get_custom_claim("exercise"))
+        ).first()
+    ):
+        return redirect("home")
+    grading: dict[str, Any] = message.ags_claim or {}
+    if grading.get("lineitem") and platform.SCORE_SCOPE in grading.get("scope", []):
+        Column.objects.update_or_create(
+            {"assignment": assignment}, course=course, url=grading["lineitem"]
+        )
+    return redirect("exercise", assignment.pk)
+
+
+def _registration() -> LtiRegistration:
+    return get_object_or_404(LtiRegistration, is_active=True)
+
+
+def _refused(request: HttpRequest, why: str) -> HttpResponse:
+    return pages.notice(request, 403, "This link from the LMS was refused", why)

@@ -1,0 +1,75 @@
+"""What an instructor sets: the term's rules, each exercise's, and extensions."""
+
+from pathlib import Path
+
+from django.contrib import messages
+from django.db import transaction
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
+
+from bayesgrade.marks.policy import read_policy
+from bayesgrade.service import forms, pages, running
+from bayesgrade.service.models import Assignment, Extension, Term
+from bayesgrade.service.policy_rows import adopt
+from bayesgrade.service.setting_forms import AssignmentForm, ExtensionForm, TermForm
+
+
+@transaction.atomic
+def term(request: HttpRequest) -> HttpResponse:
+    Term.objects.select_for_update().first()
+    form = TermForm(request.POST or None)
+    if not form.is_valid():
+        return pages.form_page(request, form, "Time zone, late work and credit", "Save")
+    form.save()
+    messages.success(request, "Saved.")
+    return redirect("class")
+
+
+@transaction.atomic
+def exercise(request: HttpRequest, name: str) -> HttpResponse:
+    assignment = get_object_or_404(Assignment.objects.select_for_update(), pk=name)
+    form = AssignmentForm(assignment, request.POST or None)
+    if not form.is_valid():
+        return pages.form_page(request, form, f"Settings of {assignment}", "Save")
+    form.save()
+    due = f"due on {pages.when(assignment.due)}" if assignment.due else "with no due date"
+    state = "open" if assignment.is_open else "closed"
+    messages.success(request, f"Saved. {assignment} is {state}, {due}.")
+    return redirect("class")
+
+
+@require_POST
+def release(request: HttpRequest, name: str) -> HttpResponse:
+    Assignment.objects.filter(pk=get_object_or_404(Assignment, pk=name).pk).update(is_held=False)
+    messages.success(request, "Students can now see these marks.")
+    return redirect("marks", name)
+
+
+def extensions(request: HttpRequest) -> HttpResponse:
+    form = ExtensionForm(request.POST or None, request.GET.dict())
+    if form.is_valid():
+        form.save()
+        messages.success(request, "The extension is granted.")
+        return redirect("extensions")
+    granted = Extension.objects.select_related("student").order_by("student__username", "pk")
+    return render(request, "extensions.html", {"form": form, "extensions": granted})
+
+
+@require_POST
+def remove_extension(request: HttpRequest, pk: int) -> HttpResponse:
+    get_object_or_404(Extension, pk=pk).delete()
+    messages.success(request, "The extension is removed.")
+    return redirect("extensions")
+
+
+def policy(request: HttpRequest) -> HttpResponse:
+    def take(path: Path) -> bool:
+        adopt(read_policy(running.course(), path))
+        return True
+
+    form = forms.FileForm(request.POST or None, request.FILES or None)
+    if not form.read_with(take):
+        return pages.form_page(request, form, "Import a policy file", "Import")
+    messages.success(request, "The course now has that policy's settings.")
+    return redirect("class")

@@ -1,0 +1,93 @@
+"""A student's data, and the end of a term."""
+
+import io
+import shutil
+import subprocess
+import zipfile
+
+import pytest
+from django.apps import apps
+from django.contrib.auth.models import User
+
+from bayesgrade.marks.policy import read_policy
+from bayesgrade.service.models import Assignment, Attempt, Extension, Term, Token
+from bayesgrade.service.people import set_section
+from uploads import DUE, attempt, client_of, submit
+from work import COURSE, ROOT, write
+
+
+@pytest.fixture
+def staff(users, settings, tmp_path):
+    settings.HOME, staff = tmp_path, client_of(users["instructor"])
+    Assignment.objects.filter(pk="bayes").update(due=DUE, written=2, points={"update": 5})
+    for name in ("student_1", "student_2"):
+        attempt(student := users[name], 7, written=f"Words of {name}.")
+        submit(staff, f"/class/{name}/bayes.html", override=9, comment=f"For {name}.")
+        client_of(student).post("/exercises/bayes/query", {"text": f"From {name}."})
+        client_of(None).post("/sign-in/", {"username": name, "password": name})
+        Extension.objects.create(student=student, days=1)
+        Token.issue(student, name), set_section(student, name)
+    return staff
+
+
+def contents(response):
+    with zipfile.ZipFile(io.BytesIO(response.getvalue())) as archive:
+        return {name: archive.read(name).decode() for name in archive.namelist()}
+
+
+def database():
+    return repr([[*model._base_manager.values()] for model in apps.get_models()])
+
+
+def test_an_export_has_all_of_one_student_and_nothing_of_another(users, staff):
+    everything = repr(contents(staff.get(f"/class/people/{users['student_1'].pk}/export")))
+    for words in ("# private work", "Words of student_1", "For student_1", "From student_1"):
+        assert words in everything
+    assert ("student_2" in everything, '"seed": 0' in everything) == (False, False)
+
+
+def test_erasing_leaves_no_trace(staff):
+    assert "No student has that name" in staff.post("/class/erase", {"username": "marker"}).text
+    staff.post("/class/erase", {"username": "student_1"})
+    assert ("student_1" in database(), "Words of student_2" in database()) == (False, True)
+
+
+def test_a_term_is_archived_and_the_next_has_its_rules(staff, tmp_path):
+    def archive():
+        (path,) = tmp_path.glob("archives/*")
+        return contents(staff.get(f"/class/term/archives/{path.name}"))
+
+    assert "Close every exercise" in submit(staff, "/class/term", title="Next", sure="on").text
+    Assignment.objects.update(is_open=False)
+    submit(staff, "/class/term", title="Next", sure="on")
+    assert "student_1,bayes,graded,7,12,,9,14" in (files := archive())["grades.csv"]
+    assert files["students/student_2_/bayes/upload-1/work/work.py"] == "# private work"
+    assert read_policy(COURSE, write(tmp_path, files) / "policy.toml").rules("bayes").due == DUE
+
+    bayes = Assignment.objects.get(pk="bayes")
+    assert (Term.get().title, bayes.due, bayes.written, bayes.points) == (
+        "Next",
+        None,
+        2,
+        {"update": 5},
+    )
+    assert (User.objects.count(), Attempt.objects.count(), "student_" in database()) == (
+        2,
+        0,
+        False,
+    )
+    staff.post("/class/erase", {"username": "student_1"})
+    assert ("student_1" in repr(archive()), "Words of student_2" in repr(archive())) == (
+        False,
+        True,
+    )
+
+
+@pytest.mark.skipif(not shutil.which("systemd-analyze"), reason="needs systemd")
+def test_the_unit_is_sound():
+    done = subprocess.run(
+        ["systemd-analyze", "verify", ROOT / "docs/bayesgrade.service"],
+        capture_output=True,
+        text=True,
+    )
+    assert (done.returncode, "bayesgrade.service" in done.stderr) == (0, False)
