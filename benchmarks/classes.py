@@ -24,6 +24,10 @@ ANSWERS = Path(__file__).parents[1] / "reference/right_answers"
 # How often each style is used. Few students write their own adaptive sampler.
 STYLES = {"beginner": 5, "library": 3, "vectorised": 2}
 MISTAKES = {
+    "bayes": [
+        ("beginner", "product / sum(products)", "product"),
+        ("beginner", "fpr * (1 - prev)", "fpr"),
+    ],
     "intervals": [
         ("beginner", "(chi2 - chi2.min())", "chi2"),
         ("beginner", "-0.5 * (chi2", "-(chi2"),

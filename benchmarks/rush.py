@@ -47,7 +47,9 @@ def by_pages(session, url, notebook):
     page = session.post(page.url, **form)
     while "X-Waiting" in page.headers:
         time.sleep(float(page.headers["Retry-After"]))
-        page = session.get(page.url)
+        page = session.get(f"{page.url.partition('?')[0]}?waiting")
+    if "?" in page.url:  # the script then reloads
+        page = session.get(page.url.partition("?")[0])
     assert " of 10" in page.text
     return time.monotonic() - started
 

@@ -212,7 +212,10 @@ def test_the_page_follows_an_upload_from_queued_to_graded(users, send):
     dispatcher, sent = dispatcher_with(1)
     for state in ("queued", "grading"):
         page = client.get(address)
-        assert (f"theorem: {state}" in page.text, page["X-Waiting"]) == (True, state)
+        assert (f">{state}<" in page.text, client.get(f"{address}?waiting")["X-Waiting"]) == (
+            True,
+            state,
+        )
         dispatcher.step()
     sent[0][1].set_result([report_of(7)])
     dispatcher.step()

@@ -167,7 +167,7 @@ def test_two_exercises_in_one_notebook_keep_their_answers_apart():
         ({"answer": "Priors."}, "Priors."),
         ({"my_intervals_answer.md": "Priors."}, "Priors."),
         ({"z.py": "# 先验概率不同"}, "先验概率不同"),
-        ({"README.md": README + "\nPriors."}, '<div class="answer"><p>Priors.</p>'),
+        ({"README.md": README + "\nPriors."}, '"0"><p>Priors.</p>'),
         ({"README.md": README, "z.py": "# ---\n# jupyter:\n#   a: b\n# ---\n"}, "No resp"),
         ({"answer.pdf": "%PDF"}, "A .pdf file was handed in too"),
         ({"broken.png": "no picture"}, "cannot be shown"),

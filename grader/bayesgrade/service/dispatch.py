@@ -63,19 +63,11 @@ class Dispatcher:
         for future in [future for future in self._running if future.done()]:
             self._finish(self._running[future], future)
             del self._running[future]
-        unfinished = _in_the_course().filter(state__in=[Attempt.QUEUED, Attempt.GRADING])
-        rows = [
-            *unfinished.values_list("state", "pk", "student", "assignment", "received", "status")
-        ]
-        wanted = {pk for state, pk, *_ in rows if state == Attempt.GRADING}
+        wanted = set(Attempt.objects.filter(state=Attempt.GRADING).values_list("pk", flat=True))
         for job in self._running.values():
             if job.turn.attempt not in wanted:
                 self._stop(job)
-        waiting = [
-            Turn(pk, s, e, t, bool(status))
-            for state, pk, s, e, t, status in rows
-            if state == Attempt.QUEUED
-        ]
+        waiting = _waiting() if self._turns.can_change(capacity) else []
         while turn := self._turns.next(waiting, capacity):
             waiting.remove(turn)
             self._start(turn)
@@ -144,6 +136,12 @@ class Dispatcher:
         report = replace(report, exercise=attempt.assignment_id)
         if row.update(**Attempt.fields_for(report)) and earlier:
             _note_change(attempt, earlier, report)
+
+
+def _waiting() -> list[Turn]:
+    queued = Attempt.objects.filter(state=Attempt.QUEUED, assignment__in=running.course().exercises)
+    rows = queued.values_list("pk", "student", "assignment", "received", "status")
+    return [Turn(pk, who, name, when, bool(status)) for pk, who, name, when, status in rows]
 
 
 def _put_back(attempts: list[int]) -> None:

@@ -5,6 +5,7 @@ import logging
 import os
 import signal
 import socket
+import sys
 import threading
 import time
 from collections.abc import Callable
@@ -107,6 +108,8 @@ def _answer_requests(listener: socket.socket, host: str) -> None:
         max_request_body_size=limits.UPLOAD_SIZE + 5 * limits.MB,
         **(proxy if site.PUBLIC_URL else {}),
     )
+    # Each query lets go of the interpreter, and by default a busy thread then keeps it for 5 ms.
+    sys.setswitchinterval(0.001)
     for target in (server.run, keep_up):
         threading.Thread(target=target, daemon=True).start()
 

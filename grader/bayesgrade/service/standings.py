@@ -1,5 +1,6 @@
 """A whole class's marks. Each is kept until something that it depends on changes."""
 
+import threading
 from collections import defaultdict
 from dataclasses import dataclass
 
@@ -34,6 +35,7 @@ class Standing:
 
 
 _kept: dict[Key, tuple[int, Mark, int, int, int]] = {}
+_working = threading.Lock()
 
 
 def class_students() -> QuerySet[User]:
@@ -45,21 +47,26 @@ def class_students() -> QuerySet[User]:
 def class_standings(assignments: list[Assignment] | None = None) -> list[Standing]:
     """For each student in turn, every assignment."""
     students, assignments = [*class_students()], assignments or [*Assignment.objects.all()]
+    with _working:
+        _update(students, assignments)
+        return [Standing(s, a, *_kept[s.pk, a.pk][1:]) for s in students for a in assignments]
+
+
+def _update(students: list[User], assignments: list[Assignment]) -> None:
     # These are read before the rows, so a change in between is only worked out twice.
-    stamps, found = _stamps(students, assignments), _kept.copy()
+    stamps = _stamps(students, assignments)
     for assignment in assignments:
         keys = {student: (student.pk, assignment.pk) for student in students}
-        stale = [s for s, key in keys.items() if key not in found or found[key][0] != stamps[key]]
+        stale = [s for s, key in keys.items() if key not in _kept or _kept[key][0] != stamps[key]]
         for start in range(0, len(stale), AT_ONCE):
             for r in records(stale[start : start + AT_ONCE], [assignment]):
                 key = keys[r.student]
-                fields = stamps[key], r.mark, len(r.entries), r.outdated(), r.seen
-                found[key] = _kept[key] = fields
-    return [Standing(s, a, *found[s.pk, a.pk][1:]) for s in students for a in assignments]
+                _kept[key] = stamps[key], r.mark, len(r.entries), r.outdated(), r.seen
 
 
 def forget() -> None:
-    _kept.clear()
+    with _working:
+        _kept.clear()
 
 
 def _stamps(students: list[User], assignments: list[Assignment]) -> dict[Key, int]:

@@ -4,6 +4,9 @@ import time
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
+from functools import cached_property
+
+from typing import NamedTuple
 
 from bayesgrade.course import Course
 
@@ -13,8 +16,7 @@ HEAVY_LIMIT = 30
 """An exercise that allows a call this many seconds is expected to be slow."""
 
 
-@dataclass(frozen=True)
-class Turn:
+class Turn(NamedTuple):
     """An attempt that is waiting, or running."""
 
     attempt: int
@@ -57,6 +59,10 @@ class Turns:
                 return turn
         return None
 
+    def can_change(self, capacity: int) -> bool:
+        """Whether it is worth asking who is waiting."""
+        return len(self.started) < capacity or len(self._slow()) > self._most_slow(capacity)
+
     def start(self, turn: Turn) -> None:
         self.started[turn] = time.monotonic()
 
@@ -85,14 +91,18 @@ class Turns:
         return [turn for turn in self.started if self._is_slow(turn)]
 
     def _is_slow(self, turn: Turn) -> bool:
-        now = time.monotonic()
-        return turn.attempt in self._stopped or now - self.started.get(turn, now) > QUICK_SECONDS
+        is_old = turn in self.started and time.monotonic() - self.started[turn] > QUICK_SECONDS
+        return is_old or turn.attempt in self._stopped
 
     def _is_heavy(self, turn: Turn) -> bool:
         return self._limit(turn) >= HEAVY_LIMIT or self._is_slow(turn)
 
     def _limit(self, turn: Turn) -> float:
-        return max(task.seconds for task in self.course.exercises[turn.exercise].tasks)
+        return self._limits[turn.exercise]
+
+    @cached_property
+    def _limits(self) -> dict[str, float]:
+        return {n: max(task.seconds for task in e.tasks) for n, e in self.course.exercises.items()}
 
     def _most_slow(self, capacity: int) -> int:
         return self.slow_jobs or max(capacity * 3 // 4, 1)

@@ -2,6 +2,7 @@
 
 import logging
 import threading
+import time
 from typing import NoReturn
 
 from django.db import close_old_connections
@@ -18,6 +19,7 @@ is_wanted = threading.Event()
 def keep_up() -> NoReturn:
     while True:
         is_wanted.clear()
+        started = time.monotonic()
         try:
             members.update_rosters()
             # This also keeps the marks ready for the staff's pages.
@@ -25,4 +27,5 @@ def keep_up() -> NoReturn:
         except Exception:
             log.exception("Marks could not be brought up to date")
             close_old_connections()
-        is_wanted.wait(SECONDS)
+        # In a rush, or for a large class, this must leave the machine to grading.
+        is_wanted.wait(min(max(SECONDS, 50 * (time.monotonic() - started)), 60))

@@ -10,6 +10,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from difflib import SequenceMatcher
+from functools import cached_property
 from pathlib import PurePosixPath
 
 from bayesgrade import limits
@@ -79,7 +80,6 @@ class _Reader:
         pictures: Pictures,
     ) -> None:
         self._given, self._pictures = given, pictures
-        self._lines = {_plain(line) for cell in given for line in cell.source.split("\n")}
         # A line that two starters share is this exercise's, which comes first.
         self._places: dict[str, int] = {}
         self._sizes: dict[int, int] = {}
@@ -87,16 +87,24 @@ class _Reader:
             self._sizes[place] = len(lines := _distinctive(cell.source))
             for line in lines:
                 self._places.setdefault(line, place)
+        self._intact = {
+            c.source.strip(): p for p, c in reversed([*enumerate(given)]) if not c.is_stub
+        }
         numbers = range(len(titles))
         self._questions = [p for p, cell in enumerate(given) if cell.question in numbers]
         self._titles = [re.escape(t) if titles.count(t) == 1 else "(?!)" for t in titles]
         self._definition = re.compile(rf"^\s*(def +)?({'|'.join(functions)})\b(?(1)| *=)", re.M)
 
+    @cached_property
+    def _lines(self) -> set[str]:
+        return {line.strip() for cell in self._given for line in cell.source.split("\n")}
+
     def added(self, cells: Sequence[Cell]) -> Added:
         added, question = Added(), None
         for cell in cells:
-            origins = self._origins(cell, question)
-            own = self._without(cell, origins)
+            intact = self._intact.get(cell.source.strip())
+            origins = self._origins(cell, question) if intact is None or cell.is_code else {intact}
+            own = "" if intact in origins else self._without(cell, origins)
             if origins:
                 question = self._given[max(origins)].question
             elif not cell.is_code and (headed := self._headed(own)):
@@ -119,7 +127,7 @@ class _Reader:
 
     def notes(self, cell: Cell) -> str:
         """Whatever in a cell of code could be an answer."""
-        lines = [line for line in cell.source.split("\n") if _plain(line) not in self._lines]
+        lines = [line for line in cell.source.split("\n") if line.strip() not in self._lines]
         remarks = fenced(remarks_in("\n".join(lines)), "python")
         return "\n\n".join(filter(None, [remarks, outputs(cell, self._pictures)]))
 
@@ -169,7 +177,10 @@ class _Reader:
                 or not (i in same or (len(line) >= DISTINCTIVE and _plain(line) in whole))
             )
             # What is left of them has been rewrapped, or typed on to.
-            for line in sorted(_distinctive(given), key=len, reverse=True):
+            left = _plain(text)
+            for line in sorted(
+                (s for s in _distinctive(given) if s in left), key=len, reverse=True
+            ):
                 text = re.sub(r"\s+".join(map(re.escape, line.split())), "", text, count=1)
         text = STUB.sub("", text)
         return text if re.search(r"[^\s#]", text) else ""

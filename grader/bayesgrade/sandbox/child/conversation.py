@@ -142,6 +142,9 @@ def prepare() -> None:
     # As a KeyboardInterrupt, it would seem to be the student's own exception.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     importlib.import_module("cloudpickle")  # for a function that a check passes
+    # This leaves the readers' libraries imported, and their patterns compiled.
+    outline("work.py", sample := b"%time pass\ndef f(x):\n    return x  # a remark", {"f": 1})
+    answers([], ["Question"], ["f"], {"work.py": sample}, {})
 
 
 def detach() -> None:

@@ -50,6 +50,9 @@ def upload(request: HttpRequest, user: User, name: str) -> JsonResponse:
 @require_GET
 @with_token
 def attempt(request: HttpRequest, user: User, pk: int) -> JsonResponse:
+    # In a rush, most requests are for work that has yet to be graded.
+    if ungraded := Attempt.objects.filter(student=user, pk=pk, status="").only("state").first():
+        return JsonResponse({"id": pk, "state": ungraded.state, "report": None, "remarks": []})
     record, entry = own_attempt(Attempt.objects.filter(student=user), pk)
     report: Any = entry.report and asdict(entry.report) | {"seed": None}
     if report and "details" not in request.GET:  # a handout's `submit` may know only these keys

@@ -69,6 +69,8 @@ def own_attempt(attempts: QuerySet[Attempt], pk: int) -> tuple[StudentRecord, En
 
 def attempt(request: HttpRequest, pk: int) -> HttpResponse:
     user = signed_in(request)
+    if "waiting" in request.GET:
+        return _news(_visible_to(user), pk)
     record, entry = own_attempt(_visible_to(user), pk)
     remarks = record.remarks(entry, for_staff=user.is_staff)
     shown: dict[str, object] = {
@@ -84,10 +86,19 @@ def attempt(request: HttpRequest, pk: int) -> HttpResponse:
                 *listings(record.scheme.exercise, entry.attempt.name, content, report.file)
             ]
         return render(request, "attempt.html", shown | {"report": report})
-    seconds = 1 if (timezone.now() - entry.attempt.received).total_seconds() < 10 else 4
-    ahead = intake.unfinished().filter(status="", pk__lt=pk).count()
-    response = render(request, "waiting.html", shown | {"ahead": ahead, "seconds": seconds})
-    response["X-Waiting"], response["Retry-After"] = entry.attempt.state, str(seconds)
+    shown["ahead"] = intake.unfinished().filter(status="", pk__lt=pk).count()
+    return _waiting(render(request, "waiting.html", shown), entry.attempt)
+
+
+def _news(attempts: QuerySet[Attempt], pk: int) -> HttpResponse:
+    """For the waiting page's script. A regrade on other tasks has no report to show either."""
+    found = get_object_or_404(attempts.only("state", "received"), pk=pk)
+    return HttpResponse() if found.state == Attempt.DONE else _waiting(HttpResponse(), found)
+
+
+def _waiting(response: HttpResponse, attempt: Attempt) -> HttpResponse:
+    waited = (timezone.now() - attempt.received).total_seconds()
+    response["X-Waiting"], response["Retry-After"] = attempt.state, "1" if waited < 10 else "4"
     return response
 
 

@@ -1,9 +1,9 @@
-// Asks until there is news. To reload blindly would land on an error page during a restart.
-const { state, seconds } = document.currentScript.dataset;
-
+// Asks until the report is there. To reload blindly would land on an error page during a restart.
 async function ask() {
-  const reply = await fetch(location.href, { method: "HEAD" }).catch(() => null);
-  if (reply && reply.status < 500 && reply.headers.get("X-Waiting") !== state) location.reload();
-  else setTimeout(ask, 1000 * (reply?.headers.get("Retry-After") ?? 4));
+  const reply = await fetch("?waiting").catch(() => null);
+  const state = reply?.headers.get("X-Waiting");
+  if (state) document.getElementById("state").textContent = state;
+  else if (reply && reply.status < 500) return location.reload();
+  setTimeout(ask, 1000 * (reply?.headers.get("Retry-After") ?? 4));
 }
-setTimeout(ask, 1000 * seconds);
+setTimeout(ask, 1000);
