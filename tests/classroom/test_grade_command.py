@@ -244,7 +244,7 @@ def test_a_full_disk_spoils_no_result(grade, source, out, monkeypatch, capsys):
 def test_the_graders_own_error_is_no_mark_and_is_tried_again(tmp_path):
     results = Results(COURSE, tmp_path, ["a"])
     results.store(
-        "a", Stamp("", "", ""), [Report(exercise="unknown", status="grader_error", seed=0)]
+        "a", Stamp("", "", "", ""), [Report(exercise="unknown", status="grader_error", seed=0)]
     )
     assert results.load("a") is None
 

@@ -166,6 +166,8 @@ def test_a_term_in_the_browser(new_page, tmp_path):
             staff.keyboard.press(key)
         look(staff, "question", "No answer is left")
         go(staff, "1.5 of 2")
+        staff.get_by_text("Marked by instructor").wait_for()
+        staff.wait_for_load_state()
         staff.keyboard.press("a")
         assert staff.input_value("[name=comment]") == ""
         staff.goto(f"{service.url}/class/bayes/marks")

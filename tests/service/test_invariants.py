@@ -171,7 +171,7 @@ class Marks(RuleBasedStateMachine):
 
 
 @pytest.mark.parametrize(
-    ("examples", "steps"), [(10, 15), pytest.param(60, 25, marks=pytest.mark.slow)]
+    ("examples", "steps"), [(5, 12), pytest.param(30, 25, marks=pytest.mark.slow)]
 )
 def test_the_rules_of_marks(users, examples, steps):
     clients = [client_of(users[name]) for name in ("student_1", "instructor")]

@@ -175,3 +175,20 @@ def test_only_final_marks_go_back_and_go_again_when_they_change(lms, staff):
     Assignment.objects.update(written=4)
     assert (sent(), sent()) == ([("learner-1", None, "PendingManual")], [])
     assert "There are none" in staff.get("/class/unsent").text
+
+
+def test_a_learner_in_any_linked_course_is_a_student_and_unlinked_staff_are_shut_out(lms, staff):
+    launch(lms, "teacher-1", course="course-2")
+    staff.post(address := f"/class/lms/{LtiContext.objects.latest('pk').pk}")
+    launch(lms, "learner-1")
+    launch(lms, "assistant-1", course="course-2", sub="learner-1")
+    assistant, _ = launch(lms, "assistant-2", course="course-2")
+    assert (role_of(account("learner-1")), assistant.get("/class/").status_code) == ("student", 200)
+    staff.post(address, {"unlink": ""})
+    assert assistant.get("/class/").status_code == 302
+
+
+def test_a_student_cannot_be_joined_to_a_teacher(lms, users, staff):
+    launch(lms, "teacher-1")
+    address = f"/class/people/{users['student_1'].pk}/attach"
+    assert staff.post(address, {"identity": LtiUser.objects.get().pk}).status_code == 409

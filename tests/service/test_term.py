@@ -48,7 +48,8 @@ def test_an_export_has_all_of_one_student_and_nothing_of_another(users, staff):
 
 def test_erasing_leaves_no_trace(staff):
     assert "No student has that name" in staff.post("/class/erase", {"username": "marker"}).text
-    staff.post("/class/erase", {"username": "student_1"})
+    assert "This term" in staff.post("/class/erase", {"username": "student_1"}).text
+    staff.post("/class/erase", {"username": "student_1", "places": "This term"})
     assert ("student_1" in database(), "Words of student_2" in database()) == (False, True)
 
 
@@ -57,9 +58,15 @@ def test_a_term_is_archived_and_the_next_has_its_rules(staff, tmp_path):
         (path,) = tmp_path.glob("archives/*")
         return contents(staff.get(f"/class/term/archives/{path.name}"))
 
-    assert "Close every exercise" in submit(staff, "/class/term", title="Next", sure="on").text
+    def end(**more):
+        return submit(staff, "/class/term", title="Next", sure="on", **more).text
+
+    assert "although 2 query(s) have no reply" in end()
+    assert "Close every exercise" in end(anyway="on")
     Assignment.objects.update(is_open=False)
-    submit(staff, "/class/term", title="Next", sure="on")
+    attempt(User.objects.get(username="marker"), 10)
+    end(anyway="on")
+    assert "students/marker_/bayes/upload-1/report.json" in archive()
     assert "student_1,bayes,graded,7,12,,9,14" in (files := archive())["grades.csv"]
     assert files["students/student_2_/bayes/upload-1/work/work.py"] == "# private work"
     assert read_policy(COURSE, write(tmp_path, files) / "policy.toml").rules("bayes").due == DUE
@@ -76,7 +83,12 @@ def test_a_term_is_archived_and_the_next_has_its_rules(staff, tmp_path):
         0,
         False,
     )
-    staff.post("/class/erase", {"username": "student_1"})
+    User.objects.create(username="student_1")
+    staff.post("/class/erase", {"username": "student_1", "places": "This term"})
+    assert "Words of student_1" in repr(archive())
+    staff.post(
+        "/class/erase", {"username": "student_1", "places": next(tmp_path.glob("archives/*")).name}
+    )
     assert ("student_1" in repr(archive()), "Words of student_2" in repr(archive())) == (
         False,
         True,

@@ -282,7 +282,8 @@ def test_staff_can_cancel_a_job_and_it_costs_no_mark_or_attempt(users, send):
     dispatcher_with(1)[0].step()
     assert (states(), sent[0][1].done()) == ("dd", True)
     assert "cancelled by marker" in Attempt.objects.last().report().notes[0]
-    regrade(Attempt.objects.filter(number=1))
+    staff.post("/class/bayes/regrade")
+    assert states() == "qd"
     staff.post("/class/jobs", {"cancel": "regrades"})
     assert (states(), b",7,10,0,7," in staff.get("/class/grades.csv").getvalue()) == ("dd", True)
     assert send("again").status_code == 302

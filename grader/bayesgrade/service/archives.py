@@ -5,7 +5,8 @@ import io
 import json
 import os
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
 from urllib.parse import quote
@@ -15,7 +16,7 @@ from axes.models import AccessAttempt
 from django.conf import settings
 from django.contrib.auth.models import User
 from django.db import connection, transaction
-from django.db.models import Max, QuerySet
+from django.db.models import Max, Q, QuerySet
 from django.utils import timezone
 from django.utils.text import slugify
 from lti_tool.models import LtiContext, LtiUser
@@ -26,6 +27,7 @@ from bayesgrade.formats.spreadsheet import as_csv, as_text
 from bayesgrade.marks import tables
 from bayesgrade.service import exports, standings
 from bayesgrade.service.home import ARCHIVES
+from bayesgrade.service.lti.grades import not_arrived
 from bayesgrade.service.models import (
     Assignment,
     Attempt,
@@ -39,6 +41,8 @@ from bayesgrade.service.models import (
 from bayesgrade.service.people import section_of
 from bayesgrade.service.records import course_policy, records
 
+THIS_TERM = "This term"
+
 Files = Iterator[tuple[str, str | bytes]]
 
 
@@ -50,15 +54,36 @@ def student_zip(student: User) -> bytes:
     return content.getvalue()
 
 
-def erase(username: str) -> bool:
-    """From the database and from every archive. Says whether there was anything."""
-    found = [_erase_from(path, username) for path in stored()]
-    people = User.objects.filter(username=username, is_staff=False)
-    found.append(people.exists())
-    with transaction.atomic():
-        _delete(people)
-    _scrub()
-    return any(found)
+def places_of(username: str) -> dict[str, str]:
+    """Who has that name, by archive or `THIS_TERM`. It may have been another's in another term."""
+    person = User.objects.filter(username=username, is_staff=False).first()
+    found = {THIS_TERM: f"{person.get_full_name()} {person.email}"} if person else {}
+    for path in stored():
+        with zipfile.ZipFile(path) as archive, suppress(KeyError):
+            about = json.loads(archive.read(f"{_folder(username)}student.json"))
+            found[path.name] = "{first_name} {last_name} {email}".format(**about)
+    return found
+
+
+def erase(username: str, places: Collection[str]) -> None:
+    for path in (path for path in stored() if path.name in places):
+        _erase_from(path, username)
+    if THIS_TERM in places:
+        with transaction.atomic():
+            _delete(User.objects.filter(username=username, is_staff=False))
+        _scrub()
+
+
+def loose_ends() -> list[str]:
+    """What ending the term now would leave undone for ever."""
+    everyone = standings.class_standings()
+    counts = {
+        "mark(s) are not final": sum(bool(s.mark.waiting) for s in everyone),
+        "mark(s) are held back": sum(s.assignment.is_held and s.has_anything for s in everyone),
+        "mark(s) have not reached the LMS": len(not_arrived(everyone)),
+        "query(s) have no reply": Query.objects.filter(answered=None).count(),
+    }
+    return [f"{count} {what}" for what, count in counts.items() if count]
 
 
 def stored() -> list[Path]:
@@ -121,7 +146,11 @@ def _term_files() -> Files:
         exclude={"course", "extensions"}, exclude_none=True
     )
     yield "policy.toml", tomli_w.dumps(rules | {"timezone": Term.get().timezone})
-    for student in User.objects.filter(is_staff=False).order_by("username"):
+    # Staff's work goes too, and some of them were once students.
+    has_rows = Q(pk__in=Attempt.objects.values("student")) | Q(
+        pk__in=Decision.objects.values("student")
+    )
+    for student in User.objects.filter(Q(is_staff=False) | has_rows).order_by("username"):
         for name, data in _files_of(student, with_seeds=True):
             yield f"{_folder(student.username)}{name}", data
 
@@ -159,7 +188,7 @@ def _files_of(student: User, *, with_seeds: bool) -> Files:
             yield f"{folder}/report.txt", text.render(report)
 
 
-def _erase_from(path: Path, username: str) -> bool:
+def _erase_from(path: Path, username: str) -> None:
     def kept(archive: zipfile.ZipFile) -> Files:
         for name in archive.namelist():
             if name in (tables.GRADES, tables.BY_TASK):
@@ -170,9 +199,7 @@ def _erase_from(path: Path, username: str) -> bool:
                 yield name, archive.read(name)
 
     with zipfile.ZipFile(path) as archive:
-        if found := any(name.startswith(_folder(username)) for name in archive.namelist()):
-            _write(path, kept(archive))
-    return found
+        _write(path, kept(archive))
 
 
 def _write(path: Path, files: Files) -> None:

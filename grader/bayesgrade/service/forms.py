@@ -66,12 +66,29 @@ class Words(forms.Form):
 
 
 class Erase(forms.Form):
-    username = forms.CharField(max_length=150, label="Type their user name, exactly")
+    """It first asks for a name, and then where to erase it."""
+
+    username = forms.CharField(max_length=150, label="Their user name, exactly")
+
+    def offer(self, places: dict[str, str]) -> None:
+        self.fields["places"] = forms.MultipleChoiceField(
+            label="Erase them from",
+            required=False,
+            choices=[(place, f"{place}: {who}") for place, who in places.items()],
+            widget=forms.CheckboxSelectMultiple,
+        )
 
 
 class NextTerm(forms.Form):
     title = forms.CharField(max_length=80, label="The next term's title")
-    sure = forms.BooleanField(label="Every mark is settled, and the students are to go")
+
+    def __init__(self, data: Any, loose_ends: list[str]) -> None:
+        super().__init__(data)
+        self.fields["sure"] = forms.BooleanField(label="The students are to go")
+        if loose_ends:
+            self.fields["anyway"] = forms.BooleanField(
+                label=f"End it although {', and '.join(loose_ends)}"
+            )
 
 
 class Filter(forms.Form):

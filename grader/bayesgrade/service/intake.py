@@ -93,6 +93,14 @@ def cancel(attempts: QuerySet[Attempt], by: User) -> int:
     return count
 
 
+def not_cancelled(attempts: QuerySet[Attempt]) -> QuerySet[Attempt]:
+    """A report that `cancel` wrote has no versions."""
+    unread = attempts.filter(status="unreadable").values_list("pk", "scores")
+    return attempts.exclude(
+        pk__in=[pk for pk, scores in unread if not (scores or {}).get("versions")]
+    )
+
+
 def _keep_to_rates(own: QuerySet[Attempt], now: datetime) -> None:
     for unit, (span, most) in RATES.items():
         recent = own.filter(received__gt=now - span).order_by("-received")

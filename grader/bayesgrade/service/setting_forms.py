@@ -15,6 +15,7 @@ from bayesgrade.marks.policy import checked_policy
 from bayesgrade.marks.scheme import Question
 from bayesgrade.report import round_points
 from bayesgrade.service import pages, running
+from bayesgrade.service.lti.members import memberships
 from bayesgrade.service.models import Assignment, Extension, Term
 from bayesgrade.service.people import give_role, role_of, section_of, set_section
 from bayesgrade.service.records import record_of
@@ -231,6 +232,9 @@ class PersonForm(Unovertaken, forms.ModelForm):  # type: ignore[type-arg]
         if person == editor:  # so there is always an instructor
             self.fields["role"].disabled = self.fields["is_active"].disabled = True
             self.fields["role"].help_text = "Only another instructor can change yours."
+        elif person and memberships(person).exists():
+            self.fields["role"].disabled = self.fields["is_active"].disabled = True
+            self.fields["role"].help_text = "It comes from the LMS, so change it there."
         self.remember()
 
     def clean_username(self) -> str:

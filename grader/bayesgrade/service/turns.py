@@ -5,7 +5,6 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
-
 from typing import NamedTuple
 
 from bayesgrade.course import Course
@@ -39,14 +38,9 @@ class Turns:
         """Light exercises come first, students take turns, and regrades come last."""
         if len(self.started) >= capacity:
             return None
-        slow, heavy = self._slow(), [turn for turn in self.started if self._is_heavy(turn)]
-
-        def has_room(turn: Turn) -> bool:
-            if turn.attempt in self._stopped:
-                return len(slow) < self._most_slow(capacity) and len(heavy) < max(capacity - 1, 1)
-            return not self._is_heavy(turn) or len(heavy) < max(capacity - 1, 1)
-
-        return min(filter(has_room, self._free(waiting)), key=self._order, default=None)
+        has_room = sum(map(self._is_heavy, self.started)) < max(capacity - 1, 1)
+        possible = (turn for turn in self._free(waiting) if has_room or not self._is_heavy(turn))
+        return min(possible, key=self._order, default=None)
 
     def giving_way(self, waiting: Sequence[Turn], capacity: int) -> Turn | None:
         """The slow job that has least to lose, if more than their share keep quicker work out."""
@@ -68,8 +62,8 @@ class Turns:
 
     def end(self, turn: Turn, now: datetime, *, is_done: bool) -> None:
         del self.started[turn]
-        self._last_served[turn.student] = now
-        if is_done:
+        if is_done:  # one that gave way keeps its place
+            self._last_served[turn.student] = now
             self._stopped.discard(turn.attempt)
 
     def _free(self, waiting: Sequence[Turn]) -> Collection[Turn]:
@@ -84,7 +78,8 @@ class Turns:
 
     def _order(self, turn: Turn) -> tuple[object, ...]:
         since = max(turn.received, self._last_served.get(turn.student, turn.received))
-        return turn.is_regrade, self._is_heavy(turn), since, turn.attempt
+        # Whatever a job gave way to has a lower limit, and so goes before it.
+        return turn.is_regrade, self._is_heavy(turn) and self._limit(turn), since, turn.attempt
 
     def _slow(self) -> list[Turn]:
         """The oldest first."""

@@ -12,7 +12,7 @@ from django.utils import timezone
 from lti_tool.models import LtiMembership
 
 from bayesgrade.service.lti import platform
-from bayesgrade.service.models import Attempt, Column, SentMark
+from bayesgrade.service.models import Assignment, Attempt, Column, SentMark
 from bayesgrade.service.standings import Standing
 
 MOST_AT_ONCE = 200
@@ -71,6 +71,8 @@ def send(standings: list[Standing]) -> None:
     with platform.Impatient() as session:
         lms = None
         for unsent, column in ready:
+            if Assignment.objects.filter(pk=column.assignment_id, is_held=True).exists():
+                continue  # since this pass began
             lms = lms or platform.connector(column.course.context.deployment.registration, session)
             row = unsent.sent or SentMark(column=column, student=unsent.standing.student)
             # Noted first. After a crash or a lost reply, nobody knows what the LMS has.

@@ -12,7 +12,7 @@ from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 from lti_tool.lti_core.utils import normalize_role
-from lti_tool.models import LtiMembership, LtiUser
+from lti_tool.models import LtiContext, LtiMembership, LtiUser
 from requests.utils import parse_header_links
 
 from bayesgrade.errors import UsageError
@@ -50,17 +50,44 @@ def enrol(course: LinkedCourse, sub: str, role: str, about: dict[str, Any]) -> U
     if first or last:
         user.first_name, user.last_name = first, last
     user.email, user.is_active = email or user.email, True
-    # Whoever set the service up must not be shut out by trying it as a student.
-    if not (user.is_superuser and user.has_usable_password()):
-        give_role(user, role)
     user.save()
     identity.auth_user = user
     identity.save()
-    membership = {"is_active": True, "is_learner": role == "student"}
+    membership = {
+        "is_active": True,
+        "is_learner": role == "student",
+        "is_instructor": role == "instructor",
+    }
     LtiMembership.objects.update_or_create(membership, user=identity, context=course.context)
+    _follow_the_lms(user)
     if not section_of(user) and course.context.label:
         set_section(user, course.context.label)
     return user  # type: ignore[no-any-return]
+
+
+def memberships(person: User) -> QuerySet[LtiMembership]:
+    own = LtiMembership.objects.filter(user__auth_user=person, is_active=True)
+    return own.filter(context__linked__isnull=False)  # type: ignore[no-any-return]
+
+
+@transaction.atomic
+def unlink(context: LtiContext) -> None:
+    """Its students stay, so that their marks do. Its staff lose their way in."""
+    LinkedCourse.objects.filter(context=context).delete()
+    for person in User.objects.filter(lti_users__memberships__context=context, is_staff=True):
+        _follow_the_lms(person)
+
+
+def _follow_the_lms(person: User) -> None:
+    """A learner in any linked course is a student, who must not see the class's marks."""
+    # Whoever set the service up must not be shut out by trying it as a student.
+    if person.is_superuser and person.has_usable_password():
+        return
+    if own := [*memberships(person)]:
+        role = "instructor" if any(membership.is_instructor for membership in own) else "marker"
+        give_role(person, "student" if any(membership.is_learner for membership in own) else role)
+    person.is_active = bool(own)
+    person.save(update_fields=["is_active", "is_staff", "is_superuser"])
 
 
 def update_rosters() -> None:
@@ -75,7 +102,7 @@ def update_rosters() -> None:
         LinkedCourse.objects.filter(pk=course.pk).update(roster_asked=asked, roster_fault=fault)
 
 
-def unattached(person: User) -> QuerySet[LtiUser]:
+def unattached(person: User, editor: User) -> QuerySet[LtiUser]:
     """LMS identities that could be this person's: their own accounts have nothing to lose."""
     found = LtiUser.objects.filter(
         auth_user__password__startswith="!",
@@ -83,15 +110,27 @@ def unattached(person: User) -> QuerySet[LtiUser]:
         auth_user__decision=None,
         auth_user__extension=None,
     )
-    found = found.select_related("auth_user").order_by("auth_user__username")
+    # With another role, a slip here would give that role to this person.
+    found = found.filter(
+        auth_user__is_staff=person.is_staff, auth_user__is_superuser=person.is_superuser
+    )
+    found = (
+        found.exclude(auth_user=editor).select_related("auth_user").order_by("auth_user__username")
+    )
     return found.none() if LtiUser.objects.filter(auth_user=person).exists() else found  # type: ignore[no-any-return]
 
 
 @transaction.atomic
-def attach(person: User, identity: str) -> None:
+def attach(person: User, identity: str, editor: User) -> None:
     """An instructor says that an account made for the LMS is this person's."""
-    if not (found := unattached(person).filter(pk=identity if identity.isdecimal() else 0).first()):
-        raise UsageError("That account has work of its own, so it cannot be joined to another.")
+    if not (
+        found := unattached(person, editor)
+        .filter(pk=identity if identity.isdecimal() else 0)
+        .first()
+    ):
+        raise UsageError(
+            "That account has work of its own, or another role, so it cannot be joined."
+        )
     spare, found.auth_user = found.auth_user, person
     found.save()
     spare.delete()
@@ -134,12 +173,8 @@ def _take(course: LinkedCourse, members: list[dict[str, Any]]) -> None:
         )
         people = [*gone.values_list("user__auth_user", flat=True)]
         gone.update(is_active=False)
-        staying = LtiMembership.objects.filter(
-            is_active=True, user__auth_user__isnull=False
-        ).values("user__auth_user")
-        for user in User.objects.filter(pk__in=people).exclude(pk__in=staying):
-            user.is_active = user.is_superuser and user.has_usable_password()
-            user.save(update_fields=["is_active"])
+        for person in User.objects.filter(pk__in=people):
+            _follow_the_lms(person)
 
 
 def _unused(wanted: str) -> str:

@@ -116,7 +116,7 @@ class Migration(migrations.Migration):
             name="is_held",
             field=models.BooleanField(
                 default=False,
-                help_text="Students see their reports, but no final mark or comment until you release them.",
+                help_text="Students see their reports, but no final mark or comment until the release.",
                 verbose_name="hold marks back",
             ),
         ),

@@ -20,6 +20,7 @@ from bayesgrade.service.lti import members, platform
 from bayesgrade.service.lti.grades import not_arrived
 from bayesgrade.service.models import LinkedCourse, SentMark, Term
 from bayesgrade.service.standings import class_standings
+from bayesgrade.service.views.roles import signed_in
 from bayesgrade.student.client import LOOPBACK
 
 
@@ -105,7 +106,7 @@ def lms(request: HttpRequest) -> HttpResponse:
 def link(request: HttpRequest, pk: int) -> HttpResponse:
     context = get_object_or_404(LtiContext, pk=pk)
     if "unlink" in request.POST:
-        LinkedCourse.objects.filter(context=context).delete()
+        members.unlink(context)
         messages.success(request, "That course is no longer linked. Its students' work is kept.")
     else:
         LinkedCourse.objects.update_or_create({"roster_asked": None}, context=context)
@@ -128,7 +129,11 @@ def turn_off(request: HttpRequest) -> HttpResponse:
 @require_POST
 def attach(request: HttpRequest, pk: int) -> HttpResponse:
     try:
-        members.attach(get_object_or_404(User, pk=pk), request.POST.get("identity", "")[:12])
+        members.attach(
+            get_object_or_404(User, pk=pk),
+            request.POST.get("identity", "")[:12],
+            signed_in(request),
+        )
     except UsageError as reason:
         return pages.notice(request, 409, "Not joined", str(reason))
     messages.success(request, "The LMS now opens this account.")

@@ -68,7 +68,7 @@ def person(request: HttpRequest, pk: int | None = None) -> HttpResponse:
         "form": form,
         "person": found and User.objects.get(pk=found.pk),
         "tokens": Token.objects.filter(user=found).count(),
-        "identities": unattached(found) if found else [],
+        "identities": unattached(found, signed_in(request)) if found else [],
     }
     return render(request, "person.html", shown)
 
@@ -87,16 +87,20 @@ def export(request: HttpRequest, pk: int) -> HttpResponseBase:
 
 def erase(request: HttpRequest) -> HttpResponse:
     form = forms.Erase(request.POST or None)
-    if form.is_valid():
-        if archives.erase(form.cleaned_data["username"]):
-            messages.success(request, "That student is erased. Your backups still have them.")
-            return redirect("roster")
+    places = archives.places_of(name := form.cleaned_data["username"]) if form.is_valid() else {}
+    if places and (chosen := places.keys() & request.POST.getlist("places")):
+        archives.erase(name, chosen)
+        messages.success(request, "That student is erased. Your backups still have them.")
+        return redirect("roster")
+    if places:
+        form.offer(places)
+    elif form.is_valid():
         form.add_error("username", "No student has that name, now or in an archive.")
-    return render(request, "erase.html", {"form": form})
+    return render(request, "erase.html", {"form": form, "is_found": bool(places)})
 
 
 def end_term(request: HttpRequest) -> HttpResponse:
-    form = forms.NextTerm(request.POST or None)
+    form = forms.NextTerm(request.POST or None, archives.loose_ends())
     if form.is_valid():
         try:
             archives.end_term(form.cleaned_data["title"])

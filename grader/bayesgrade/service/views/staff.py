@@ -74,7 +74,7 @@ def regrade(request: HttpRequest, name: str) -> HttpResponse:
     attempts = Attempt.objects.filter(assignment=get_object_or_404(Assignment, pk=name))
     student = request.GET.get("student")
     who = get_object_or_404(User, username=student) if student else None
-    count = intake.regrade(attempts.filter(student=who) if who else attempts)
+    count = intake.regrade(attempts.filter(student=who) if who else intake.not_cancelled(attempts))
     messages.success(request, f"{count} upload(s) will be graded again. Your own marks stay.")
     return redirect("marking", who.username, name) if who else redirect("marks", name)
 
