@@ -3,6 +3,7 @@
 import logging
 from concurrent.futures import Future
 from dataclasses import dataclass, replace
+from typing import Any
 from uuid import uuid4
 
 from django.db import transaction
@@ -17,7 +18,6 @@ from bayesgrade.grading.retries import grader_error, reports_of, should_retry
 from bayesgrade.grading.versions import versions
 from bayesgrade.grading.workers import Workers
 from bayesgrade.marks.scheme import schemes
-from bayesgrade.marks.work import Scores
 from bayesgrade.report import Report
 from bayesgrade.service import running
 from bayesgrade.service.intake import regrade, work_available
@@ -52,8 +52,9 @@ class Dispatcher:
         failed = Attempt.objects.filter(status="grader_error", starts__lte=limits.TRIES)
         regrade(failed.exclude(Exists(later)))
         done = _in_the_course().filter(status__in=["graded", "unreadable"], state=Attempt.DONE)
+        rows = done.values_list("pk", "assignment", "scores").iterator()
         for pk in [
-            attempt.pk for attempt in done.defer("report_json") if _has_no_mark_to_keep(attempt)
+            pk for pk, name, scores in rows if scores and _has_no_mark_to_keep(name, scores)
         ]:
             regrade(Attempt.objects.filter(pk=pk))
 
@@ -153,16 +154,12 @@ def _in_the_course() -> QuerySet[Attempt]:
     return Attempt.objects.filter(assignment__in=Assignment.objects.all())
 
 
-def _has_no_mark_to_keep(attempt: Attempt) -> bool:
-    if not attempt.scores:
-        return False
-    course, scores = running.course(), Scores.from_json(attempt.scores)
-    if scores.tasks:
-        return scores.tasks.keys() != {
-            task.name for task in course.exercises[attempt.assignment_id].tasks
-        }
+def _has_no_mark_to_keep(name: str, scores: dict[str, Any]) -> bool:
+    course = running.course()
+    if scores["tasks"]:
+        return {*scores["tasks"]} != {task.name for task in course.exercises[name].tasks}
     # One that staff have cancelled has no versions, and stays so.
-    return bool(scores.versions) and scores.versions != versions(course, attempt.assignment_id)
+    return scores["versions"] not in ({}, versions(course, name))
 
 
 def _note_change(attempt: Attempt, *reports: Report) -> None:
