@@ -23,7 +23,9 @@ class Command(BaseCommand):
             raise CommandError(f"No service has run in {settings.HOME}. Give its --home.") from None
         if not person:
             staff = User.objects.filter(is_staff=True).values_list("username", flat=True)
-            raise CommandError(f"Nobody is called that. The staff are: {', '.join(staff)}.")
+            raise CommandError(
+                f"Nobody is called that. The staff are: {', '.join(staff) or 'nobody'}."
+            )
         give_role(person, "instructor")
         person.is_active = True
         person.save()
