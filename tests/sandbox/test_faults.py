@@ -74,7 +74,7 @@ def graded(monkeypatch):
 def test_one_fault_at_any_step_changes_nothing(graded, name):
     right, kinds = graded()
     assert (right.score, right.tasks[2].status) == (7, "follow_through")
-    assert set(kinds) == {"outline", "read", "describe", "load", "call", "answer"}
+    assert set(kinds) == {"outline", "answers", "read", "describe", "load", "call", "answer"}
     choose = random.Random(name).choice
     for kind in dict.fromkeys(kinds):
         step = choose([i for i, other in enumerate(kinds) if other == kind])
