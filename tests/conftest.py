@@ -78,3 +78,11 @@ def users(db, settings):
         "instructor": {"is_staff": True, "is_superuser": True},
     }
     return {n: User.objects.create_user(n, password=PASSWORD, **role) for n, role in roles.items()}
+
+
+@pytest.fixture
+def staff(users):
+    """The instructor's browser."""
+    from uploads import client_of
+
+    return client_of(users["instructor"])

@@ -17,11 +17,6 @@ FINAL = "FullyGraded"
 
 
 @pytest.fixture
-def staff(users):
-    return client_of(users["instructor"])
-
-
-@pytest.fixture
 def lms(staff):
     Key.objects.create(**dict(zip(["public_key", "private_key"], key_pair("tool"), strict=True)))
     with Lms("http://testserver") as lms:

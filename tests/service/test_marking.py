@@ -25,11 +25,6 @@ def student(users):
 
 
 @pytest.fixture
-def staff(users):
-    return client_of(users["instructor"])
-
-
-@pytest.fixture
 def marker(users):
     return client_of(users["marker"])
 

@@ -10,7 +10,7 @@ import pytest
 
 from bayesgrade.service.models import Assignment, Attempt, Extension, Term
 from bayesgrade.service.records import record_of
-from uploads import DUE, attempt, client_of, file
+from uploads import DUE, attempt, file
 
 
 @pytest.fixture
@@ -18,11 +18,6 @@ def student(users):
     Term.objects.update(per_day=0.1, zero_after_days=5, grace_minutes=10)
     Assignment.objects.filter(pk="bayes").update(due=DUE)
     return users["student_1"]
-
-
-@pytest.fixture
-def staff(users):
-    return client_of(users["instructor"])
 
 
 def final(student):

@@ -15,11 +15,6 @@ SETTINGS = "/class/bayes/settings"
 
 
 @pytest.fixture
-def staff(users):
-    return client_of(users["instructor"])
-
-
-@pytest.fixture
 def own(users):
     return client_of(users["student_1"])
 

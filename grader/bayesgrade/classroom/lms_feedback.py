@@ -1,14 +1,13 @@
 """`feedback.zip`, which an LMS hands out as comments on the submissions."""
 
-import io
 import json
 import re
-import zipfile
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path, PurePosixPath
 
 from bayesgrade.feedback import html, text
+from bayesgrade.formats.zips import zipped
 from bayesgrade.marks.final import Mark
 from bayesgrade.marks.wording import remarks
 from bayesgrade.report import Report
@@ -29,7 +28,7 @@ def feedback_zip(out: Path, handed: Handed) -> bytes:
             files.update(_for_canvas(own, pages))
         else:
             files |= {f"{student.upload_prefix}{n}-feedback.html": p for n, p in pages.items()}
-    return _zipped(files)
+    return zipped(files.items())
 
 
 def _for_canvas(own: Handed, pages: dict[str, bytes]) -> Iterator[tuple[str, bytes]]:
@@ -47,7 +46,7 @@ def _for_canvas(own: Handed, pages: dict[str, bytes]) -> Iterator[tuple[str, byt
             case ".zip":
                 yield (
                     name,
-                    _zipped({f"{m.exercise}-feedback.html": pages[m.exercise] for m, _ in handed}),
+                    zipped((f"{m.exercise}-feedback.html", pages[m.exercise]) for m, _ in handed),
                 )
             case ".html" | ".htm":
                 yield name, pages[handed[0][0].exercise]
@@ -80,11 +79,3 @@ def _notebook(handed: Handed) -> bytes:
         for number, (mark, report) in enumerate(handed)
     ]
     return json.dumps({"nbformat": 4, "nbformat_minor": 5, "metadata": {}, "cells": cells}).encode()
-
-
-def _zipped(files: dict[str, bytes]) -> bytes:
-    content = io.BytesIO()
-    with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, data in files.items():
-            archive.writestr(name.encode(errors="replace").decode(), data)
-    return content.getvalue()

@@ -2,10 +2,14 @@
 
 import re
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
 from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
+from bayesgrade.errors import CourseError, UsageError
 from bayesgrade.formats.toml import Section
 from bayesgrade.report import UNKNOWN_EXERCISE
 
@@ -85,3 +89,14 @@ class Config(Section):
                 "tables": bundled.tables | self.tables,
             }
         )
+
+
+@contextmanager
+def slips_in(path: Path) -> Iterator[None]:
+    """A fault in one of a course's TOML files is its author's."""
+    try:
+        yield
+    except UnicodeDecodeError:
+        raise CourseError(f"{path}: save it as UTF-8.") from None
+    except UsageError as slip:
+        raise CourseError(slip) from None

@@ -9,7 +9,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from types import ModuleType
 
-from bayesgrade.course.config import BUNDLED, CONFIG, Config
+from bayesgrade.course.config import BUNDLED, CONFIG, Config, slips_in
 from bayesgrade.course.exercise import Exercise, change, tasks_in
 from bayesgrade.course.modules import Modules, slip_in, with_imports
 from bayesgrade.course.rubric import Rubric, Rubrics
@@ -145,13 +145,9 @@ def _rubrics(course: Course, exercise: Exercise) -> list[Rubric]:
     if file not in course.files:
         return [Rubric()] * count
     path = course.path(file)
-    try:
+    with slips_in(path):
         text = course.files[file].decode("utf-8-sig")
         found = toml.checked(Rubrics, toml.parsed(text, path), path).questions
-    except UnicodeDecodeError:
-        raise CourseError(f"{path}: save it as UTF-8.") from None
-    except UsageError as slip:
-        raise CourseError(slip) from None
     if len(found) != count:
         raise CourseError(f"{path}: it has {len(found)} question(s), and the starter has {count}.")
     return found

@@ -6,7 +6,7 @@ from functools import cache
 from pathlib import Path
 
 from bayesgrade import limits
-from bayesgrade.course.config import BUNDLED, CONFIG, Config, Folders
+from bayesgrade.course.config import BUNDLED, CONFIG, Config, Folders, slips_in
 from bayesgrade.course.course import Course
 from bayesgrade.errors import CourseError, UsageError
 from bayesgrade.formats import toml
@@ -53,12 +53,8 @@ def read_course(folder: Path) -> Course:
 def _config(folder: Path) -> Config:
     if not (path := folder / CONFIG).is_file():
         raise UsageError(f"{folder} has no {CONFIG}. `bayesgrade new DIR` writes a course.")
-    try:
+    with slips_in(path):
         return toml.checked(Config, toml.parsed(path.read_text("utf-8-sig"), path), path)
-    except UnicodeDecodeError:
-        raise CourseError(f"{path}: save it as UTF-8.") from None
-    except UsageError as slip:
-        raise CourseError(slip) from None
 
 
 def _places(folder: Path, folders: Folders, origin: str) -> dict[str, Path]:

@@ -24,9 +24,11 @@ from lti_tool.models import LtiContext, LtiUser
 from bayesgrade.errors import UsageError
 from bayesgrade.feedback import text
 from bayesgrade.formats.spreadsheet import as_csv, as_text
+from bayesgrade.formats.zips import zipped
 from bayesgrade.marks import tables
 from bayesgrade.service import exports, standings
 from bayesgrade.service.home import ARCHIVES
+from bayesgrade.service.intake import unfinished
 from bayesgrade.service.lti.grades import not_arrived
 from bayesgrade.service.models import (
     Assignment,
@@ -47,11 +49,7 @@ Files = Iterator[tuple[str, str | bytes]]
 
 
 def student_zip(student: User) -> bytes:
-    content = io.BytesIO()
-    with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, data in _files_of(student, with_seeds=False):
-            archive.writestr(name, data)
-    return content.getvalue()
+    return zipped(_files_of(student, with_seeds=False))
 
 
 def places_of(username: str) -> dict[str, str]:
@@ -94,11 +92,7 @@ def end_term(title: str) -> Path:
     """Archive the students and their work, and start a term with this title and the same rules."""
     if Assignment.objects.filter(is_open=True).exists():
         raise UsageError("Close every exercise first.")
-    if (
-        Attempt.objects.filter(assignment__in=Assignment.objects.all())
-        .exclude(state=Attempt.DONE)
-        .exists()
-    ):
+    if unfinished().exists():
         raise UsageError("Some uploads are still being graded. Wait for them, or cancel them.")
     before, name = _latest(), f"{timezone.localtime():%Y-%m-%d-%H%M%S}-{slugify(Term.get().title)}"
     (folder := settings.HOME / ARCHIVES).mkdir(mode=0o700, parents=True, exist_ok=True)

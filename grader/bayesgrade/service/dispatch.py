@@ -7,7 +7,7 @@ from typing import Any
 from uuid import uuid4
 
 from django.db import transaction
-from django.db.models import Exists, F, OuterRef, QuerySet
+from django.db.models import Exists, F, OuterRef
 from django.utils import timezone
 
 from bayesgrade import limits
@@ -17,12 +17,11 @@ from bayesgrade.grading.jobs import Job
 from bayesgrade.grading.retries import grader_error, reports_of, should_retry
 from bayesgrade.grading.versions import versions
 from bayesgrade.grading.workers import Workers
-from bayesgrade.marks.scheme import schemes
 from bayesgrade.report import Report
 from bayesgrade.service import running
-from bayesgrade.service.intake import regrade, work_available
-from bayesgrade.service.models import Assignment, Attempt, Change, Upload
-from bayesgrade.service.records import course_policy
+from bayesgrade.service.intake import in_the_course, regrade, work_available
+from bayesgrade.service.models import Attempt, Change, Upload
+from bayesgrade.service.records import scheme_of
 from bayesgrade.service.turns import Turn, Turns
 
 log = logging.getLogger(__name__)
@@ -51,7 +50,7 @@ class Dispatcher:
         )
         failed = Attempt.objects.filter(status="grader_error", starts__lte=limits.TRIES)
         regrade(failed.exclude(Exists(later)))
-        done = _in_the_course().filter(status__in=["graded", "unreadable"], state=Attempt.DONE)
+        done = in_the_course().filter(status__in=["graded", "unreadable"], state=Attempt.DONE)
         rows = done.values_list("pk", "assignment", "scores").iterator()
         for pk in [
             pk for pk, name, scores in rows if scores and _has_no_mark_to_keep(name, scores)
@@ -150,10 +149,6 @@ def _put_back(attempts: list[int]) -> None:
     rows.update(state=Attempt.QUEUED, starts=F("starts") - 1)
 
 
-def _in_the_course() -> QuerySet[Attempt]:
-    return Attempt.objects.filter(assignment__in=Assignment.objects.all())
-
-
 def _has_no_mark_to_keep(name: str, scores: dict[str, Any]) -> bool:
     course = running.course()
     if scores["tasks"]:
@@ -170,7 +165,7 @@ def _note_change(attempt: Attempt, *reports: Report) -> None:
         if before.get(name) != after.get(name)
     ]
     if tasks:
-        scheme = schemes(course_policy([attempt.assignment]))[attempt.assignment_id]
+        scheme = scheme_of(attempt.assignment)
         old, new = (score(scheme.weighted(r) if attempt.fits(r) else r) for r in reports)
         listed = "; ".join(tasks) if before and after else ""
         Change.objects.create(attempt=attempt, before=old, after=new, tasks=listed)

@@ -75,9 +75,12 @@ def regrade(attempts: QuerySet[Attempt]) -> int:
     return count
 
 
+def in_the_course() -> QuerySet[Attempt]:
+    return Attempt.objects.filter(assignment__in=Assignment.objects.all())
+
+
 def unfinished() -> QuerySet[Attempt]:
-    attempts = Attempt.objects.filter(assignment__in=Assignment.objects.all())
-    return attempts.filter(state__in=[Attempt.QUEUED, Attempt.GRADING])
+    return in_the_course().filter(state__in=[Attempt.QUEUED, Attempt.GRADING])
 
 
 @transaction.atomic

@@ -43,6 +43,10 @@ def course_policy(assignments: list[Assignment]) -> Policy:
     )
 
 
+def scheme_of(assignment: Assignment) -> Scheme:
+    return Scheme(course_policy([assignment]), running.course().exercises[assignment.pk])
+
+
 @dataclass(frozen=True)
 class Entry:
     """An attempt's row, with what the policy makes of it."""
@@ -92,11 +96,12 @@ class StudentRecord:
         self._extensions = [e for e in extensions if e.assignment_id in (None, assignment.pk)]
         self.deadline = self._deadline(self._extensions)
         self.entries = [Entry(attempt, self._upload(attempt), scheme) for attempt in attempts]
+        self.standing = standing([row.value() for row in decisions])
         self.mark = final_mark(
             Student(student.username, student.get_full_name()),
             scheme,
             [entry.upload for entry in self.entries],
-            [decision.value() for decision in decisions],
+            self.standing[::-1],
             cast(Counts, assignment.counts),
         )
         self.counted = self.entry(self.mark.counted.upload.key) if self.mark.counted else None
@@ -143,8 +148,7 @@ class StudentRecord:
 
     def written(self, entry: Entry, question: Question) -> Written:
         uploads = [other.upload for other in self.entries if other.is_attempt or other is entry]
-        decisions = standing([row.value() for row in self.decisions])
-        return written_mark(question, uploads, uploads.index(entry.upload), decisions)
+        return written_mark(question, uploads, uploads.index(entry.upload), self.standing)
 
     def remarks(self, entry: Entry | None = None, *, for_staff: bool = False) -> list[str]:
         """What the student is told of their mark, or above one upload's report."""

@@ -17,13 +17,12 @@ from pylti1p3.deep_link_resource import DeepLinkResource
 from pylti1p3.exception import OIDCException
 from pylti1p3.lineitem import LineItem
 
-from bayesgrade.marks.scheme import schemes
 from bayesgrade.report import printable
 from bayesgrade.service import pages
 from bayesgrade.service.lti import launches, members, platform
 from bayesgrade.service.middleware import IN_A_FRAME
 from bayesgrade.service.models import Assignment, Column, LinkedCourse
-from bayesgrade.service.records import course_policy
+from bayesgrade.service.records import scheme_of
 from bayesgrade.service.views.accounts import BACKEND
 
 PROBE = "bayesgrade_probe"
@@ -117,7 +116,7 @@ def choose(request: HttpRequest) -> HttpResponse:
     if request.method != "POST":
         return render(request, "choose.html", {"assignments": assignments})
     assignment = get_object_or_404(Assignment, pk=request.POST.get("exercise"))
-    most = schemes(course_policy(assignments))[assignment.pk].most
+    most = scheme_of(assignment).most
     item = (
         DeepLinkResource().set_title(str(assignment)).set_custom_params({"exercise": assignment.pk})
     )

@@ -8,13 +8,12 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 
-from bayesgrade.marks.scheme import Question, Scheme
-from bayesgrade.marks.work import standing
-from bayesgrade.service import marking_queue, pages, running
+from bayesgrade.marks.scheme import Question
+from bayesgrade.service import marking_queue, pages
 from bayesgrade.service.deciding import described
 from bayesgrade.service.marking_forms import AnswerForm, StudentForm
 from bayesgrade.service.models import Assignment, Attempt, Decision
-from bayesgrade.service.records import course_policy, record_of
+from bayesgrade.service.records import record_of, scheme_of
 from bayesgrade.service.setting_forms import RubricForm
 from bayesgrade.service.standings import class_standings
 from bayesgrade.service.views.roles import signed_in
@@ -24,10 +23,10 @@ from bayesgrade.service.views.students import own_attempt
 def questions(request: HttpRequest) -> HttpResponse:
     """How far the marking of each has got."""
     assignments, standings = [*Assignment.objects.all()], class_standings()
-    policy, rows = course_policy(assignments), []
+    rows = []
     for assignment in assignments:
         own = [each for each in standings if each.assignment == assignment]
-        for asked in Scheme(policy, running.course().exercises[assignment.pk]).questions:
+        for asked in scheme_of(assignment).questions:
             rows.append((assignment, asked, marking_queue.queue(own, asked.number)))
     return render(request, "questions.html", {"rows": rows})
 
@@ -131,7 +130,6 @@ def student(request: HttpRequest, username: str, name: str) -> HttpResponse:
         later = [other for other in doubtful if other > username]
         return redirect("marking", later[0], name) if later else redirect("marks", name)
 
-    holding = standing([row.value() for row in record.decisions])
     is_scored = entry and entry.scores and entry.scores.tasks
     shown = {
         "record": record,
@@ -141,7 +139,7 @@ def student(request: HttpRequest, username: str, name: str) -> HttpResponse:
         if entry and is_scored
         else [],
         "history": [
-            (row, described(record, row.value()), row.value() in holding)
+            (row, described(record, row.value()), row.value() in record.standing)
             for row in record.decisions
         ],
     }
@@ -150,7 +148,7 @@ def student(request: HttpRequest, username: str, name: str) -> HttpResponse:
 
 def _question(assignment: Assignment, number: int) -> Question:
     """People count them from 1."""
-    scheme = Scheme(course_policy([assignment]), running.course().exercises[assignment.pk])
+    scheme = scheme_of(assignment)
     if not 1 <= number <= len(scheme.questions):
         raise Http404
     return scheme.questions[number - 1]

@@ -1,7 +1,6 @@
 """What students see. Staff see the same, for anyone's work."""
 
 import io
-import zipfile
 from functools import lru_cache
 
 from django.contrib import messages
@@ -15,6 +14,7 @@ from django.utils import timezone
 from django.views.decorators.cache import cache_control
 
 from bayesgrade.course import Course
+from bayesgrade.formats.zips import zipped
 from bayesgrade.service import intake, pages, reading, running
 from bayesgrade.service.intake import Declined, take_in
 from bayesgrade.service.listings import listings
@@ -134,8 +134,5 @@ def _visible_to(user: User) -> QuerySet[Attempt]:
 def _handout(course: Course, names: tuple[str, ...], url: str) -> bytes:
     from bayesgrade.publish.handout import handout_files  # jupytext is slow to import
 
-    content = io.BytesIO()
-    with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, data in handout_files(course, course.chosen(names), url).items():
-            archive.writestr(f"handout/{name}", data)
-    return content.getvalue()
+    files = handout_files(course, course.chosen(names), url)
+    return zipped((f"handout/{name}", data) for name, data in files.items())

@@ -1,0 +1,44 @@
+"""All that the service stores. Marks are not stored: `records` works them out from these."""
+
+from bayesgrade.service.models.accounts import Invitation, Profile, Token
+from bayesgrade.service.models.attempts import (
+    Attempt,
+    Change,
+    Claim,
+    Decision,
+    Query,
+    Upload,
+    digest,
+)
+from bayesgrade.service.models.lms import Column, LinkedCourse, SentMark
+from bayesgrade.service.models.rules import (
+    Assignment,
+    Extension,
+    Term,
+    _time_zones,
+    first_fault,
+    plausible,
+)
+
+# The first migration names the two functions that validate and list choices.
+__all__ = [
+    "Assignment",
+    "Attempt",
+    "Change",
+    "Claim",
+    "Column",
+    "Decision",
+    "Extension",
+    "Invitation",
+    "LinkedCourse",
+    "Profile",
+    "Query",
+    "SentMark",
+    "Term",
+    "Token",
+    "Upload",
+    "_time_zones",
+    "digest",
+    "first_fault",
+    "plausible",
+]

@@ -1,0 +1,137 @@
+"""Students' uploads, and what people have said of them."""
+
+import hashlib
+from dataclasses import fields
+from typing import Any, ClassVar
+
+from django.contrib.auth.models import User
+from django.db import models
+from django.utils import timezone
+
+from bayesgrade.marks import work
+from bayesgrade.report import Report, read_report
+from bayesgrade.service import running
+from bayesgrade.service.models.rules import Assignment
+
+
+class Attempt(models.Model):
+    """One upload. Its row is also its job: whatever is not `done` at start-up is graded."""
+
+    QUEUED, GRADING, DONE = "queued", "grading", "done"
+
+    student = models.ForeignKey(User, models.PROTECT)
+    assignment = models.ForeignKey(Assignment, models.PROTECT, verbose_name="exercise")
+    number = models.IntegerField(help_text="Among this student's uploads of this exercise.")
+    name = models.CharField("file", max_length=200)
+    received = models.DateTimeField()
+    state = models.CharField(max_length=7, default=QUEUED, db_index=True)
+    starts = models.IntegerField(default=0, help_text="How often this grading has been started.")
+    status = models.CharField(max_length=20, blank=True, help_text="The report's.")
+    report_json = models.TextField(blank=True)
+    scores = models.JSONField(null=True)
+    graded = models.DateTimeField(null=True, blank=True)
+
+    class Meta:
+        ordering = ("pk",)
+        constraints: ClassVar = [
+            models.UniqueConstraint(name="numbered", fields=["student", "assignment", "number"])
+        ]
+        # SQLite would otherwise read through each report, to reach the columns after it.
+        indexes: ClassVar = [
+            models.Index(
+                name="progress", fields=["assignment", "student", "state", "received", "graded"]
+            )
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.student}, {self.assignment_id}, upload {self.number}"
+
+    def report(self) -> Report | None:
+        """During a regrade, the earlier one stands."""
+        return read_report(self.report_json) if self.report_json else None
+
+    @staticmethod
+    def fields_for(report: Report) -> dict[str, Any]:
+        scores = vars(work.Scores.of(report))
+        stored = {"status": report.status, "report_json": report.to_json(), "scores": scores}
+        return stored | {"state": Attempt.DONE, "graded": timezone.now()}
+
+    def fits(self, report: Report) -> bool:
+        return running.course().exercises[self.assignment_id].fits(report)
+
+
+class Change(models.Model):
+    """What a regrade did to an upload."""
+
+    attempt = models.ForeignKey(Attempt, models.CASCADE)
+    made = models.DateTimeField(auto_now_add=True)
+    before = models.CharField(max_length=40)
+    after = models.CharField(max_length=40)
+    tasks = models.TextField()
+
+
+class Upload(models.Model):
+    """Apart from its attempt, so that lists and changes of state leave the bytes alone."""
+
+    attempt = models.OneToOneField(Attempt, models.CASCADE, primary_key=True)
+    digest = models.CharField(max_length=64)
+    content = models.BinaryField()
+
+
+class Decision(models.Model):
+    """A row for `marks.work.Decision`. Rows are only ever added."""
+
+    student = models.ForeignKey(User, models.PROTECT)
+    assignment = models.ForeignKey(Assignment, models.PROTECT)
+    kind = models.CharField(max_length=8)
+    subject = models.CharField(max_length=200, blank=True)
+    attempt = models.ForeignKey(Attempt, models.PROTECT, null=True)
+    basis = models.CharField(max_length=64, blank=True)
+    points = models.FloatField(null=True)
+    out_of = models.FloatField(null=True)
+    items = models.JSONField(default=list)
+    text = models.TextField(blank=True)
+    is_withdrawn = models.BooleanField(default=False)
+    by = models.CharField(max_length=150, blank=True)
+    made = models.DateTimeField(null=True)
+
+    class Meta:
+        ordering = ("pk",)
+
+    def value(self) -> work.Decision:
+        names = (field.name for field in fields(work.Decision) if field.name != "upload")
+        upload = str(self.attempt_id or "")
+        return work.Decision(upload=upload, **{name: getattr(self, name) for name in names})
+
+
+class Claim(models.Model):
+    """The written answer that a marker has open, so that no other is given it."""
+
+    marker = models.OneToOneField(User, models.CASCADE, primary_key=True)
+    attempt = models.ForeignKey(Attempt, models.CASCADE)
+    question = models.IntegerField()
+    until = models.DateTimeField()
+
+    class Meta:
+        constraints: ClassVar = [
+            models.UniqueConstraint(name="one_marker", fields=["attempt", "question"])
+        ]
+
+
+class Query(models.Model):
+    """A student's question about a mark."""
+
+    student = models.ForeignKey(User, models.PROTECT)
+    assignment = models.ForeignKey(Assignment, models.PROTECT)
+    text = models.TextField()
+    made = models.DateTimeField(auto_now_add=True)
+    reply = models.TextField(blank=True)
+    by = models.CharField(max_length=150, blank=True)
+    answered = models.DateTimeField(null=True)
+
+    class Meta:
+        ordering = ("pk",)
+
+
+def digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
