@@ -8,6 +8,7 @@ import math
 from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -15,14 +16,16 @@ from numpy.polynomial.chebyshev import chebpts1
 
 from ._types import Array
 
-CALLS_BEFORE_FIT = 50
+CALLS_BEFORE_FIT = 40
 """Calls within one square, before it is worth fitting."""
-SIDE = 0.15
+SIDE = 0.2496
+"""The squares end just inside the prior's edges, since none that crosses an edge can be fitted."""
 # No round number is on an edge, where an optimiser's tiny steps would feel the seam.
 ORIGIN = 0.00123456789
 TOLERANCE = 1e-6
-POWERS = np.arange(8.0)
+POWERS = np.arange(9.0)
 NODES = chebpts1(len(POWERS))
+NUMBERS = {float, np.float64}
 CORNERS = [(-1, -1), (-1, 1), (1, -1), (1, 1)]
 
 Square = tuple[float, float]
@@ -31,6 +34,7 @@ Square = tuple[float, float]
 class Interpolated:
     def __init__(self, exact: Callable[..., Any]) -> None:
         self._exact = exact
+        self._remembered = lru_cache(1000)(exact)
         self._data: list[bytes] = []
         self._last = math.inf, math.inf
         self._calls: Counter[Square] = Counter()
@@ -38,7 +42,9 @@ class Interpolated:
 
     def __call__(self, *arguments: Any) -> Any:
         if not arguments or type(first := arguments[0]) is not np.ndarray:
-            return self._exact(*arguments)
+            # A loop over supernovae asks again wherever they share a redshift.
+            are_numbers = NUMBERS.issuperset(map(type, arguments))
+            return (self._remembered if are_numbers else self._exact)(*arguments)
         if len(arguments) > 2 and isinstance(arguments[-1], float):
             *arrays, x, y = arguments
             place = _after

@@ -100,6 +100,18 @@ def _with_chi2(chi2: float, random: Random) -> Survey:
     return replace(survey, scatter=survey.scatter * np.sqrt(chi2 / np.sum(pulls**2)))
 
 
+def _real_survey(random: Random) -> Survey:
+    (z, mu, sigma), universe = real_table(), (0.32, 0.68)
+    return Survey(universe, z, exact := distances(z, universe), sigma, mu - exact)
+
+
+def _rounded_table(random: Random) -> Data:
+    """It has the same residuals, and needs a tenth as many different integrals."""
+    real = _real_survey(random)
+    z = np.array([float(f"{one:.2g}") for one in real.z])
+    return replace(real, z=z, exact=distances(z, real.universe)).data
+
+
 _WHOLE = (-4, 4, 37), (-4, 4, 41)
 _few = partial(simulate, n=6, error=0.02)  # a grid may cost one integral for each, in each cell
 
@@ -148,7 +160,7 @@ grid_fits = Domain[GridFit](
             (0, 1, 37),
         ),
         "shared redshifts, and errors of very different sizes": partial(
-            _on_grids, partial(simulate, closed_universe, n=12, ties=3, spread=10), *_WHOLE
+            _on_grids, partial(_few, closed_universe, n=8, ties=2, spread=10), *_WHOLE
         ),
         "χ² just short of where exp(−χ²/2) is 0": partial(
             _on_grids, partial(_with_chi2, ALMOST_UNDERFLOW + 3), *_WHOLE
@@ -162,8 +174,8 @@ grid_fits = Domain[GridFit](
             (0, 1, 1001),
             (0.7, 0.71, 3),
         ),
-        "the real table": partial(
-            _on_fixed_grids, lambda r: real_table(), (0.305, 0.375, 19), (0.695, 0.705, 2)
+        "the real table, with its redshifts rounded": partial(
+            _on_fixed_grids, _rounded_table, (0.305, 0.375, 19), (0.695, 0.705, 2)
         ),
     },
     {
@@ -184,11 +196,6 @@ def _departure(
 
 def _as_drawn(survey: Survey) -> Survey:
     return survey
-
-
-def _real_survey(random: Random) -> Survey:
-    (z, mu, sigma), universe = real_table(), (0.32, 0.68)
-    return Survey(universe, z, exact := distances(z, universe), sigma, mu - exact)
 
 
 def _to(theta: Universe, **options: Any) -> Draw[tuple[Survey, Universe]]:

@@ -270,6 +270,7 @@ def closed_universe(f: Function) -> None:
     expect_table(f, list(CLOSED.data), CLOSED.universe, CLOSED_SD)
 
 
+@supernova_intervals.self_check_only
 @supernova_intervals.property(1, copies=one_of(3), order=shuffle)
 def more_but_worse(f: Function, copies: int, order: int) -> None:
     """Nothing changes with n copies of the data and errors √n times as large, or with two

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 
-import emcee
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
@@ -23,6 +22,8 @@ def log_posterior(theta: Array, z: Array, mu: Array, sigma: Array) -> float:
 
 def run_chain(log_prob: Callable[[Array], float], start: ArrayLike, seed: int) -> Array:
     """Samples of a two-parameter distribution, one to a row, without the burn-in."""
+    import emcee  # it is slow to import, and no other function needs it
+
     random = np.random.RandomState(seed)
     # Walkers move along the lines between them, so they must not all start at one point.
     ball = np.asarray(start) + 1e-3 * random.standard_normal((WALKERS, 2))

@@ -131,3 +131,16 @@ def test_a_chain_that_is_kept_for_its_seed_fails():
         return kept[seed]
 
     assert grade_alone("sample_supernovae", sample_supernovae, explain=False).status == "failed"
+
+
+def test_a_grid_asks_about_few_distances_even_by_way_of_another_function(grade):
+    counted = "    calls.append(1)\n    assert len(calls) < 60_000\n    r = quad("
+    edits = ("    r = quad(", counted), ("H0 = 70", "H0, calls = 70, []")
+    assert lost(grade(answer("supernova_grid", *edits))) == {}
+
+
+def test_supernovae_that_share_a_redshift_cost_one_distance():
+    asked = []
+    quick = TASKS["distance_modulus"].shortcut(lambda *given: asked.append(given) or sum(given))
+    assert [quick(z, 0.25, 0.5) for z in (1.0, 2.0, 1.0)] == [1.75, 2.75, 1.75]
+    assert len(asked) == 2

@@ -9,7 +9,7 @@ from bayesgrade import limits
 from bayesgrade.authoring.check import Functions
 from bayesgrade.authoring.task import Task
 from bayesgrade.engine.settings import Settings
-from bayesgrade.engine.work import Setup, Work
+from bayesgrade.engine.work import Setup, Work, reached
 from bayesgrade.errors import Failure, TooSlow
 from bayesgrade.sandbox.budget import Budget, too_slow
 from bayesgrade.sandbox.channel import Channel
@@ -42,8 +42,10 @@ class Session(Work):
         return set(self.loads.description(task).uses)
 
     def shortcuts(self, task: Task) -> list[Task]:
-        used = self.uses(task) - {task.name} if self.takes_shortcuts and task.is_search else set()
-        return [t for t in self._tasks if t.shortcut and t.name in used and not t.is_search]
+        if not (self.takes_shortcuts and task.is_search):
+            return []
+        used = reached(self, task, {t.name: t for t in self._tasks})
+        return [t for t in used if t.shortcut and not t.is_search]
 
     def forbidden(self, task: Task, reading: int) -> Sequence[str]:
         return self.loads.description(task).forbidden[reading]

@@ -217,12 +217,14 @@ class _ByElement:
         if not isinstance(first, float):
             return self.together(first, *rest)
 
-        if rest != self.rest or first not in self.answers:
-            if len(self.seen) >= MAX_REMEMBERED:
-                self.seen.clear()
-            self.seen[first] = None
+        if first not in self.seen and len(self.seen) >= MAX_REMEMBERED:
+            self.seen.clear()
+        self.seen[first] = None
+        if rest != self.rest:
             values = self.together(np.array(list(self.seen)), *rest)
             self.rest, self.answers = rest, dict(zip(self.seen, values, strict=True))
+        elif first not in self.answers:
+            self.answers[first] = np.float64(self.together(first, *rest))
         return self.answers[first]
 
     def _broadcast(self, *arguments: Any) -> Array:
