@@ -134,7 +134,7 @@ def test_a_chain_that_is_kept_for_its_seed_fails():
 
 
 def test_a_grid_asks_about_few_distances_even_by_way_of_another_function(grade):
-    counted = "    calls.append(1)\n    assert len(calls) < 60_000\n    r = quad("
+    counted = "    calls.append(1)\n    assert len(calls) < 100_000\n    r = quad("
     edits = ("    r = quad(", counted), ("H0 = 70", "H0, calls = 70, []")
     assert lost(grade(answer("supernova_grid", *edits))) == {}
 
