@@ -1,7 +1,6 @@
-"""What commands cost, with all the processes that they start."""
+"""What commands cost, with all the processes that they start, on an otherwise idle machine."""
 
 import os
-import resource
 import subprocess
 import sys
 import time
@@ -60,4 +59,6 @@ def _waited(process):
 
 
 def _cpu():
-    return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+    """The whole machine's, since a process's own count misses children that nobody waited for."""
+    times = psutil.cpu_times()
+    return times.user + times.nice + times.system
