@@ -52,12 +52,12 @@ def lines(outcome: ClassMarks, out: Path, *, has_gradebook: bool) -> Iterator[st
 
 
 def _by_student(handed: Handed) -> Iterator[tuple[str, ...]]:
-    yield "Student", "Exercise", "Mark", "Mistakes"
+    yield "Student", "Exercise", "Mark", "What went wrong"
     for mark, report in handed:
         shown = "-" if mark.so_far is None else f"{mark.so_far:g}/{mark.most:g}"
         pending = " so far" if mark.final is None and mark.so_far is not None else ""
         name = printable(mark.student.key, 40)
-        yield name, mark.exercise, shown + pending, ", ".join(_mistakes(report))
+        yield name, mark.exercise, shown + pending, ", ".join(_faults(report))
 
 
 def _by_exercise(handed: Handed) -> Iterator[tuple[str, ...]]:
@@ -71,6 +71,12 @@ def _by_exercise(handed: Handed) -> Iterator[tuple[str, ...]]:
         mistakes = Counter(name for _, report in own for name in _mistakes(report))
         commonest = "".join(f"{name} ({count})" for name, count in mistakes.most_common(1))
         yield exercise, str(len(own)), str(len(finals)), mean, commonest
+
+
+def _faults(report: Report) -> list[str]:
+    others = Counter(t.status for t in report.tasks if t.needs_work and not t.mistake)
+    counts = [f"{n} task{'s' if n > 1 else ''} {status}" for status, n in others.items()]
+    return [*_mistakes(report), *(count.replace("_", " ") for count in counts)]
 
 
 def _mistakes(report: Report) -> list[str]:
