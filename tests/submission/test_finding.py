@@ -153,6 +153,7 @@ def test_no_file_is_dropped_silently(grade_files):
         ({"work.py": BAYES + "#" * limits.CODE_SIZE}, "2 MB of code"),
         ({"work.zip": zipped({"work.py": BAYES})[:-30]}, "cut off"),
         ({"work.zip": zipped({f"{n}.png": "" for n in range(2001)})}, "2000 files"),
+        ({"work.zip": zipped({f"{n}.py": BAYES for n in range(201)})}, "200 files of code"),
     ],
 )
 def test_what_cannot_be_read_has_no_score(grade_files, files, words):

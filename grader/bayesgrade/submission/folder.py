@@ -90,11 +90,11 @@ class Folder:
             elif suffix == ".zip":
                 self.refused[name] = "the zip is cut off or damaged"
             else:
-                self.code[name] = content
+                self._add_code(name, content)
         elif size <= largest_kept(suffix):
             self.data[name] = content = self._take(size, read)
             if suffix in MAYBE_CODE and b"def " in content.replace(b"\0", b""):
-                self.code[name] = content
+                self._add_code(name, content)
         else:
             self.ignored.append(name)
 
@@ -138,6 +138,9 @@ class Folder:
         self._count += 1
         if self._count > limits.FOLDER_FILES:
             raise Unreadable(f"it holds more than the limit of {limits.FOLDER_FILES} files")
+
+    def _add_code(self, name: str, content: bytes) -> None:
+        self.code[name] = content
         if len(self.code) > limits.CODE_FILES:
             raise Unreadable(f"it holds more than the limit of {limits.CODE_FILES} files of code")
 

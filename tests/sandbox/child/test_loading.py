@@ -183,6 +183,15 @@ RIGHT = {
         "T = []\nT.append(Pool().apply_async(abs, [-1], callback=T.append).wait())",
         using("T[0]"),
     ],
+    "pool with a callback for errors": [
+        "from multiprocessing import Pool",
+        "T = []\nT.append(Pool().apply_async(abs, ['a'], error_callback=T.append).successful())",
+        using("(isinstance(T[0], TypeError) and not T[1])"),
+    ],
+    "executor with a job that fails": [
+        "from concurrent.futures import ProcessPoolExecutor",
+        using("isinstance(ProcessPoolExecutor().submit(abs, 'a').exception(), TypeError)"),
+    ],
     "executor": [
         "from concurrent.futures import ProcessPoolExecutor",
         using("next(ProcessPoolExecutor().map(abs, [-1]))"),

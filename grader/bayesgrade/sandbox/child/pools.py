@@ -17,12 +17,20 @@ def install() -> None:
 
 
 class _Done(concurrent.futures.Future[Any]):
-    def __init__(self, value: object) -> None:
+    """As in a real pool, an exception is kept until the result is asked for."""
+
+    def __init__(self, f: Callable[..., Any], /, *arguments: Any, **options: Any) -> None:
         super().__init__()
-        self.set_result(value)
+        try:
+            self.set_result(f(*arguments, **options))
+        except Exception as error:
+            self.set_exception(error)
 
     get = concurrent.futures.Future.result
-    ready = successful = concurrent.futures.Future.done
+    ready = concurrent.futures.Future.done
+
+    def successful(self) -> bool:
+        return self.exception() is None
 
     def wait(self, timeout: float | None = None) -> None:
         pass
@@ -70,10 +78,12 @@ class _SerialPool:
         def run(
             *given: Any, callback: Any = None, error_callback: Any = None, **named: Any
         ) -> _Done:
-            value = method(*given, **named)
-            if callback:
-                callback(value)
-            return _Done(value)
+            done = _Done(method, *given, **named)
+            if done.successful() and callback:
+                callback(done.result())
+            elif not done.successful() and error_callback:
+                error_callback(done.exception())
+            return done
 
         return run
 
@@ -84,4 +94,4 @@ class _SerialExecutor(concurrent.futures.Executor):
             initializer(*initargs)
 
     def submit(self, f: Callable[..., Any], /, *arguments: Any, **options: Any) -> _Done:
-        return _Done(f(*arguments, **options))
+        return _Done(f, *arguments, **options)
