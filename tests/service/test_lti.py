@@ -8,8 +8,8 @@ from lti_tool.models import Key, LtiContext, LtiUser
 
 from bayesgrade.service.lti import grades, members
 from bayesgrade.service.models import Assignment, LinkedCourse, SentMark
+from bayesgrade.service.overviews import class_overviews
 from bayesgrade.service.people import role_of
-from bayesgrade.service.standings import class_standings
 from lms import Lms, key_pair
 from uploads import attempt, client_of, submit
 
@@ -142,7 +142,7 @@ def test_only_final_marks_go_back_and_go_again_when_they_change(lms, staff):
     def sent():
         lms.scores.clear()
         SentMark.objects.update(retry=None)
-        grades.send(class_standings())
+        grades.send(class_overviews())
         return lms.marks()
 
     launch(lms, "learner-1")
@@ -160,7 +160,7 @@ def test_only_final_marks_go_back_and_go_again_when_they_change(lms, staff):
     assert (sent(), "answered 503" in staff.get("/class/unsent").text) == ([], True)
     assert "1 mark(s)" in staff.get("/class/").text
     lms.failing = set()
-    grades.send(class_standings())
+    grades.send(class_overviews())
     assert lms.marks() == []  # it waits before it tries again
     assert (sent(), lms.scores[0]["scoreMaximum"], sent()) == ([("learner-1", 8, FINAL)], 12, [])
 

@@ -142,7 +142,6 @@ class Gradebook(ABC):
         for line in (*self.hints(students), self.advice):
             say(line)
         kept = [*self._kept(columns)]
-        # A byte-order mark, for Excel. Both systems' own exports have one.
         return as_excel_csv([row[i] for i in kept] for row in (self.header, *self.rows))
 
     def _columns(

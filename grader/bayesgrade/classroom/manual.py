@@ -108,7 +108,7 @@ def _row(cells: dict[str, str], schemes: Mapping[str, Scheme]) -> Row:
     ]
     if submitted:
         entered.append(Entered(Decision("time", text=str(submitted), by=by), stars))
-    if len({each.decision.matter for each in entered}) < len(entered):
+    if len({each.decision.topic for each in entered}) < len(entered):
         raise ValueError("it has a mark under written, and one for a single question too")
     return Row(student, scheme.exercise.name, entered, submitted)
 

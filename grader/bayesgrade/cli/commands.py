@@ -82,7 +82,7 @@ def _print_report(report: Report, options: argparse.Namespace) -> int:
     else:
         output = import_module(f"bayesgrade.feedback.{options.format}").render(report)
     if os.environ.get("GITHUB_ACTIONS") == "true":
-        output = github.disarmed(output)
+        output = github.without_commands(output)
         github.announce(report, options.file)
     if options.format == "text":
         print(output, end="")
@@ -108,8 +108,8 @@ def _audit(options: argparse.Namespace) -> int:
 
     try:
         course = _verified(_course(options), options)
-    except CourseError as slip:
-        print(printable(f"bayesgrade: {slip}".replace("\n", " ")), file=sys.stderr)
+    except CourseError as error:
+        print(printable(f"bayesgrade: {error}".replace("\n", " ")), file=sys.stderr)
         return 1
     names = [exercise.name for exercise in course.chosen(options.exercises)]
     is_sound, findings = audit(course, names, options.seeds, options.jobs)
@@ -171,7 +171,7 @@ def _grade(options: argparse.Namespace) -> int:
     )
 
     for line in class_marks.lines(outcome, options.out, has_gradebook=bool(options.gradebook)):
-        print(github.disarmed(printable(line.replace("\n", " "), limit=100_000)))
+        print(github.without_commands(printable(line.replace("\n", " "), limit=100_000)))
     if os.environ.get("GITHUB_ACTIONS") == "true":
         github.announce_class([(mark.student.key, report) for mark, report in outcome.handed])
     return int(any(mark.doubts for mark, _ in outcome.handed) or bool(outcome.unmatched))

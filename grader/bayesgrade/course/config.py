@@ -98,5 +98,5 @@ def slips_in(path: Path) -> Iterator[None]:
         yield
     except UnicodeDecodeError:
         raise CourseError(f"{path}: save it as UTF-8.") from None
-    except UsageError as slip:
-        raise CourseError(slip) from None
+    except UsageError as error:
+        raise CourseError(error) from None

@@ -12,7 +12,7 @@ from types import ModuleType
 from bayesgrade.authoring.result_task import DATA, needs
 from bayesgrade.course.config import BUNDLED, CONFIG, Config, slips_in
 from bayesgrade.course.exercise import Exercise, change, tasks_in
-from bayesgrade.course.modules import Modules, slip_in, with_imports
+from bayesgrade.course.modules import Modules, course_error_line, with_imports
 from bayesgrade.course.rubric import Rubric, Rubrics
 from bayesgrade.course.starter import Starter
 from bayesgrade.errors import CourseError, Unreadable, UsageError
@@ -173,12 +173,12 @@ def _exercise(course: Course, listed: str, number: int) -> Exercise:
         raise CourseError(f"{course.path(file)}: it is missing, and {CONFIG} lists {name}.")
     try:
         tasks, pasted = tasks_in(checks, name, starter)
-    except Exception as slip:
-        raise CourseError(slip_in(slip) or f"{course.path(file)}: {slip}.") from None
+    except Exception as error:
+        raise CourseError(course_error_line(error) or f"{course.path(file)}: {error}.") from None
     try:
         change(tasks, course.config.tasks.get(name, {}))
-    except ValueError as slip:
-        raise CourseError(f"{course.path(CONFIG)}: tasks.{name}: {slip}.") from None
+    except ValueError as error:
+        raise CourseError(f"{course.path(CONFIG)}: tasks.{name}: {error}.") from None
     if (own_data := vars(checks).get("own_data")) and not starter.has_blank(ids.VARIABLE):
         problem = f"it needs a line `{ids.VARIABLE} = ...`, since the checks define own_data"
         raise CourseError(f"{course.path(origin + starter.file)}: {problem}.")

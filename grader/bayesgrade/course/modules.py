@@ -38,7 +38,7 @@ class Modules(Loader):
         try:
             return sys.modules.get(name) or importlib.import_module(name)
         except Exception as error:
-            raise CourseError(slip_in(error) or f"{self._path(file)}: {error}") from None
+            raise CourseError(course_error_line(error) or f"{self._path(file)}: {error}") from None
 
     def find_spec(self, name: str, path: object, target: object = None) -> ModuleSpec | None:
         package, *parts = name.split(".")
@@ -81,7 +81,7 @@ class Modules(Loader):
         return self._files[file]
 
 
-def slip_in(error: BaseException) -> str | None:
+def course_error_line(error: BaseException) -> str | None:
     """One line with the file and the cause, if a course's own code led to this."""
     places = [
         f"{frame.f_code.co_filename}, line {line}"

@@ -58,7 +58,7 @@ def _annotations(report: Report, path: Path, content: bytes) -> str:
     return "".join(lines)
 
 
-def disarmed(output: str) -> str:
+def without_commands(output: str) -> str:
     """The runner obeys commands in a job's output, so students' text must hold none."""
     return re.sub(r"^(\s*):(?=:)", r"\1: ", output, flags=re.M).replace("##[", "## [")
 

@@ -5,7 +5,7 @@ from concurrent.futures import Future
 from itertools import count
 
 from bayesgrade import limits
-from bayesgrade.course.modules import slip_in
+from bayesgrade.course.modules import course_error_line
 from bayesgrade.engine.settings import Settings
 from bayesgrade.errors import MachineFault, UsageError
 from bayesgrade.report import UNKNOWN_EXERCISE, Report, printable
@@ -23,7 +23,7 @@ def reports_from(grade: Callable[[], list[Report]], settings: Settings) -> list[
         raise
     except Exception as error:
         cause = error if isinstance(error, MachineFault) else f"{type(error).__name__}: {error}"
-        return [grader_error(settings, slip_in(error) or str(cause))]
+        return [grader_error(settings, course_error_line(error) or str(cause))]
 
 
 def reports_of(future: Future[list[Report]], settings: Settings) -> list[Report]:

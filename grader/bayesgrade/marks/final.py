@@ -7,7 +7,7 @@ from typing import Literal
 from bayesgrade.marks.scheme import Scheme
 from bayesgrade.marks.student import Student
 from bayesgrade.marks.tally import Tally, Written, lapsed, tally
-from bayesgrade.marks.work import Decision, Upload, standing
+from bayesgrade.marks.work import Decision, Upload, in_force
 from bayesgrade.report import Points, round_points
 
 Counts = Literal["best", "last"]
@@ -66,7 +66,7 @@ def final_mark(
     counts: Counts = "best",
 ) -> Mark:
     """`uploads` and `decisions` are all of one student's on one exercise, each in order."""
-    decisions = standing(decisions)
+    decisions = in_force(decisions)
     attempts = [upload for upload in uploads if _is_attempt(upload, decisions)]
     tallies = [tally(scheme, attempts, place, decisions) for place in range(len(attempts))]
     comments = [decision for decision in decisions if decision.kind == "comment"]

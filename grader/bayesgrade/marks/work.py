@@ -101,7 +101,7 @@ class Upload:
 
 @dataclass(frozen=True)
 class Decision:
-    """A person's. It is never edited: a later one on the same matter takes its place."""
+    """A person's. It is never edited: a later one on the same topic takes its place."""
 
     kind: Kind
     subject: str = ""
@@ -120,7 +120,7 @@ class Decision:
     made: datetime | None = None
 
     @property
-    def matter(self) -> tuple[str, ...]:
+    def topic(self) -> tuple[str, ...]:
         about = {"written": self.basis, "task": self.basis, "accept": self.upload}
         return self.kind, self.subject, about.get(self.kind, "")
 
@@ -130,9 +130,9 @@ class Decision:
         return self.points is not None and is_changed
 
 
-def standing(decisions: Sequence[Decision]) -> list[Decision]:
+def in_force(decisions: Sequence[Decision]) -> list[Decision]:
     """Of decisions in the order that they were made, those that still hold. The latest is first."""
     latest: dict[tuple[str, ...], Decision] = {}
     for decision in reversed(decisions):
-        latest.setdefault(decision.matter, decision)
+        latest.setdefault(decision.topic, decision)
     return [decision for decision in latest.values() if not decision.is_withdrawn]

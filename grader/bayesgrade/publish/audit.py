@@ -17,7 +17,7 @@ from bayesgrade.authoring.check import Reference
 from bayesgrade.authoring.result_task import DATA, ResultTask, needs, worked_out
 from bayesgrade.authoring.task import Task, key_of
 from bayesgrade.course import Course, Exercise, read_course
-from bayesgrade.course.modules import slip_in
+from bayesgrade.course.modules import course_error_line
 from bayesgrade.engine import marking, results
 from bayesgrade.engine.self_check import self_check
 from bayesgrade.engine.settings import Settings
@@ -120,7 +120,7 @@ def handout_is_clean(course: Course, exercise: Exercise, seed: int) -> Iterator[
             if theirs.own_data and key_of(theirs.data_for("a")) != key_of(exercise.data_for("a")):
                 yield "own_data gives different data for one id. Take all chance from its argument."
         except Exception as error:
-            cause = (slip_in(error) or str(error)).replace(f"{scratch}/{OWN_COURSE}/", "")
+            cause = (course_error_line(error) or str(error)).replace(f"{scratch}/{OWN_COURSE}/", "")
             yield f"an example or a property needs something that students lack: {cause}"
 
 
@@ -160,11 +160,11 @@ def run_step(course: Course, step: tuple[str, str, int]) -> list[str]:
     claim, name, seed = step
     try:
         return list(STEPS[claim](course, course.exercises[name], seed))
-    except CourseError as slip:
-        return [str(slip)]
+    except CourseError as error:
+        return [str(error)]
     except Exception as error:
         checks = course.path(f"{course.exercises[name].origin}checks/{name}.py")
-        return [slip_in(error) or f"{checks}: {type(error).__name__}: {error}."]
+        return [course_error_line(error) or f"{checks}: {type(error).__name__}: {error}."]
 
 
 def grade_alone(

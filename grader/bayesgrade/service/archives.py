@@ -26,7 +26,7 @@ from bayesgrade.feedback import text
 from bayesgrade.formats.spreadsheet import as_csv, as_text
 from bayesgrade.formats.zips import zipped
 from bayesgrade.marks import tables
-from bayesgrade.service import exports, likenesses, standings
+from bayesgrade.service import exports, likenesses, overviews
 from bayesgrade.service.home import ARCHIVES
 from bayesgrade.service.intake import unfinished
 from bayesgrade.service.lti.grades import not_arrived
@@ -74,7 +74,7 @@ def erase(username: str, places: Collection[str]) -> None:
 
 def loose_ends() -> list[str]:
     """What ending the term now would leave undone for ever."""
-    everyone = standings.class_standings()
+    everyone = overviews.class_overviews()
     counts = {
         "mark(s) are not final": sum(bool(s.mark.waiting) for s in everyone),
         "mark(s) are held back": sum(s.assignment.is_held and s.has_anything for s in everyone),
@@ -127,7 +127,7 @@ def _delete(people: QuerySet[User]) -> None:
 
 def _scrub() -> None:
     """Drop deleted rows from the caches, and from SQLite's write-ahead log."""
-    standings.forget()
+    overviews.forget()
     likenesses.forget()
     if connection.vendor == "sqlite" and not connection.in_atomic_block:
         with connection.cursor() as cursor:

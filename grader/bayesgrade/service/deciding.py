@@ -13,7 +13,7 @@ from bayesgrade.service.records import StudentRecord
 
 
 class EditConflict(Exception):
-    """Another decision on the same matter came first. The message says what it was."""
+    """Another decision on the same topic came first. The message says what it was."""
 
 
 @transaction.atomic
@@ -23,9 +23,9 @@ def decide(
     """All are stored, or none."""
     whose = {"student": record.student, "assignment": record.assignment}
     User.objects.select_for_update().get(pk=record.student.pk)
-    matters = {decision.matter for decision in decisions}
+    topics = {decision.topic for decision in decisions}
     for row in Decision.objects.filter(**whose, pk__gt=seen).reverse():
-        if row.value().matter in matters:
+        if row.value().topic in topics:
             raise EditConflict(
                 f"Not saved. Since you opened this page, {row.by or 'someone'} has saved "
                 f"{described(record, row.value())}. To replace that, save again."

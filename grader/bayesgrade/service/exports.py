@@ -7,12 +7,12 @@ from bayesgrade.marks.scheme import schemes
 from bayesgrade.report import Report, TaskResult
 from bayesgrade.service import running
 from bayesgrade.service.models import Assignment
+from bayesgrade.service.overviews import class_overviews, class_students
 from bayesgrade.service.records import course_policy
-from bayesgrade.service.standings import class_standings, class_students
 
 
 def marks(assignments: list[Assignment] | None = None) -> list[Mark]:
-    return [standing.mark for standing in class_standings(assignments) if standing.has_anything]
+    return [overview.mark for overview in class_overviews(assignments) if overview.has_anything]
 
 
 def grades() -> str:
@@ -29,10 +29,10 @@ def by_task() -> str:
 
 def summary() -> Summary:
     reports: dict[str, list[Report]] = {}
-    for standing in class_standings():
-        own = reports.setdefault(standing.student.username, [])
-        if standing.mark.counted or standing.mark.doubts:
-            own.append(_outline(standing.mark))
+    for overview in class_overviews():
+        own = reports.setdefault(overview.student.username, [])
+        if overview.mark.counted or overview.mark.doubts:
+            own.append(_outline(overview.mark))
     return summarise(running.course(), reports)
 
 

@@ -5,8 +5,8 @@ from functools import lru_cache
 
 from bayesgrade.service import running
 from bayesgrade.service.models import Assignment, Attempt, Upload
+from bayesgrade.service.overviews import class_overviews
 from bayesgrade.service.people import profile_of
-from bayesgrade.service.standings import class_standings
 from bayesgrade.similarity.pairs import Pair, similar_pairs
 from bayesgrade.similarity.writing import Writing, writing_of
 from bayesgrade.submission.reading import read_upload
@@ -14,15 +14,15 @@ from bayesgrade.submission.reading import read_upload
 
 def pairs_in(assignment: Assignment) -> list[Pair]:
     so_far = [*Assignment.objects.filter(number__lte=assignment.number)]
-    standings = class_standings(so_far)
+    overviews = class_overviews(so_far)
     graded = dict(Attempt.objects.filter(assignment__in=so_far).values_list("pk", "graded"))
     work: dict[str, dict[str, Writing]] = defaultdict(dict)
-    for standing in standings:
-        if (counted := standing.mark.counted) and standing.mark.score is not None:
+    for overview in overviews:
+        if (counted := overview.mark.counted) and overview.mark.score is not None:
             attempt = int(counted.upload.key)
             if writing := _writing(attempt, graded.get(attempt)):
-                work[standing.student.username][standing.assignment.pk] = writing
-    teams = {s.student.username: profile_of(s.student).team for s in standings}
+                work[overview.student.username][overview.assignment.pk] = writing
+    teams = {s.student.username: profile_of(s.student).team for s in overviews}
     course = running.course()
     return similar_pairs(course, course.exercises[assignment.pk], work, teams)
 

@@ -11,7 +11,7 @@ from django.utils.crypto import salted_hmac
 
 from bayesgrade.marks.tally import Written
 from bayesgrade.service.models import Assignment, Claim, Decision
-from bayesgrade.service.standings import Standing, class_standings
+from bayesgrade.service.overviews import Overview, class_overviews
 
 CLAIM_LASTS = timedelta(minutes=15)
 MOST_COMMENTS = 12
@@ -19,7 +19,7 @@ MOST_COMMENTS = 12
 
 @dataclass(frozen=True)
 class Queued:
-    standing: Standing
+    overview: Overview
     answer: Written
     place: str
 
@@ -32,26 +32,26 @@ def place_of(student: int, assignment: Assignment, question: int) -> str:
     return salted_hmac("marking order", f"{assignment.pk} {question} {student}").hexdigest()[:12]
 
 
-def queue(standings: list[Standing], question: int) -> list[Queued]:
+def queue(overviews: list[Overview], question: int) -> list[Queued]:
     """Those that count or may count, marked or not."""
     found = {}
-    for standing in standings:
-        mark, place = standing.mark, place_of(standing.student.pk, standing.assignment, question)
+    for overview in overviews:
+        mark, place = overview.mark, place_of(overview.student.pk, overview.assignment, question)
         counted = mark.counted.written if mark.counted and not mark.override else ()
         for answer in (*(a for a in counted if not a.waiting), *mark.to_mark):
             if answer.question.number == question:
-                found[answer.upload.key] = Queued(standing, answer, place)
+                found[answer.upload.key] = Queued(overview, answer, place)
     return sorted(found.values(), key=lambda queued: (queued.place, queued.attempt))
 
 
 def claim_next(marker: User, assignment: Assignment, question: int, after: int) -> int | None:
     """The first unmarked answer that nobody else has, going round from the attempt `after`."""
-    everyone = queue(class_standings([assignment]), question)
+    everyone = queue(class_overviews([assignment]), question)
     start = next((n + 1 for n, queued in enumerate(everyone) if queued.attempt == after), 0)
     for queued in everyone[start:] + everyone[:start]:
         if queued.answer.waiting and claim(marker, queued.attempt, question) == marker:
             # Another marker may have finished it while the queue was being read.
-            seen = queued.standing.seen
+            seen = queued.overview.seen
             marked = Decision.objects.filter(attempt=queued.attempt, kind="written", pk__gt=seen)
             if not marked.filter(subject=str(question)).exists():
                 return queued.attempt

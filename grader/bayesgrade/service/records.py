@@ -17,7 +17,7 @@ from bayesgrade.marks.policy import Credit, Late, Policy, Rules
 from bayesgrade.marks.scheme import Question, Scheme, schemes
 from bayesgrade.marks.student import Student
 from bayesgrade.marks.tally import Written, written_mark
-from bayesgrade.marks.work import Scores, Upload, standing
+from bayesgrade.marks.work import Scores, Upload, in_force
 from bayesgrade.report import Points, Report, round_points
 from bayesgrade.service import running
 from bayesgrade.service.models import Assignment, Attempt, Decision, Extension, Term
@@ -96,12 +96,12 @@ class StudentRecord:
         self._extensions = [e for e in extensions if e.assignment_id in (None, assignment.pk)]
         self.deadline = self._deadline(self._extensions)
         self.entries = [Entry(attempt, self._upload(attempt), scheme) for attempt in attempts]
-        self.standing = standing([row.value() for row in decisions])
+        self.in_force = in_force([row.value() for row in decisions])
         self.mark = final_mark(
             Student(student.username, student.get_full_name()),
             scheme,
             [entry.upload for entry in self.entries],
-            self.standing[::-1],
+            self.in_force[::-1],
             cast(Counts, assignment.counts),
         )
         self.counted = self.entry(self.mark.counted.upload.key) if self.mark.counted else None
@@ -148,7 +148,7 @@ class StudentRecord:
 
     def written(self, entry: Entry, question: Question) -> Written:
         uploads = [other.upload for other in self.entries if other.is_attempt or other is entry]
-        return written_mark(question, uploads, uploads.index(entry.upload), self.standing)
+        return written_mark(question, uploads, uploads.index(entry.upload), self.in_force)
 
     def remarks(self, entry: Entry | None = None, *, for_staff: bool = False) -> list[str]:
         """What the student is told of their mark, or above one upload's report."""

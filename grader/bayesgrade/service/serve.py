@@ -93,11 +93,11 @@ def _prepare_database() -> None:
 def _start_up(connect: Callable[[], Workers]) -> Workers:
     """While the workers start, work out all that the first pages would have to wait for."""
     from bayesgrade.service import pages
-    from bayesgrade.service.standings import class_standings
+    from bayesgrade.service.overviews import class_overviews
 
     with ThreadPoolExecutor(1) as meanwhile:
         workers = meanwhile.submit(connect)
-        class_standings()
+        class_overviews()
         pages.compile_all()
     gc.freeze()  # or each collection would go through all of Django and SciPy again
     return workers.result()

@@ -8,7 +8,7 @@ from typing import NoReturn
 from django.db import close_old_connections
 
 from bayesgrade.service.lti import grades, members
-from bayesgrade.service.standings import class_standings
+from bayesgrade.service.overviews import class_overviews
 
 SECONDS = 5
 
@@ -23,7 +23,7 @@ def keep_up() -> NoReturn:
         try:
             members.update_rosters()
             # This also keeps the marks ready for the staff's pages.
-            grades.send(class_standings())
+            grades.send(class_overviews())
         except Exception:
             log.exception("Marks could not be brought up to date")
             close_old_connections()

@@ -15,8 +15,8 @@ from bayesgrade.report import round_points
 from bayesgrade.service import pages, running
 from bayesgrade.service.forms.parts import ConflictCheckedForm, MomentField
 from bayesgrade.service.models import Assignment, Extension, Term
+from bayesgrade.service.overviews import class_students
 from bayesgrade.service.records import record_of
-from bayesgrade.service.standings import class_students
 
 
 class RulesForm(ConflictCheckedForm, forms.ModelForm):  # type: ignore[type-arg]

@@ -11,8 +11,8 @@ from django.core.files.uploadedfile import UploadedFile
 
 from bayesgrade.errors import UsageError
 from bayesgrade.service.models import Assignment
+from bayesgrade.service.overviews import Overview
 from bayesgrade.service.people import section_of
-from bayesgrade.service.standings import Standing
 
 T = TypeVar("T")
 
@@ -69,7 +69,7 @@ class Filter(forms.Form):
         for name, (label, options) in choices.items():
             self.fields[name] = forms.ChoiceField(required=False, label=label, choices=options)
 
-    def matches(self, student: User, own: list[Standing]) -> bool:
+    def matches(self, student: User, own: list[Overview]) -> bool:
         given = self.cleaned_data if self.is_valid() else dict.fromkeys(self.fields, "")
         known = f"{student.username} {student.get_full_name()} {student.email}".casefold()
         return (

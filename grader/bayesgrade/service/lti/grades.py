@@ -13,7 +13,7 @@ from lti_tool.models import LtiMembership
 
 from bayesgrade.service.lti import platform
 from bayesgrade.service.models import Assignment, Attempt, Column, SentMark
-from bayesgrade.service.standings import Standing
+from bayesgrade.service.overviews import Overview
 
 MOST_AT_ONCE = 200
 LONGEST_WAIT = 900
@@ -21,7 +21,7 @@ LONGEST_WAIT = 900
 
 @dataclass(frozen=True)
 class Unsent:
-    standing: Standing
+    overview: Overview
     column: Column | None
     """None until someone opens the exercise from the LMS."""
     sub: str
@@ -36,7 +36,7 @@ class Unsent:
         return self.sent.fault if self.sent and self.sent.fault else "It is about to be sent."
 
 
-def not_arrived(standings: list[Standing]) -> list[Unsent]:
+def not_arrived(overviews: list[Overview]) -> list[Unsent]:
     members = LtiMembership.objects.filter(
         is_active=True, is_learner=True, context__linked__isnull=False
     )
@@ -48,23 +48,23 @@ def not_arrived(standings: list[Standing]) -> list[Unsent]:
     for column in Column.objects.select_related("course__context__deployment__registration"):
         columns[column.course_id, column.assignment_id].append(column)
     sent = {(row.column_id, row.student_id): row for row in SentMark.objects.all()}
-    for standing in (standing for standing in standings if not standing.assignment.is_held):
-        final, student = standing.mark.final, standing.student.pk
+    for overview in (overview for overview in overviews if not overview.assignment.is_held):
+        final, student = overview.mark.final, overview.student.pk
         for context, sub in places.get(student, [(0, "")]):
-            known: Sequence[Column | None] = columns[context, standing.assignment.pk]
+            known: Sequence[Column | None] = columns[context, overview.assignment.pk]
             for own in known or [None]:
                 row = sent.get((own.pk, student)) if own else None
-                wanted = (None, None) if final is None else (final, standing.mark.most)
+                wanted = (None, None) if final is None else (final, overview.mark.most)
                 arrived = (row.score, row.out_of) if row else (None, None)
                 if (row and row.fault) or wanted != arrived:
-                    found.append(Unsent(standing, own, sub, row))
+                    found.append(Unsent(overview, own, sub, row))
     return found
 
 
-def send(standings: list[Standing]) -> None:
+def send(overviews: list[Overview]) -> None:
     now = timezone.now()
     due = [
-        u for u in not_arrived(standings) if not (u.sent and u.sent.retry and u.sent.retry > now)
+        u for u in not_arrived(overviews) if not (u.sent and u.sent.retry and u.sent.retry > now)
     ]
     ready = [(unsent, unsent.column) for unsent in due if unsent.column][:MOST_AT_ONCE]
     with platform.TimeoutSession() as session:
@@ -73,7 +73,7 @@ def send(standings: list[Standing]) -> None:
             if Assignment.objects.filter(pk=column.assignment_id, is_held=True).exists():
                 continue  # since this pass began
             lms = lms or platform.connector(column.course.context.deployment.registration, session)
-            row = unsent.sent or SentMark(column=column, student=unsent.standing.student)
+            row = unsent.sent or SentMark(column=column, student=unsent.overview.student)
             # Noted first. After a crash or a lost reply, nobody knows what the LMS has.
             row.fault, row.tries = "It has been sent, and no answer has come.", row.tries + 1
             row.retry = now + timedelta(seconds=min(2 ** min(row.tries + 1, 10), LONGEST_WAIT))
@@ -92,14 +92,14 @@ def send(standings: list[Standing]) -> None:
                 if isinstance(error, requests.ConnectionError | requests.Timeout):
                     return
             else:
-                mark = unsent.standing.mark
+                mark = unsent.overview.mark
                 row.score, row.out_of = mark.final, None if mark.final is None else mark.most
                 row.fault, row.tries, row.retry = "", 0, None
                 row.save()
 
 
 def _score(unsent: Unsent) -> dict[str, object]:
-    mark = unsent.standing.mark
+    mark = unsent.overview.mark
     score: dict[str, object] = {
         "userId": unsent.sub,
         "timestamp": timezone.now().isoformat(timespec="milliseconds"),

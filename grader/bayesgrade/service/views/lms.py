@@ -19,7 +19,7 @@ from bayesgrade.service import pages, upkeep
 from bayesgrade.service.lti import members, platform
 from bayesgrade.service.lti.grades import not_arrived
 from bayesgrade.service.models import LinkedCourse, SentMark, Term
-from bayesgrade.service.standings import class_standings
+from bayesgrade.service.overviews import class_overviews
 from bayesgrade.service.views.roles import signed_in
 from bayesgrade.student.client import LOOPBACK
 
@@ -143,7 +143,7 @@ def unsent(request: HttpRequest) -> HttpResponse:
         upkeep.is_wanted.set()
         messages.success(request, "They are being tried again.")
         return redirect("unsent")
-    return render(request, "unsent.html", {"unsent": not_arrived(class_standings())})
+    return render(request, "unsent.html", {"unsent": not_arrived(class_overviews())})
 
 
 def _for_canvas(title: str, addresses: dict[str, str]) -> dict[str, Any]:

@@ -14,18 +14,18 @@ from bayesgrade.service.deciding import described
 from bayesgrade.service.forms.marking import AnswerForm, StudentForm
 from bayesgrade.service.forms.rules import RubricForm
 from bayesgrade.service.models import Assignment, Attempt, Decision
+from bayesgrade.service.overviews import class_overviews
 from bayesgrade.service.records import record_of, scheme_of
-from bayesgrade.service.standings import class_standings
 from bayesgrade.service.views.roles import signed_in
 from bayesgrade.service.views.students import own_attempt
 
 
 def questions(request: HttpRequest) -> HttpResponse:
     """How far the marking of each has got."""
-    assignments, standings = [*Assignment.objects.all()], class_standings()
+    assignments, overviews = [*Assignment.objects.all()], class_overviews()
     rows = []
     for assignment in assignments:
-        own = [each for each in standings if each.assignment == assignment]
+        own = [each for each in overviews if each.assignment == assignment]
         for asked in scheme_of(assignment).questions:
             rows.append((assignment, asked, marking_queue.queue(own, asked.number)))
     return render(request, "questions.html", {"rows": rows})
@@ -34,16 +34,16 @@ def questions(request: HttpRequest) -> HttpResponse:
 def question(request: HttpRequest, name: str, number: int) -> HttpResponse:
     """Its rubric, and every answer that counts, by its place in the queue."""
     assignment = get_object_or_404(Assignment, pk=name)
-    asked, standings = _question(assignment, number), class_standings([assignment])
+    asked, overviews = _question(assignment, number), class_overviews([assignment])
     # Answers that carry no points are not queued, and can still be read.
     counted = (
-        [] if asked.points else [r.mark.counted.upload.key for r in standings if r.mark.counted]
+        [] if asked.points else [r.mark.counted.upload.key for r in overviews if r.mark.counted]
     )
     page = Paginator(counted, 10).get_page(request.GET.get("page"))
     shown = {
         "assignment": assignment,
         "asked": asked,
-        "queue": marking_queue.queue(standings, asked.number),
+        "queue": marking_queue.queue(overviews, asked.number),
         "page": page,
         "reports": [attempt.report() for attempt in Attempt.objects.filter(pk__in=[*page])],
     }
@@ -96,7 +96,7 @@ def answer(request: HttpRequest, pk: int, number: int) -> HttpResponse:
         for e in record.entries
         if e.attempt.pk < pk and e.scores and e.scores.words(asked.number).is_prose
     ]
-    everyone = marking_queue.queue(class_standings([assignment]), asked.number)
+    everyone = marking_queue.queue(class_overviews([assignment]), asked.number)
     shown = {
         "assignment": assignment,
         "own": own,
@@ -123,7 +123,7 @@ def student(request: HttpRequest, username: str, name: str) -> HttpResponse:
         messages.success(request, f"Saved the marks for {username}.")
         if "next" not in request.POST:
             return redirect(request.get_full_path())
-        doubtful = [r.student.username for r in class_standings([assignment]) if r.mark.doubts]
+        doubtful = [r.student.username for r in class_overviews([assignment]) if r.mark.doubts]
         later = [other for other in doubtful if other > username]
         return redirect("marking", later[0], name) if later else redirect("marks", name)
 
@@ -136,7 +136,7 @@ def student(request: HttpRequest, username: str, name: str) -> HttpResponse:
         if entry and is_scored
         else [],
         "history": [
-            (row, described(record, row.value()), row.value() in record.standing)
+            (row, described(record, row.value()), row.value() in record.in_force)
             for row in record.decisions
         ],
     }

@@ -16,9 +16,9 @@ from bayesgrade.service.forms.staff import Filter, GradebookForm
 from bayesgrade.service.likenesses import pairs_in
 from bayesgrade.service.lti.grades import not_arrived
 from bayesgrade.service.models import Assignment, Attempt, Change, Query
+from bayesgrade.service.overviews import Overview, class_overviews
 from bayesgrade.service.people import section_of
 from bayesgrade.service.records import course_policy
-from bayesgrade.service.standings import Standing, class_standings
 from bayesgrade.service.views.roles import signed_in
 from bayesgrade.service.views.students import download
 from bayesgrade.similarity import showing
@@ -27,20 +27,20 @@ STUDENTS_ON_A_PAGE = 200
 
 
 def overview(request: HttpRequest) -> HttpResponse:
-    standings = class_standings(assignments := [*Assignment.objects.all()])
+    overviews = class_overviews(assignments := [*Assignment.objects.all()])
     shown = {
-        "by_exercise": {a: standings[n :: len(assignments)] for n, a in enumerate(assignments)},
+        "by_exercise": {a: overviews[n :: len(assignments)] for n, a in enumerate(assignments)},
         "queued": intake.unfinished().count(),
         "queries": Query.objects.filter(assignment__in=assignments, answered=None).count(),
-        "unsent": len(not_arrived(standings)),
+        "unsent": len(not_arrived(overviews)),
     }
     return render(request, "class.html", shown)
 
 
 def students(request: HttpRequest) -> HttpResponse:
-    assignments, rows = [*Assignment.objects.all()], dict[User, list[Standing]]()
-    for standing in class_standings(assignments):
-        rows.setdefault(standing.student, []).append(standing)
+    assignments, rows = [*Assignment.objects.all()], dict[User, list[Overview]]()
+    for each in class_overviews(assignments):
+        rows.setdefault(each.student, []).append(each)
     form = Filter(request.GET, sorted({*map(section_of, rows)} - {""}), assignments)
     found = [(student, own) for student, own in rows.items() if form.matches(student, own)]
     page = Paginator(found, STUDENTS_ON_A_PAGE).get_page(request.GET.get("page"))
@@ -66,7 +66,7 @@ def marks(request: HttpRequest, name: str) -> HttpResponse:
     changes = Change.objects.filter(attempt__assignment=assignment).order_by("-pk")
     shown = {
         "assignment": assignment,
-        "standings": class_standings([assignment]),
+        "overviews": class_overviews([assignment]),
         "changes": changes.select_related("attempt__student").defer("attempt__report_json")[:500],
     }
     return render(request, "marks.html", shown)

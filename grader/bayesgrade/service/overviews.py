@@ -18,7 +18,7 @@ Key = tuple[int, str]
 
 
 @dataclass(frozen=True, slots=True)
-class Standing:
+class Overview:
     """What a page about many students needs of one `StudentRecord`."""
 
     student: User
@@ -44,12 +44,12 @@ def class_students() -> QuerySet[User]:
     return students.select_related("profile").order_by("username")
 
 
-def class_standings(assignments: list[Assignment] | None = None) -> list[Standing]:
+def class_overviews(assignments: list[Assignment] | None = None) -> list[Overview]:
     """For each student in turn, every assignment."""
     students, assignments = [*class_students()], assignments or [*Assignment.objects.all()]
     with _working:
         _update(students, assignments)
-        return [Standing(s, a, *_kept[s.pk, a.pk][1:]) for s in students for a in assignments]
+        return [Overview(s, a, *_kept[s.pk, a.pk][1:]) for s in students for a in assignments]
 
 
 def _update(students: list[User], assignments: list[Assignment]) -> None:
