@@ -2,7 +2,7 @@
 
     python benchmarks/speed.py [PART ...]
 
-With no parts named it runs them all, which takes about 40 minutes. It needs the dev extra.
+With no parts named it runs them all, which takes about 25 minutes. It needs the dev extra.
 """
 
 import compileall
