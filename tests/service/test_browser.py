@@ -140,8 +140,11 @@ def test_a_term_in_the_browser(new_page, tmp_path):
         go(student, "Bayes' theorem")
         assert student.locator("math mfrac").first.bounding_box()["height"] > 30
         student.set_input_files("[name=file]", tmp_path / "wrong.ipynb")
+        # Until it has been looked at, the page must not hear of its report, or it would reload.
+        student.route(re.compile(r"\?waiting$"), lambda route: route.abort())
         press(student, "Hand in")
         look(student, "waiting", "Your work is stored")
+        student.unroute_all()
         look(student, "report", "Fix this first")
         go(student, "Bayes' theorem")
         student.set_input_files("[name=file]", tmp_path / "right.ipynb")
