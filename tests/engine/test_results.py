@@ -9,14 +9,21 @@ from work import ROOT, counts, example_with, lost
 
 GUIDE = (ROOT / "docs/results.md").read_text(encoding="utf-8")
 STARTER, CHECKS, REFERENCE = (part.partition("```")[0] for part in GUIDE.split("```python\n")[1:4])
+RUBRIC = GUIDE.split("```toml\n")[1].partition("```")[0]
 WORK = "import bayesgrade\nstudent_id = 'a'\nmy_rate = 1 / bayesgrade.my_data(student_id).mean()\n"
 
 
 def course_with(folder, checks=CHECKS, starter=STARTER, reference=REFERENCE):
     """The guide's exercise, added to `counts`."""
-    example_with(folder, {"reference/rubrics/counts.toml": None})
-    for part, text in {"exercises": starter, "checks": checks, "reference": reference}.items():
-        with (folder / part / "counts.py").open("a", encoding="utf-8") as file:
+    example_with(folder, {})
+    additions = {
+        "exercises/counts.py": starter,
+        "checks/counts.py": checks,
+        "reference/counts.py": reference,
+        "reference/rubrics/counts.toml": RUBRIC,
+    }
+    for path, text in additions.items():
+        with (folder / path).open("a", encoding="utf-8") as file:
             file.write(f"\n{text}")
     return read_course(folder)
 
