@@ -1,5 +1,7 @@
 """Result tasks in an instructor's own course, beside its functions."""
 
+import re
+
 import pytest
 
 from bayesgrade.course import read_course
@@ -8,9 +10,7 @@ from bayesgrade.publish import audit
 from work import ROOT, counts, example_with, lost
 
 GUIDE = (ROOT / "docs/results.md").read_text(encoding="utf-8")
-STARTER, CHECKS, REFERENCE = (part.partition("```")[0] for part in GUIDE.split("```python\n")[1:4])
-RUBRIC = GUIDE.split("```toml\n")[1].partition("```")[0]
-WORK = "import bayesgrade\nstudent_id = 'a'\nmy_rate = 1 / bayesgrade.my_data(student_id).mean()\n"
+STARTER, CHECKS, REFERENCE, RUBRIC, WORK = re.findall(r"```\w+\n(.*?)```", GUIDE, re.DOTALL)
 
 
 def course_with(folder, checks=CHECKS, starter=STARTER, reference=REFERENCE):
@@ -21,6 +21,7 @@ def course_with(folder, checks=CHECKS, starter=STARTER, reference=REFERENCE):
         "checks/counts.py": checks,
         "reference/counts.py": reference,
         "reference/rubrics/counts.toml": RUBRIC,
+        "reference/right_answers/counts.py": WORK,
     }
     for path, text in additions.items():
         with (folder / path).open("a", encoding="utf-8") as file:
@@ -33,7 +34,7 @@ def course(tmp_path_factory):
     return course_with(tmp_path_factory.mktemp("course"))
 
 
-@pytest.mark.parametrize("claim", [c for c in audit.STEPS if "worked" not in c])
+@pytest.mark.parametrize("claim", audit.STEPS)
 def test_the_guides_exercise_is_sound(course, claim):
     assert audit.run_step(course, (claim, "counts", 0)) == []
 
