@@ -1,9 +1,11 @@
 """Whether a mark depends on the seed: the audit's right answers and known mistakes, on many."""
 
 import argparse
+import io
 import warnings
 from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import redirect_stderr, redirect_stdout
 from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
@@ -55,7 +57,8 @@ def marks(options, seed):
                 answers[mistake.name, False] = styles["reference"] | {task.name: form}
             alone = replace(exercise, pasted=(), tasks=[task])
             for (name, is_right), functions in answers.items():
-                report = marking.grade(alone, Work(functions), seed, explain=False)
+                with redirect_stdout(io.StringIO()), redirect_stderr(io.StringIO()):
+                    report = marking.grade(alone, Work(functions), seed, explain=False)
                 found[task.name, name, is_right] = report.score == task.points
     return found
 

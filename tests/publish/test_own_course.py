@@ -70,6 +70,13 @@ def test_the_audit_finds_each_kind_of_fault(tmp_path, step, changes, words):
     assert words in "\n".join(problems)
 
 
+def test_the_audit_shows_nothing_that_the_answers_print(tmp_path, capsys):
+    noisy = f"print('out'); __import__('traceback').print_stack()\n    {BODY}"
+    course = read_course(example_with(tmp_path, {REFERENCE: [(BODY, noisy)]}))
+    assert audit.run_step(course, ("The model answers pass", "counts", 0)) == []
+    assert capsys.readouterr() == ("", "")
+
+
 def test_the_handout_checks_work_with_no_secret_and_no_option(tmp_path):
     assert main(["handout", str(tmp_path), "--course", str(EXAMPLE.path(""))]) == 0
     assert (tmp_path / "README.md").read_text().startswith("# Counting experiments")

@@ -1,11 +1,13 @@
 """Testing a course's checks. Each step gives the problems that it finds, in words for an author."""
 
 import ast
+import io
 import multiprocessing
 import re
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import redirect_stderr, redirect_stdout
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -159,7 +161,9 @@ def audit(course: Course, names: Sequence[str], seeds: int, workers: int) -> tup
 def run_step(course: Course, step: tuple[str, str, int]) -> list[str]:
     claim, name, seed = step
     try:
-        return list(STEPS[claim](course, course.exercises[name], seed))
+        # emcee prints every exception that passes through it, even one that a check expects.
+        with redirect_stdout(io.StringIO()), redirect_stderr(io.StringIO()):
+            return list(STEPS[claim](course, course.exercises[name], seed))
     except CourseError as error:
         return [str(error)]
     except Exception as error:
