@@ -20,6 +20,7 @@ from tempfile import TemporaryDirectory
 
 from mutmut.mutation.file_mutation import create_mutations
 
+from bayesgrade import limits
 from bayesgrade.course import default_course
 from bayesgrade.engine import marking
 from bayesgrade.engine.work import Work
@@ -31,7 +32,6 @@ COURSE = default_course()
 
 PACKAGE = "bayesgrade_reference"
 REQUIRED = 0.99
-MEMORY = 4 * 2**30
 
 
 @dataclass(frozen=True)
@@ -112,7 +112,7 @@ def start_worker():
 
     signal.signal(signal.SIGPROF, time_is_up)
     if sys.platform == "linux":
-        resource.setrlimit(resource.RLIMIT_DATA, (MEMORY, MEMORY))
+        resource.setrlimit(resource.RLIMIT_DATA, (limits.MEMORY, limits.MEMORY))
     warnings.simplefilter("ignore")
 
 
