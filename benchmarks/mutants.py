@@ -7,13 +7,12 @@ import argparse
 import ast
 import importlib
 import inspect
-import io
 import resource
 import signal
 import sys
 import warnings
 from concurrent.futures import ProcessPoolExecutor
-from contextlib import chdir, redirect_stderr, redirect_stdout
+from contextlib import chdir
 from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -25,6 +24,7 @@ from bayesgrade.course import default_course
 from bayesgrade.engine import marking
 from bayesgrade.engine.work import Work
 from bayesgrade.errors import Raised, TooSlow
+from bayesgrade.publish.audit import silenced
 from bayesgrade.sandbox.child.exceptions import describe
 from mutant_oracle import changes_results
 
@@ -127,8 +127,7 @@ def judge(mutant):
         report = marking.grade(alone, Work(functions), seed=0, explain=False)
         return report.score < task.points
 
-    # emcee prints every exception that passes through it.
-    with redirect_stdout(io.StringIO()), redirect_stderr(io.StringIO()):
+    with silenced():
         changed = any(changes_results(task, functions) for task in tasks)
         return changed, any(map(loses_points, tasks))
 

@@ -1,11 +1,9 @@
 """Whether a mark depends on the seed: the audit's right answers and known mistakes, on many."""
 
 import argparse
-import io
 import warnings
 from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
-from contextlib import redirect_stderr, redirect_stdout
 from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
@@ -14,6 +12,7 @@ from bayesgrade.course import default_course
 from bayesgrade.engine import marking
 from bayesgrade.engine.work import Work
 from bayesgrade.errors import Raised
+from bayesgrade.publish.audit import silenced
 from bayesgrade.sandbox.child.exceptions import describe
 
 COURSE = default_course()
@@ -57,7 +56,7 @@ def marks(options, seed):
                 answers[mistake.name, False] = styles["reference"] | {task.name: form}
             alone = replace(exercise, pasted=(), tasks=[task])
             for (name, is_right), functions in answers.items():
-                with redirect_stdout(io.StringIO()), redirect_stderr(io.StringIO()):
+                with silenced():
                     report = marking.grade(alone, Work(functions), seed, explain=False)
                 found[task.name, name, is_right] = report.score == task.points
     return found

@@ -7,7 +7,7 @@ import re
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
-from contextlib import redirect_stderr, redirect_stdout
+from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -161,14 +161,20 @@ def audit(course: Course, names: Sequence[str], seeds: int, workers: int) -> tup
 def run_step(course: Course, step: tuple[str, str, int]) -> list[str]:
     claim, name, seed = step
     try:
-        # emcee prints every exception that passes through it, even one that a check expects.
-        with redirect_stdout(io.StringIO()), redirect_stderr(io.StringIO()):
+        with silenced():
             return list(STEPS[claim](course, course.exercises[name], seed))
     except CourseError as error:
         return [str(error)]
     except Exception as error:
         checks = course.path(f"{course.exercises[name].origin}checks/{name}.py")
         return [course_error_line(error) or f"{checks}: {type(error).__name__}: {error}."]
+
+
+@contextmanager
+def silenced() -> Iterator[None]:
+    """emcee prints every exception that passes through it, even one that a check expects."""
+    with redirect_stdout(io.StringIO()), redirect_stderr(io.StringIO()):
+        yield
 
 
 def grade_alone(
