@@ -7,7 +7,7 @@ import pytest
 from bayesgrade.cli import main
 from bayesgrade.course import read_course
 from bayesgrade.publish import audit
-from work import ROOT, example_with
+from work import ROOT, code_blocks, example_with
 
 PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]
 
@@ -38,9 +38,8 @@ def test_the_readme_shows_what_its_example_class_gets(tmp_path, capsys):
 
 
 def test_the_guides_exercise_is_sound(tmp_path):
-    guide = (ROOT / "docs/authors.md").read_text(encoding="utf-8")
     names = ["exercises/coins.py", "reference/coins.py", "checks/coins.py"]
-    files = dict(zip(names, re.findall(r"```python\n(.*?)```", guide, re.S), strict=False))
+    files = dict(zip(names, code_blocks("authors.md", "python"), strict=False))
     course = read_course(example_with(tmp_path, files | {"course.toml": [("lifetime", "coins")]}))
     assert [p for claim in audit.STEPS for p in audit.run_step(course, (claim, "coins", 0))] == []
     assert len(course.exercises["coins"].starter.questions) == 1

@@ -4,6 +4,7 @@ import inspect
 import io
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -87,6 +88,12 @@ def grade_alone(name, function, seed=0, **options):
     """Grades one function in this process, with the reference for all the others."""
     course, task = (COURSE, TASKS[name]) if name in TASKS else (EXAMPLE, EXAMPLE_TASKS[name])
     return audit.grade_alone(course.exercises[task.exercise], task, function, seed, **options)
+
+
+def code_blocks(page, language):
+    """The examples in a page of the manual, in order."""
+    text = (ROOT / "docs" / page).read_text(encoding="utf-8")
+    return re.findall(rf"```{language}\n(.*?)```", text, re.DOTALL)
 
 
 def example_with(folder, changes):

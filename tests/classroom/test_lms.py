@@ -23,16 +23,15 @@ from work import (
     BAYES,
     COURSE,
     PROB_DISEASE,
-    ROOT,
     UPDATE,
     WRONG_BAYES,
+    code_blocks,
     notebook,
     starter,
     write,
     zipped,
 )
 
-GUIDE = (ROOT / "docs/instructors.md").read_text(encoding="utf-8")
 CANVAS = """Student,ID,SIS User ID,SIS Login ID,Section,Quiz (7),Bayes' theorem (8),Final Score
     Points Possible,,,,,5,24.00,(read only)
 "One, Student",101,007,s1,=A,4,,80
@@ -69,15 +68,14 @@ def test_the_guides_worked_path(tmp_path, monkeypatch, capsys):
         "student4_104_9005_bayes.ipynb": "{",
         "student9_109_9006_bayes.py": BAYES,
     }
-    policy = re.search(r"```toml\n(.*?)```", (ROOT / "docs/marks.md").read_text("utf-8"), re.S)[1]
+    policy = code_blocks("marks.md", "toml")[0]
     write(
         tmp_path, {"submissions.zip": zipped(download), "export.csv": CANVAS, "policy.toml": policy}
     )
     monkeypatch.chdir(tmp_path)
-    out, command = (
-        tmp_path / "results",
-        shlex.split(re.search(r"```sh\n(bayesgrade grade .*?)\n", GUIDE)[1])[1:],
-    )
+    out = tmp_path / "results"
+    program, *command = shlex.split(code_blocks("instructors.md", "sh")[0])
+    assert (program, command[0]) == ("bayesgrade", "grade")
 
     def filled():
         assert main([*command, "--jobs=1"]) == 1

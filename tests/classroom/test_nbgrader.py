@@ -42,6 +42,7 @@ from work import (
     STRICTER,
     WRONG_BAYES,
     answer,
+    code_blocks,
     counts,
     example_with,
     write,
@@ -169,8 +170,7 @@ def awkward_class():
 
 @pytest.mark.slow
 def test_the_manual_from_release_to_export(tmp_path, grade_files):
-    manual = (ROOT / "docs/nbgrader.md").read_text(encoding="utf-8")
-    release, student, grade, fetch = re.search(r"```sh\n(.*?)```", manual, re.S)[1].split("\n\n")
+    release, student, grade, fetch = code_blocks("nbgrader.md", "sh")[0].split("\n\n")
     follow(release)
     course = Path.cwd()
     work_with_the_handout_alone(student, tmp_path)

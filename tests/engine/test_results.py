@@ -1,16 +1,14 @@
 """Result tasks in an instructor's own course, beside its functions."""
 
-import re
-
 import pytest
 
 from bayesgrade.course import read_course
 from bayesgrade.errors import CourseError
 from bayesgrade.publish import audit
-from work import ROOT, counts, example_with, lost
+from work import code_blocks, counts, example_with, lost
 
-GUIDE = (ROOT / "docs/results.md").read_text(encoding="utf-8")
-STARTER, CHECKS, REFERENCE, RUBRIC, WORK = re.findall(r"```\w+\n(.*?)```", GUIDE, re.DOTALL)
+STARTER, CHECKS, REFERENCE, WORK = code_blocks("results.md", "python")
+(RUBRIC,) = code_blocks("results.md", "toml")
 
 
 def course_with(folder, checks=CHECKS, starter=STARTER, reference=REFERENCE):

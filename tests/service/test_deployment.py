@@ -10,7 +10,7 @@ import pytest
 import requests
 
 from live import Service
-from work import BAYES, PASSWORD, ROOT, needs, run, wait_until
+from work import BAYES, PASSWORD, code_blocks, needs, run, wait_until
 
 pytestmark = pytest.mark.servers
 
@@ -44,8 +44,7 @@ def test_behind_a_tls_proxy(tmp_path):
             return browser.get(f"{url}/health").ok
 
     with Service(tmp_path / "home", "--jobs=1", "--url", url) as service:
-        manual = (ROOT / "docs/operators.md").read_text(encoding="utf-8")
-        site = re.search(r"```nginx\n(.*?)```", manual, re.S)[1].replace("/etc/ssl", str(tmp_path))
+        site = code_blocks("operators.md", "nginx")[0].replace("/etc/ssl", str(tmp_path))
         site = site.replace("443", f"127.0.0.1:{port}").replace("8000", service.port)
         folders = "".join(
             f"{kind}_temp_path {tmp_path};"
