@@ -1,6 +1,7 @@
 """Attempts in the service's database, with reports made to order."""
 
 from concurrent.futures import Future
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
 from bs4 import BeautifulSoup
@@ -32,6 +33,8 @@ def report_of(outcome, **fields):
         else TaskResult(t.name, "passed", t.points, t.points)
         for t in COURSE.exercises["bayes"].tasks
     ]
+    code = fields.pop("code", "")  # a change to it is a change to every task's code
+    tasks = [replace(task, code_digest=f"{task.status} {code}") for task in tasks]
     fields["answers"] = [Answer("Written question", fields.pop("written", ""))]
     fields |= {"score": outcome, "max_score": 10, "tasks": tasks}
     return Report(exercise="bayes", status="graded", seed=0, **fields)

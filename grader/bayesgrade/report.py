@@ -87,6 +87,8 @@ class TaskResult:
     """The details as plain text. A report from 0.1.0 has only this."""
     plots: list[Plot] = field(default_factory=list)
     details: list[Detail] = field(default_factory=list)
+    code_digest: str = ""
+    """It stays the same while the student's code for this task does. Older reports have none."""
 
     def __post_init__(self) -> None:
         if self.details:
@@ -133,6 +135,20 @@ class Answer:
         return hashlib.sha256(words.encode(errors="replace")).hexdigest()[:20] if words else ""
 
 
+@dataclass(frozen=True)
+class MarkInForce:
+    """The student's mark for the exercise, after the policy and people's decisions."""
+
+    headline: str
+    """Such as "8 of 10", "7 of 12 so far" or "held back"."""
+    final: Points | None = None
+    out_of: Points | None = None
+    remarks: list[str] = field(default_factory=list)
+    """How it came about, for the student."""
+    tasks: dict[str, Points] = field(default_factory=dict)
+    """The marks that a person gave to tasks, in place of the checks' scores."""
+
+
 @dataclass(frozen=True, kw_only=True)
 class Report:
     format: int = FORMAT
@@ -159,6 +175,10 @@ class Report:
     versions: dict[str, str] = field(default_factory=dict)
     fingerprint: str | None = None
     """A digest of all that the marks depend on. While it stays the same, so do they."""
+    title: str = ""
+    """The exercise's, for the heading of a page."""
+    mark: MarkInForce | None = None
+    """`grade` and the service add it. Every format then has it as its headline."""
 
     def __post_init__(self) -> None:
         if self.answers:
@@ -169,6 +189,10 @@ class Report:
     @property
     def task_names(self) -> list[str]:
         return [task.name for task in self.tasks]
+
+    @property
+    def remarks(self) -> list[str]:
+        return self.mark.remarks if self.mark else []
 
     @property
     def is_blank(self) -> bool:

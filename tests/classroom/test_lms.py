@@ -105,7 +105,7 @@ def test_the_guides_worked_path(tmp_path, monkeypatch, capsys):
     with zipfile.ZipFile(out / "feedback.zip") as upload:
         assert set(upload.namelist()) == download.keys() - {"student1_101_9002_tools-1.py"}
         feedback = nbformat.reads(upload.read("student1_101_9001_Untitled_2.ipynb").decode(), 4)
-        assert upload.read("student1_LATE_102_9003_hw.py").startswith(b"# bayes: 9 of 10")
+        assert upload.read("student1_LATE_102_9003_hw.py").startswith(b"# bayes: 11 of 12")
     nbformat.validate(feedback)
     page = feedback.cells[0].outputs[0].data["text/html"]
     assert "Final mark: 11.5 of 12" in page

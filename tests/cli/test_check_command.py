@@ -36,6 +36,7 @@ def test_the_json_report(check):
         "feedback",
         "plots",
         "details",
+        "code_digest",
     ]
     assert report["versions"].keys() >= {"checks", "numpy", "scipy", "emcee"}
 

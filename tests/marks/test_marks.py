@@ -133,6 +133,7 @@ def test_a_late_rule_with_no_due_date_waits_for_a_person(mark):
         ("[exercises.bayes]\ndue = '1 Feb'", "", "due: write a date or time with no quotes"),
         ("timezone = 'Mars/Base'", "", "timezone"),
         (EXTENSION, "", "extensions.1: give either days or until"),
+        (EXTENSION + "days = 1\nexercise = ''", "", "extensions.1: exercise is empty"),
         ("credit.mistakes.typo = 0.5", "", "no mistake is called typo"),
         ("exercises.bayes.rubric.typo = 1", "", "has no item typo"),
         (WRITTEN, "1,bayes,numbers typo,,,", "Its items are numbers, reason"),
@@ -206,7 +207,7 @@ def test_rubric_items_follow_their_points(mark):
     assert mark(WRITTEN, row).final == 8
     assert mark(WRITTEN.replace("2", "4"), row).final == 9
     changed = mark(WRITTEN + "exercises.bayes.rubric.numbers = 1", row)
-    assert changed.final == 8.5
+    assert changed.final == 8.33  # the other three items share the point that is left
     assert {"✓ 1 of 1: Finds both probabilities"} < set(remarks(changed))
 
 
@@ -233,9 +234,11 @@ def test_flagged_work_is_accepted_or_has_one_task_changed(mark):
     assert mark(WRITTEN, "1,bayes,2,yes,", report=flagged, header=header).final == 9
     assert mark(WRITTEN, "1,bayes,2,,2", report=flagged, header=header).final == 11
     resent = mark(WRITTEN, "1,bayes,2,,2", report=report_of(7), header=header)
-    assert (resent.final, resent.doubts) == (
-        11,
-        ["update keeps the 2 that it was given in earlier work, in which it did the same"],
+    assert (resent.final, resent.doubts) == (11, [])
+    rewritten = mark(WRITTEN, "1,bayes,2,,2", report=report_of(7, code="new"), header=header)
+    assert rewritten.final == 9
+    assert rewritten.doubts[0].startswith(
+        "update was given 2 in earlier work. Its code has changed"
     )
 
 

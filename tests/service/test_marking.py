@@ -113,9 +113,9 @@ def test_a_change_to_an_items_points_updates_everyone(student, staff, marker):
     assert mark(student).final == 12.5
     assert marker.get("/class/bayes/questions/1/rubric").status_code == 403
     submit(staff, "/class/bayes/questions/1/rubric", item_numbers=2)
-    assert mark(student).final == 13.25
+    assert mark(student).final == 13
     page = client_of(student).get(f"/attempts/{upload.pk}/").text
-    for words in ("✓ 2 of 2: Finds both", "✗ 0 of 1.25: Says what they", "&lt;i&gt;Say why"):
+    for words in ("✓ 2 of 2: Finds both", "✗ 0 of 1: Says what they", "&lt;i&gt;Say why"):
         assert words in page
     assert "degree of belief" not in page
 

@@ -31,6 +31,7 @@ from bayesgrade.marks.final import Mark
 from bayesgrade.marks.policy import Policy
 from bayesgrade.marks.scheme import schemes, weighted
 from bayesgrade.marks.student import Student
+from bayesgrade.marks.wording import with_mark
 from bayesgrade.report import Report, printable
 from bayesgrade.submission.reading import read_submission
 
@@ -201,7 +202,8 @@ def _report_for(mark: Mark, reports: list[Report]) -> Report:
     """A person may give a mark or a comment for an exercise that was not found."""
     note = "No work on this exercise could be read." if reports else "Nothing was handed in."
     missing = Report(exercise=mark.exercise, status="unreadable", seed=None, notes=[note])
-    return next((report for report in reports if report.exercise == mark.exercise), missing)
+    found = next((report for report in reports if report.exercise == mark.exercise), missing)
+    return with_mark(found, mark)
 
 
 def _students(source: Path, out: Path, gradebook: Gradebook | None) -> list[Student]:

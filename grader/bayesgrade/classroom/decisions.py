@@ -51,9 +51,7 @@ class Ledger:
         for (kind, subject), each in cells.items():
             typed, earlier = _typed(each), latest.get((kind, subject))
             if not earlier or earlier.typed != typed:
-                basis = seen.scores.basis(kind, subject) if seen and seen.scores else ""
-                upload = seen.key if seen else ""
-                self._add(key, typed, replace(each.decision, upload=upload, basis=basis))
+                self._add(key, typed, each.decision.about(seen))
 
     def decisions(self, key: Key) -> list[Decision]:
         return [line.decision for line in self._latest.get(key, {}).values()]

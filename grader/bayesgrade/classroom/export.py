@@ -13,7 +13,6 @@ from bayesgrade.feedback.summary import summarise
 from bayesgrade.formats.spreadsheet import as_csv, as_text, read_table
 from bayesgrade.marks.final import Mark
 from bayesgrade.marks.tables import BY_TASK, GRADES, grades_table, table_by_task
-from bayesgrade.marks.wording import remarks
 from bayesgrade.report import Report
 
 Change = tuple[str, str, str, str]
@@ -42,12 +41,13 @@ def export(
     students = {mark.student.key: mark.student.name for mark in marks}
     write(BY_TASK, table_by_task({**students, **absent}, schemes, marks))
     for mark, report in handed:
-        results.present(mark.student.key, report, remarks(mark))
+        results.present(mark.student.key, report)
     # Each report is flagged for what a person has yet to settle, and nothing else.
     reports: dict[str, list[Report]] = {f"{name} ({n})": [] for n, name in absent.items()}
     for mark, report in handed:
         reports.setdefault(mark.student.key, []).append(replace(report, review=[*mark.doubts]))
-    write(SUMMARY, html.render_page(SUMMARY, summary=summarise(results.course, reports)))
+    unmarked = [mark.exercise for mark in marks for _ in mark.to_mark]
+    write(SUMMARY, html.render_page(SUMMARY, summary=summarise(results.course, reports, unmarked)))
     write(WRITTEN, html.render_page(WRITTEN, schemes=schemes, handed=handed))
     if any(mark.student.upload_prefix for mark in marks):
         write(UPLOAD, feedback_zip(out, handed))

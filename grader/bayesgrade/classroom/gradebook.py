@@ -123,7 +123,7 @@ class Gradebook(ABC):
                 )
 
         for column, names in (columns := self._columns(marks, policy, chosen, title)).items():
-            most = sum(Scheme(policy, policy.course.exercises[name]).most for name in names)
+            most = sum(Scheme.of(policy, policy.course.exercises[name]).most for name in names)
             totals = {key: _total(by_student[key], names) for key in matched}
             replaced = []
             for key, row in pairs:

@@ -9,7 +9,6 @@ from pathlib import Path, PurePosixPath
 from bayesgrade.feedback import html, text
 from bayesgrade.formats.zips import zipped
 from bayesgrade.marks.final import Mark
-from bayesgrade.marks.wording import remarks
 from bayesgrade.report import Report
 
 Handed = Sequence[tuple[Mark, Report]]
@@ -39,7 +38,7 @@ def _for_canvas(own: Handed, pages: dict[str, bytes]) -> Iterator[tuple[str, byt
         found = [name for file, name in names.items() if f"{graded}/".startswith(f"{file}/")]
         by_file[[*found, *names.values()][0]].append((mark, report))
     for name, handed in by_file.items():
-        plain = "\n".join(text.render(report, remarks(mark)) for mark, report in handed)
+        plain = "\n".join(text.render(report) for _, report in handed)
         match PurePosixPath(name).suffix.lower():
             case ".ipynb":
                 yield name, _notebook(handed)
@@ -70,12 +69,12 @@ def _notebook(handed: Handed) -> bytes:
                     "output_type": "display_data",
                     "metadata": {},
                     "data": {
-                        "text/plain": text.render(report, remarks(mark)),
-                        "text/html": html.render_cells(report, remarks(mark)),
+                        "text/plain": text.render(report),
+                        "text/html": html.render_cells(report),
                     },
                 }
             ],
         }
-        for number, (mark, report) in enumerate(handed)
+        for number, (_, report) in enumerate(handed)
     ]
     return json.dumps({"nbformat": 4, "nbformat_minor": 5, "metadata": {}, "cells": cells}).encode()

@@ -1,7 +1,7 @@
 """The results folder: each student's reports, and the seeds that they were graded with."""
 
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -103,18 +103,18 @@ class Results:
             done = {"stamp": asdict(stamp), "exercises": names}
             write_whole(folder / DONE, json.dumps(done).encode())
 
-    def present(self, student: str, report: Report, remarks: Sequence[str] = ()) -> None:
-        """Write a report in each format, unless it is there. `remarks` are for people alone."""
+    def present(self, student: str, report: Report) -> None:
+        """Write a report in each format, unless it is there."""
         (self.root / student).mkdir(exist_ok=True)
         data, plain, page = _files(student, [report.exercise])
-        contents = {data: report.to_json(), plain: text.render(report, remarks)}
+        contents = {data: report.to_json(), plain: text.render(report)}
         if (self.root / page).exists() and all(
             (path := self.root / name).exists() and path.read_bytes() == content.encode()
             for name, content in contents.items()
         ):
             return
         # The page is slow to draw, so it is written first, and the others vouch for it.
-        for name, content in {page: html.render(report, remarks), **contents}.items():
+        for name, content in {page: html.render(report), **contents}.items():
             self.files.write(name, content)
 
     def _stored_seeds(self) -> tuple[int | None, dict[str, int]]:

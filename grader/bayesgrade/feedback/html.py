@@ -4,7 +4,7 @@ import base64
 import os
 import pickle
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from functools import cache, lru_cache
 from typing import Any
 from urllib.parse import quote
@@ -20,23 +20,24 @@ def render_page(template: str, **shown: object) -> str:
     return _environment().get_template(template).render(shown)
 
 
-def render(report: Report, remarks: Sequence[str] = ()) -> str:
-    return render_page("report.html", report=report, remarks=remarks)
+def render(report: Report) -> str:
+    return render_page("report.html", report=report)
 
 
-def render_task(task: TaskResult) -> str:
+def render_task(task: TaskResult, report: Report | None = None) -> str:
     """One task's feedback, to be shown inside a notebook."""
-    return render_page("cell.html", task=task)
+    return render_page("cell.html", task=task, report=report)
 
 
-def render_cells(report: Report, remarks: Sequence[str] = ()) -> str:
+def render_cells(report: Report) -> str:
     """A whole report, to be shown inside a notebook."""
     heading = Markup("<p><strong>{}</strong></p>").format(wording.headline(report))
     above, below = (
         [Markup("<p>{}</p>").format(_prose(line)) for line in lines]
-        for lines in (remarks, [*wording.on_answers(report), *report.notes])
+        for lines in (report.remarks, [*wording.on_answers(report), *report.notes])
     )
-    return "".join([heading, *above, *map(render_task, [*report.pasted, *report.tasks]), *below])
+    tasks = [render_task(task, report) for task in [*report.pasted, *report.tasks]]
+    return "".join([heading, *above, *tasks, *below])
 
 
 def render_answer(answer: Answer) -> str:
@@ -61,7 +62,6 @@ def new_environment(loader: BaseLoader) -> Environment:
     environment.filters |= {
         "prose": _prose,
         "image": _image,
-        "title_of": str,  # the service has the course, and shows titles
         "outcome": wording.outcome,
         "score": wording.score,
         "printable": printable,
@@ -69,7 +69,7 @@ def new_environment(loader: BaseLoader) -> Environment:
         "markdown": _markdown,
         "url_segment": lambda name: quote(os.fsencode(name), safe=""),
     }
-    environment.globals |= {"to_fix": wording.to_fix}
+    environment.globals |= {"to_fix": wording.to_fix, "points": wording.points}
     return environment
 
 

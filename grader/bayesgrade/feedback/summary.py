@@ -1,11 +1,11 @@
 """What a class's reports add up to."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from statistics import fmean
 
-from bayesgrade.course import Course
+from bayesgrade.course import Course, Exercise
 from bayesgrade.report import Report, TaskResult
 
 Handed = tuple[str, Report]
@@ -28,6 +28,7 @@ class TaskSummary:
 @dataclass
 class ExerciseSummary:
     name: str
+    title: str
     points: float
     scores: list[float] = field(default_factory=list)
     tasks: dict[str, TaskSummary] = field(default_factory=dict)
@@ -55,12 +56,22 @@ class Summary:
     mistakes: list[MistakeSummary]
     """The most common first."""
     flagged: list[Handed]
+    unmarked: Counter[str]
+    """How many written answers wait for a mark, by the title of their exercise."""
+    queries: int
+    """How many have no reply."""
 
     def tasks(self) -> list[TaskSummary]:
         return [task for exercise in self.exercises for task in exercise.tasks.values()]
 
 
-def summarise(course: Course, reports: Mapping[str, list[Report]]) -> Summary:
+def summarise(
+    course: Course,
+    reports: Mapping[str, list[Report]],
+    unmarked: Iterable[str] = (),
+    queries: int = 0,
+) -> Summary:
+    """`unmarked` has an exercise's name once for each of its answers that waits for a mark."""
     handed = [(student, report) for student in sorted(reports) for report in reports[student]]
     graded = defaultdict(list)
     for student, report in handed:
@@ -73,14 +84,16 @@ def summarise(course: Course, reports: Mapping[str, list[Report]]) -> Summary:
             _count_mistake(course, mistakes, task, (student, report))
     return Summary(
         {student: {r.exercise: r for r in reports[student]} for student in sorted(reports)},
-        [_exercise(name, graded[name]) for name in course.exercises if name in graded],
+        [_exercise(e, graded[name]) for name, e in course.exercises.items() if name in graded],
         sorted(mistakes.values(), key=lambda mistake: -len(mistake.students)),
         [(student, report) for student, report in handed if report.review],
+        Counter(course.exercises[name].title for name in unmarked),
+        queries,
     )
 
 
-def _exercise(name: str, handed: list[Handed]) -> ExerciseSummary:
-    summary = ExerciseSummary(name, handed[0][1].max_score or 0)
+def _exercise(exercise: Exercise, handed: list[Handed]) -> ExerciseSummary:
+    summary = ExerciseSummary(exercise.name, exercise.title, handed[0][1].max_score or 0)
     for student, report in handed:
         summary.scores.append(sum(task.score or 0 for task in report.tasks))
         for task in report.tasks:

@@ -1,29 +1,29 @@
 """A report as plain text."""
 
 import textwrap
-from collections.abc import Sequence
 
-from bayesgrade.feedback.wording import headline, on_answers, outcome
+from bayesgrade.feedback.wording import headline, on_answers, outcome, points
 from bayesgrade.report import Detail, Report, TaskResult
 
 WIDTH, INDENT = 100, " " * 5
 
 
-def render(report: Report, remarks: Sequence[str] = ()) -> str:
+def render(report: Report) -> str:
     lines = [headline(report) + (f"  ({report.file})" if report.file else "")]
-    lines += [*map(_wrapped, remarks), ""]
+    lines += [*map(_wrapped, report.remarks), ""]
     for task in [*report.pasted, *report.tasks]:
-        lines.append(render_task(task) + ("\n" if task.feedback else ""))
+        lines.append(render_task(task, report) + ("\n" if task.feedback else ""))
     notes = [_wrapped(f"Note: {note}").replace("\n", f"\n{INDENT}") for note in report.notes]
     answers = map(_wrapped, on_answers(report))
     return "\n".join(["\n".join(lines).rstrip(), "", *answers, *notes]).rstrip() + "\n"
 
 
-def render_task(task: TaskResult) -> str:
-    points = "" if task.score is None else f"{task.score}/{task.max_score}  "
+def render_task(task: TaskResult, report: Report | None = None) -> str:
+    earned = points(report, task) if report else task.score
+    share = "" if earned is None else f"{earned}/{task.max_score}  "
     mistake = f" ({task.mistake})" if task.mistake else ""
     feedback = "\n".join(map(_detail, task.details)) or task.feedback
-    heading = f"{points}{task.name}: {outcome(task)}{mistake}"
+    heading = f"{share}{task.name}: {outcome(task, report)}{mistake}"
     return "\n".join(filter(None, [heading, textwrap.indent(feedback, INDENT)]))
 
 

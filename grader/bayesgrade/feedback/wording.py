@@ -2,7 +2,7 @@
 
 import re
 
-from bayesgrade.report import Report, TaskResult, printable
+from bayesgrade.report import Points, Report, TaskResult, printable
 
 LABELS = {
     "passed": "passed",
@@ -19,13 +19,22 @@ def headline(report: Report) -> str:
 
 
 def score(report: Report) -> str:
+    if report.mark:
+        return report.mark.headline
     if report.status == "self_check":
         return "self-check"
     return "not graded" if report.score is None else f"{report.score} of {report.max_score}"
 
 
-def outcome(task: TaskResult) -> str:
-    is_provisional = task.status == "passed" and task.score is None
+def points(report: Report, task: TaskResult) -> Points | None:
+    """What the task earns. A marker may have replaced the checks' score."""
+    return report.mark.tasks.get(task.name, task.score) if report.mark else task.score
+
+
+def outcome(task: TaskResult, report: Report | None = None) -> str:
+    """A graded report has no scores either, while its marks are held back."""
+    is_graded = task.score is not None or (report and report.status == "graded")
+    is_provisional = task.status == "passed" and not is_graded
     return "passed so far" if is_provisional else LABELS[task.status]
 
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import partial
 
 from bayesgrade.course import Course
+from bayesgrade.course.course import digest_of
 from bayesgrade.course.starter import Question
 from bayesgrade.engine import marking, results
 from bayesgrade.engine.self_check import self_check
@@ -16,7 +17,7 @@ from bayesgrade.grading.doubts import doubts, on_the_choice
 from bayesgrade.grading.outlines import Children
 from bayesgrade.report import Answer, Report, round_points
 from bayesgrade.sandbox import scratch
-from bayesgrade.sandbox.loads import Submitted
+from bayesgrade.sandbox.loads import Loads, Submitted
 from bayesgrade.sandbox.results import ResultSession
 from bayesgrade.sandbox.session import Session
 from bayesgrade.submission.choosing import Choice
@@ -60,7 +61,7 @@ class OneExercise:
             if self._exercise.results:
                 is_self_check = self._settings.self_check
                 report = results.grade(self._exercise, session.runs(), self_check=is_self_check)
-                parts.append(replace(report, notes=[*report.notes, *session.loads.notes]))
+                parts.append(self._with_what_was_loaded(report, session.loads))
             pairs = zip(questions, answers, strict=False)
             answers = [self._drawn(a, session) if q.is_figure else a for q, a in pairs]
         report = self._joined(*parts) if parts[1:] else parts[0]
@@ -87,8 +88,20 @@ class OneExercise:
             grade = self_check if settings.self_check else marking.grade
             report = grade(exercise, session, settings.seed)
         review = doubts(self._course, replace(self._choice, exercise=exercise), session, report)
-        notes = [*review, *report.notes, *session.loads.notes]
-        return replace(report, notes=notes, review=review + report.review)
+        report = replace(report, notes=review + report.notes, review=review + report.review)
+        return self._with_what_was_loaded(report, session.loads)
+
+    def _with_what_was_loaded(self, report: Report, loads: Loads) -> Report:
+        """Adds the loader's notes, and gives each task a digest of the work that it rests on."""
+        data, code = self._files.data, self._files.code
+        given = [report.student_id or "", *(data[name] for name in sorted(data))]
+        own = {task.name: loads.description(task).digest for task in self._exercise.tasks}
+        everything = digest_of(code.values())
+        tasks = [
+            replace(task, code_digest=digest_of([own[task.name] or everything, *given]))
+            for task in report.tasks
+        ]
+        return replace(report, tasks=tasks, notes=[*report.notes, *loads.notes])
 
     def _drawn(self, answer: Answer, session: ResultSession) -> Answer:
         """A script has no saved output, and a notebook's may have been cleared."""

@@ -125,6 +125,7 @@ def _finished(course: Course, report: Report, others: list[str], settings: Setti
     return replace(
         report,
         max_score=exercise.points() if exercise else None,
+        title=exercise.title if exercise else "",
         seed=settings.seed,
         notes=[printable(note, 1000) for note in notes[: limits.NOTES]],
         review=[printable(reason, 1000) for reason in report.review[: limits.NOTES]],

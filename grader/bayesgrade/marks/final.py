@@ -78,7 +78,18 @@ def final_mark(
     for decision in decisions:
         if decision.kind == "override":
             return _overridden(mark, scheme, decision, uploads, tallies)
-    return mark
+    current = [d for d in mark.decisions if not _is_outdated_comment(d, mark.counted, uploads)]
+    return replace(mark, decisions=current)
+
+
+def _is_outdated_comment(
+    decision: Decision, counted: Tally | None, uploads: Sequence[Upload]
+) -> bool:
+    """Whether it is a comment on work that has since been replaced by different work."""
+    if not (decision.kind == "comment" and decision.basis and counted):
+        return False
+    is_later = bool(_since(decision.upload, uploads, [counted]))
+    return is_later and not decision.reaches(counted.upload)
 
 
 def _is_attempt(upload: Upload, decisions: Sequence[Decision]) -> bool:
@@ -111,7 +122,7 @@ def _of_attempts(
     else:
         counted, rivals, is_held = _best(scheme, tallies)
 
-    doubts = [*counted.doubts, *mark.doubts, *_carried_over(counted, uploads, tallies)]
+    doubts = [*counted.doubts, *mark.doubts, *_earlier_task_marks(counted, uploads, decisions)]
     doubts += [f"{r.upload.name} may be better: {'; '.join(r.doubts)}" for r in rivals if r.doubts]
     to_mark = [answer for t in (counted, *rivals) for answer in t.written if answer.waiting]
     marked = [answer.decision for answer in counted.written if answer.decision]
@@ -158,13 +169,22 @@ def _best(scheme: Scheme, tallies: list[Tally]) -> tuple[Tally, list[Tally], boo
     return counted, [tallies[place] for place in places], is_held
 
 
-def _carried_over(counted: Tally, uploads: Sequence[Upload], tallies: list[Tally]) -> Iterator[str]:
-    for decision in counted.decisions:
-        if decision.kind == "task" and any(
-            t is counted for t in _since(decision.upload, uploads, tallies)
-        ):
-            given = f"{decision.subject} keeps the {round_points(decision.points or 0)}"
-            yield f"{given} that it was given in earlier work, in which it did the same"
+def _earlier_task_marks(
+    counted: Tally, uploads: Sequence[Upload], decisions: list[Decision]
+) -> Iterator[str]:
+    """What became of the marks that people gave to tasks in work before the one that counts."""
+    # The decisions come latest first, and those that the tally applied take precedence.
+    latest = {d.subject: d for d in [*decisions[::-1], *counted.decisions] if d.kind == "task"}
+    for name, decision in latest.items():
+        if name not in counted.tasks or not _since(decision.upload, uploads, [counted]):
+            continue
+        given, now = round_points(decision.points or 0), counted.tasks[name]
+        earlier = f"{name} was given {given} in earlier work"
+        if not decision.reaches(counted.upload):
+            if given > now or (decision.was_right and given < now):
+                yield f"{earlier}. Its code has changed since, and the checks give it {now}"
+        elif counted.upload.scores and not counted.upload.scores.code:  # an older report
+            yield f"{earlier}, and keeps that, although its code could not be compared"
 
 
 def _since(key: str, uploads: Sequence[Upload], tallies: list[Tally]) -> list[Tally]:

@@ -66,11 +66,14 @@ class Rules(toml.Section):
 class Extension(toml.Section):
     student: str | int
     exercise: str | None = None
+    """None is for every exercise."""
     days: Amount | None = None
     until: Moment | None = None
 
     @model_validator(mode="after")
     def _has_one_length(self) -> Self:
+        if self.exercise == "":
+            raise ValueError("exercise is empty. Name one, or leave that line out to cover all")
         if (self.days is None) == (self.until is None):
             raise ValueError("give either days or until")
         return self

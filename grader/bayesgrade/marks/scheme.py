@@ -3,9 +3,11 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Self
 
 from bayesgrade.course import Exercise
 from bayesgrade.course.rubric import Item
+from bayesgrade.marks.breakdown import Breakdown
 from bayesgrade.marks.policy import Policy
 from bayesgrade.marks.work import Result, Scores
 from bayesgrade.report import Points, Report, round_points
@@ -34,31 +36,32 @@ class Question:
 @dataclass(frozen=True)
 class Scheme:
     policy: Policy
-    exercise: Exercise
+    exercise: Breakdown
+
+    @classmethod
+    def of(cls, policy: Policy, exercise: Exercise) -> Self:
+        has_credit = bool(policy.credit.named)
+        return cls(policy, Breakdown.of(policy.course, exercise, with_credit=has_credit))
 
     @cached_property
     def tasks(self) -> dict[str, Points]:
-        usual = {task.name: task.points for task in self.exercise.tasks}
         changed = self.policy.rules(self.exercise.name).points
-        return {name: round_points(points) for name, points in (usual | changed).items()}
+        return {n: round_points(changed.get(n, usual)) for n, usual in self.exercise.points.items()}
 
     @cached_property
     def questions(self) -> list[Question]:
         """They share the policy's points in proportion to their rubrics'."""
-        rules, asked = self.policy.rules(self.exercise.name), self.exercise.starter.questions
+        rules, asked = self.policy.rules(self.exercise.name), self.exercise.questions
         if not asked:  # the points may be for something that is handed in another way
             question = Question(0, "Written work", "", "", rules.written, {}, "written")
             return [question] if rules.written else []
-        rubrics, questions = self.policy.course.rubrics(self.exercise), []
-        scale = rules.written / sum(rubric.weight() for rubric in rubrics)
-        for number, (given, rubric) in enumerate(zip(asked, rubrics, strict=True)):
-            items = {
-                name: item.model_copy(
-                    update={"points": rules.rubric.get(name, scale * item.points)}
-                )
-                for name, item in rubric.items.items()
-            }
-            name = f"written_{number + 1}" if asked[1:] else "written"
+        scale, questions = rules.written / sum(given.rubric.weight() for given in asked), []
+        for number, given in enumerate(asked):
+            rubric, name = given.rubric, f"written_{number + 1}" if asked[1:] else "written"
+            usual = {key: scale * item.points for key, item in rubric.items.items()}
+            changed = {key: points for key, points in rules.rubric.items() if key in usual}
+            worth = _adding_up(usual, changed) if self.exercise.rubrics_add_up else usual | changed
+            items = {k: i.model_copy(update={"points": worth[k]}) for k, i in rubric.items.items()}
             points = scale * rubric.weight()
             questions.append(
                 Question(number, given.title, given.text, rubric.model, points, items, name)
@@ -75,8 +78,8 @@ class Scheme:
         return round_points(self.max_score + self.policy.rules(self.exercise.name).written)
 
     def fits(self, scores: Scores) -> bool:
-        """Whether they are for the tasks that the exercise has now."""
-        return self.exercise.fits(scores.tasks)
+        """Whether the scores, if they are for any tasks, are for this scheme's."""
+        return not scores.tasks or scores.tasks.keys() == self.tasks.keys()
 
     def earned(self, results: Mapping[str, Result]) -> dict[str, Points]:
         return {
@@ -92,9 +95,7 @@ class Scheme:
             return 1 if result.is_right else 0
         if result.mistake in credit.mistakes or not credit.named:
             return credit.mistakes.get(result.mistake, 0)
-        (task,) = [task for task in self.exercise.tasks if task.name == name]
-        has_credit = any(m.credit for m in task.mistakes() if m.name == result.mistake)
-        return credit.named if has_credit else 0
+        return credit.named if result.mistake in self.exercise.credited[name] else 0
 
     def after_lateness(self, points: float, days: float) -> Points:
         late = self.policy.late
@@ -117,11 +118,28 @@ class Scheme:
             )
         ]
         score = None if report.score is None else round_points(sum(earned.values()))
+        report = replace(report, title=self.exercise.title, mark=None)
         return replace(report, tasks=tasks, answers=answers, score=score, max_score=self.max_score)
 
 
+def _adding_up(usual: dict[str, float], changed: dict[str, float]) -> dict[str, float]:
+    """The points of a rubric's items, which always add up to what their question is worth.
+
+    The items that were not changed share what is left. If nothing is left for them, or all were
+    changed, every item is scaled instead.
+    """
+    total, others = sum(usual.values()), {n: p for n, p in usual.items() if n not in changed}
+    if not changed or not any((usual | changed).values()):
+        return usual
+    left = total - sum(changed.values())
+    kept, scaled, room = (
+        (changed, others, left) if others and left > 0 else ({}, usual | changed, total)
+    )
+    return kept | {name: room * points / sum(scaled.values()) for name, points in scaled.items()}
+
+
 def schemes(policy: Policy) -> dict[str, Scheme]:
-    return {name: Scheme(policy, exercise) for name, exercise in policy.course.exercises.items()}
+    return {name: Scheme.of(policy, exercise) for name, exercise in policy.course.exercises.items()}
 
 
 def weighted(known: Mapping[str, Scheme], reports: Sequence[Report]) -> list[Report]:

@@ -107,12 +107,11 @@ def _with_decisions(
         name, is_own = decision.subject, decision.upload == upload.key
         # What was accepted is the work as it stood, which a regrade may have changed.
         if decision.kind == "accept" and is_own and decision.basis == scores.basis("accept"):
-            flags = []
+            # An acceptance that was stored before flags were recorded covers them all.
+            flags = [flag for flag in flags if decision.items and flag not in decision.items]
             applied.append(decision)
-        elif decision.kind == "task" and name in tasks.keys() - given:
-            # It follows the task's result, or to send the same work again would undo it.
-            if not (is_own or decision.basis == scores.basis("task", name)):
-                continue
+        # A task's mark follows its code, or to send the same work again would undo it.
+        elif decision.kind == "task" and name in tasks.keys() - given and decision.reaches(upload):
             given.add(name)
             if decision.has_lapsed(scheme.tasks[name]):
                 doubts.append(lapsed(name, decision, scheme.tasks[name]))

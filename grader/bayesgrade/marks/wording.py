@@ -1,14 +1,43 @@
 """What a student is told of their mark, on every route."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from bayesgrade.marks.final import Mark
 from bayesgrade.marks.tally import Tally, Written
-from bayesgrade.report import printable, round_points
+from bayesgrade.report import MarkInForce, Points, Report, printable, round_points
+
+HELD = "held back"
+
+
+def headline(mark: Mark) -> str:
+    """The mark in a few words. Every page, report and archive shows it in these."""
+    if mark.so_far is None:
+        return "not graded yet" if mark.counted else "not graded" if mark.waiting else "no mark"
+    return f"{mark.so_far} of {mark.most}{' so far' if mark.final is None else ''}"
+
+
+def with_mark(report: Report, mark: Mark) -> Report:
+    """The report on the work that counts, with the mark in force as its headline."""
+    shown = MarkInForce(headline(mark), mark.final, mark.most, remarks(mark))
+    return replace(report, mark=replace(shown, tasks=given_by_hand(mark.counted)))
+
+
+def without_scores(report: Report, lines: Sequence[str]) -> Report:
+    """The report as its student sees it while the marks are held back."""
+    tasks, pasted = ([replace(t, score=None) for t in own] for own in (report.tasks, report.pasted))
+    mark = MarkInForce(HELD, remarks=[*lines])
+    return replace(report, score=None, tasks=tasks, pasted=pasted, mark=mark)
+
+
+def given_by_hand(tally: Tally | None) -> dict[str, Points]:
+    """By task, the marks that a person gave in place of the checks' scores."""
+    decisions = tally.decisions if tally else []
+    return {d.subject: round_points(d.points or 0) for d in decisions if d.kind == "task"}
 
 
 def remarks(mark: Mark) -> list[str]:
-    lines = [*_headline(mark)]
+    lines = [*_total(mark)]
     for answer in mark.counted.written if mark.counted and not mark.override else ():
         lines += _rubric(answer)
     texts = (decision.text for decision in mark.decisions if decision.text)
@@ -30,7 +59,7 @@ def by_hand(mark: Mark) -> list[str]:
     return [names.get(d.kind, d.subject) for d in mark.decisions if d.kind in (*names, "task")]
 
 
-def _headline(mark: Mark) -> Iterator[str]:
+def _total(mark: Mark) -> Iterator[str]:
     if mark.override:
         yield f"Final mark: {mark.final} of {mark.most}, set by the marker."
     elif mark.counted and mark.so_far is not None:
@@ -71,3 +100,5 @@ def _rubric(answer: Written) -> Iterator[str]:
         for name, item in answer.question.items.items():
             worth = round_points(item.points)
             yield f"{f'✓ {worth}' if name in decision.items else '✗ 0'} of {worth}: {item.says}"
+        if typed := round_points(decision.points or 0):
+            yield f"{f'+{typed} added' if typed > 0 else f'−{-typed} taken off'} by the marker"

@@ -1,7 +1,7 @@
 """What a mark is made from: a student's uploads, and what people have decided about them."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Any, Literal, NamedTuple, Self
 
@@ -9,6 +9,7 @@ from bayesgrade.course.course import digest_of
 from bayesgrade.report import Report, TaskStatus
 
 Kind = Literal["written", "task", "accept", "choose", "override", "comment", "time"]
+NOTHING_SEEN = "no work"
 
 
 class Result(NamedTuple):
@@ -47,6 +48,8 @@ class Scores:
     answers: Sequence[Words]
     is_blank: bool
     versions: Mapping[str, str]
+    code: Mapping[str, str] = field(default_factory=dict)
+    """By task, a digest of the student's code for it. Older reports have none."""
 
     @classmethod
     def of(cls, report: Report) -> Self:
@@ -55,9 +58,9 @@ class Scores:
             for own in (report.tasks, report.pasted)
         )
         answers = [Words(answer.digest, answer.is_faint) for answer in report.answers]
-        return cls(
-            report.status, tasks, pasted, report.review, answers, report.is_blank, report.versions
-        )
+        code = {task.name: task.code_digest for task in report.tasks if task.code_digest}
+        status, review, is_blank = report.status, report.review, report.is_blank
+        return cls(status, tasks, pasted, review, answers, is_blank, report.versions, code)
 
     @classmethod
     def from_json(cls, fields: Mapping[str, Any]) -> Self:
@@ -69,18 +72,20 @@ class Scores:
 
     @property
     def is_attempt(self) -> bool:
-        """A failure of the grader's may hide one."""
+        """A grader error counts as an attempt, because the work may be real."""
         return not (self.is_blank or self.status == "unreadable")
 
     def words(self, question: int) -> Words:
         return self.answers[question] if question < len(self.answers) else Words()
 
     def basis(self, kind: Kind, subject: str = "") -> str:
-        """A digest of the part of it that a decision is about."""
+        """A digest of the part of the work that a decision of this kind is about."""
         if kind == "written":
             return self.words(int(subject)).digest
         if kind == "task":
-            return digest_of([repr(self.tasks.get(subject))])
+            return digest_of(filter(None, [repr(self.tasks.get(subject)), self.code.get(subject)]))
+        if kind == "comment":
+            return digest_of([repr((sorted(self.code.items()), self.answers))])
         return digest_of([repr(sorted(self.tasks.items()))])
 
 
@@ -107,17 +112,43 @@ class Decision:
     subject: str = ""
     """A task's name, or a question's number from 0."""
     upload: str = ""
-    """The key of the one that they saw. For an override, the latest."""
+    """The key of the upload that the marker was viewing. For an override, the latest upload."""
     basis: str = ""
     """A digest of what they saw in it. For a choice, the key of the latest upload."""
     points: float | None = None
     """For a written answer, besides those of its items."""
     out_of: float | None = None
     items: Sequence[str] = ()
+    """The items of a rubric that were ticked, or the flags that were accepted."""
     text: str = ""
     is_withdrawn: bool = False
     by: str = ""
     made: datetime | None = None
+    was_right: bool = False
+    """For a task's mark, whether the checks had passed the task."""
+
+    def about(self, upload: Upload | None) -> Self:
+        """This decision, tied to the work that the marker saw. Every new one is made with this."""
+        if not (upload and (scores := upload.scores)):
+            basis = NOTHING_SEEN if self.kind == "comment" else ""
+            return replace(self, upload=upload.key if upload else "", basis=basis)
+        basis = scores.basis(self.kind, self.subject)
+        if self.kind in ("task", "comment") and not scores.code:
+            # With no digest of its code, no other upload can be known to be the same.
+            basis = digest_of([basis, upload.key])
+        result = scores.tasks.get(self.subject) if self.kind == "task" else None
+        return replace(
+            self,
+            upload=upload.key,
+            basis=basis,
+            items=[*scores.review] if self.kind == "accept" else self.items,
+            was_right=bool(result and result.is_right),
+        )
+
+    def reaches(self, upload: Upload) -> bool:
+        """Whether it was made for this upload, or for one whose relevant part is identical."""
+        basis = upload.scores.basis(self.kind, self.subject) if upload.scores else None
+        return self.upload == upload.key or self.basis == basis
 
     @property
     def topic(self) -> tuple[str, ...]:

@@ -52,6 +52,8 @@ class Description:
     may_hide_imports: bool = False
     is_typed: bool = False
     """Whether it is a result that is given as plain numbers."""
+    digest: str = ""
+    """Of the code that it depends on, if that can be told from the rest."""
 
 
 class Loads:

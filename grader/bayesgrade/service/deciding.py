@@ -33,6 +33,7 @@ def decide(
     for decision in decisions:
         fields = vars(decision) | {"by": marker.username, "made": timezone.now()}
         fields["attempt_id"] = fields.pop("upload") or None
+        del fields["was_right"]
         Decision.objects.create(**whose, **fields)
 
 

@@ -44,7 +44,7 @@ def course_policy(assignments: list[Assignment]) -> Policy:
 
 
 def scheme_of(assignment: Assignment) -> Scheme:
-    return Scheme(course_policy([assignment]), running.course().exercises[assignment.pk])
+    return Scheme.of(course_policy([assignment]), running.course().exercises[assignment.pk])
 
 
 @dataclass(frozen=True)

@@ -153,7 +153,7 @@ class SandboxGrader(NotebookExporter):
             policy = read_policy(course, path) if self.policy else Policy(course=course)
         except (UsageError, OSError) as reason:
             raise NbGraderException(str(reason)) from None
-        return Scheme(policy, exercise)
+        return Scheme.of(policy, exercise)
 
     def _folder(self, step: str, names: dict[str, str], student: str) -> Path:
         return Path(self.directory.format_path(step, student, names["assignment"]))

@@ -41,7 +41,10 @@ class Results(Source):
         live = (statement for program in self._programs() for statement in program.live)
         functions = sorted({name for s in live if s.is_definition for name in s.binds})[:100]
         shared = {"readings": ["first", "plain run"], "uses": functions}
-        return {name: {**shared, "is_typed": self._is_typed(name)} for name in self.graded}
+        return {
+            name: {**shared, "is_typed": self._is_typed(name), "digest": self.digest(name)}
+            for name in self.graded
+        }
 
     def _is_typed(self, name: str) -> bool:
         last = self.program.binders[name][-1:]

@@ -1,6 +1,8 @@
 """A main file and its helpers, and what can be said of each graded function without running it."""
 
+import ast
 import builtins
+import hashlib
 import json
 from collections.abc import Collection, Mapping, Sequence
 from functools import cache
@@ -12,6 +14,7 @@ from bayesgrade.formats.cells import Cell
 from bayesgrade.sandbox.child.imports import INDIRECT, forbidden_in
 from bayesgrade.sandbox.child.program import Program, main_program
 from bayesgrade.sandbox.child.readings import Reading, Readings
+from bayesgrade.sandbox.child.sharing import REFLECTION
 from bayesgrade.sandbox.child.statements import Statement, ignores_its_arguments
 
 
@@ -63,8 +66,27 @@ class Source:
                 "remark": self._remark(name),
                 "forbidden": [self._forbidden(name, reading, forbid[name]) for reading in readings],
                 "may_hide_imports": any(statement.mentions & INDIRECT for statement in watched),
+                "digest": self.digest(name),
             }
         return described
+
+    def digest(self, name: str) -> str:
+        """A digest of the code that the name depends on, without its comments and layout.
+
+        It is empty if that code cannot be told from the rest, as for a function that is missing.
+        """
+        programs = self._programs()
+        helpers = [statement for program in programs[1:] for statement in program.statements]
+        needed = [*self.program.needed_by([name]), *helpers]
+        is_written = any(name in s.binds and not s.is_stub for s in needed)
+        is_reflective = any(statement.mentions & REFLECTION for statement in needed)
+        if not is_written or is_reflective or any(program.broken for program in programs):
+            return ""
+        try:
+            code = "\n".join(ast.dump(statement.node) for statement in needed)
+        except (RecursionError, ValueError):  # a very deep expression, or a very long integer
+            return ""
+        return hashlib.sha256(code.encode(errors="backslashreplace")).hexdigest()
 
     def _forbidden(self, name: str, reading: Reading, forbid: Sequence[str]) -> list[str]:
         if not forbid:

@@ -102,7 +102,7 @@ class Decision(models.Model):
         ordering = ("pk",)
 
     def value(self) -> work.Decision:
-        names = (field.name for field in fields(work.Decision) if field.name != "upload")
+        names = (field.name for field in fields(work.Decision) if hasattr(self, field.name))
         upload = str(self.attempt_id or "")
         return work.Decision(upload=upload, **{name: getattr(self, name) for name in names})
 

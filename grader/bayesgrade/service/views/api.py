@@ -57,9 +57,9 @@ def attempt(request: HttpRequest, user: User, pk: int) -> JsonResponse:
     record, entry = own_attempt(own, pk)
     report: Any = entry.report and asdict(entry.report) | {"seed": None}
     if report and "details" not in request.GET:  # a handout's `submit` may know only these keys
-        del report["answers"], report["student_id"]
+        del report["answers"], report["student_id"], report["title"], report["mark"]
         for task in [*report["tasks"], *report["pasted"]]:
-            del task["details"]
+            del task["details"], task["code_digest"]
     return JsonResponse(
         {
             "id": pk,

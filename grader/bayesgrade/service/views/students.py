@@ -1,6 +1,7 @@
 """What students see. Staff see the same, for anyone's work."""
 
 import io
+from dataclasses import replace
 from functools import lru_cache
 
 from django.contrib import messages
@@ -14,7 +15,9 @@ from django.utils import timezone
 from django.views.decorators.cache import cache_control
 
 from bayesgrade.course import Course
+from bayesgrade.feedback.wording import score
 from bayesgrade.formats.zips import zipped
+from bayesgrade.report import MarkInForce
 from bayesgrade.service import intake, pages, reading, running
 from bayesgrade.service.intake import Declined, take_in
 from bayesgrade.service.listings import listings
@@ -54,7 +57,7 @@ def exercise(request: HttpRequest, name: str) -> HttpResponse:
         "record": record,
         "is_open": is_open,
         "problem": problem,
-        "student_id": id_of(user) if record.scheme.exercise.own_data else None,
+        "student_id": id_of(user) if running.course().exercises[name].own_data else None,
         "queries": [*Query.objects.filter(student=user, assignment=assignment)],
         "days_late": record.days_late(timezone.now()),
         "cells": reading.cells(running.course(), name) if is_open else [],
@@ -84,9 +87,9 @@ def attempt(request: HttpRequest, pk: int) -> HttpResponse:
     if report := entry.report:
         if "code" in request.GET or record.student != user:
             content = bytes(Upload.objects.get(pk=pk).content)
-            shown["listings"] = [
-                *listings(record.scheme.exercise, entry.attempt.name, content, report.file)
-            ]
+            exercise = running.course().exercises[record.assignment.pk]
+            shown["listings"] = [*listings(exercise, entry.attempt.name, content, report.file)]
+        report = replace(report, mark=MarkInForce(score(report), remarks=remarks))
         return render(request, "attempt.html", shown | {"report": report})
     shown["ahead"] = intake.unfinished().filter(status="", pk__lt=pk).count()
     return _waiting(render(request, "waiting.html", shown), entry.attempt)

@@ -1,0 +1,43 @@
+"""What a course says about the marks of one exercise, before any policy is applied."""
+
+from typing import Self
+
+from pydantic import BaseModel
+
+from bayesgrade.course import Course, Exercise
+from bayesgrade.course.rubric import Rubric
+
+
+class WrittenQuestion(BaseModel):
+    title: str
+    text: str
+    rubric: Rubric
+
+
+class Breakdown(BaseModel):
+    """It is plain data, so the service can go on using it after the course has changed."""
+
+    name: str
+    title: str
+    points: dict[str, float]
+    """By task."""
+    questions: list[WrittenQuestion] = []
+    credited: dict[str, list[str]] = {}
+    """By task, the mistakes that can earn the policy's credit for a named mistake."""
+    rubrics_add_up: bool = True
+    """False only for marks that were stored before a rubric had to add up to its question."""
+
+    @classmethod
+    def of(cls, course: Course, exercise: Exercise, *, with_credit: bool = True) -> Self:
+        """The mistakes are slow to import, so leave them out if no credit is given for them."""
+        asked = zip(exercise.starter.questions, course.rubrics(exercise), strict=True)
+        return cls(
+            name=exercise.name,
+            title=exercise.title,
+            points={task.name: task.points for task in exercise.tasks},
+            questions=[WrittenQuestion(title=q.title, text=q.text, rubric=r) for q, r in asked],
+            credited={
+                task.name: [mistake.name for mistake in task.mistakes() if mistake.credit]
+                for task in (exercise.tasks if with_credit else [])
+            },
+        )
