@@ -1,7 +1,5 @@
 """Launches, rosters and marks, with an independent LMS."""
 
-from urllib.parse import parse_qsl, urlsplit
-
 import pytest
 from django.contrib.auth.models import User
 from lti_tool.models import Key, LtiContext, LtiUser
@@ -10,7 +8,7 @@ from bayesgrade.service.lti import grades, members
 from bayesgrade.service.models import Assignment, LinkedCourse, SentMark
 from bayesgrade.service.overviews import class_overviews
 from bayesgrade.service.people import role_of
-from lms import Lms, key_pair
+from lms import Lms, account, key_pair
 from uploads import attempt, client_of, submit
 
 FINAL = "FullyGraded"
@@ -22,25 +20,9 @@ def lms(staff):
     with Lms("http://testserver") as lms:
         assert staff.post("/class/lms", lms.settings()).status_code == 302
         lms.config.get_registration().set_tool_key_set(staff.get("/lti/keys").json())
-        assert launch(lms, "teacher-1")[1].status_code == 403
+        assert lms.open("teacher-1")[1].status_code == 403
         staff.post(f"/class/lms/{LtiContext.objects.get().pk}")
         yield lms
-
-
-def begun(lms, person, **changes):
-    """A browser, and the form that the LMS gives it."""
-    client = client_of(None)
-    sent = client.get(client.post("/lti/login", lms.first_step(person)).url)
-    return client, lms.launch(dict(parse_qsl(urlsplit(sent.url).query)), **changes)
-
-
-def launch(lms, person, **changes):
-    client, form = begun(lms, person, **changes)
-    return client, client.post("/lti/launch", form)
-
-
-def account(person):
-    return LtiUser.objects.get(sub=person).auth_user
 
 
 def test_it_is_off_until_it_is_set_up(users):
@@ -56,7 +38,7 @@ def test_it_is_off_until_it_is_set_up(users):
     [("learner-1", "student"), ("assistant-1", "marker"), ("teacher-1", "instructor")],
 )
 def test_a_launch_signs_in_with_the_courses_role(lms, person, role):
-    client, response = launch(lms, person)
+    client, response = lms.open(person)
     page = client.get(response.url)
     assert response.url == "/exercises/bayes/"
     assert page.status_code == 200
@@ -77,24 +59,24 @@ def test_a_launch_signs_in_with_the_courses_role(lms, person, role):
     ],
 )
 def test_a_launch_that_is_stale_or_not_for_this_course_is_refused(lms, person, changes):
-    client, response = launch(lms, person, **changes)
+    client, response = lms.open(person, **changes)
     assert response.status_code == 403
     assert client.get("/").status_code == 302
     assert LtiUser.objects.count() == 0
 
 
 def test_a_launch_works_once_in_its_own_browser_and_only_as_it_was_signed(lms):
-    client, form = begun(lms, "learner-1")
+    client, form = lms.begin("learner-1")
     assert client_of(None).post("/lti/launch", form).status_code == 403
     assert [client.post("/lti/launch", form).status_code for _ in "ab"] == [302, 403]
 
-    signature = begun(lms, "learner-1")[1]["id_token"].rpartition(".")[2]
+    signature = lms.begin("learner-1")[1]["id_token"].rpartition(".")[2]
     for pattern in ("{signed}.{signature}", "{signed}.", "a.b.c", "W10.W10.", ""):
-        client, form = begun(lms, "teacher-1")  # afresh, since a refusal may use up the nonce
+        client, form = lms.begin("teacher-1")  # afresh, since a refusal may use up the nonce
         token = pattern.format(signed=form["id_token"].rpartition(".")[0], signature=signature)
         assert client.post("/lti/launch", form | {"id_token": token}).status_code == 403
     lms.failing = {"keyset"}
-    assert launch(lms, "learner-1")[1].status_code == 403
+    assert lms.open("learner-1")[1].status_code == 403
 
 
 def test_a_name_or_an_address_takes_over_no_account(lms, users, staff):
@@ -105,18 +87,18 @@ def test_a_name_or_an_address_takes_over_no_account(lms, users, staff):
         "name": "instructor",
         "preferred_username": "instructor",
     }
-    launch(lms, "learner-1", **claims)
+    lms.open("learner-1", **claims)
     assert account("learner-1").pk not in [user.pk for user in users.values()]
 
     staff.post(
         f"/class/people/{users['student_2'].pk}/attach", {"identity": LtiUser.objects.get().pk}
     )
-    launch(lms, "learner-1")
+    lms.open("learner-1")
     assert (account("learner-1"), User.objects.count()) == (users["student_2"], 4)
 
 
 def test_an_address_keeps_its_apostrophe_as_a_user_name(lms):
-    launch(lms, "learner-1", email="s'3@example.org")
+    lms.open("learner-1", email="s'3@example.org")
     assert account("learner-1").username == "s'3@example.org"
 
 
@@ -128,7 +110,7 @@ def test_a_paged_roster_adds_and_drops_people_and_a_failed_page_drops_nobody(lms
             LtiUser.objects.filter(auth_user__is_active=True).values_list("sub", flat=True)
         )
 
-    launch(lms, "teacher-1")
+    lms.open("teacher-1")
     lms.people += ["learner-1", "observer-1", "learner-2", "learner-3"]
     assert roster() == ["learner-1", "learner-2", "learner-3", "teacher-1"]
     lms.people.remove("learner-1")
@@ -145,7 +127,7 @@ def test_only_final_marks_go_back_and_go_again_when_they_change(lms, staff):
         grades.send(class_overviews())
         return lms.marks()
 
-    launch(lms, "learner-1")
+    lms.open("learner-1")
     student = account("learner-1")
     page = f"/class/{student.username}/bayes.html"
     Assignment.objects.update(written=2)
@@ -172,17 +154,17 @@ def test_only_final_marks_go_back_and_go_again_when_they_change(lms, staff):
 
 
 def test_a_learner_in_any_linked_course_is_a_student_and_unlinked_staff_are_shut_out(lms, staff):
-    launch(lms, "teacher-1", course="course-2")
+    lms.open("teacher-1", course="course-2")
     staff.post(address := f"/class/lms/{LtiContext.objects.latest('pk').pk}")
-    launch(lms, "learner-1")
-    launch(lms, "assistant-1", course="course-2", sub="learner-1")
-    assistant, _ = launch(lms, "assistant-2", course="course-2")
+    lms.open("learner-1")
+    lms.open("assistant-1", course="course-2", sub="learner-1")
+    assistant, _ = lms.open("assistant-2", course="course-2")
     assert (role_of(account("learner-1")), assistant.get("/class/").status_code) == ("student", 200)
     staff.post(address, {"unlink": ""})
     assert assistant.get("/class/").status_code == 302
 
 
 def test_a_student_cannot_be_joined_to_a_teacher(lms, users, staff):
-    launch(lms, "teacher-1")
+    lms.open("teacher-1")
     address = f"/class/people/{users['student_1'].pk}/attach"
     assert staff.post(address, {"identity": LtiUser.objects.get().pk}).status_code == 409

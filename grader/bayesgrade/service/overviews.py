@@ -9,7 +9,7 @@ from django.db.models import Count, Max, Q, QuerySet
 
 from bayesgrade.marks.final import Mark
 from bayesgrade.service import running
-from bayesgrade.service.models import Assignment, Attempt, Decision, Extension
+from bayesgrade.service.models import Assignment, Attempt, Decision, Extension, Leaver
 from bayesgrade.service.records import course_policy, records
 
 AT_ONCE = 100
@@ -39,8 +39,9 @@ _working = threading.Lock()
 
 
 def class_students() -> QuerySet[User]:
-    """Staff try the exercises too, and are left out, as are students who have dropped."""
-    students = User.objects.filter(is_staff=False, is_active=True)
+    """Everyone whose marks count. Whoever leaves the LMS's course counts until staff confirm it."""
+    is_present = Q(is_staff=False, is_active=True, dummystudent=None)
+    students = User.objects.filter(is_present | Q(pk__in=Leaver.people()))
     return students.select_related("profile").order_by("username")
 
 

@@ -4,10 +4,11 @@ from typing import Any
 
 from django.core.cache import cache
 from django.http import HttpRequest, HttpResponse
-from lti_tool.models import LtiLaunch, LtiRegistration
+from lti_tool.models import LtiDeployment, LtiLaunch, LtiRegistration
 from lti_tool.utils import DjangoToolConfig
 from pylti1p3.contrib.django.message_launch import DjangoMessageLaunch
 from pylti1p3.contrib.django.oidc_login import DjangoOIDCLogin
+from pylti1p3.deployment import Deployment
 from pylti1p3.launch_data_storage.base import LaunchDataStorage
 
 from bayesgrade.service.lti.platform import TimeoutSession
@@ -40,7 +41,7 @@ def to_the_lms(
 ) -> HttpResponse:
     """The first step: ask the LMS who this is."""
     login = DjangoOIDCLogin(
-        request, _Config(registration.uuid), launch_data_storage=SingleUseNonces()
+        request, _LoginConfig(registration.uuid), launch_data_storage=SingleUseNonces()
     )
     response: HttpResponse = login.redirect(launch_url)
     return response
@@ -51,7 +52,7 @@ def checked(request: HttpRequest) -> LtiLaunch:
     with TimeoutSession() as session:
         launch = DjangoMessageLaunch(
             request,
-            DjangoToolConfig(),
+            _LaunchConfig(),
             launch_data_storage=SingleUseNonces(),
             requests_session=session,
         )
@@ -60,7 +61,18 @@ def checked(request: HttpRequest) -> LtiLaunch:
         return LtiLaunch(launch.set_jwt_verify_options(options).validate())
 
 
-class _Config(DjangoToolConfig):  # type: ignore[misc]
+class _LoginConfig(DjangoToolConfig):  # type: ignore[misc]
     def check_iss_has_one_client(self, iss: str) -> bool:
         """There is one registration, so an LMS need not send `client_id` with its first step."""
         return True
+
+
+class _LaunchConfig(DjangoToolConfig):  # type: ignore[misc]
+    def find_deployment_by_params(
+        self, iss: str, deployment_id: str, *arguments: Any, **options: Any
+    ) -> Deployment:
+        """The library's own version fails when a deployment's first two launches come at once."""
+        self.deployment, _ = LtiDeployment.objects.get_or_create(
+            registration=self.registration, deployment_id=deployment_id
+        )
+        return Deployment().set_deployment_id(deployment_id)

@@ -10,7 +10,15 @@ from bayesgrade.service.models.attempts import (
     Upload,
     digest,
 )
-from bayesgrade.service.models.lms import Column, LinkedCourse, SentMark
+from bayesgrade.service.models.lms import (
+    Column,
+    DummyStudent,
+    Leaver,
+    LinkedCourse,
+    Sending,
+    SentMark,
+    UnconfirmedInstructor,
+)
 from bayesgrade.service.models.rules import (
     Assignment,
     Extension,
@@ -28,14 +36,18 @@ __all__ = [
     "Claim",
     "Column",
     "Decision",
+    "DummyStudent",
     "Extension",
     "Invitation",
+    "Leaver",
     "LinkedCourse",
     "Profile",
     "Query",
+    "Sending",
     "SentMark",
     "Term",
     "Token",
+    "UnconfirmedInstructor",
     "Upload",
     "_time_zones",
     "digest",

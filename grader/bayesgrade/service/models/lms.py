@@ -4,7 +4,9 @@ from typing import ClassVar
 
 from django.contrib.auth.models import User
 from django.db import models
+from django.db.models import Q
 
+from bayesgrade.service.models.attempts import Attempt, Decision
 from bayesgrade.service.models.rules import Assignment
 
 
@@ -33,7 +35,7 @@ class Column(models.Model):
 
 
 class SentMark(models.Model):
-    """What the LMS has. With a `fault`, that is not known."""
+    """The mark that the LMS holds. While there is a `fault`, the LMS may hold another."""
 
     column = models.ForeignKey(Column, models.CASCADE)
     student = models.ForeignKey(User, models.CASCADE)
@@ -42,3 +44,44 @@ class SentMark(models.Model):
     fault = models.TextField(blank=True)
     tries = models.IntegerField(default=0)
     retry = models.DateTimeField(null=True)
+    delays_all = models.BooleanField(default=False)
+    """Whether the LMS asked to be left alone, so that every other mark waits for `retry` too."""
+    submitted = models.DateTimeField(null=True)
+    """When the latest upload that the LMS has been told of was handed in."""
+
+
+class Sending(models.Model):
+    """Whether marks may be sent. There is one row, which `lti.restores` keeps."""
+
+    is_paused = models.BooleanField(default=False)
+    stamp = models.CharField(max_length=32)
+    previous_stamp = models.CharField(max_length=32, blank=True)
+
+
+class UnconfirmedInstructor(models.Model):
+    """A member whom a launch called an instructor, and whom no roster has called one since."""
+
+    membership = models.OneToOneField(
+        "lti_tool.LtiMembership", models.CASCADE, primary_key=True, related_name="+"
+    )
+
+
+class DummyStudent(models.Model):
+    """The account behind Canvas's Student View. It sees what students see, but is not counted."""
+
+    user = models.OneToOneField(User, models.CASCADE, primary_key=True)
+
+
+class Leaver(models.Model):
+    """Someone whom the LMS no longer calls a student. The row goes when staff confirm that."""
+
+    user = models.OneToOneField(User, models.CASCADE, primary_key=True)
+
+    @staticmethod
+    def people() -> models.QuerySet[User]:
+        """Those who have lost their way in, and those who have joined the staff but have marks."""
+        has_work = Q(pk__in=Attempt.objects.values("student")) | Q(
+            pk__in=Decision.objects.values("student")
+        )
+        has_left = Q(is_staff=False, is_active=False) | (Q(is_staff=True) & has_work)
+        return User.objects.filter(has_left, leaver__isnull=False)

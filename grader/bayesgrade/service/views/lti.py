@@ -1,12 +1,15 @@
 """The steps of a launch from the LMS, and the instructor's choice of an exercise there."""
 
 import logging
+from functools import wraps
 from typing import Any
 from urllib.parse import urlencode
 
 from django.contrib.auth import login
 from django.contrib.auth.decorators import login_not_required
-from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
+from django.core import signing
+from django.db import transaction
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.views.decorators.csrf import csrf_exempt
@@ -20,10 +23,12 @@ from pylti1p3.lineitem import LineItem
 from bayesgrade.report import printable
 from bayesgrade.service import pages
 from bayesgrade.service.lti import launches, members, platform
+from bayesgrade.service.lti.rosters import Member
 from bayesgrade.service.middleware import IN_A_FRAME
 from bayesgrade.service.models import Assignment, Column, LinkedCourse
 from bayesgrade.service.records import scheme_of
 from bayesgrade.service.views.accounts import BACKEND
+from bayesgrade.service.views.roles import View
 
 PROBE = "bayesgrade_probe"
 PASSED_ON = (
@@ -39,11 +44,24 @@ CHOOSING = "https://purl.imsglobal.org/spec/lti-dl/claim/deep_linking_settings"
 log = logging.getLogger(__name__)
 
 
+def _keeps_its_opener(view: View) -> View:
+    """Django cuts a new tab off from the page that opened it, which `onwards.js` has to reach."""
+
+    @wraps(view)
+    def answer(request: HttpRequest) -> HttpResponseBase:
+        response = view(request)
+        response["Cross-Origin-Opener-Policy"] = "unsafe-none"
+        return response
+
+    return answer
+
+
 @login_not_required
 def keys(request: HttpRequest) -> JsonResponse:
     return JsonResponse(Key.objects.as_jwks())
 
 
+@_keeps_its_opener
 @login_not_required
 @csrf_exempt
 def begin(request: HttpRequest) -> HttpResponse:
@@ -64,6 +82,7 @@ def begin(request: HttpRequest) -> HttpResponse:
         return _refused(request, "It is not from the LMS that this service knows.")
 
 
+@_keeps_its_opener
 @login_not_required
 @csrf_exempt
 @require_POST
@@ -72,44 +91,50 @@ def launch(request: HttpRequest) -> HttpResponse:
     try:
         message = launches.checked(request)
         claims, context = message.get_launch_data(), message.context_claim or {}
-        role, course_id = members.role_in(message.roles_claim or []), str(context["id"])
+        member = Member.read(claims["sub"], message.roles_claim or [], claims)
+        place = {"deployment": message.deployment, "id_on_platform": str(context["id"])}
     except platform.FAULTS as error:
         log.warning("A launch was refused: %s", printable(str(error), 200).replace("\n", " "))
         return _refused(
             request, "It has expired, or cannot be trusted. Open it again from the LMS."
         )
 
-    place = {"deployment": message.deployment, "id_on_platform": course_id}
-    course = LinkedCourse.objects.filter(context__in=LtiContext.objects.filter(**place)).first()
-    if not course:
-        if role == "instructor":  # so that it is offered for linking
+    linked = LinkedCourse.objects.filter(context__in=LtiContext.objects.filter(**place))
+    linked = linked.select_related("context__deployment__registration")
+    if url := (message.nrps_claim or {}).get("context_memberships_url"):
+        linked.exclude(members_url=url).update(members_url=url, roster_asked=None)
+    # This may wait for the LMS, so it comes before the lock. Moodle lets only an editing teacher
+    # choose an exercise.
+    is_confirmed = member.role == "instructor" and any(
+        message.is_deep_link_launch or members.is_confirmed_instructor(course, member.sub)
+        for course in linked.all()
+    )
+    with transaction.atomic():
+        if not members.lock():
+            raise Http404
+        if course := linked.first():
+            return _sign_in(request, message, course, member, is_confirmed)
+        if member.role == "instructor":  # so that it is offered for linking
             names = {
                 name: printable(str(context.get(name) or ""))[:200] for name in ("title", "label")
             }
             LtiContext.objects.update_or_create(names, **place)
-        return _refused(
-            request, "This course is not linked. Its instructor can link it, under Class, LMS."
-        )
-    if not role:
-        return _refused(request, "Only the course's students and teachers can use this.")
-
-    url = (message.nrps_claim or {}).get("context_memberships_url")
-    if url and url != course.members_url:
-        LinkedCourse.objects.filter(pk=course.pk).update(members_url=url, roster_asked=None)
-    login(request, members.enrol(course, claims["sub"], role, claims), BACKEND)
-    headers = request.headers.get("Sec-Fetch-Dest"), request.headers.get("Sec-Fetch-Site")
-    request.session[IN_A_FRAME] = headers == ("iframe", "cross-site")
-    if not message.is_deep_link_launch:
-        return _to_the_exercise(message, course)
-    request.session["choosing"] = [message.deployment.deployment_id, claims[CHOOSING]]
-    return redirect("lti_choose")
+    return _refused(
+        request, "This course is not linked. Its instructor can link it, under Class, LMS."
+    )
 
 
+@_keeps_its_opener
 def choose(request: HttpRequest) -> HttpResponse:
-    if "choosing" not in request.session:
-        raise Http404
+    """It changes nothing here, and its form carries the LMS's request, so any tab can send it."""
+    asked = request.POST.get("asked") or request.session.get("choosing", "")
+    try:
+        deployment, wanted = signing.loads(str(asked), salt=CHOOSING)
+    except signing.BadSignature:
+        raise Http404 from None
     if request.method != "POST":
-        return render(request, "choose.html", {"assignments": Assignment.objects.all()})
+        shown = {"assignments": Assignment.objects.all(), "asked": asked}
+        return render(request, "choose.html", shown)
     assignment = get_object_or_404(Assignment, pk=request.POST.get("exercise"))
     most = scheme_of(assignment).most
     item = (
@@ -119,13 +144,36 @@ def choose(request: HttpRequest) -> HttpResponse:
     item.set_lineitem(
         LineItem().set_score_maximum(most).set_label(str(assignment)).set_tag(assignment.pk)
     )
-    deployment, wanted = request.session.pop("choosing")
     answer = DeepLink(_registration().to_registration(), deployment, wanted).get_response_jwt(
         [item]
     )
     return render(
         request, "chosen.html", {"address": wanted["deep_link_return_url"], "answer": answer}
     )
+
+
+def _sign_in(
+    request: HttpRequest,
+    message: LtiLaunch,
+    course: LinkedCourse,
+    member: Member,
+    is_confirmed: bool,
+) -> HttpResponse:
+    person = None
+    if member.role:
+        person = members.admit(course, member, is_confirmed=is_confirmed)
+    elif not member.is_enrolled:  # Canvas gives nobody a role in a course that has concluded
+        person = members.known_instructor(course, member.sub)
+    if not person:
+        return _refused(request, "Only the course's students and teachers can use this.")
+    login(request, person, BACKEND)
+    headers = request.headers.get("Sec-Fetch-Dest"), request.headers.get("Sec-Fetch-Site")
+    request.session[IN_A_FRAME] = headers == ("iframe", "cross-site")
+    if not message.is_deep_link_launch:
+        return _to_the_exercise(message, course)
+    asked = [message.deployment.deployment_id, message.get_claim(CHOOSING)]
+    request.session["choosing"] = signing.dumps(asked, salt=CHOOSING)
+    return redirect("lti_choose")
 
 
 def _to_the_exercise(message: LtiLaunch, course: LinkedCourse) -> HttpResponse:
