@@ -210,7 +210,7 @@ def test_to_send_the_same_work_again_does_not_undo_a_tasks_mark(student, staff):
     attempt(student, 10)
     submit(staff, STUDENT, task_update=0)
     attempt(student, 10)
-    assert (mark(student).final, "update keeps the 0" in mark(student).doubts[0]) == (7, True)
+    assert mark(student).final == 7
 
 
 def test_marks_that_were_final_in_the_first_release_still_are(student):

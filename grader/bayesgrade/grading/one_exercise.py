@@ -94,11 +94,11 @@ class OneExercise:
     def _with_what_was_loaded(self, report: Report, loads: Loads) -> Report:
         """Adds the loader's notes, and gives each task a digest of the work that it rests on."""
         data, code = self._files.data, self._files.code
-        given = [report.student_id or "", *(data[name] for name in sorted(data))]
+        given = digest_of([report.student_id or "", *(data[name] for name in sorted(data))])
         own = {task.name: loads.description(task).digest for task in self._exercise.tasks}
         everything = digest_of(code.values())
         tasks = [
-            replace(task, code_digest=digest_of([own[task.name] or everything, *given]))
+            replace(task, code_digest=digest_of([own[task.name] or everything, given]))
             for task in report.tasks
         ]
         return replace(report, tasks=tasks, notes=[*report.notes, *loads.notes])
