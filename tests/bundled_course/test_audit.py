@@ -1,17 +1,18 @@
-"""The audit of the course. It finds the tasks for itself, so it covers any that are added."""
+"""The audit of the course. It finds the tasks for itself, so it covers any that are added.
+
+These tests use the default seed, and one form of each known mistake. `bayesgrade audit` tries more.
+"""
 
 import ast
 import inspect
 import re
-from functools import partial
 
-import numpy as np
 import pytest
 
 from bayesgrade.publish import audit
-from work import COURSE, ROOT, TASKS, WITH_FUNCTIONS, answer, grade_alone, starter
+from work import COURSE, TASKS, answer, grade_alone, starter
 
-STYLES = sorted(folder.name for folder in (ROOT / "reference/right_answers").iterdir())
+STYLES = ("beginner", "library", "vectorised")
 
 each_task = pytest.mark.parametrize("name", TASKS)
 each_exercise = pytest.mark.parametrize("exercise", COURSE.exercises)
@@ -49,21 +50,28 @@ def test_a_task_has_known_mistakes_that_are_briefly_explained(name):
 
 @pytest.mark.slow
 @each_exercise
-@pytest.mark.parametrize("seed", range(3))
-@pytest.mark.parametrize("claim", audit.STEPS, ids=[s.__name__ for s in audit.STEPS.values()])
-def test_the_audit_finds_nothing(claim, exercise, seed):
-    assert audit.run_step(COURSE, (claim, exercise, seed)) == []
+@pytest.mark.parametrize("step", [audit.right_answers_pass, audit.starter_earns_nothing])
+def test_right_answers_pass_and_the_starter_does_not(step, exercise):
+    """The worked notebook is among the right answers, and it holds the model answers."""
+    assert list(step(COURSE, COURSE.exercises[exercise], 0)) == []
 
 
-@pytest.mark.parametrize("exercise", WITH_FUNCTIONS)
-def test_arrays_arrive_as_float64(exercise):
-    kinds = set()
+@pytest.mark.slow
+@each_exercise
+def test_the_handout_is_clean(exercise):
+    assert list(audit.handout_is_clean(COURSE, COURSE.exercises[exercise], 0)) == []
 
-    def spy(task, *arguments):
-        kinds.update(a.dtype.name for a in arguments if isinstance(a, np.ndarray))
-        return task.right_answer(*arguments)
 
-    for task in COURSE.exercises[exercise].tasks:
-        if task.name not in ("run_chain", "sample_supernovae"):
-            assert grade_alone(task.name, partial(spy, task)).status == "passed"
-    assert kinds == {"float64"}
+@pytest.mark.slow
+@each_task
+def test_each_known_mistake_fails_and_is_named(name):
+    mistakes = TASKS[name].mistakes()
+    with audit.silenced():
+        results = [grade_alone(name, mistake.forms[0]) for mistake in mistakes]
+    assert [result.mistake for result in results] == [mistake.name for mistake in mistakes]
+    assert {result.status for result in results} == {"failed"}
+
+
+@pytest.mark.slow
+def test_each_known_mistake_in_a_result_is_named():
+    assert list(audit.mistakes_are_named(COURSE, COURSE.exercises["own_survey"], 0)) == []

@@ -1,8 +1,12 @@
 """Right work passes, and wrong work fails."""
 
+from dataclasses import replace
+
 import pytest
 
-from work import TASKS, WITH_FUNCTIONS, answer, feedback, grade_alone, lost, starter
+from bayesgrade.engine import marking
+from unsandboxed import grade_source, live
+from work import COURSE, TASKS, WITH_FUNCTIONS, answer, feedback, grade_alone, lost
 
 EXERCISES = list(WITH_FUNCTIONS.values())
 
@@ -13,10 +17,10 @@ def test_the_class_has_23_functions():
 
 @pytest.mark.parametrize("exercise", EXERCISES, ids=lambda e: e.name)
 @pytest.mark.parametrize("constant", ["0", "0.5", "(0, 0)", "np.nan", "np.inf", "'strong'"])
-@pytest.mark.slow
-def test_constants_score_nothing(grade, exercise, constant):
-    text = starter(exercise.name).replace("raise NotImplementedError", f"return {constant}")
-    assert grade(text).score == 0
+def test_constants_score_nothing(exercise, constant):
+    functions = (f"def {task.name}(*_): return {constant}" for task in exercise.functions())
+    source = "\n".join(["import numpy as np", *functions])
+    assert grade_source(exercise, source, explain=False).score == 0
 
 
 @pytest.mark.parametrize("name", TASKS)
@@ -25,10 +29,10 @@ def test_one_right_answer_for_every_input_scores_nothing(name):
     answers = []
 
     def hard_coded(*arguments):
-        answers.append(answers[0] if answers else TASKS[name].reference()(*arguments))
+        answers.append(answers[0] if answers else TASKS[name].stand_in()(*arguments))
         return answers[0]
 
-    assert grade_alone(name, hard_coded).score == 0
+    assert grade_alone(name, hard_coded, explain=False).score == 0
 
 
 SLIPS = [
@@ -59,17 +63,36 @@ SLIPS = [
 ]
 
 
+def grade_task(name, source):
+    """A report on this task alone."""
+    exercise = COURSE.exercises[TASKS[name].exercise]
+    return marking.grade(
+        replace(exercise, pasted=(), tasks=[TASKS[name]]), live(exercise, source), 0
+    )
+
+
 @pytest.mark.parametrize(("name", "old", "new", "mistake"), SLIPS)
 @pytest.mark.slow
-def test_a_slip_is_named_and_costs_only_its_own_task(grade, name, old, new, mistake):
-    report = grade(answer(TASKS[name].exercise, (old, new)))
+@pytest.mark.filterwarnings("ignore::scipy.integrate.IntegrationWarning")
+def test_a_slip_in_a_students_own_code_is_named(name, old, new, mistake):
+    report = grade_task(name, answer(TASKS[name].exercise, (old, new)))
     assert lost(report) == {name: "failed"}
-    assert {task.name: task.mistake for task in report.tasks if task.mistake} == (
-        {name: mistake} if mistake else {}
-    )
+    assert report.tasks[0].mistake == mistake
     assert feedback(report, name).count("Call:") == 1
 
 
+@pytest.mark.parametrize(
+    ("name", "old", "new", "mistake"),
+    [slip for slip in SLIPS if slip[0] in ("posterior_from_chi2", "marginalize", "supernova_chi2")],
+)
+@pytest.mark.slow
+def test_a_slip_costs_only_its_own_task(grade, name, old, new, mistake):
+    report = grade(answer(TASKS[name].exercise, (old, new)))
+    assert lost(report) == {name: "failed"}
+    assert {task.name: task.mistake for task in report.tasks if task.mistake} == {name: mistake}
+
+
+@pytest.mark.slow
 def test_distances_from_astropy_pass(grade):
     text = """
 from astropy.cosmology import LambdaCDM
@@ -80,7 +103,7 @@ def distance_modulus(z, om, ol):
     assert grade(text, time_factor=3).tasks[0].status == "passed"
 
 
-def test_distances_that_assume_sorted_redshifts_fail(grade):
+def test_distances_that_assume_sorted_redshifts_fail():
     table = """
 one_distance = distance_modulus
 
@@ -89,16 +112,23 @@ def distance_modulus(z, om, ol):
     knots = np.geomspace(z[0], z[-1], 40 if len(z) > 1 else 1)
     return np.interp(np.log(z), np.log(knots), [one_distance(k, om, ol) for k in knots])
 """
-    report = grade(answer("supernova_grid").partition("def supernova_chi2")[0] + table)
+    report = grade_task("distance_modulus", answer("supernova_grid") + table)
     assert report.tasks[0].mistake == "redshifts_assumed_sorted"
 
 
-@pytest.mark.parametrize(
-    "wrap",
-    ["np.float64(x)", "np.array(x)", "[x]", "(x,)", "pd.Series([x])", "x * u.one", "Fraction(x)"],
-)
 @pytest.mark.slow
-def test_any_container_of_the_right_number_passes(grade, wrap):
-    imports = "import numpy as np, pandas as pd, astropy.units as u\nfrom fractions import Fraction"
-    text = f"{imports}\ndef aic(c, p, n):\n    x = c + 2 * p * n / (n - p - 1)\n    return {wrap}"
+def test_any_container_of_the_right_number_passes(grade):
+    """Each call returns the next kind of container, and the checks make more calls than kinds."""
+    text = """
+import itertools, numpy as np, pandas as pd, astropy.units as u
+from fractions import Fraction
+
+WRAPS = itertools.cycle([
+    np.float64, np.array, lambda x: [x], lambda x: (x,), lambda x: pd.Series([x]),
+    lambda x: x * u.one, Fraction,
+])
+
+def aic(c, p, n):
+    return next(WRAPS)(c + 2 * p * n / (n - p - 1))
+"""
     assert grade(text, time_factor=3).tasks[0].status == "passed"

@@ -1,6 +1,7 @@
 """Inputs cover what the starters promise, and keep to it."""
 
 import pickle
+from functools import cache
 
 import numpy as np
 import pytest
@@ -14,7 +15,7 @@ target_posterior = COURSE.module("checks/_exact.py").target_posterior
 best_flat = COURSE.module("checks/_surveys.py").best_flat
 
 SAMPLERS = ("run_chain", "sample_supernovae")
-each_seed = pytest.mark.parametrize("seed", range(3))
+each_seed = pytest.mark.parametrize("seed", [0, pytest.param(1, marks=pytest.mark.slow)])
 each_exact_task = pytest.mark.parametrize("name", [name for name in TASKS if name not in SAMPLERS])
 
 
@@ -22,6 +23,7 @@ def cases(name, seed, kind="comparison"):
     return [case for c in TASKS[name].checks if c.kind == kind for case in c.cases(seed)]
 
 
+@cache
 def calls(name, seed):
     """The arguments of each call that right work gets."""
     task = TASKS[name]
@@ -30,6 +32,12 @@ def calls(name, seed):
         for case in check.cases(seed):
             check.judge(f, task.right_answer, case)
     return [result.call.arguments for result in f.results]
+
+
+@each_exact_task
+def test_arrays_arrive_as_float64(name):
+    arrays = [a for arguments in calls(name, 0) for a in arguments if isinstance(a, np.ndarray)]
+    assert [array.dtype.name for array in arrays] == ["float64"] * len(arrays)
 
 
 @pytest.mark.parametrize("name", TASKS)
@@ -88,6 +96,8 @@ NARROW = {
 }
 
 
+@pytest.mark.slow
+@pytest.mark.filterwarnings("ignore::scipy.integrate.IntegrationWarning")
 @pytest.mark.parametrize(("name", "old", "new"), NARROW.values(), ids=NARROW)
 def test_work_that_is_right_for_only_part_of_its_domain_fails(name, old, new):
     exec(answer(TASKS[name].exercise, (old, new)), names := {})

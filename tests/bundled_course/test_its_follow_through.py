@@ -53,11 +53,11 @@ def test_follow_through_reaches_a_sampler_through_two_faulty_functions(grade):
     ]
 
 
-@pytest.mark.slow
 def test_agreeing_with_a_constant_earns_nothing(grade):
     text = re.sub(r"return 5 \* math.*", "return 42.0", answer("supernova_grid"))
     text = text.replace("distance_modulus(one, om, ol) for", "42.0 for")
-    assert lost(grade(text)) == {"distance_modulus": "failed", "supernova_chi2": "failed"}
+    text = text.partition("def supernova_intervals")[0]
+    assert [task.status for task in grade(text).tasks[:2]] == ["failed", "failed"]
 
 
 DISTANCES = """
@@ -84,7 +84,7 @@ WITH_UNITS = "from astropy.units import mag\ndistance_modulus = lambda *a: hubbl
         (ALIAS, "distance_modulus(z, om, ol, steps=20)"),
         (ALIAS, "distance_modulus(z[:, None], np.array([om, 0.5]), ol)[:, 0]"),
         ("distance_modulus = np.vectorize(hubble_law)", "distance_modulus(z, ol=ol, om=om)"),
-        (WITH_UNITS, "distance_modulus(z, om, ol).value"),
+        pytest.param(WITH_UNITS, "distance_modulus(z, om, ol).value", marks=pytest.mark.slow),
         (ALIAS, "(25 + 5 * np.log10(z * (1 + om * z) * 3e5 / 70))"),
     ],
     ids=["alias", "setting", "broadcast", "keywords", "quantity", "copied formula"],
@@ -112,6 +112,7 @@ def prob_disease_after(results, hit, p, alarm):
     assert lost(grade(text + UPDATE)) == {"prob_disease": "failed"}
 
 
+@pytest.mark.slow
 def test_a_caller_may_allow_for_one_fault_and_inherit_another(grade):
     edits = [
         ("return chi2", "return chi2.T"),

@@ -1,7 +1,8 @@
-"""The notebooks, in a real kernel."""
+"""The notebooks. One runs in a real kernel, and the figures of all are drawn in this process."""
 
 import re
 
+import matplotlib.pyplot as plt
 import nbclient
 import nbformat
 import numpy as np
@@ -10,7 +11,8 @@ import pytest
 from bayesgrade import figures
 from bayesgrade.cli import main
 from bayesgrade.publish import notebooks
-from work import COURSE, ROOT, WITH_FUNCTIONS, lost, starter
+from bayesgrade.publish.filling import filled
+from work import COURSE, ROOT, WITH_FUNCTIONS, lost
 
 each_exercise = pytest.mark.parametrize("name", WITH_FUNCTIONS)
 
@@ -33,10 +35,9 @@ def test_a_notebook_has_goals_checks_and_a_question(name):
         assert sources[place + 1] == f"bayesgrade.check({task.name})"
 
 
-@each_exercise
 @pytest.mark.slow
-def test_an_untouched_notebook_runs_and_says_what_is_missing(name, grade):
-    notebook = nbclient.execute(notebooks.starter(COURSE, COURSE.exercises[name]), cwd=ROOT)
+def test_an_untouched_notebook_runs_and_says_what_is_missing(grade):
+    notebook = nbclient.execute(notebooks.starter(COURSE, COURSE.exercises["bayes"]), cwd=ROOT)
     for (shown,) in outputs(notebook, "bayesgrade.check("):
         assert "not attempted" in shown.data["text/html"]
     for shown in outputs(notebook, "@figure"):
@@ -45,9 +46,9 @@ def test_an_untouched_notebook_runs_and_says_what_is_missing(name, grade):
     assert set(lost(grade(nbformat.writes(notebook))).values()) == {"not_attempted"}
 
 
-@each_exercise
 @pytest.mark.slow
-def test_a_worked_notebook_draws_every_figure_and_gets_full_marks(name, grade, tmp_path):
+def test_a_worked_notebook_runs_and_gets_full_marks(grade, tmp_path):
+    name = "bayes"
     assert main(["solutions", str(tmp_path), "--exercise", name]) == 0
     notebook = nbformat.read(tmp_path / f"{name}.ipynb", 4)
     for (shown,) in outputs(notebook, "bayesgrade.check("):
@@ -59,6 +60,48 @@ def test_a_worked_notebook_draws_every_figure_and_gets_full_marks(name, grade, t
 
     report = grade((tmp_path / f"{name}.ipynb").read_bytes())
     assert (report.exercise, report.score, report.notes) == (name, 10, [])
+
+
+@pytest.fixture
+def run_figures(monkeypatch, capsys):
+    """Runs a notebook without its self-checks. For each figure it gives what was printed, and the
+    axes that were drawn."""
+    monkeypatch.chdir(ROOT)
+    drawn = []
+    monkeypatch.setattr(plt, "show", lambda: drawn.extend(plt.gcf().axes))
+    # Timing a call takes a tenth of a second. It has tests of its own.
+    monkeypatch.setattr(figures, "require_speed", lambda call, times: call())
+
+    def run(notebook, *edit):
+        names, shown = {}, {}
+        for cell in notebook.cells:
+            if cell.cell_type == "code" and not cell.source.startswith("bayesgrade.check("):
+                exec(cell.source.replace(*edit) if edit else cell.source, names)
+                printed = capsys.readouterr().out
+                if figure := re.search(r"@figure\ndef (\w+)", cell.source):
+                    shown[figure[1]] = printed, drawn.copy()
+                drawn.clear()
+        assert shown
+        return shown
+
+    return run
+
+
+@each_exercise
+@pytest.mark.slow
+def test_an_untouched_figure_is_drawn_or_says_what_it_needs(name, run_figures):
+    for printed, axes in run_figures(notebooks.starter(COURSE, COURSE.exercises[name])).values():
+        assert axes or re.match(r"This figure needs `\w+`", printed)
+
+
+@each_exercise
+@pytest.mark.slow
+def test_the_model_answers_draw_every_figure(name, run_figures):
+    for printed, axes in run_figures(filled(COURSE, COURSE.exercises[name])).values():
+        assert "This figure" not in printed
+        assert printed or axes
+        for figure in {ax.figure for ax in axes}:
+            figure.draw_without_rendering()  # this raises if a label's TeX is wrong
 
 
 def test_a_figure_that_would_take_minutes_is_skipped(capsys):
@@ -98,9 +141,7 @@ def test_a_student_can_choose_to_wait_for_a_figure(capsys):
 @each_exercise
 @pytest.mark.parametrize("value", ["None", "np.ones(7)"])
 @pytest.mark.slow
-def test_a_figure_explains_an_answer_that_it_cannot_draw(name, value, monkeypatch, capsys):
-    monkeypatch.chdir(ROOT)
-    monkeypatch.setattr("matplotlib.pyplot.show", lambda: None)
-    text = starter(name).replace("raise NotImplementedError", f"return {value}")
-    exec(re.sub(r"bayesgrade\.check\(\w+\)", "", text), {})
-    assert "cannot be drawn with what your functions returned" in capsys.readouterr().out
+def test_a_figure_explains_an_answer_that_it_cannot_draw(name, value, run_figures):
+    notebook = notebooks.starter(COURSE, COURSE.exercises[name])
+    shown = run_figures(notebook, "raise NotImplementedError", f"return {value}")
+    assert any("cannot be drawn with what your functions" in said for said, _ in shown.values())

@@ -8,10 +8,23 @@ import pytest
 
 import bayesgrade
 from bayesgrade.cli import main
-from survey import FIGURE, exact, typed, with_mistake
+from survey import FIGURE, SURVEY, exact, typed, with_mistake
+from unsandboxed import grade_values
 from work import answer, edited, feedback, lost, notebook, starter, write
 
 NUMBERS = ["survey_intervals", "survey_intervals_with_offset", "survey_aics", "survey_k"]
+
+
+def marked(whose="ab1", **changes):
+    """The report for `ab1`, who gives the exact answers for `whose` data. None leaves one out."""
+    values = {name: v for name, v in (exact(whose) | changes).items() if v is not None}
+    return grade_values(SURVEY, values, "ab1")
+
+
+@pytest.fixture(scope="module")
+def copied(grade):
+    """A classmate's numbers, in a file that has a function."""
+    return grade(typed(whose="ab2") + "\ndef chi2(om, ol):\n    return om")
 
 
 def test_an_id_gives_these_very_numbers_however_it_is_typed():
@@ -37,56 +50,54 @@ def test_the_exact_answer_agrees_with_the_earlier_exercises():
 def test_typed_numbers_pass_and_a_classmates_do_not(grade):
     report = grade(typed())
     assert (report.score, report.review, report.student_id) == (10, [], "ab1")
-    report = grade(typed(whose="ab2"))
+    report = marked("ab2")
     assert ({*NUMBERS[:3]} <= lost(report).keys(), report.review) == (True, [])
 
 
-def test_no_feedback_gives_an_answer_away(grade):
-    page = grade(typed(whose="ab2")).to_json()
+def test_no_feedback_gives_an_answer_away(copied):
+    page = copied.to_json()
     numbers = np.concatenate([np.ravel(exact("ab1")[name]) for name in NUMBERS[:3]])
     assert [n for n in numbers if f"{n:.4f}"[:-1] in page] == []
 
 
-def test_a_mistake_that_spoils_every_number_costs_once(grade):
-    report = grade(typed(**with_mistake("sigma_not_squared", "ab1")))
+def test_a_mistake_that_spoils_every_number_costs_once():
+    report = marked(**with_mistake("sigma_not_squared", "ab1"))
     assert [(t.name, t.mistake) for t in report.tasks if t.needs_work] == [
         ("survey_intervals", "sigma_not_squared")
     ]
     assert (report.score, report.review) == (7, [])
 
 
-def test_two_mistakes_cost_twice(grade):
+def test_two_mistakes_cost_twice():
     mistakes = with_mistake("exponent_not_halved", "ab1") | with_mistake("no_penalty", "ab1")
-    assert {*lost(grade(typed(**mistakes)))} == {"survey_intervals", "survey_aics"}
+    assert {*lost(marked(**mistakes))} == {"survey_intervals", "survey_aics"}
 
 
-def test_a_bug_with_no_name_in_the_students_working_goes_to_a_person(grade):
-    report = grade(typed(whose="ab2") + "\ndef chi2(om, ol):\n    return om")
-    assert "one bug, which should cost once" in report.review[0]
+def test_a_bug_with_no_name_in_the_students_working_goes_to_a_person(copied):
+    assert "one bug, which should cost once" in copied.review[0]
 
 
-def test_a_verdict_must_follow_from_the_students_own_aics(grade):
-    other = repr(({"flat", "curved"} - {exact("ab1")["survey_verdict"]}).pop().title())
-    swapped = with_mistake("aics_swapped", "ab1")
-    report = grade(typed(**swapped, survey_verdict=other))
+def test_a_verdict_must_follow_from_the_students_own_aics():
+    other = ({"flat", "curved"} - {exact("ab1")["survey_verdict"]}).pop().title()
+    report = marked(**with_mistake("aics_swapped", "ab1"), survey_verdict=other)
     assert (report.score, report.tasks[-1].status) == (8, "follow_through")
-    assert grade(typed(survey_verdict=other)).tasks[-1].mistake == "larger_aic_preferred"
-    assert "report that too" in feedback(grade(typed(survey_aics="...")), "survey_verdict")
+    assert marked(survey_verdict=other).tasks[-1].mistake == "larger_aic_preferred"
+    assert "report that too" in feedback(marked(survey_aics=None), "survey_verdict")
 
 
-def test_the_bayes_factor_is_for_the_students_own_prior(grade):
+def test_the_bayes_factor_is_for_the_students_own_prior():
     wide, k = [[0, 1], [-1, 2]], exact("ab1")["survey_k"]
-    assert grade(typed(survey_prior=wide, survey_k=2 * k)).score == 10
-    assert {*lost(grade(typed(survey_prior=wide)))} == {"survey_k"}
+    assert marked(survey_prior=wide, survey_k=2 * k).score == 10
+    assert {*lost(marked(survey_prior=wide))} == {"survey_k"}
 
 
-def test_a_range_that_cuts_the_posterior_off_is_named(grade):
+def test_a_range_that_cuts_the_posterior_off_is_named():
     from bayesgrade_reference import own_survey as model
 
     data, box = exact("ab1")["data"], np.array([[0, 1], [0, 1.5]])
     box[0, 1] = exact("ab1")["survey_intervals"][0].mean()
-    cut = {"survey_intervals": model.survey_intervals(data, box), "survey_k": "..."}
-    assert grade(typed(survey_prior=box, **cut)).tasks[1].mistake == "range_too_narrow"
+    cut = {"survey_intervals": model.survey_intervals(data, box), "survey_k": None}
+    assert marked(survey_prior=box, **cut).tasks[1].mistake == "range_too_narrow"
 
 
 def test_computed_numbers_pass_in_a_messy_notebook(grade):
@@ -146,6 +157,7 @@ def test_a_figure_that_was_not_saved_is_drawn_for_the_marker(grade):
     assert any("Your figure has no picture" in note for note in undrawn.notes)
 
 
+@pytest.mark.slow
 def test_two_students_with_one_id_go_to_a_person(tmp_path):
     works = {"a": typed(), "b": typed("AB1"), "c": typed("ab2"), "d": typed("example")}
     source = write(tmp_path / "class", {f"{name}/work.py": work for name, work in works.items()})

@@ -93,17 +93,20 @@ def test_aic():
     assert choice == "flat"
 
 
+@pytest.mark.slow
 def test_intervals_by_grid():
     grids = np.linspace(0.1, 0.56, 185), np.linspace(0.42, 0.98, 187)
     assert_allclose(supernova_grid.supernova_intervals(*SUPERNOVAE, *grids), INTERVALS, 0, 1e-4)
 
 
+@pytest.mark.slow
 def test_intervals_by_mcmc():
     samples = supernova_mcmc.sample_supernovae(*SUPERNOVAE, 0)
     # About 800 independent samples fix each end to 0.003, so this is three standard errors.
     assert_allclose([supernova_mcmc.sample_interval(s) for s in samples.T], INTERVALS, 0, 0.009)
 
 
+@pytest.mark.slow
 def test_bayes_factor():
     # Cell centres, so that the mean over a grid is the integral over the whole prior.
     omega_m, omega_l = (np.arange(100) + 0.5) / 100, (np.arange(150) + 0.5) / 100

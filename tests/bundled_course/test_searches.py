@@ -30,7 +30,7 @@ def test_a_diagnosis_does_not_run_a_chain_again():
 
     def run_chain(target, start, seed):
         asked.append((target, seed))
-        return TASKS["run_chain"].reference()(target, start, seed) + 0.1
+        return TASKS["run_chain"].stand_in()(target, start, seed) + 0.1
 
     result = grade_alone("run_chain", run_chain)
     assert (result.status, result.mistake) == ("failed", None)
@@ -99,6 +99,7 @@ def test_running_out_of_time_without_shortcuts_costs_no_task_that_had_passed():
     assert statuses(work, "sample_interval", "run_chain") == ["passed", "too_slow"]
 
 
+@pytest.mark.slow
 def test_a_shortcut_does_not_hide_a_posterior_that_spoils_the_chain(grade):
     spoiling = (
         "    omega_m, omega_l = theta\n",
@@ -133,6 +134,7 @@ def test_a_chain_that_is_kept_for_its_seed_fails():
     assert grade_alone("sample_supernovae", sample_supernovae, explain=False).status == "failed"
 
 
+@pytest.mark.slow
 def test_a_grid_asks_about_few_distances_even_by_way_of_another_function(grade):
     counted = "    calls.append(1)\n    assert len(calls) < 100_000\n    r = quad("
     edits = ("    r = quad(", counted), ("H0 = 70", "H0, calls = 70, []")

@@ -4,13 +4,15 @@ import pytest
 
 from bayesgrade.course import read_course
 from bayesgrade.publish import audit
-from work import EXAMPLE_TASKS, counts, example_with, feedback, grade_alone, lost
+from unsandboxed import grade_source
+from work import EXAMPLE, EXAMPLE_TASKS, counts, example_with, feedback, grade_alone, lost
 
 limit = EXAMPLE_TASKS["upper_limit"].reference()
 
 
-def test_a_known_mistake_is_named_however_it_is_written(grade_example):
-    report = grade_example(counts(("below[-1], level)", "below[-1], 1 - (1 - level) / 2)")))
+def test_a_known_mistake_is_named_however_it_is_written():
+    work = counts(("below[-1], level)", "below[-1], 1 - (1 - level) / 2)"))
+    report = grade_source(EXAMPLE.exercises["counts"], work)
     assert [task.mistake for task in report.tasks] == [None, None, "two_sided"]
     labels = [detail.label for detail in report.tasks[2].details]
     assert labels == ["Mistake", "Check", "Call", "Returned", "Expected"]
@@ -43,7 +45,10 @@ def test_a_mistake_is_not_named_from_one_input():
     assert (result.status, result.mistake) == ("failed", None)
 
 
-@pytest.mark.parametrize("accident", ["while True: pass", "import os; os._exit(1)", "1 / 0"])
+@pytest.mark.parametrize(
+    "accident",
+    [pytest.param("while True: pass", marks=pytest.mark.slow), "import os; os._exit(1)", "1 / 0"],
+)
 def test_an_accident_during_the_diagnosis_changes_no_mark(grade_example, accident):
     spoiled = f"def upper_limit(s, n, b, level=None):\n    if not level: return 0\n    {accident}\n"
     report = grade_example(counts() + spoiled, time_factor=0.2)

@@ -2,8 +2,10 @@
 
 import pytest
 
+from unsandboxed import grade_source
 from work import EXAMPLE, assert_left_to_a_person, counts, feedback, lost
 
+COUNTS = EXAMPLE.exercises["counts"]
 FACTORIAL = " / float(math.factorial(count))"
 WRONG_SIGN = ("np.exp(-np.asarray(means))", "np.exp(-np.asarray(means) / 2)")
 FAULTY = "(count, means):\n    return means**count * np.exp(-means / 2)\n"
@@ -44,14 +46,14 @@ def signal_posterior(s, n, b):
 LIMIT = "def upper_limit" + counts().partition("def upper_limit")[2]
 
 
-def test_follow_through_names_the_first_cause_in_a_chain(grade_example):
-    report = grade_example(counts(WRONG_SIGN))
+def test_follow_through_names_the_first_cause_in_a_chain():
+    report = grade_source(COUNTS, counts(WRONG_SIGN))
     assert [task.status for task in report.tasks] == ["failed", *["follow_through"] * 2]
     assert feedback(report, "upper_limit").endswith("fix `poisson`.")
 
 
-def test_a_second_bug_still_fails(grade_example):
-    report = grade_example(counts(WRONG_SIGN, ("s_grid + background", "s_grid + 1e-300")))
+def test_a_second_bug_still_fails():
+    report = grade_source(COUNTS, counts(WRONG_SIGN, ("s_grid + background", "s_grid + 1e-300")))
     assert list(lost(report)) == ["poisson", "signal_posterior"]
     assert "even with a right `poisson`" in feedback(report, "signal_posterior")
     assert report.tasks[1].mistake == "background_ignored"
@@ -99,9 +101,9 @@ def test_a_caller_that_expects_its_own_kind_of_value_goes_to_a_person(grade_exam
     assert_left_to_a_person(grade_example(own + caller), "signal_posterior")
 
 
-def test_a_caller_is_not_blamed_for_a_fault_that_another_tasks_checks_missed(grade_example):
+def test_a_caller_is_not_blamed_for_a_fault_that_another_tasks_checks_missed():
     long_only = (FACTORIAL, f"{FACTORIAL} + (len(means) > 1000)")
-    assert_left_to_a_person(grade_example(counts(long_only)), "signal_posterior")
+    assert_left_to_a_person(grade_source(COUNTS, counts(long_only)), "signal_posterior")
 
 
 @pytest.mark.slow

@@ -2,6 +2,7 @@
 
 import pytest
 
+from unsandboxed import self_check_source
 from work import EXAMPLE, counts, handout_of
 
 WRONG_SIGN = ("np.exp(-np.asarray(means))", "np.exp(-np.asarray(means) / 2)")
@@ -23,7 +24,7 @@ def test_only_work_that_would_lose_marks_fails(grade, work, statuses, exit_statu
     assert (report.status, report.score) == ("self_check", None)
 
 
-def test_it_says_what_it_has_not_tested(grade):
+def test_it_says_what_it_has_not_tested():
     work = counts(("s_grid + background", "s_grid + 2"))
-    task = grade(work, course=handout_of(EXAMPLE), self_check=True).tasks[1]
+    task = self_check_source(handout_of(EXAMPLE).exercises["counts"], work).tasks[1]
     assert (task.status, [detail.label for detail in task.details]) == ("passed", ["Untested"])

@@ -99,7 +99,7 @@ def _on_a_function(
 ) -> TaskResult:
     own, task = _find_task(course, function, exercise, namespace)
     namespace = getattr(_plain_function(function), "__globals__", namespace)
-    work = _Live(own, namespace, {task.name: function})
+    work = Live(own, namespace, {task.name: function})
     # Only the functions that it uses can be to blame.
     tasks = {task, *reached(work, task, {t.name: t for t in own.functions()})}
 
@@ -150,7 +150,7 @@ def _find_task(
     return max(found, key=evidence)
 
 
-class _Live(Work):
+class Live(Work):
     """The functions in a running notebook."""
 
     def __init__(self, exercise: Exercise, namespace: Namespace, given: Namespace) -> None:
