@@ -102,7 +102,7 @@ class Lms:
         self.server.lms, self.tool, self.kind = self, tool, kind
         self.url = f"http://localhost:{self.server.server_port}"
         self.config = Config(lms=self)
-        self.custom = {"exercise": "bayes"}
+        self.custom, self.return_to = {"exercise": "bayes"}, "/chosen"
         self.people = ["teacher-1"]
         """The active enrolments, which are all that a roster lists."""
         self.roles = {}
@@ -111,7 +111,6 @@ class Lms:
         self.failing, self.failure = set(), (503, "Down", {})
         """The addresses or roster pages that fail, and the answer that they give."""
         self.attempt_limit = None
-        self.on_request = lambda name: None
         self.requests, self.scores = [], []
         """The name of each address that was asked for, and each score that was accepted."""
         self.gradebook, self.feedback, self.submissions = {}, {}, Counter()
@@ -146,9 +145,9 @@ class Lms:
         LinkedCourse.objects.get_or_create(context=context)
         return context
 
-    def begin(self, person, hint="exercise", **changes):
+    def begin(self, person, hint="exercise", client=None, **changes):
         """A browser, and the form that the LMS gives it."""
-        client = Client()
+        client = client or Client()
         sent = client.get(client.post("/lti/login", self.first_step(person, hint)).url)
         return client, self.launch(dict(parse_qsl(urlsplit(sent.url).query)), **changes)
 
@@ -208,7 +207,7 @@ class Lms:
         launch.set_launch_context_claim(course, None, "Bayes 101", "A")
         launch.set_id_token_expiration(seconds).set_nrps(f"{self.url}/members")
         if is_choosing:
-            launch.set_dl(f"{self.url}/chosen", accept_types={"ltiResourceLink"})
+            launch.set_dl(self.url + self.return_to, accept_types={"ltiResourceLink"})
         else:
             launch.set_resource_link_claim("link-1")
             launch.set_custom_parameters_claim(self.custom)
@@ -220,7 +219,6 @@ class Lms:
     def answer(self, path, given, body, token):
         name = path.rpartition("/")[2]
         self.requests.append(name)
-        self.on_request(name)
         if name in SCOPES:
             assert self.config.validate_token(token, [SCOPES[name]])
         if {name, given.get("Page")} & self.failing:

@@ -257,7 +257,7 @@ def test_a_term_in_the_lms(new_page, tmp_path):
         lms.people += ["learner-1", "learner-2", "assistant-1"]
         lms.custom = {}
         press(frame := opened("teacher-1", "choose"), "Bayes' theorem")
-        frame.get_by_text("Added 1. Bayes' theorem, out of 10").wait_for()
+        frame.owner.page.get_by_text("Added 1. Bayes' theorem, out of 10").wait_for()
         frame = opened("learner-1")
         frame.locator("[name=file]").set_input_files(files / "wrong.py")
         press(frame, "Hand in")
@@ -288,3 +288,15 @@ def test_a_term_in_the_lms(new_page, tmp_path):
         with page.expect_popup() as popup:
             go(page, "Open it in a new tab")
         popup.value.get_by_text("Your notebook or script").wait_for()
+
+        # A choice that is made in such a tab goes back through the LMS's frame.
+        for kind in ("canvas", "moodle"):
+            lms.kind = kind
+            (page := new_page()).goto(
+                f"{lms.url}/course?as=teacher-1&for=choose&in=frame&no_cookies=1"
+            )
+            with page.expect_popup() as popup:
+                go(page.frame_locator("iframe"), "Open it in a new tab")
+            with popup.value.expect_event("close"):
+                popup.value.get_by_role("button", name="Bayes' theorem").click(no_wait_after=True)
+            page.get_by_text("Added 1. Bayes' theorem, out of 10").wait_for()

@@ -168,3 +168,16 @@ def test_a_student_cannot_be_joined_to_a_teacher(lms, users, staff):
     lms.open("teacher-1")
     address = f"/class/people/{users['student_1'].pk}/attach"
     assert staff.post(address, {"identity": LtiUser.objects.get().pk}).status_code == 409
+
+
+def test_a_choice_can_be_sent_twice_and_answers_the_request_that_its_tab_showed(lms):
+    def new_tab(return_to):
+        lms.return_to = return_to
+        launched = client.post("/lti/launch", lms.begin("teacher-1", "choose", client)[1])
+        return client.get(launched.url).text
+
+    client = client_of(None)
+    first, _ = new_tab("/first/chosen"), new_tab("/second/chosen")
+    for _ in range(2):
+        page = submit(client, "/class/lms/choose", first, exercise="bayes")
+        assert f'action="{lms.url}/first/chosen"' in page.text

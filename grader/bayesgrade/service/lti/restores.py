@@ -14,6 +14,7 @@ from django.db import transaction
 from lti_tool.models import LtiRegistration
 
 from bayesgrade.service.models import Sending, SentMark
+from bayesgrade.service.overviews import class_overviews
 
 STAMP_FILE = "lms-stamp"
 
@@ -27,11 +28,12 @@ def pause_if_restored() -> None:
     # A service that has never had an LMS has nothing to confirm, and needs no stamp yet.
     has_had_an_lms = bool(stored or (sending and sending.stamp)) or LtiRegistration.objects.exists()
     stamp = secrets.token_hex(16) if has_had_an_lms else ""
+    overviews = class_overviews() if has_had_an_lms else []
+    finals = {(o.student.pk, o.assignment.pk) for o in overviews if o.mark.final is not None}
     with transaction.atomic():
         fields = {"is_paused": has_had_an_lms, "stamp": stamp, "previous_stamp": stamp}
         Sending.objects.update_or_create(fields, pk=1)
-        # Nobody knows what the LMS holds. So each final mark is due, and no withdrawal is.
-        SentMark.objects.update(score=None, out_of=None, fault="", tries=0, retry=None)
+        _doubt_what_was_sent(finals)
     _store(stamp)
 
 
@@ -57,6 +59,19 @@ def renew_stamp() -> None:
     if Sending.objects.exists():
         Sending.objects.update(stamp=stamp, previous_stamp=_stored_stamp() or "")
         _store(stamp)
+
+
+def _doubt_what_was_sent(finals: set[tuple[int, str]]) -> None:
+    """Make the final marks of these students and exercises due, and drop every withdrawal.
+
+    Where this database has no final mark, the LMS may hold a later one, which must not be cleared.
+    """
+    SentMark.objects.update(score=None, out_of=None, fault="", tries=0, retry=None)
+    for row, student, exercise in [
+        *SentMark.objects.values_list("pk", "student", "column__assignment")
+    ]:
+        if (student, exercise) in finals:
+            SentMark.objects.filter(pk=row).update(fault="It is about to be sent again.")
 
 
 def _stored_stamp() -> str | None:
