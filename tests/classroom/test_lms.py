@@ -187,7 +187,7 @@ def test_a_zip_cannot_name_a_folder_outside_the_results(tmp_path):
     assert [student.key for student in find_students(tmp_path / "d.zip", None, print)] == ["a", "b"]
 
 
-def fill(tmp_path, content, finals, lms="canvas", chosen=(), title=None):
+def fill(tmp_path, content, finals, lms="canvas", chosen=(), title=None, say=len, withheld=None):
     gradebook = read_gradebook(write(tmp_path, {"g.csv": content}) / "g.csv")
     names = {user: row[1] for user, row in gradebook.by_id.items()}
     known = schemes(Policy(course=COURSE))
@@ -202,7 +202,7 @@ def fill(tmp_path, content, finals, lms="canvas", chosen=(), title=None):
         )
         for (u, e), n in finals.items()
     ]
-    return table(gradebook.fill(marks, Policy(course=COURSE), chosen, title, lambda _: None))
+    return table(gradebook.fill(marks, Policy(course=COURSE), chosen, title, say, withheld))
 
 
 def resaved(text, separator, encoding):
@@ -298,6 +298,25 @@ def test_exercises_add_up_and_an_excuse_stands(tmp_path):
     finals |= {("103", "bayes"): 10, ("104", "bayes"): 10, ("104", "unknown"): None}
     rows = fill(tmp_path, CANVAS, finals, chosen=["bayes", "intervals"], title="quiz")
     assert [row[5] for row in rows[2:6]] == ["2.5", "EX", "2.5", ""]
+
+
+def test_each_cell_that_is_left_has_its_reason_and_exercises_have_their_titles(tmp_path):
+    finals = {("101", "bayes"): None, ("102", "bayes"): 5, ("103", "intervals"): 5}
+    fill(tmp_path, CANVAS, finals, chosen=["bayes"], title="quiz", say=(said := []).append)
+    assert said[:4] == [
+        f"Filled 'Quiz (7)' with the marks for “{COURSE.exercises['bayes'].title}”.",
+        "Not filled (1): 101. Reason: ?.",
+        "Not filled (1): 102. Reason: the gradebook has them as excused.",
+        "Not filled (1): 103. Reason: nothing that they handed in is an attempt at it.",
+    ]
+
+
+def test_a_column_with_a_withheld_exercise_is_not_sent_back(tmp_path):
+    finals, said = {("101", "bayes"): 5, ("101", "intervals"): 10}, []
+    options = {"chosen": ["bayes", "intervals"], "withheld": {"bayes": "its marks are held"}}
+    rows = fill(tmp_path, CANVAS.replace("Quiz", "Intervals"), finals, say=said.append, **options)
+    assert [rows[0][5:], rows[2][5:]] == [["Intervals (7)"], ["5"]]
+    assert said[0].endswith(f"{COURSE.exercises['bayes'].title}: its marks are held.")
 
 
 def test_other_assignments_columns_are_filled_only_on_request(tmp_path):

@@ -3,7 +3,7 @@
 import re
 from abc import ABC, abstractmethod
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Literal, NoReturn
@@ -103,8 +103,12 @@ class Gradebook(ABC):
         chosen: Sequence[str],
         title: str | None,
         say: Callable[[str], None],
+        withheld: Mapping[str, str] | None = None,
     ) -> str:
-        """The file with the marks in it. `chosen` exercises share the column with this `title`."""
+        """The file with the marks in it. `chosen` exercises share the column with this `title`.
+
+        `withheld` has, by exercise, a reason to leave its column as it is.
+        """
         by_student = defaultdict(list)
         for mark in marks:
             by_student[mark.student.key].append(mark)
@@ -122,27 +126,58 @@ class Gradebook(ABC):
                     "Leave one out of the submissions."
                 )
 
-        for column, names in (columns := self._columns(marks, policy, chosen, title)).items():
-            most = sum(Scheme.of(policy, policy.course.exercises[name]).most for name in names)
-            totals = {key: _total(by_student[key], names) for key in matched}
-            replaced = []
-            for key, row in pairs:
-                total, before = totals[key], row[column].strip()
-                if total is not None and before.upper() != "EX":
-                    row[column] = self._scaled(total / most, most, row, column)
-                    if before and number(before) != number(row[column]):
-                        replaced.append(f"{key}, {before} → {row[column]}")
-            say(f"Filled {self.header[column]!r} with {' + '.join(names)}.")
-            _list(say, "Marks that it already had are replaced", replaced)
-            _list(say, "Not filled", [key for key, total in totals.items() if total is None])
+        filled, withheld = [], withheld or {}
+        known = {mark.exercise: mark.scheme for mark in marks if mark.scheme}
+        for column, names in self._columns(marks, policy, chosen, title).items():
+            schemes = [known.get(n) or Scheme.of(policy, policy.course.exercises[n]) for n in names]
+            if held := [s.exercise for s in schemes if s.exercise.name in withheld]:
+                reasons = "; ".join(f"{e.title}: {withheld[e.name].rstrip('.')}" for e in held)
+                say(f"Nothing is filled in {self.header[column]!r}. {reasons}.")
+            else:
+                self._fill_column(column, schemes, pairs, by_student, say)
+                filled.append(column)
         _list(
             say, f"Not found in {self.path.name}", [s.key for s in students if s.key not in matched]
         )
         _list(say, "No submission from", [*self.absent(students).values()])
         for line in (*self.hints(students), self.advice):
             say(line)
-        kept = [*self._kept(columns)]
+        kept = [*self._kept(filled)]
         return as_excel_csv([row[i] for i in kept] for row in (self.header, *self.rows))
+
+    def _fill_column(
+        self,
+        column: int,
+        schemes: Sequence[Scheme],
+        rows: Sequence[tuple[str, list[str]]],
+        marks: Mapping[str, Sequence[Mark]],
+        say: Callable[[str], None],
+    ) -> None:
+        """Each of the `rows` comes with the key of its student's `marks`."""
+        most, names = sum(s.most for s in schemes), [s.exercise.name for s in schemes]
+        replaced, left = [], {}
+        for key, row in rows:
+            own = [m for m in marks[key] if m.exercise in names or not m.scheme]
+            own, before = [mark for mark in own if not mark.is_empty], row[column].strip()
+            if before.upper() == "EX":
+                left[key] = "the gradebook has them as excused"
+            elif not own:
+                left[key] = "nothing that they handed in is an attempt at it"
+            elif reasons := [mark.waiting[0] for mark in own if mark.final is None]:
+                left[key] = reasons[0].rstrip(".")
+            else:
+                total = sum(mark.final or 0 for mark in own)
+                row[column] = self._scaled(total / most, most, row, column)
+                if before and number(before) != number(row[column]):
+                    replaced.append(f"{key}, {before} → {row[column]}")
+        titles = " and ".join(f"“{scheme.exercise.title}”" for scheme in schemes)
+        say(f"Filled {self.header[column]!r} with the marks for {titles}.")
+        _list(say, "Marks that it already had are replaced", replaced)
+        by_reason = defaultdict(list)
+        for key, reason in left.items():
+            by_reason[reason].append(key)
+        for reason, keys in by_reason.items():
+            say(f"Not filled ({len(keys)}): {'; '.join(keys)}. Reason: {reason}.")
 
     def _columns(
         self, marks: Sequence[Mark], policy: Policy, chosen: Sequence[str], title: str | None
@@ -199,13 +234,6 @@ def _assignment(marks: Sequence[Mark]) -> str:
     if len(usual) != 1:
         raise UsageError("say which exercises this assignment is, with --exercise.")
     return usual[0]
-
-
-def _total(marks: Sequence[Mark], names: Sequence[str]) -> float | None:
-    """None if there is nothing to mark, or if any of it waits for a person."""
-    relevant = [m for m in marks if (m.exercise in names or not m.scheme) and not m.is_empty]
-    finals = [mark.final for mark in relevant if mark.final is not None]
-    return sum(finals) if relevant and len(finals) == len(relevant) else None
 
 
 def _list(say: Callable[[str], None], heading: str, names: Sequence[str]) -> None:

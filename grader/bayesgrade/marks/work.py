@@ -10,6 +10,7 @@ from bayesgrade.report import Report, TaskStatus
 
 Kind = Literal["written", "task", "accept", "choose", "override", "comment", "time"]
 NOTHING_SEEN = "no work"
+NO_FLAGS = "no flags"
 
 
 class Result(NamedTuple):
@@ -137,11 +138,13 @@ class Decision:
             # With no digest of its code, no other upload can be known to be the same.
             basis = digest_of([basis, upload.key])
         result = scores.tasks.get(self.subject) if self.kind == "task" else None
+        # An acceptance with no items would be taken for an old one, which covers every flag.
+        flags = [*scores.review] or [NO_FLAGS]
         return replace(
             self,
             upload=upload.key,
             basis=basis,
-            items=[*scores.review] if self.kind == "accept" else self.items,
+            items=flags if self.kind == "accept" else self.items,
             was_right=bool(result and result.is_right),
         )
 
