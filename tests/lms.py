@@ -91,7 +91,7 @@ class Launch(LTIAdvantageMessageLaunchAbstract):
 
 
 class Lms:
-    """It is at `localhost`, and so is another site than the tool. A new one costs a millisecond.
+    """It is at `localhost`, and so is another site than the tool. Its keys are made only once.
 
     A person's id starts with their role, as in `learner-1`, or `learner+assistant-1` for two roles.
     An `assistant` is Canvas's TA or Moodle's non-editing teacher. `test` is Canvas's test student.
