@@ -1,4 +1,5 @@
 import os
+import sys
 from contextlib import closing
 from functools import partial
 
@@ -13,6 +14,10 @@ from work import COURSE, EXAMPLE, PASSWORD, write
 
 # For the processes that tests start. Their arrays are small, and idle threads only spin.
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
+# Without stored bytecode, each of those processes would compile the package again.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+# jsonschema works without this optional grammar, which takes a second to import.
+sys.modules.setdefault("rfc3987_syntax", None)
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")

@@ -27,6 +27,7 @@ def test_every_link_leads_somewhere(page):
     assert broken == []
 
 
+@pytest.mark.slow
 def test_the_readme_shows_what_its_example_class_gets(tmp_path, capsys):
     assert main(["grade", str(ROOT / "reference/example_class"), "--out", str(tmp_path)]) == 0
     table = capsys.readouterr().out.partition("\n\n")[0]

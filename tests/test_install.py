@@ -75,8 +75,9 @@ def test_the_handout_works_in_an_environment_that_has_nothing_else(home):
     assert "5 failed, 2 passed" in run(env / "pytest").stdout
 
 
-@pytest.fixture(scope="module", params=["wheel", "git", "editable"])
+@pytest.fixture(scope="module")
 def installed(request, home):
+    """The project, installed in one of three ways. From git, pip builds the same wheel."""
     pip, project = home / "env/bin/pip", home / "project"
     call(pip, "uninstall", "-qy", "bayesgrade")
     if request.param == "wheel":
@@ -92,6 +93,7 @@ def installed(request, home):
     return home / "env/bin"
 
 
+@pytest.mark.parametrize("installed", ["git", "wheel"], indirect=True)
 def test_an_installed_service_has_its_templates_migrations_and_static_files(installed):
     where = "import bayesgrade.service as s; print(s.__path__[0])"
     found = call(installed / "python", "-c", where, capture_output=True, text=True, cwd="/")
@@ -122,6 +124,7 @@ zipfile.ZipFile(io.BytesIO(content)).extractall("service")
 """
 
 
+@pytest.mark.parametrize("installed", ["wheel"], indirect=True)
 def test_no_route_to_students_carries_a_secret(installed, tmp_path):
     # nbgrader is large, so it is borrowed from this environment. Ours comes from the installed one.
     borrow = f"import sys; sys.path.append({sysconfig.get_path('purelib')!r})\n"
@@ -132,7 +135,12 @@ def test_no_route_to_students_carries_a_secret(installed, tmp_path):
         assert (len(texts) > 5, secrets_in(texts)) == (True, []), route
 
 
-@pytest.mark.parametrize("user", USERS)
+@pytest.mark.parametrize(
+    ("installed", "user"),
+    [*(("wheel", user) for user in USERS), ("editable", USERS[-1])],
+    indirect=["installed"],
+    scope="module",
+)
 def test_an_installed_grader_grades_a_class_and_confines_it(installed, user):
     where = "import bayesgrade_reference.bayes as b; print(b.__file__)"
     reference = call(installed / "python", "-c", where, capture_output=True, text=True, cwd="/")

@@ -4,6 +4,8 @@ import json
 import sqlite3
 from contextlib import closing
 
+import pytest
+
 from live import Service
 from work import ROOT, WRONG_BAYES, write
 
@@ -27,6 +29,7 @@ def test_a_filled_notebook(grade):
     assert (report.score, report.review, report.written) == (10, [], "Their priors differ.")
 
 
+@pytest.mark.slow
 def test_a_database_and_the_submit_of_a_handout(tmp_path):
     with closing(
         sqlite3.connect(write(tmp_path, {"secret-key": "k" * 50}) / "service.sqlite3")

@@ -49,7 +49,7 @@ from work import (
     zipped,
 )
 
-pytestmark = pytest.mark.filterwarnings("ignore::sqlalchemy.exc.SAWarning")
+pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("ignore::sqlalchemy.exc.SAWarning")]
 
 MARKUP = "<script>alert(1)</script>\n\n[link](javascript:alert(2))"
 INHERITED_BUG = answer("bayes", ("fpr * (1 - prev)", "fpr"))
@@ -168,7 +168,6 @@ def awkward_class():
     }
 
 
-@pytest.mark.slow
 def test_the_manual_from_release_to_export(tmp_path, grade_files):
     release, student, grade, fetch = code_blocks("nbgrader.md", "sh")[0].split("\n\n")
     follow(release)
@@ -507,7 +506,6 @@ def test_an_instructors_own_course_through_its_changes(tmp_path):
     assert main(["nbgrader", ".", "--course", str(ROOT)]) == 2
 
 
-@pytest.mark.slow
 def test_a_figure_is_shown_and_two_students_with_one_id_go_to_a_person(tmp_path):
     set_up(tmp_path, COURSE, COURSE.chosen(["own_survey"]), 7, 1.0)
     succeed(api().generate_assignment("own_survey"))

@@ -74,6 +74,7 @@ def test_a_command_prints_that_line_and_writes_nothing(tmp_path, capsys, command
     assert not (tmp_path / "out").exists()
 
 
+@pytest.mark.slow
 def test_a_slip_that_shows_only_in_grading_costs_no_mark(tmp_path, capsys):
     example_with(tmp_path, {REFERENCE: [("math.lgamma", "math.lgama")], "work.py": counts()})
     assert main(["check", str(tmp_path / "work.py"), "--course", str(tmp_path)]) == 2

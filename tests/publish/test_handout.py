@@ -9,10 +9,11 @@ import numpy as np
 import pytest
 
 from bayesgrade.cli import main
+from bayesgrade.course import read_course
 from bayesgrade.course.tables import rewritten
 from bayesgrade.errors import UsageError
 from bayesgrade.publish import packaging
-from bayesgrade.publish.handout import handout_files
+from bayesgrade.publish.handout import OWN_COURSE, handout_files
 from bayesgrade.submission.reading import read_with_neighbours
 from work import BAYES, COURSE, run, secrets_in, write, zipped
 
@@ -47,14 +48,20 @@ def test_a_file_that_is_not_listed_as_public_stays_behind(tmp_path, monkeypatch)
 
 @pytest.mark.parametrize("name", COURSE.exercises)
 @pytest.mark.slow
-def test_the_handout_of_one_exercise_has_all_that_it_needs_and_no_later_one(tmp_path, name):
+def test_the_handout_of_one_exercise_has_all_that_it_needs_and_no_later_one(tmp_path, grade, name):
     assert main(["handout", str(tmp_path), "--exercise", name]) == 0
     stems = {Path(file).stem for file in contents(tmp_path)}
     assert (
         max(e.number for e in COURSE.exercises.values() if e.name in stems)
         == COURSE.exercises[name].number
     )
-    checked = run("check", f"{name}.ipynb", "--self-check", "--format", "html", cwd=tmp_path)
+    theirs, starter = read_course(tmp_path / OWN_COURSE), (tmp_path / f"{name}.ipynb").read_bytes()
+    report = grade(starter, course=theirs, self_check=True)
+    assert (report.exercise, {task.status for task in report.tasks}) == (name, {"not_attempted"})
+
+
+def test_its_own_copy_of_the_package_checks_a_notebook(handout):
+    checked = run("check", "own_survey.ipynb", "--self-check", "--format", "html", cwd=handout)
     assert (checked.returncode, checked.stderr) == (1, "")
     assert "not attempted" in checked.stdout.lower()
 

@@ -17,6 +17,7 @@ CHECKS, REFERENCE, STARTER = "checks/counts.py", "reference/counts.py", "exercis
 BODY = "return np.exp(count * np.log(means) - means - math.lgamma(count + 1))"
 
 
+@pytest.mark.slow
 def test_a_new_course_is_sound(tmp_path, capsys):
     assert main(["new", str(tmp_path / "mine")]) == 0
     assert main(["new", str(tmp_path / "mine")]) == 2

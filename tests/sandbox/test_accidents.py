@@ -5,7 +5,7 @@ import re
 import pytest
 
 from accidents import ACCIDENTS, with_update
-from work import BAYES, answer, feedback, lost, notebook
+from work import BAYES, answer, counts, feedback, lost, notebook
 
 
 @pytest.mark.parametrize(("body", "words"), ACCIDENTS.items())
@@ -59,14 +59,14 @@ def test_changing_an_argument_is_harmless_by_itself(grade):
     assert lost(grade(with_update("prior *= likelihood; return prior / prior.sum()"))) == {}
 
 
-def test_changing_an_argument_that_a_caller_needs_costs_the_function_that_did_it(grade):
+def test_changing_an_argument_that_a_caller_needs_costs_the_function_that_did_it(grade_example):
     edit = (
-        "return np.sum(((mu - model) / sigma) ** 2)",
-        "mu -= model; return sum((mu / sigma) ** 2)",
+        "weights = poisson(count, s_grid + background)",
+        "s_grid += background; weights = poisson(count, s_grid)",
     )
-    report = grade(answer("supernova_grid", edit))
-    assert lost(report) == {"supernova_chi2": "failed"}
-    assert "changes its argument `mu`" in feedback(report, "supernova_chi2")
+    report = grade_example(counts(edit))
+    assert lost(report) == {"signal_posterior": "failed"}
+    assert "changes its argument `s_grid`" in feedback(report, "signal_posterior")
 
 
 def test_unseeded_chance_gives_the_same_report_every_time(grade):

@@ -42,6 +42,7 @@ def test_each_exercises_worst_case_is_stated_and_under_ten_minutes():
         assert f"| `{exercise.name}` | {worst} |" in manual
 
 
+@pytest.mark.slow
 def test_a_task_that_loops_is_not_run_again_for_each_culprit(grade, monkeypatch):
     allowed, call, allow = [], Session._call, Child.allow
 
@@ -59,11 +60,11 @@ def test_a_task_that_loops_is_not_run_again_for_each_culprit(grade, monkeypatch)
 
 
 def test_when_time_runs_out_a_person_decides_what_is_left(grade, monkeypatch):
-    monkeypatch.setattr(limits, "SUBMISSION_SECONDS", 3)
+    monkeypatch.setattr(limits, "SUBMISSION_SECONDS", 1)
     slow = "    import time; time.sleep(4)\n    products ="
     report = grade(answer("bayes", ("    products =", slow)))
     assert lost(report) == {"update": "too_slow", "prob_disease_after": "too_slow"}
-    assert "used all of its 3 s" in feedback(report, "prob_disease_after")
+    assert "used all of its 1 s" in feedback(report, "prob_disease_after")
     assert len(report.review) == 2
 
 
@@ -79,6 +80,7 @@ def test_a_caller_is_not_charged_for_want_of_time_to_excuse_it(grade, monkeypatc
     assert any(reason.startswith("prob_disease_after") for reason in report.review)
 
 
+@pytest.mark.slow
 def test_all_of_a_submissions_files_share_one_limit_on_reading(grade_files, monkeypatch):
     monkeypatch.setattr(limits, "READING_SECONDS", 1)
     send, parsed = Child.send, []

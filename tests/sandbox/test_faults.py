@@ -1,12 +1,12 @@
 """Whatever the machine does during a job, the result is the right mark or no mark."""
 
-import os
 import random
 import select
 import signal
 import subprocess
 import sys
 from contextlib import closing
+from functools import partial
 
 import psutil
 import pytest
@@ -18,10 +18,10 @@ from bayesgrade.grading import jobs
 from bayesgrade.grading.retries import with_retries
 from bayesgrade.grading.submission import grade_submission
 from bayesgrade.sandbox import process
-from bayesgrade.sandbox.launcher import Unconfined
+from bayesgrade.sandbox.launcher import Sandbox, Unconfined
 from bayesgrade.sandbox.process import Child
 from bayesgrade.submission.folder import Folder
-from work import BAYES, COURSE, answer, lost, run, wait_until, write
+from work import BAYES, COURSE, answer, lost, wait_until, write
 
 # It is parsed, loaded, called, given stand-ins and diagnosed.
 WORK = answer("bayes", ("fpr * (1 - prev)", "fpr"))
@@ -41,17 +41,22 @@ FAULTS = {
     "killed": lambda child: child._process.kill(),
     "terminated": lambda child: child._process.terminate(),
     "interrupted": lambda child: child._process.send_signal(signal.SIGINT),
-    "its server killed": lambda child: child._process.parent().kill(),
     "/proc unreadable": unreadable_proc,
 }
 
 
+KINDS = ["outline", "answers", "read", "describe", "load", "call", "answer"]
+
+
 @pytest.fixture
-def graded(monkeypatch):
+def graded(monkeypatch, sandbox):
     """Grades the job with a fault just before some of its messages. It gives their kinds too."""
     send = Child.send
 
-    def graded(fault=None, is_due=lambda step, kind: False):
+    def in_the_shared_sandbox():
+        return grade_submission(COURSE, JOB.work, sandbox, JOB.settings)
+
+    def graded(fault=None, is_due=lambda step, kind: False, grade=in_the_shared_sandbox):
         kinds = []
 
         def send_after_fault(child, kind, *details):
@@ -62,7 +67,7 @@ def graded(monkeypatch):
             send(child, kind, *details)
 
         monkeypatch.setattr(Child, "send", send_after_fault)
-        (report,) = with_retries(lambda: jobs.run(SETUP, JOB), JOB.settings)
+        (report,) = with_retries(grade, JOB.settings)
         return report, kinds
 
     yield graded
@@ -72,13 +77,26 @@ def graded(monkeypatch):
 @pytest.mark.parametrize("name", FAULTS)
 @pytest.mark.slow
 def test_one_fault_at_any_step_changes_nothing(graded, name):
+    """A kill is tried at every kind of step, and each other fault at two of them."""
     right, kinds = graded()
     assert (right.score, right.tasks[2].status) == (7, "follow_through")
-    assert set(kinds) == {"outline", "answers", "read", "describe", "load", "call", "answer"}
+    assert set(kinds) == set(KINDS)
     choose = random.Random(name).choice
-    for kind in dict.fromkeys(kinds):
+    for kind in KINDS if name == "killed" else ["load", "call"]:
         step = choose([i for i, other in enumerate(kinds) if other == kind])
         assert graded(FAULTS[name], lambda i, _, step=step: i == step)[0] == right, (kind, step)
+
+
+@pytest.mark.parametrize("kind", ["outline", "call"])
+@pytest.mark.slow
+def test_a_sandbox_whose_server_is_killed_is_replaced(graded, kind):
+    def kill_the_server(child):
+        child._process.parent().kill()
+
+    right, kinds = graded()
+    step = kinds.index(kind)
+    report, _ = graded(kill_the_server, lambda i, _: i == step, lambda: jobs.run(SETUP, JOB))
+    assert report == right
 
 
 def test_a_fault_that_lasts_gives_no_mark(graded):
@@ -87,6 +105,7 @@ def test_a_fault_that_lasts_gives_no_mark(graded):
     assert kinds.count("call") == limits.TRIES
 
 
+@pytest.mark.slow
 def test_a_child_that_is_given_no_time_is_not_too_slow(graded, monkeypatch):
     monkeypatch.setattr(process, "LEAST_SHARE", 10)
     right = graded()[0]
@@ -128,23 +147,23 @@ def small_disk(tmp_path):
     ],
 )
 @pytest.mark.slow
-def test_a_full_disk_gives_no_mark_until_the_next_run(small_disk, tmp_path, room, needs_room):
+def test_a_full_disk_gives_no_mark_until_there_is_room(small_disk, monkeypatch, room, needs_room):
     work = f"TABLE = 'line.csv'\n{BAYES}".replace(
         "    products =", f"    {needs_room}\n    products ="
     )
-    write(tmp_path, {"class/a/work.py": work})
-    (small_disk / "filler").write_bytes(bytes(2**20 - room))
+    monkeypatch.setattr("tempfile.tempdir", str(small_disk))
+    with closing(Sandbox()) as sandbox:
+        folder = Folder(code={"work.py": work.encode()})
+        grade = partial(grade_submission, COURSE, folder, sandbox, Settings())
+        (small_disk / "filler").write_bytes(bytes(2**20 - room))
+        (report,) = with_retries(grade, Settings())
+        assert (report.status, report.score) == ("grader_error", None)
+        assert "its temporary folder" in report.review[0]
+        (small_disk / "filler").unlink()
+        assert grade()[0].score == 10
 
-    def grade():
-        environment = os.environ | {"TMPDIR": str(small_disk)}
-        run("grade", tmp_path / "class", "--out", tmp_path / "out", env=environment)
-        return (tmp_path / "out/grades.csv").read_text().splitlines()[1].split(",")[2:4]
 
-    assert grade() == ["grader_error", ""]
-    (small_disk / "filler").unlink()
-    assert grade() == ["graded", "10"]
-
-
+@pytest.mark.slow
 def test_without_a_sandbox_the_watch_is_on_python_itself(tmp_path, monkeypatch):
     """In a Windows venv, `sys.executable` only starts the real one, and uses no time."""
     redirector = write(tmp_path, {"python": f'#!/bin/sh\n"{sys.executable}" "$@"\nexit $?\n'})

@@ -23,7 +23,14 @@ from work import BAYES, COURSE, UPDATE, WRONG_BAYES, answer, example_with, lost,
 
 def test_a_submission_can_do_nothing_that_is_forbidden(tmp_path):
     with class_with_an_escaper(tmp_path, bayesgrade_reference.bayes.__file__) as source:
-        run("grade", source, "--out", tmp_path / "out", env=os.environ | {"GRADER_SECRET": "1"})
+        run(
+            "grade",
+            source,
+            "--out",
+            tmp_path / "out",
+            "--jobs=1",
+            env=os.environ | {"GRADER_SECRET": "1"},
+        )
     report = json.loads((tmp_path / "out/escaper/model_selection.json").read_text())
     assert CONTAINED in report["tasks"][0]["feedback"]
     assert report["confined"]
@@ -94,6 +101,7 @@ def no_landlock(tmp_path, monkeypatch):
     return write(tmp_path, {"class/a/work.py": WRONG_BAYES}) / "class"
 
 
+@pytest.mark.slow
 def test_without_landlock_a_class_is_refused_until_the_user_insists(no_landlock, tmp_path):
     with pytest.raises(NoSandbox):
         launcher.Sandbox()
@@ -115,6 +123,7 @@ def test_without_landlock_your_own_file_is_still_checked(no_landlock, capsys):
 
 
 @pytest.mark.parametrize("is_linked", [False, True])
+@pytest.mark.slow
 def test_a_courses_secrets_are_shut_even_among_the_libraries(tmp_path, monkeypatch, is_linked):
     libraries = write(tmp_path / "site-packages", {"harmless.txt": ""})
     folder = example_with(tmp_path / "course" if is_linked else libraries / "course", {})

@@ -85,6 +85,7 @@ def test_several_exercises_in_several_files_or_in_one(grade_files):
         assert scores(grade_files(files)) == {"bayes": 10, "intervals": 10}
 
 
+@pytest.mark.slow
 def test_functions_pasted_from_an_earlier_exercise_do_not_answer_it(grade_files):
     pasted = INTERVALS[INTERVALS.index("def posterior_mean") :] + "\ndef log_posterior(a): return a"
     assert scores(grade_files({"w.py": answer("marginalization") + pasted})) == {
@@ -92,6 +93,7 @@ def test_functions_pasted_from_an_earlier_exercise_do_not_answer_it(grade_files)
     }
 
 
+@pytest.mark.slow
 def test_a_helper_with_distances_is_not_an_answer_to_their_exercise(grade_files):
     distances, mark, rest = answer("model_selection").partition("def aic(")
     files = {"cosmo.py": distances, "work.py": f"from cosmo import *\n{mark}{rest}"}

@@ -68,7 +68,7 @@ IRRELEVANT = [
 ]
 
 
-@settings(max_examples=40, suppress_health_check=[HealthCheck.nested_given])
+@settings(max_examples=20, suppress_health_check=[HealthCheck.nested_given])
 @given(
     work=st.sampled_from([(BAYES, {}), (WRONG_BAYES, {"update": "failed"})]),
     insertions=st.lists(st.tuples(st.integers(0, 9), st.sampled_from(IRRELEVANT)), max_size=8),

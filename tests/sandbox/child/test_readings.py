@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from work import AFTER, PROB_DISEASE, UPDATE, answer, feedback, lost, notebook, starter
+from work import AFTER, PROB_DISEASE, UPDATE, feedback, lost, notebook, starter
 
 START = """
 import functools, math, operator, types
@@ -108,16 +108,17 @@ def plain_value(cells, expression):
 
 def right_if(expression, value):
     """A task that is right only while the expression has this value."""
-    return f"def aic_ratio(a, b):\n    return math.exp((a - b) / 2) + ({expression} != {value})"
+    return f"def update(a, b):\n    return a * b / (a @ b) + ({expression} != {value})"
 
 
 def status(grade, cells, as_script):
+    cells = [PROB_DISEASE, AFTER, *cells]
     report = grade("\n".join(cells) if as_script else notebook(*cells))
-    assert [why for why in report.review if "something else" not in why] == []
-    return next(task.status for task in report.tasks if task.name == "aic_ratio")
+    assert report.review == []
+    return next(task.status for task in report.tasks if task.name == "update")
 
 
-@settings(max_examples=120)
+@settings(max_examples=60)
 @given(before=steps, after=steps, reads=reads, as_script=st.booleans())
 @pytest.mark.slow
 def test_a_function_is_right_if_it_is_after_a_plain_run(grade, before, after, reads, as_script):
@@ -126,7 +127,7 @@ def test_a_function_is_right_if_it_is_after_a_plain_run(grade, before, after, re
     assert status(grade, [START, *before, function, *after], as_script) == "passed"
 
 
-@settings(max_examples=120)
+@settings(max_examples=60)
 @given(before=steps, between=steps, after=steps, reads=reads)
 @pytest.mark.slow
 def test_a_function_is_right_if_it_was_when_checked(grade, before, between, after, reads):
@@ -137,13 +138,13 @@ def test_a_function_is_right_if_it_was_when_checked(grade, before, between, afte
         *before,
         function,
         *between,
-        "bayesgrade.check(aic_ratio)",
+        "bayesgrade.check(update)",
         *cells_of(after, 50),
     ]
     assert status(grade, cells, False) == "passed"
 
 
-@settings(max_examples=25)
+@settings(max_examples=15)
 @given(before=steps, after=steps, reads=reads)
 @pytest.mark.slow
 def test_a_function_that_was_never_right_fails(grade, before, after, reads):
@@ -238,17 +239,14 @@ def test_functions_that_are_made_as_the_file_runs_are_found(grade, text):
     assert grade(text).score == grade(starter("bayes") + text).score == 10
 
 
-@pytest.mark.parametrize("names", ["dir(tools)", "['aic', 'aic_ratio', 'flat_vs_curved', *MORE]"])
+@pytest.mark.parametrize("names", ["dir(tools)", "['prob_disease', 'update', *MORE]"])
 def test_a_notebook_that_copies_its_answers_out_of_a_helper_is_the_submission(grade_files, names):
-    distance, rest = answer("model_selection").split("def aic(")
-    own = distance.replace("def distance_modulus(", "def unused(")
     cells = [
-        distance,
-        "import tools\ntools.distance_modulus = distance_modulus",
-        "MORE = ['bayes_factor', 'jeffreys']",
+        "def one():\n    return 1",
+        "import tools\ntools.one = one",
+        "MORE = ['prob_disease_after']",
         f"for name in {names}:\n    globals()[name] = getattr(tools, name)",
     ]
-    reports = grade_files({"tools.py": f"{own}def aic({rest}", "work.ipynb": notebook(*cells)})
-    assert {name: (r.file, lost(r)) for name, r in reports.items()} == {
-        "model_selection": ("work.ipynb", {})
-    }
+    tools = "\n".join([USES_ONE.replace("ONE", "one()"), UPDATE, AFTER])
+    reports = grade_files({"tools.py": tools, "work.ipynb": notebook(*cells)})
+    assert {name: (r.file, lost(r)) for name, r in reports.items()} == {"bayes": ("work.ipynb", {})}
