@@ -2,7 +2,7 @@
 
 import hashlib
 import inspect
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 from importlib.util import find_spec
@@ -10,6 +10,8 @@ from pathlib import Path
 from types import ModuleType
 
 from bayesgrade.authoring.result_task import DATA, needs
+from bayesgrade.authoring.task import Task
+from bayesgrade.course import leaks
 from bayesgrade.course.config import BUNDLED, CONFIG, Config, slips_in
 from bayesgrade.course.exercise import Exercise, change, tasks_in
 from bayesgrade.course.modules import Modules, course_error_line, with_imports
@@ -106,6 +108,11 @@ class Course:
             if not find_spec(name.partition(".")[0]):
                 raise CourseError(f"{self.path(CONFIG)}: the package {name} is not installed.")
 
+    def require_no_leak(self, exercise: Exercise) -> None:
+        """Raises a CourseError if publishing this exercise would give a secret away."""
+        for file, problem in _leaks(self, exercise):
+            raise CourseError(f"{self.path(file)}, {problem}.")
+
     def verify(self) -> None:
         """Find now the slips in the secrets, which are otherwise imported only when needed."""
         self.require_packages()
@@ -129,6 +136,8 @@ class Course:
                             f"take `{DATA}`, if the checks define own_data, and earlier results."
                         )
                 known.append(task.name)
+        for exercise in self.exercises.values():
+            self.require_no_leak(exercise)
 
 
 def digest_of(parts: Iterable[str | bytes]) -> str:
@@ -165,12 +174,40 @@ def _rubrics(course: Course, exercise: Exercise) -> list[Rubric]:
     return found
 
 
+def _leaks(course: Course, exercise: Exercise) -> Iterator[tuple[str, str]]:
+    """Each secret in what students get for an exercise: its file, and then its place and kind."""
+    file = exercise.origin + exercise.starter.file
+    if exercise.starter.unclear:
+        yield file, exercise.starter.unclear
+        return
+    # A starter may supply an earlier exercise's answer, but none that students have yet to write.
+    later = [t for e in course.exercises.values() if e.number >= exercise.number for t in e.tasks]
+    references = {str(course.path(name)): name for name in course.files if "reference/" in name}
+    bodies = [
+        (task.name, _bodies(course, references[task.secret_file]).get(task.name, ""))
+        for task in [*exercise.pasted, *later]
+        if task.secret_file in references
+    ]
+    written = course.files[file].decode("utf-8-sig")
+    yield from ((file, problem) for problem in leaks.model_answers_in(written, bodies))
+    data = (f"{exercise.origin}data/{name}" for name in course.data(exercise))
+    for file in [*course.public_checks(exercise), *data]:
+        yield from ((file, problem) for problem in leaks.markers_in(course.files[file]))
+
+
+@cache
+def _bodies(course: Course, file: str) -> dict[str, str]:
+    return leaks.bodies_in(course.files[file])
+
+
 def _exercise(course: Course, listed: str, number: int) -> Exercise:
     name = listed.removeprefix(BUNDLED)
     origin = listed.removesuffix(name)
     starter, file = _starter(course, f"{origin}exercises/{name}"), f"{origin}checks/{name}.py"
     if not (checks := course.module(file)):
         raise CourseError(f"{course.path(file)}: it is missing, and {CONFIG} lists {name}.")
+    found = [value for value in vars(checks).values() if isinstance(value, Task)]
+    starter = starter.for_students([ids.VARIABLE, *(task.name for task in found)])
     try:
         tasks, pasted = tasks_in(checks, name, starter)
     except Exception as error:

@@ -2,12 +2,13 @@
 
 import ast
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
-from bayesgrade.formats.cells import ANOTHER_EXERCISE, Cell, Given, distinctive_lines
+from bayesgrade.course import markers
+from bayesgrade.formats.cells import ANOTHER_EXERCISE, Cell, Given, distinctive_lines, read_cells
 
 HEADING = re.compile(r"^#+ +(.+)", re.M)
 
@@ -31,6 +32,38 @@ class Starter:
     cells: list[Cell]
     retired: Sequence[Cell] = ()
     """Passages that earlier copies had. They are still no part of a student's answer."""
+    unclear: str = ""
+    """Where and why its marked regions could not be removed. If so, it must not be published."""
+
+    def for_students(self, needed: Iterable[str]) -> "Starter":
+        """The starter without its marked regions. It must still define the `needed` names.
+
+        If that cannot be done, it is kept as it was written, so that work can still be graded.
+        """
+        try:
+            text = markers.without_secrets(self.text)
+        except markers.Unclear as problem:
+            return replace(self, unclear=str(problem))
+        if text == self.text:
+            return self
+        public = replace(self, text=text, cells=read_cells(text))
+        lost = [
+            rf"def {name}\(|{name} = \.\.\."
+            for name in needed
+            if self._defines(name) and not public._defines(name)
+        ]
+        for line in (line for cell in markers.cells_of(self.text) for line in cell.lines):
+            if lost and re.match("|".join(lost), line.text):
+                advice = "Put `### BEGIN SOLUTION` and `### END SOLUTION` round the answer alone"
+                why = f"{line.place}: students need this line, but it is marked as a secret"
+                return replace(self, unclear=f"{why}. {advice}")
+        if len(public.questions) != len(self.questions):
+            why = "a cell that is tagged `answer`: it lies in a block of cells that is hidden"
+            return replace(self, unclear=why)
+        return public
+
+    def _defines(self, name: str) -> bool:
+        return bool(self.signature(name)) or self.has_blank(name)
 
     @cached_property
     def title(self) -> str | None:

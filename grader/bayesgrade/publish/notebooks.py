@@ -19,6 +19,7 @@ SCRIPT = {"extension": ".py", "format_name": "percent", "notebook_metadata_filte
 
 def starter(course: Course, exercise: Exercise, student_id: str = "") -> NotebookNode:
     """It is built afresh, so that no output or metadata of the author's goes along."""
+    course.require_no_leak(exercise)
     source = exercise.starter
     if source.file.endswith(".py"):
         given = jupytext.reads(source.text, "py:percent").cells
