@@ -1,11 +1,13 @@
 """Jobs on a Dask cluster. Dask queues them, and reruns any whose worker dies."""
 
 import asyncio
+import ipaddress
 import sys
 from concurrent.futures import Future
 from contextlib import suppress
 
 from distributed import Client
+from distributed.comm import get_address_host_port, parse_address
 
 from bayesgrade.errors import UsageError
 from bayesgrade.grading import jobs
@@ -13,10 +15,14 @@ from bayesgrade.grading.jobs import Job, WorkerSetup
 from bayesgrade.report import Report, printable
 
 CONNECT_SECONDS = 10
+UNENCRYPTED = (
+    "each job holds the solutions, and tcp:// does not encrypt them. Use tls://, or else keep "
+    "the scheduler and its workers on 127.0.0.1"
+)
 
 
 class Cluster:
-    """Work goes only to workers that have shown the same checks, and a sandbox that holds."""
+    """Work goes only to workers with a private connection, the same software and a sandbox."""
 
     def __init__(self, setup: WorkerSetup, address: str) -> None:
         self._setup, self._address = setup, address
@@ -26,6 +32,8 @@ class Cluster:
         self._sent: dict[Future[list[Report]], set[str]] = {}
         if "://" in address and not address.startswith(("tcp://", "tls://")):
             raise UsageError("a scheduler's address starts with tcp:// or tls://.")
+        if not _is_private(address):
+            raise UsageError(f"refused the scheduler at {address}: {UNENCRYPTED}.")
         try:
             self._client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
         except (OSError, ValueError, TypeError, RuntimeError) as error:
@@ -72,13 +80,30 @@ class Cluster:
             self._client.close()
 
     def _examine(self, workers: dict[str, int]) -> None:
-        answers = self._client.run(_get_ready, self._setup, workers=[*workers], on_error="return")
+        # Even the examination sends the course, so a worker's address is looked at first.
+        answers = {worker: UNENCRYPTED for worker in workers if not _is_private(worker)}
+        if private := [worker for worker in workers if worker not in answers]:
+            answers |= self._client.run(_get_ready, self._setup, workers=private, on_error="return")
         for worker, error in answers.items():
             if error is None:
                 self._fit[worker], self._had_workers = workers[worker], True
             else:
                 self._refused.add(worker)
                 print(printable(f"Refused the worker at {worker}: {error}"), file=sys.stderr)
+
+
+def _is_private(address: str) -> bool:
+    """Whether all that is sent to this address is encrypted, or stays on the machine.
+
+    No name but `localhost` counts as this machine, since a name can lead elsewhere tomorrow.
+    """
+    try:
+        if parse_address(address)[0] == "tls":
+            return True
+        host, _ = get_address_host_port(address)
+        return host == "localhost" or ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return False
 
 
 async def _get_ready(setup: WorkerSetup) -> None:
