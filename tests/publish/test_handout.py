@@ -1,8 +1,10 @@
 """What students get, and an instructor's own table."""
 
+import re
 import shutil
 import subprocess
 import sys
+import tomllib
 from pathlib import Path
 
 import numpy as np
@@ -77,6 +79,24 @@ def test_live_checks_need_nothing_that_windows_or_colab_lacks(handout):
     shown = subprocess.check_output([sys.executable, "-c", script], cwd=handout, text=True)
     assert shown.startswith("update: passed so far")
     assert str(handout) in shown
+
+
+def test_the_cell_for_colab_installs_the_command_and_all_that_it_needs(handout):
+    lines = re.findall(r"^%pip install -q (.*)", (handout / "README.md").read_text("utf-8"), re.M)
+    project = tomllib.loads((handout / "pyproject.toml").read_text("utf-8"))["project"]
+    needs = [re.split("[>;]", need)[0] for need in project["dependencies"]]
+    assert lines == [" ".join(needs), "--no-deps ."]
+
+
+def test_an_earlier_handouts_readme_is_not_taken_for_an_answer(handout, grade_files):
+    earlier = re.sub(
+        r"%pip install.*?in front.*?\n",
+        "%pip install -q ftfy numpy\n```\n",
+        (handout / "README.md").read_text("utf-8"),
+        flags=re.S,
+    )
+    report = grade_files({"bayes.py": BAYES, "README.md": earlier})["bayes"]
+    assert [answer.whole for answer in report.answers] == [""]
 
 
 @pytest.mark.parametrize("pack", [dict, lambda files: {"all.zip": zipped(files)}])

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 
 from bayesgrade.course import Course, Exercise
 from bayesgrade.errors import CourseError
-from bayesgrade.grading.versions import distribution_of
 from bayesgrade.places import INSTALLED_COURSE
 from bayesgrade.publish import notebooks, packaging
 from bayesgrade.publish.packaging import Contents, template
@@ -45,7 +44,8 @@ def handout_files(
             title=course.config.title,
             exercises=", ".join(f"`{name}`" for name in names),
             first=names[0],
-            packages=" ".join(map(distribution_of, course.config.packages)),
+            # With no versions, pip leaves alone those that Colab has and depends on.
+            packages=" ".join(packaging.libraries(course, also=["pytest"])),
         ),
         "test_exercises.py": template("test_exercises.py.in", exercises=json.dumps(names)),
         ".github/workflows/self-check.yml": template("self-check.yml", exercises=" ".join(names)),

@@ -33,17 +33,21 @@ def checker(course: Course, *, with_sandbox: bool, also: Collection[str] = ()) -
     names = {
         p.relative_to(PACKAGE).as_posix() for p in paths if p.suffix in (".py", ".html", ".css")
     }
-    libraries = [*LIBRARIES.split(), *map(distribution_of, course.config.packages), *also]
     if with_sandbox:
-        libraries += SANDBOX_LIBRARIES.split()
+        also = [*also, *SANDBOX_LIBRARIES.split()]
     else:
         names.remove(SANDBOX)
     ours = (r for r in metadata.requires("bayesgrade") or [] if "extra ==" not in r)
     floors = {re.split(r"[^\w-]", requirement)[0]: requirement for requirement in ours}
-    needs = json.dumps([floors.get(name, name) for name in sorted(set(libraries))])
+    needs = json.dumps([floors.get(name, name) for name in libraries(course, also)])
     contents = {f"bayesgrade/{name}": (PACKAGE / name).read_bytes() for name in sorted(names)}
     project = template("pyproject.toml.in", version=__version__, needs=needs)
     return contents | {"pyproject.toml": project}
+
+
+def libraries(course: Course, also: Collection[str] = ()) -> list[str]:
+    """What the checker and the students' code need, by the names that pip knows them by."""
+    return sorted({*LIBRARIES.split(), *map(distribution_of, course.config.packages), *also})
 
 
 def saved(config: Config, files: Mapping[str, bytes], folder: str) -> Contents:
