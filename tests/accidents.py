@@ -43,6 +43,9 @@ ACCIDENTS = {
     "while True: open(str(time.time()), 'wb').write(bytes(10**7))": "to disk",
     "while True: tempfile.TemporaryFile().write(bytes(10**7))": "to disk",
     "while True: os.mkdir('d'); os.chdir('d')": "to disk",
+    "open('big', 'wb').write(bytes(101 * 10**6))": "more to disk than the limit of 100 MB",
+    "np.zeros(13 * 10**6).tofile('big')": "more to disk than the limit of 100 MB",
+    "[open(os.devnull) for _ in range(129)]": "more than the limit of 128 files open",
     "[threading.Timer(9, int).start() for _ in range(99)]; time.sleep(9)": "threads",
 }
 

@@ -74,7 +74,9 @@ class TooSlow(Failure):
     """A time limit was passed. The work may yet be right, so a person should look."""
 
     def __init__(self, message: str) -> None:
-        super().__init__(message, "too_slow", "too slow; --time-factor raises the limits")
+        super().__init__(
+            message, "too_slow", "it was stopped at a time limit, and may be right but slow"
+        )
 
 
 class MachineFault(Exception):

@@ -8,6 +8,8 @@ FILE_SIZE = 100 * MB
 CODE_SIZE = 2 * MB
 DATA_FILE_SIZE = 20 * MB
 OTHER_FILE_SIZE = 100_000
+LEFT_OUT_FOLDER = ".left-out"
+"""In a child's scratch folder, it has a note for each data file that is too large to be given."""
 FOLDER_SIZE = 500 * MB
 FOLDER_FILES = 2000
 CODE_FILES = 200
@@ -40,6 +42,11 @@ READINGS = 10
 RUNS_FOR_RESULTS = 2
 
 MEMORY = 2000 * MB
+# On a machine with limits of its own, such as Gradescope's, the grader keeps back what it needs.
+GRADER_MEMORY = 400 * MB
+SHARE_OF_THE_RUN = 0.85
+GRADESCOPE_MEGABYTES = 768
+GRADESCOPE_MINUTES = 10
 LARGE_ANSWER = 1 * MB
 LARGE_ANSWERS = 200 * MB
 DISK = 100 * MB

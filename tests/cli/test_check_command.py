@@ -5,10 +5,13 @@ import os
 import re
 import subprocess
 import sys
+import time
+from types import SimpleNamespace
 
 import pytest
 
 from bayesgrade import cli
+from bayesgrade.sandbox import budget, process
 from work import AFTER, BAYES, PROB_DISEASE, UPDATE, WRONG_BAYES, answer, run, write
 
 
@@ -63,6 +66,35 @@ def test_a_helper_is_taken_from_beside_the_file_and_a_neighbours_work_is_not(che
     assert report["notes"] == []
 
 
+def test_a_large_grid_on_a_small_machine_gets_a_report_and_goes_to_a_person(check):
+    grid = "    import numpy as np; np.zeros((8000, 8000))\n    products ="
+    files = {"work.py": answer("bayes", ("    products =", grid))}
+    assert check(files)[1]["score"] == 10
+    _, report = check(files, "--memory=768")
+    assert (report["status"], report["score"]) == ("graded", 7)
+    assert report["review"] == ["update: MemoryError: it needs more than the limit of 368 MB"]
+
+
+def test_work_that_outlasts_the_machines_time_keeps_its_marks_so_far(check, monkeypatch):
+    """The clock jumps past the deadline as `update` is first called."""
+
+    def send_late(child, kind, *details):
+        if (kind, *details[:1]) == ("call", "update"):
+            late = SimpleNamespace(monotonic=lambda: time.monotonic() + 600)
+            for module in (process, budget):
+                monkeypatch.setattr(module, "time", SimpleNamespace(**vars(time) | vars(late)))
+        send(child, kind, *details)
+
+    send = process.Child.send
+    monkeypatch.setattr(process.Child, "send", send_late)
+    endless = answer("bayes", ("    products =", "    while True: pass\n    products ="))
+    _, report = check({"work.py": endless}, "--minutes=10")
+    assert (report["status"], report["score"], len(report["review"])) == ("graded", 3, 2)
+    for task in report["tasks"][1:]:
+        assert task["status"] == "too_slow"
+        assert "this machine allows for a whole submission ran out" in task["feedback"]
+
+
 def test_the_text_report_suits_any_terminal_and_leaves_no_files(tmp_path):
     write(tmp_path, {"work.py": answer("intervals", ("prior * np", "np"))})
     result = run("check", "work.py", cwd=tmp_path, env=os.environ | {"PYTHONIOENCODING": "ascii"})
@@ -82,6 +114,7 @@ def test_the_text_report_suits_any_terminal_and_leaves_no_files(tmp_path):
         ("check class/a/work.py --exercise baes", "bayes, intervals"),
         ("check class/a/work.py --seed -1", "at least 0"),
         ("check class/a/work.py --time-factor nan", "at least"),
+        ("gradescope a.zip --exercise bayes --memory 256", "at least 500"),
         ("grade class", "--out"),
         ("grade class --out out --jobs 0", "at least 1"),
         ("grade nowhere --out out", "not a folder"),

@@ -104,6 +104,17 @@ def test_it_grades_under_gvisor(root):
     assert "user 65534 could: []" in results["tests"][3]["output"]
 
 
+def test_a_grid_that_the_machine_could_not_hold_costs_its_task_and_not_the_run(root):
+    grids = "    grids = [__import__('numpy').ones(10**7) for _ in range(15)]\n"
+    work = f"def aic(chi2_min, n_params, n_data):\n{grids}"
+    shutil.rmtree(root / "submission", ignore_errors=True)
+    write(root / "submission", {"model_selection.py": work})
+    assert peak_memory(root / "run_autograder") < 768e6
+    results = json.loads((root / "results/results.json").read_text())
+    assert "more than the limit of 368 MB" in results["tests"][0]["output"]
+    assert "For staff to look at: aic: MemoryError" in results["output"]
+
+
 def test_each_upload_has_its_own_inputs_and_keeps_them(root):
     work = answer("model_selection").split("def aic_ratio")[0] + "    # {}\n"
     work = work.replace("return chi2 + ", "return (p == 40) + chi2 + ")

@@ -23,7 +23,7 @@ def test_an_accident_costs_one_task(grade, body, words):
 def test_a_call_that_never_ends_is_too_slow_and_flagged(grade, body):
     report = grade(with_update(body), time_factor=0.1)
     assert lost(report) == {"update": "too_slow"}
-    assert "--time-factor" in report.review[0]
+    assert report.review == ["update: it was stopped at a time limit, and may be right but slow"]
 
 
 def test_what_one_task_leaves_behind_is_not_charged_to_the_next(grade):
@@ -32,6 +32,26 @@ def test_what_one_task_leaves_behind_is_not_charged_to_the_next(grade):
 
     edits = [(line, writing(line.split()[0]) + line) for line in ("    products =", "    p = prev")]
     assert lost(grade("import os\n" + answer("bayes", *edits))) == {}
+
+
+@pytest.mark.parametrize(
+    ("sizes", "words"),
+    [
+        (
+            {"table.csv": 21},
+            "table.csv was not given to your code, because it is larger than the limit of 20 MB",
+        ),
+        ({"table.h5": 1}, "larger than the limit of 100 kB for a .h5 file"),
+        ({"a.npy": 19, "b.npy": 19, "c.npy": 19}, "come to more than the limit of 50 MB"),
+    ],
+)
+def test_a_data_file_that_is_too_large_is_named_with_its_limit(grade_files, sizes, words):
+    files = {name: bytes(size * 10**6) for name, size in sizes.items()}
+    work = with_update(f"[np.loadtxt(name, max_rows=0) for name in {[*sizes][::-1]}]")
+    report = grade_files(files | {"work.py": work})["bayes"]
+    assert lost(report) == {"update": "failed"}
+    assert words in feedback(report, "update")
+    assert words in report.review[0]
 
 
 def test_the_limits_can_be_raised(grade):

@@ -13,12 +13,24 @@ from bayesgrade import cli
 from bayesgrade.course import read_course
 from bayesgrade.engine.settings import Settings
 from bayesgrade.errors import NoSandbox, UsageError
+from bayesgrade.grading.one_file import check_path
 from bayesgrade.grading.submission import grade_submission
 from bayesgrade.sandbox import confine, launcher
 from bayesgrade.sandbox.self_test import self_test
 from bayesgrade.submission.folder import Folder
 from escapes import CONTAINED, class_with_an_escaper
-from work import BAYES, COURSE, UPDATE, WRONG_BAYES, answer, example_with, lost, run, write
+from work import (
+    BAYES,
+    COURSE,
+    UPDATE,
+    WRONG_BAYES,
+    answer,
+    example_with,
+    handout_of,
+    lost,
+    run,
+    write,
+)
 
 
 def test_a_submission_can_do_nothing_that_is_forbidden(tmp_path):
@@ -115,11 +127,20 @@ def test_without_landlock_a_class_is_refused_until_the_user_insists(no_landlock,
     assert (report["score"], report["confined"]) == (7, False)
 
 
-def test_without_landlock_your_own_file_is_still_checked(no_landlock, capsys):
-    assert cli.main(["check", str(no_landlock / "a/work.py"), "--format", "json"]) == 1
-    output = capsys.readouterr()
-    assert json.loads(output.out)["confined"] is False
-    assert "unconfined" in output.err
+def test_without_landlock_staff_must_ask_to_check_a_file(no_landlock, capsys):
+    check = ["check", str(no_landlock / "a/work.py"), "--format=json"]
+    for options in ([], ["--self-check"]):
+        assert cli.main([*check, *options]) == 2
+        output = capsys.readouterr()
+        assert (output.out, "pass --unconfined" in output.err) == ("", True)
+    assert cli.main([*check, "--unconfined"]) == 1
+    report = json.loads(capsys.readouterr().out)
+    assert (report["score"], report["confined"]) == (7, False)
+
+
+def test_without_landlock_a_student_still_checks_their_own_file(no_landlock):
+    report = check_path(handout_of(COURSE, "bayes"), no_landlock / "a/work.py", self_check=True)
+    assert [task.status for task in report.tasks] == ["passed", "failed", "passed"]
 
 
 @pytest.mark.parametrize("is_linked", [False, True])

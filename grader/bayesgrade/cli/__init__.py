@@ -24,7 +24,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         instead = ", or pass --unconfined if you trust every submission"
         return _refuse(
             f"student code cannot be confined here: {reason}. Use Linux 5.13 or later with "
-            f"Landlock and libseccomp{instead if options.command == 'grade' else ''}."
+            f"Landlock and libseccomp{instead if 'unconfined' in options else ''}."
         )
     except UsageError as reason:
         return _refuse(str(reason))

@@ -10,7 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NoReturn
 
-from bayesgrade import __version__
+from bayesgrade import __version__, limits
 from bayesgrade.engine.settings import Settings
 from bayesgrade.errors import UsageError
 from bayesgrade.places import COURSE_VARIABLE, installed_course
@@ -66,9 +66,10 @@ def _parser(tables: Iterable[str]) -> argparse.ArgumentParser:
         "source", type=Path, metavar="SOURCE", help="a subfolder per student, or an LMS download"
     )
     grade.add_argument("--out", type=Path, metavar="DIR", required=True, help="for the results")
-    grade.add_argument(
-        "--unconfined", action="store_true", help="let student code do whatever you can do"
-    )
+    for command in (check, grade):
+        command.add_argument(
+            "--unconfined", action="store_true", help="let student code do whatever you can do"
+        )
 
     grade.add_argument(
         "--regrade", action="store_true", help="grade everyone again, and list what changes"
@@ -155,6 +156,25 @@ def _parser(tables: Iterable[str]) -> argparse.ArgumentParser:
     gradescope = commands.add_parser("gradescope", help="build an autograder for Gradescope")
     gradescope.add_argument("zip", type=Path, metavar="ZIP", help="the file to write")
     gradescope.add_argument("--exercise", metavar="NAME", required=True)
+    for command, memory, minutes in [
+        (check, math.inf, math.inf),
+        (gradescope, limits.GRADESCOPE_MEGABYTES, limits.GRADESCOPE_MINUTES),
+    ]:
+        default = "no limit" if command is check else "%(default)s"
+        command.add_argument(
+            "--memory",
+            type=_number(int, limits.GRADER_MEMORY // limits.MB + 100),
+            metavar="MB",
+            default=memory,
+            help=f"all the memory that the grading machine has (default: {default})",
+        )
+        command.add_argument(
+            "--minutes",
+            type=_number(float, 0.01),
+            metavar="N",
+            default=minutes,
+            help=f"the time after which that machine ends a run (default: {default})",
+        )
 
     for command in (check, grade, gradescope, nbgrader, serve):
         seed = Settings.seed if command is check else None

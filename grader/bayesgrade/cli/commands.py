@@ -36,6 +36,7 @@ def _verified(course: Course, options: argparse.Namespace) -> Course:
 
 def _check(options: argparse.Namespace) -> int:
     from bayesgrade.grading.one_file import check_path
+    from bayesgrade.sandbox.allowance import Allowance
 
     course = _course(options)
     report = check_path(
@@ -46,7 +47,9 @@ def _check(options: argparse.Namespace) -> int:
         time_factor=options.time_factor,
         self_check=options.self_check or course.config.is_handout,
         run_as=options.run_as,
+        unconfined=options.unconfined,
         secret=options.secret and options.secret.read_bytes(),
+        allowance=Allowance.within(options.memory, options.minutes),
     )
     return _print_report(report, options)
 
@@ -141,8 +144,13 @@ def _gradescope(options: argparse.Namespace) -> int:
 
     course = _verified(_course(options), options)
     (exercise,) = course.chosen([options.exercise])
-    write_bundle(course, exercise.name, options.zip, _seed(options), options.time_factor)
+    numbers = options.time_factor, options.memory, options.minutes
+    write_bundle(course, exercise.name, options.zip, _seed(options), *numbers)
     print(f"Upload {options.zip} as the assignment's autograder. It holds the solutions.")
+    print(
+        f"It fits {options.memory} MB and {options.minutes:g} minutes. If you give the autograder "
+        "more, write it again with --memory and --minutes."
+    )
     return 0
 
 

@@ -13,7 +13,8 @@ from bayesgrade.errors import NoSandbox
 from bayesgrade.grading.retries import with_retries
 from bayesgrade.grading.submission import grade_submission
 from bayesgrade.report import Report
-from bayesgrade.sandbox.launcher import Launcher, Sandbox, Unconfined
+from bayesgrade.sandbox.allowance import Allowance
+from bayesgrade.sandbox.launcher import USUAL, Launcher, Sandbox, Unconfined
 from bayesgrade.submission.reading import read_with_neighbours
 
 
@@ -26,7 +27,9 @@ def check_path(
     time_factor: float = Settings.time_factor,
     self_check: bool = False,
     run_as: str | None = None,
+    unconfined: bool = False,
     secret: bytes | None = None,
+    allowance: Allowance = USUAL,
 ) -> Report:
     """With a `secret`, the seed is made from that and the work."""
     path.stat()
@@ -37,7 +40,7 @@ def check_path(
     settings = Settings(seed, time_factor, False, self_check)
 
     def grade() -> list[Report]:
-        with closing(_launcher(course, path, self_check, run_as)) as launcher:
+        with closing(_launcher(course, path, run_as, unconfined, allowance)) as launcher:
             chosen = replace(settings, confined=launcher.confined)
             return grade_submission(course, folder, launcher, chosen, exercise=exercise, among=own)
 
@@ -50,13 +53,20 @@ def check_path(
     return report
 
 
-def _launcher(course: Course, path: Path, self_check: bool, run_as: str | None) -> Launcher:
-    # The handout has no sandbox, and needs none: it has no secrets, and runs its owner's code.
-    if self_check and not find_spec("bayesgrade.sandbox.confine"):
-        return Unconfined()
-    try:
-        return Sandbox([path, *course.private()])
-    except NoSandbox as reason:
-        how = f"as {run_as}" if run_as else "unconfined"
-        print(f"Running this file {how}: {reason}.", file=sys.stderr)
-        return Unconfined(run_as, course.secrets())
+def _launcher(
+    course: Course, path: Path, run_as: str | None, unconfined: bool, allowance: Allowance
+) -> Launcher:
+    """Staff run other people's code beside the solutions, so they must ask to go without a sandbox.
+
+    A handout has no secrets and runs its owner's code. Its copy of this package has no sandbox.
+    """
+    is_handout = course.config.is_handout
+    if not (unconfined or (is_handout and not find_spec("bayesgrade.sandbox.confine"))):
+        try:
+            return Sandbox([path, *course.private()], allowance)
+        except NoSandbox as reason:
+            if not (run_as or is_handout):
+                raise
+            how = f"as {run_as}" if run_as else "unconfined"
+            print(f"Running this file {how}: {reason}.", file=sys.stderr)
+    return Unconfined(run_as, course.secrets(), allowance)

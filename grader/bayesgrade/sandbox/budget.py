@@ -4,7 +4,7 @@ import time
 
 from bayesgrade import limits
 from bayesgrade.errors import Failure, TooSlow
-from bayesgrade.sandbox.process import Child
+from bayesgrade.sandbox.process import OUT_OF_TIME, Child
 
 
 class Budget:
@@ -22,7 +22,7 @@ class Budget:
         self._child = child
 
     def left(self) -> float:
-        return self._end - time.thread_time() - self._used()
+        return 0 if self._is_closing_time() else self._end - time.thread_time() - self._used()
 
     def allow(self, seconds: float, excess: str) -> None:
         """Let the child have this much more time, or else what is left."""
@@ -31,7 +31,7 @@ class Budget:
 
     def require(self) -> None:
         if self.left() <= 0:
-            raise TooSlow(self.excess)
+            raise TooSlow(OUT_OF_TIME if self._is_closing_time() else self.excess)
 
     def keep(self, size: int) -> None:
         """Count an answer, since the checks keep it outside the child's limit on memory.
@@ -43,6 +43,9 @@ class Budget:
             if self._kept > limits.LARGE_ANSWERS:
                 excess = f"large answers came to more than {limits.LARGE_ANSWERS // limits.MB} MB"
                 raise Failure(f"This submission's {excess}, which is the limit.", review=excess)
+
+    def _is_closing_time(self) -> bool:
+        return self._child is not None and time.monotonic() > self._child.closing_time
 
     def _used(self) -> float:
         return self._child.used() if self._child else 0

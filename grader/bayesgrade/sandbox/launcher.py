@@ -16,6 +16,7 @@ from typing import Any, Protocol
 from bayesgrade.errors import MachineFault, NoSandbox, UsageError
 from bayesgrade.places import PACKAGE
 from bayesgrade.sandbox import wire
+from bayesgrade.sandbox.allowance import MEMORY_VARIABLE, Allowance
 from bayesgrade.sandbox.process import KILL, Child
 from bayesgrade.sandbox.self_test import self_test
 from bayesgrade.sandbox.server import NUMBER, READY
@@ -25,6 +26,7 @@ INHERITED: tuple[str, ...] = ("LD_LIBRARY_PATH", "PYTHONPATH", "PYTHONHOME", "SY
 if sys.platform == "win32":
     INHERITED += ("PATH",)  # where conda keeps its libraries
 THREAD_SETTINGS = ("OMP", "OPENBLAS", "MKL", "NUMEXPR", "NUMBA")
+USUAL = Allowance()
 
 
 class Launcher(Protocol):
@@ -41,17 +43,18 @@ class Launcher(Protocol):
 class Sandbox:
     confined = True
 
-    def __init__(self, private: Sequence[Path] = ()) -> None:
+    def __init__(self, private: Sequence[Path] = (), allowance: Allowance = USUAL) -> None:
         """`private` must stay unreadable, even among libraries. Each file in it is tested."""
         if sys.platform != "linux":
             raise NoSandbox("this system is not Linux")
         self._folder = Path(tempfile.mkdtemp(prefix="bayesgrade-")).resolve()
+        self._deadline = USUAL.deadline  # the self-test is not the student's work
         self._control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
         with theirs:
             arguments = [theirs.fileno(), self._folder, *(path.resolve() for path in private)]
             self._server = subprocess.Popen(
                 [*_python("server"), *map(str, arguments)],
-                env=_environment(self._folder),
+                env=_environment(self._folder, allowance),
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.DEVNULL,
                 pass_fds=[theirs.fileno()],
@@ -65,6 +68,7 @@ class Sandbox:
         except BaseException:
             self.close()
             raise
+        self._deadline = allowance.deadline
 
     def start(self, preload: Sequence[str] = ()) -> Child:
         import fcntl  # Windows has none
@@ -83,7 +87,7 @@ class Sandbox:
         finally:
             os.close(their_input)
             os.close(their_output)
-        return Child(self._number(), *pipes, self._folder, self._end)
+        return Child(self._number(), *pipes, self._folder, self._end, self._deadline)
 
     def close(self) -> None:
         self._control.close()
@@ -110,8 +114,10 @@ class Unconfined:
 
     confined = False
 
-    def __init__(self, user: str | None = None, secrets: Sequence[Path] = ()) -> None:
-        self._user = user
+    def __init__(
+        self, user: str | None = None, secrets: Sequence[Path] = (), allowance: Allowance = USUAL
+    ) -> None:
+        self._user, self._allowance = user, allowance
         self._as_user = _as_user(user, secrets) if user else {}
         self._folder = Path(tempfile.mkdtemp(prefix="bayesgrade-"))
 
@@ -120,11 +126,13 @@ class Unconfined:
         if self._user:
             self._folder.chmod(0o711)
             shutil.chown(folder, self._user)
-        environment = _environment(folder)
+        environment = _environment(folder, self._allowance)
         # The handout's copy of this package need not be installed.
         paths = [*filter(None, [environment.get("PYTHONPATH")]), str(PACKAGE.parent)]
+        # As in the sandbox, preloaded modules do not count against the limit on memory.
+        mode = ["filter", *preload] if self._user else ["open"]
         process = subprocess.Popen(
-            [*_python("child.conversation"), str(os.getpid()), "filter" if self._user else "open"],
+            [*_python("child.conversation"), str(os.getpid()), *mode],
             env=environment | {"PYTHONPATH": os.pathsep.join(paths)},
             cwd=folder,
             stdin=subprocess.PIPE,
@@ -151,7 +159,7 @@ class Unconfined:
                     os.kill(pid, KILL)
             return process.wait()
 
-        return Child(pid, process.stdin, process.stdout, folder, end)
+        return Child(pid, process.stdin, process.stdout, folder, end, self._allowance.deadline)
 
     def close(self) -> None:
         shutil.rmtree(self._folder, ignore_errors=True)
@@ -183,11 +191,12 @@ def _python(module: str) -> list[str]:
     return [sys.executable, "-P", "-m", f"bayesgrade.sandbox.{module}"]
 
 
-def _environment(folder: Path) -> dict[str, str]:
+def _environment(folder: Path, allowance: Allowance) -> dict[str, str]:
     return {
         **{name: os.environ[name] for name in INHERITED if name in os.environ},
         **{f"{library}_NUM_THREADS": "1" for library in THREAD_SETTINGS},
         **dict.fromkeys(("HOME", "USERPROFILE", "TMPDIR"), str(folder)),
+        MEMORY_VARIABLE: str(allowance.memory),
         "PYTHONUSERBASE": site.getuserbase(),
         "PYTHONHASHSEED": "0",
         "PYTHONUTF8": "1",

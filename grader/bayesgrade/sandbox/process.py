@@ -24,6 +24,9 @@ TICK = 0.05
 LEAST_SHARE = 1 / 20
 # No accident in Python raises these, and a confined child may not send them to itself.
 FROM_OUTSIDE = {"SIGKILL", "SIGTERM", "SIGINT", "SIGQUIT", "SIGHUP", "SIGXCPU"}
+OUT_OF_TIME = (
+    "The time that this machine allows for a whole submission ran out, and it was stopped."
+)
 KILL = getattr(signal, "SIGKILL", signal.SIGTERM)  # Windows has only the second
 
 
@@ -35,8 +38,13 @@ class Child:
         replies: IO[bytes],
         folder: Path,
         end: Callable[[], int],
+        closing_time: float = math.inf,
     ) -> None:
-        """`end` kills the process and gives its exit status."""
+        """`end` kills the process and gives its exit status.
+
+        At `closing_time`, on the monotonic clock, it is stopped however little it has used.
+        """
+        self.closing_time = closing_time
         self.status: int | None = None
         self.last_size = 0
         """The bytes in the latest message."""
@@ -181,6 +189,8 @@ class Child:
                 os.kill(self._process.pid, KILL)
 
     def _excess(self, written: int, threads: int) -> Failure | MachineFault | None:
+        if time.monotonic() > self.closing_time:
+            return TooSlow(OUT_OF_TIME)
         if self.clock() > self._deadline:
             return TooSlow(self._too_slow)
         if self._waited > self._most_waited:

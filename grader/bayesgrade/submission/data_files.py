@@ -7,6 +7,7 @@ from pathlib import PurePosixPath
 
 from bayesgrade import limits
 from bayesgrade.submission.folder import Folder
+from bayesgrade.submission.kinds import is_system_file, largest_kept
 
 MAY_FIND_A_TABLE = re.compile(rb"csv|data/|glob\b|(list|iter|scan)dir|walk")
 
@@ -14,7 +15,10 @@ MAY_FIND_A_TABLE = re.compile(rb"csv|data/|glob\b|(list|iter|scan)dir|walk")
 def named_files(
     folder: Folder, code: bytes, tables: Mapping[str, bytes]
 ) -> Iterator[tuple[str, bytes]]:
-    """The course's tables, and those of the student's own files that their code names."""
+    """The course's tables, and those of the student's own files that their code names.
+
+    In place of a file that is too large there is a note, which the child shows if it is wanted.
+    """
     may_search = MAY_FIND_A_TABLE.search(code)
     for name, table in tables.items():
         if name != "README.md" and (may_search or is_named(name, code)):
@@ -24,6 +28,25 @@ def named_files(
         if is_named(path, code) and len(content) <= room:
             room -= len(content)
             yield PurePosixPath(path).name, content
+        elif is_named(path, code):
+            most = _size(limits.DISK // 2)
+            yield _left_out(path, f"with it, the data files come to more than the limit of {most}")
+    for path in folder.ignored:
+        file = PurePosixPath(path)
+        largest = largest_kept(file.suffix.lower())
+        if largest > 0 and is_named(path, code) and not is_system_file(file.name):
+            limit = f"the limit of {_size(largest)} for a {file.suffix} file"
+            yield _left_out(path, f"it is larger than {limit}")
+
+
+def _left_out(path: str, cause: str) -> tuple[str, bytes]:
+    name = PurePosixPath(path).name
+    reason = f"{name} was not given to your code, because {cause}"
+    return f"{limits.LEFT_OUT_FOLDER}/{name}", reason.encode(errors="replace")
+
+
+def _size(size: int) -> str:
+    return f"{size // limits.MB} MB" if size >= limits.MB else f"{size // 1000} kB"
 
 
 def files_beside(folder: Folder, main: str) -> Iterator[tuple[str, bytes]]:

@@ -16,7 +16,7 @@ from bayesgrade.errors import Unreadable
 from bayesgrade.sandbox import scratch, wire
 from bayesgrade.sandbox.child import notebook_shims, results
 from bayesgrade.sandbox.child.answers import answers
-from bayesgrade.sandbox.child.exceptions import describe, may_work_elsewhere
+from bayesgrade.sandbox.child.exceptions import describe, may_work_elsewhere, watch_file_sizes
 from bayesgrade.sandbox.child.loading import Loader
 from bayesgrade.sandbox.child.module import Supervision
 from bayesgrade.sandbox.child.outline import outline
@@ -161,6 +161,7 @@ def prepare() -> None:
     notebook_shims.install()
     # As a KeyboardInterrupt, it would seem to be the student's own exception.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
+    watch_file_sizes()
     importlib.import_module("cloudpickle")  # for a function that a check passes
     # This leaves the readers' libraries imported, and their patterns compiled.
     outline("work.py", sample := b"%time pass\ndef f(x):\n    return x  # a remark", {"f": 1})
@@ -190,9 +191,12 @@ if __name__ == "__main__":
     pipes, grader = (os.dup(sys.stdin.fileno()), os.dup(sys.stdout.fileno())), int(sys.argv[1])
     prepare()
     detach()
-    if "filter" in sys.argv:
+    if sys.argv[2] == "filter":
         from bayesgrade.sandbox.confine import call_filter, confine
 
+        for module in sys.argv[3:]:
+            with suppress(ImportError):
+                importlib.import_module(module)
         confine(None, call_filter(), grader)
     else:
         # A confined child is killed with its parent. This one has to see to that itself.

@@ -1,16 +1,24 @@
 """An exception as its author should see it: their own lines, and what it means."""
 
+import errno
+import os
 import re
+import signal
+import sys
+import threading
 import traceback
 from bdb import BdbQuit
 from collections.abc import Callable
 from contextlib import suppress
+from pathlib import Path
 
 from bayesgrade import limits
 from bayesgrade.errors import Error
+from bayesgrade.sandbox.allowance import own_memory
 
 STUDENT_FILE = re.compile(r"<student: (.*)>")
 MOST_FRAMES = 5
+_file_too_large = threading.Event()
 
 
 class Flood(BaseException):
@@ -19,6 +27,12 @@ class Flood(BaseException):
 
 class NoKeyboard(EOFError):
     pass
+
+
+def watch_file_sizes() -> None:
+    """NumPy's error for a file that is too large gives no cause, but the kernel's signal does."""
+    if sys.platform != "win32":
+        signal.signal(signal.SIGXFSZ, lambda *_: _file_too_large.set())
 
 
 def describe(error: BaseException, own_name: Callable[[str], str] | None = None) -> Error:
@@ -48,7 +62,9 @@ def summary(error: BaseException) -> str:
         case BdbQuit():
             return "it stops in the debugger, and nobody is there to type"
         case MemoryError():
-            return f"MemoryError: it needs more than the limit of {limits.MEMORY // limits.MB} MB"
+            return f"MemoryError: it needs more than the limit of {own_memory() // limits.MB} MB"
+        case OSError() if limit := _limit_behind(error):
+            return f"{type(error).__name__}: {limit}"
         case RecursionError():
             return "RecursionError: a function keeps calling itself"
         case SystemExit():
@@ -61,8 +77,26 @@ def summary(error: BaseException) -> str:
     return f"{type(error).__name__}: {text}" if text else type(error).__name__
 
 
+def _limit_behind(error: OSError) -> str:
+    """Which of our limits caused this error, if any did."""
+    if error.errno == errno.EMFILE:
+        return (
+            f"it has more than the limit of {limits.OPEN_FILES} files open at once. "
+            "Close each file when you have finished with it"
+        )
+    if error.errno == errno.EFBIG or (error.errno is None and _file_too_large.is_set()):
+        return f"it wrote more to disk than the limit of {limits.DISK // limits.MB} MB"
+    with suppress(Exception):
+        for reason in Path(os.environ["HOME"], limits.LEFT_OUT_FOLDER).iterdir():
+            if reason.name in str(error):
+                return reason.read_text(encoding="utf-8")[:400]
+    return ""
+
+
 def may_work_elsewhere(error: BaseException) -> bool:
     """Whether the code may well have worked on the student's own machine."""
+    if isinstance(error, MemoryError):  # within the usual limit, it would have been marked
+        return own_memory() < limits.MEMORY
     return isinstance(error, ImportError | OSError | NoKeyboard) or (
         isinstance(error, AttributeError) and str(error).startswith("module ")
     )
