@@ -8,9 +8,10 @@ from pathlib import Path
 
 from bayesgrade.classroom.decisions import Ledger
 from bayesgrade.classroom.manual import MANUAL, read_manual
-from bayesgrade.classroom.marking import Graded, Marker
+from bayesgrade.classroom.marking import Marker
 from bayesgrade.classroom.results import Results
 from bayesgrade.classroom.sources import read_gradebook
+from bayesgrade.classroom.term import Term, Work
 from bayesgrade.course import default_course
 from bayesgrade.engine.settings import Settings
 from bayesgrade.grading.submission import grade_submission
@@ -18,6 +19,7 @@ from bayesgrade.marks.final import Mark
 from bayesgrade.marks.policy import Policy
 from bayesgrade.marks.scheme import schemes
 from bayesgrade.marks.student import Student
+from bayesgrade.marks.work import Scores
 from bayesgrade.report import Report, TaskResult
 from bayesgrade.sandbox.launcher import Sandbox
 from bayesgrade.submission.folder import Folder
@@ -71,13 +73,17 @@ def logins(n):
 
 
 def manual_rows(n):
-    students = [Student(f"s_{i}", "s", "canvas", str(i)) for i in range(n)]
+    term = Term()
+    for i in range(n):
+        person = term.add(Student(f"s_{i}", "s", "canvas", str(i)))
+        person.exercises, person.work = ["bayes"], {"bayes": Work("", Scores.of(REPORT))}
     with tempfile.TemporaryDirectory() as folder:
         rows = "".join(f"{i},bayes,5\n" for i in range(n))
         (path := Path(folder, MANUAL)).write_text(f"student,exercise,override\n{rows}")
         ledger = Ledger(Results(COURSE, Path(folder), []))
-        marker = Marker(students, Policy(course=COURSE), read_manual(path, SCHEMES), ledger, len)
-        marker.marks({s.key: Graded("", [REPORT]) for s in students}, {})
+        marker = Marker(term, Policy(course=COURSE), read_manual(path, SCHEMES), ledger)
+        marker.note()
+        marker.marks()
 
 
 def seconds(job, n):

@@ -13,19 +13,12 @@ from concurrent.futures import Future
 import psutil
 import pytest
 
-from accidents import ACCIDENTS, with_update
+from accidents import with_update
 from bayesgrade import cli, limits
-from bayesgrade.classroom.export import export
-from bayesgrade.classroom.results import Results
 from bayesgrade.errors import MachineFault
-from bayesgrade.grading.workers import LocalWorkers
-from bayesgrade.marks.final import Mark
-from bayesgrade.marks.student import Student
-from bayesgrade.report import Report
+from results_folder import InProcess, grade_in_process
 from work import (
     BAYES,
-    COURSE,
-    ROOT,
     SLOW_BAYES,
     WRONG_BAYES,
     answer,
@@ -58,7 +51,8 @@ def out(tmp_path):
 
 
 @pytest.fixture
-def grade(source, out):
+def grade(source, out, sandbox, monkeypatch):
+    grade_in_process(monkeypatch, sandbox)
     return lambda *options: cli.main(
         ["grade", str(source), "--out", str(out), "--jobs=1", *options]
     )
@@ -69,10 +63,11 @@ MARKS = [["a", "bayes", "graded", "10", "10"], ["b", "bayes", "graded", "7", "10
 
 @pytest.mark.slow
 def test_a_class_full_of_accidents_finishes_with_the_same_marks_for_any_jobs(source, tmp_path):
-    bodies = [*list(ACCIDENTS)[12:], "while True: pass"]
+    endings = ("os._exit(0)", "ctypes.string_at(0)", "os.closerange(3, 99)", "sys.exit()")
+    bodies = [*endings, "while True: print('x' * 10_000)", "while True: pass"]
     write(source, {f"z{i:02}/work.py": with_update(body) for i, body in enumerate(bodies)})
     write(source, {"c/bayes.ipynb": "{", "d.py": BAYES, "notes.md": ""})
-    before, quick = snapshot(source), ["--time-factor", 0.4]
+    before, quick = snapshot(source), ["--time-factor", 0.2]
     for jobs in (1, 3):
         result = run("grade", source, "--out", tmp_path / f"out{jobs}", "--jobs", jobs, *quick)
         assert result.returncode == 1
@@ -104,14 +99,15 @@ def test_only_what_changed_is_regraded(grade, source, out):
 
 
 def seeds(out):
-    return [json.loads(path.read_bytes())["seed"] for path in sorted(out.glob("*/bayes.json"))]
+    by_student = json.loads((out / "seeds.json").read_bytes())["by_student"]
+    return [by_student[student]["bayes"] for student in sorted(by_student)]
 
 
 def test_a_secret_seed_lasts_until_the_work_changes(grade, source, out):
     grade()
     (secret,), feedback = set(seeds(out)), (out / "b/bayes.txt").read_text()
     assert secret > 10**6
-    shown = [path for path in snapshot(out) if path.suffix in (".txt", ".html", ".csv")]
+    shown = [p for p in snapshot(out) if p.suffix != ".json" or p.parent.parent == out]
     assert [path for path in shown if str(secret) in path.read_text(encoding="utf-8")] == []
 
     shutil.rmtree(out / "b")
@@ -122,20 +118,19 @@ def test_a_secret_seed_lasts_until_the_work_changes(grade, source, out):
     assert [seed == secret for seed in seeds(out)] == [True, False]
 
 
+def test_staff_can_repeat_a_grading_with_its_seed(grade, source, out, capsys):
+    grade()
+    capsys.readouterr()
+    cli.main(["check", str(source / "b"), f"--seed={seeds(out)[1]}", "--format=json"])
+    tasks = json.loads((out / "b/bayes.json").read_bytes())["tasks"]
+    assert json.loads(capsys.readouterr().out)["tasks"] == tasks
+
+
 def test_a_given_seed_stays_with_its_folder(grade, source, out):
     grade("--seed=4")
     write(source, {"c/work.py": BAYES + "# another"})
     grade()
     assert seeds(out) == [4, 4, 4]
-
-
-def test_a_folder_from_the_first_release_keeps_its_seed_and_its_marks_by_hand(grade, out):
-    shutil.copytree(ROOT / "tests/stored/results-0.1.0", out)
-    write(out, {"summary.html": "edited"})
-    assert grade() == 0
-    assert (seeds(out), rows(out)) == ([7, 7], MARKS)
-    assert "Final mark: 9 of 10, set by the marker." in (out / "b/bayes.txt").read_text()
-    assert (out / "superseded/summary.html").read_text() == "edited"
 
 
 @pytest.mark.parametrize(
@@ -161,13 +156,14 @@ def test_files_that_are_added_or_edited_between_runs_are_kept(grade, source, out
     assert grade() == 2
 
 
-def test_a_report_on_work_that_has_gone_is_set_aside(grade, source, out):
+def test_a_report_on_the_wrong_exercise_is_set_aside_when_the_right_one_comes(grade, source, out):
+    write(source, {"c/work.py": answer("intervals")})
     grade()
-    write(source, {"a/work.py": answer("intervals")})
+    write(source, {"c/work.py": BAYES})
     grade()
-    assert [row[:2] for row in rows(out)] == [["a", "intervals"], ["b", "bayes"]]
-    assert json.loads((out / "a/superseded/bayes.json").read_text())["score"] == 10
-    assert not (out / "a/bayes.json").exists()
+    assert [row[:2] for row in rows(out)] == [[student, "bayes"] for student in "abc"]
+    assert json.loads((out / "c/superseded/intervals.json").read_text())["score"] == 10
+    assert not (out / "c/intervals.json").exists()
 
 
 def test_a_regrade_still_flags_a_starter_that_has_replaced_work(grade, source, out):
@@ -178,6 +174,9 @@ def test_a_regrade_still_flags_a_starter_that_has_replaced_work(grade, source, o
         assert "taken the place of earlier work" in (out / "grades.csv").read_text()
 
 
+FIRST_GRADING = "staff-records/gradings/a/1.json"
+
+
 @pytest.fixture
 def halfway(source, out):
     """A run that has stored its first result, and is busy with a slow student."""
@@ -186,33 +185,30 @@ def halfway(source, out):
     with subprocess.Popen(
         arguments, stderr=subprocess.PIPE, text=True, start_new_session=True
     ) as run:
-        wait_until((out / "a/.graded").exists)
+        wait_until((out / FIRST_GRADING).exists)
         yield run
         run.kill()
 
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
-def test_a_stopped_run_leaves_no_process_and_is_finished_by_the_next(halfway, grade, out, stop):
+def test_a_stopped_run_leaves_no_process_and_is_finished_by_the_next(
+    halfway, grade, source, out, stop
+):
     descendants = psutil.Process(halfway.pid).children(recursive=True)
-    first = (out / "a/bayes.json").stat().st_mtime_ns
     (os.killpg if stop == signal.SIGINT else os.kill)(halfway.pid, stop)
     assert "Traceback" not in halfway.communicate()[1]
     wait_until(lambda: not any(p.is_running() and p.status() != "zombie" for p in descendants))
 
+    write(source, {"ab/work.py": BAYES})  # there is no more need to wait for it
     assert grade() == 0
     assert [row[3] for row in rows(out)] == ["10", "10", "7"]
-    assert (out / "a/bayes.json").stat().st_mtime_ns == first
+    assert [*(out / FIRST_GRADING).parent.iterdir()] == [out / FIRST_GRADING]
 
 
-def test_a_killed_worker_costs_nobody_a_mark(halfway, out):
+def test_a_killed_worker_costs_nobody_a_mark_and_a_second_run_waits(halfway, grade, out, capsys):
     (worker,) = [p for p in psutil.Process(halfway.pid).children() if p.children()]
     worker.kill()
-    assert halfway.wait() == 0
-    assert [row[3] for row in rows(out)] == ["10", "10", "7"]
-
-
-def test_a_second_run_waits_for_the_first(halfway, grade, out, capsys):
-    assert grade() == 0
+    assert (grade(), halfway.wait()) == (0, 0)
     assert "3 of 3 students are unchanged" in capsys.readouterr().err
     assert [row[3] for row in rows(out)] == ["10", "10", "7"]
 
@@ -245,7 +241,7 @@ def test_the_graders_own_error_is_no_mark_and_is_tried_again(grade, out, monkeyp
 
     tries = []
     with monkeypatch.context() as patch:
-        patch.setattr(LocalWorkers, "submit", fail)
+        patch.setattr(InProcess, "submit", fail)
         assert grade() == 1
     assert len(tries) == 2 * limits.TRIES
     assert [row[2:4] for row in rows(out)] == [["grader_error", ""]] * 2
@@ -253,16 +249,15 @@ def test_the_graders_own_error_is_no_mark_and_is_tried_again(grade, out, monkeyp
     assert rows(out) == MARKS
 
 
-def test_names_stay_text_in_the_spreadsheet(tmp_path):
-    report = Report(exercise="bayes", status="unreadable", seed=0)
+def test_names_stay_text_in_the_spreadsheet(grade, source, out):
     names = ("=1+1", "@a", 'Zoë, "Z"', "\udcff")
-    for name in names:
-        (tmp_path / name).mkdir()
-    export(
-        Results(COURSE, tmp_path, names),
-        [(Mark(Student(n, n), "bayes", doubts=["=1+1.py is empty"]), report) for n in names],
-        {"=2": "=3"},
-    )
-    assert [row[0] for row in rows(tmp_path)] == ["'=1+1", "'@a", 'Zoë, "Z"', "\\udcff"]
-    for name in ("grades.csv", "marks-by-task.csv"):
-        assert not re.search("[,\n]=", (tmp_path / name).read_text(encoding="utf-8"))
+    shutil.rmtree(source)
+    write(source, {f"{name}/=1+1.ipynb": "{" for name in names})
+    write(source.parent, {"g.csv": "Student,ID,Login,Bayes (1)\n=3,=2,x,\nA,1,@a,\n"})
+    grade(f"--gradebook={source.parent / 'g.csv'}", "--exercise=bayes")
+    assert [row[0] for row in rows(out)] == ["'=1+1", "'@a", 'Zoë, "Z"', "\\udcff"]
+    write(out, {"manual.csv": "student,exercise,override\n'=1+1,bayes,3"})
+    grade()
+    assert rows(out)[0][:2] == ["'=1+1", "bayes"]
+    for name in ("grades.csv", "marks-by-task.csv", "changes.csv"):
+        assert not re.search("[,\n]=", (out / name).read_text(encoding="utf-8"))

@@ -18,6 +18,7 @@ from bayesgrade.marks.policy import Policy
 from bayesgrade.marks.scheme import schemes
 from bayesgrade.marks.student import Student
 from bayesgrade.submission.reading import read_submission
+from results_folder import grade_in_process
 from work import (
     AFTER,
     BAYES,
@@ -46,6 +47,11 @@ Participant 11,Zoë One,Submitted,,100.00,"Monday, 1 February 2027, 5:05 PM",-
 Participant 12,Zoë One,Submitted,,100.00,"Wednesday, 3 February 2027, 9:00 AM",-
 Participant 13,Student Three,No submission,,100.00,-,-
 """
+
+
+@pytest.fixture(autouse=True)
+def _in_process(monkeypatch, sandbox):
+    grade_in_process(monkeypatch, sandbox)
 
 
 def table(text):

@@ -5,14 +5,16 @@ import csv
 import pytest
 
 from bayesgrade.cli import main
-from work import ODDS, RENAMED, STRICTER, counts, example_with, write
+from results_folder import grade_in_process
+from work import ODDS, RENAMED, ROOT, STRICTER, counts, example_with, write
 
 DECAYS = "import numpy as np\ndef log_likelihood(t, ts):\n    return np.sum(-np.log(t) - ts / t)\n"
 
 
 @pytest.fixture
-def grade(tmp_path, capsys):
+def grade(tmp_path, capsys, monkeypatch, sandbox):
     """With these changes to the course: each row's final mark, and what the run said."""
+    grade_in_process(monkeypatch, sandbox)
     source, out = write(tmp_path / "class", {"a/work.py": counts()}), tmp_path / "out"
 
     def grade(changes, *options, more=None):
@@ -34,7 +36,7 @@ def test_with_other_checks_a_mark_stands_until_staff_take_the_offer(grade):
 
     marks, said = grade(STRICTER, "--regrade")
     assert marks == {"a counts": "6/10", "b counts": "6/10"}
-    assert ("a, counts: 10 → 6" in said, "--regrade" in said) == (True, False)
+    assert ("a, counts: 10 → 6. Cause: the checks\n" in said, "--regrade" in said) == (True, False)
 
 
 @pytest.mark.parametrize(("changes", "mark"), [(ODDS, "10/15"), (RENAMED, "6/10")])
@@ -50,8 +52,14 @@ def test_work_that_waits_for_a_person_gets_the_benefit_of_any_change(grade):
     assert grade({"course.toml": [('"scipy"', '"scipy", "psutil"')]})[0] == {"a counts": "10/10"}
 
 
-def test_a_forgotten_course_leaves_the_results_alone(grade, tmp_path, capsys):
+def test_the_course_is_remembered_and_another_is_refused(grade, tmp_path, capsys):
     grade({})
-    assert main(["grade", str(tmp_path / "class"), "--out", str(tmp_path / "out")]) == 2
+    command = ["grade", str(tmp_path / "class"), "--out", str(tmp_path / "out")]
+    assert main(command) == 0
+    assert "counts    10/10" in capsys.readouterr().out
+    assert main([*command, f"--course={ROOT}"]) == 2
     assert "Give its --course" in capsys.readouterr().err
+    (tmp_path / "course").rename(tmp_path / "moved")
+    assert main(command) == 2
+    assert "Give its new place with --course" in capsys.readouterr().err
     assert grade(STRICTER)[0] == {"a counts": "10/10"}

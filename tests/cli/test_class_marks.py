@@ -1,7 +1,15 @@
 """The table that `grade` prints."""
 
+import pytest
+
 from bayesgrade.cli import class_marks, main
+from results_folder import grade_in_process
 from work import BAYES, WRONG_BAYES, write
+
+
+@pytest.fixture(autouse=True)
+def _in_process(monkeypatch, sandbox):
+    grade_in_process(monkeypatch, sandbox)
 
 
 def table(tmp_path, capsys, *options):

@@ -6,14 +6,17 @@ from dataclasses import replace
 import pytest
 
 from bayesgrade.classroom.decisions import Ledger
+from bayesgrade.classroom.gradebook import Arrival
 from bayesgrade.classroom.manual import read_manual
-from bayesgrade.classroom.marking import Graded, Marker
+from bayesgrade.classroom.marking import Marker
 from bayesgrade.classroom.results import Results
+from bayesgrade.classroom.term import Term, Work
 from bayesgrade.errors import UsageError
 from bayesgrade.marks.policy import read_policy
 from bayesgrade.marks.scheme import schemes
 from bayesgrade.marks.student import Student
 from bayesgrade.marks.wording import by_hand, remarks
+from bayesgrade.marks.work import Scores
 from bayesgrade.report import Answer, Report, TaskResult
 from uploads import report_of
 from work import COURSE, EXAMPLE, write
@@ -32,14 +35,19 @@ HEADER = "student,exercise,written,override,submitted,comment"
 
 @pytest.fixture
 def mark(tmp_path):
-    """Each call is a run of `grade` on one results folder."""
+    """Each call marks one student in one results folder, whose pages show this `report`."""
 
     def mark(policy="", manual="", time="", report=SEVEN, header=HEADER, course=COURSE):
         write(tmp_path, {"policy.toml": policy, "manual.csv": f"{header}\n{manual}"})
         policy = read_policy(course, tmp_path / "policy.toml")
         rows = read_manual(tmp_path / "manual.csv", schemes(policy))
-        marker = Marker([ONE], policy, rows, Ledger(Results(course, tmp_path, [])), print)
-        return marker.marks({ONE.key: Graded(repr(report), [report])}, {ONE.key: time})[-1]
+        person = (term := Term()).add(ONE)
+        person.take_part_in([report.exercise])
+        person.work[report.exercise] = Work(repr(report), Scores.of(report), arrival=Arrival(time))
+        term.finish_showing()
+        marker = Marker(term, policy, rows, Ledger(Results(course, tmp_path, [])))
+        marker.note()
+        return marker.marks()[-1]
 
     return mark
 

@@ -11,6 +11,7 @@ from bayesgrade.cli import main
 from bayesgrade.report import Answer, Report, TaskResult
 from bayesgrade.similarity.pairs import similar_pairs
 from bayesgrade.similarity.writing import writing_of
+from results_folder import grade_in_process
 from work import COURSE, ROOT, answer, notebook, starter, write
 
 ALIKE = ROOT / "tests/corpus/alike"
@@ -105,7 +106,8 @@ def test_written_answers_are_compared_with_each_other_and_the_model():
     assert listed(work) == {("2", "copy"), ("model", "reference")}
 
 
-def test_grade_tells_staff_and_no_student(tmp_path):
+def test_grade_tells_staff_and_no_student(tmp_path, monkeypatch, sandbox):
+    grade_in_process(monkeypatch, sandbox)
     code, out = answer("intervals", style="library"), tmp_path / "out"
     works = {
         "=a": code,

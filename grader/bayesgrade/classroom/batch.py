@@ -1,228 +1,220 @@
-"""From a class's submissions to a folder of results."""
+"""One run of `grade`: from a class's submissions to a folder of results.
 
-import sys
-from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+A run grades into an archive that nobody reads, and then works out every mark and page in memory.
+Only after that does it replace the pages. So a run that is refused, or stopped while it grades,
+changes nothing that a person can see.
+"""
+
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from filelock import FileLock, Timeout
-from tqdm import tqdm
-
-from bayesgrade.classroom import comparing, export, manual
+from bayesgrade.classroom import comparing, export, remarks, upgrade
+from bayesgrade.classroom.changes import list_changes
 from bayesgrade.classroom.decisions import Ledger
-from bayesgrade.classroom.download import key_for
-from bayesgrade.classroom.gradebook import Gradebook
-from bayesgrade.classroom.groups import read_groups
-from bayesgrade.classroom.manual import MANUAL
-from bayesgrade.classroom.marking import Graded, Marker
+from bayesgrade.classroom.gradings import Archive
+from bayesgrade.classroom.joining import Download, exercises_of, join
+from bayesgrade.classroom.manual import MANUAL, Row, blank_table, read_manual
+from bayesgrade.classroom.marking import Marker
+from bayesgrade.classroom.options import Assignment, Given, Options
 from bayesgrade.classroom.owned import write_whole
-from bayesgrade.classroom.regrading import Stored, stamp_of, stored
-from bayesgrade.classroom.results import CLASS_FILES, GRADEBOOK, LOCK, Results
-from bayesgrade.classroom.sources import find_students, read_gradebook
-from bayesgrade.course import Course
-from bayesgrade.engine.settings import Settings
+from bayesgrade.classroom.regrading import Graded, Grader
+from bayesgrade.classroom.results import GRADEBOOK, Results, files_of, locked
+from bayesgrade.classroom.seeds import Seeds
+from bayesgrade.classroom.sources import students_for
+from bayesgrade.classroom.term import Change, Term
 from bayesgrade.errors import UsageError
-from bayesgrade.formats.spreadsheet import plain, whole_number
-from bayesgrade.grading.jobs import Job, WorkerSetup
+from bayesgrade.grading.jobs import WorkerSetup
 from bayesgrade.grading.versions import is_outdated
-from bayesgrade.grading.workers import Workers, open_workers, run_all
+from bayesgrade.grading.workers import Workers, open_workers
 from bayesgrade.marks.final import Mark
-from bayesgrade.marks.policy import Policy
-from bayesgrade.marks.scheme import schemes, weighted
+from bayesgrade.marks.scheme import schemes
 from bayesgrade.marks.student import Student
-from bayesgrade.marks.wording import with_mark
-from bayesgrade.report import Report, printable
-from bayesgrade.submission.reading import read_submission
-
-OWN_FILES = (*CLASS_FILES, MANUAL)
+from bayesgrade.report import Report
 
 
 @dataclass(frozen=True)
-class MarkingRules:
-    """What turns reports into marks. A change here regrades nobody."""
-
-    policy: Policy
-    gradebook: Path | None = None
-    exercises: Sequence[str] = ()
-    column: str | None = None
-    groups: Path | None = None
+class HowToGrade:
+    seed: int | None = None
+    """With none, the results folder has its own."""
+    regrade: bool = False
+    confined: bool = True
+    jobs: int = 1
+    scheduler: str | None = None
 
 
 @dataclass(frozen=True)
 class ClassMarks:
     handed: list[tuple[Mark, Report]]
-    changes: list[export.Change]
+    """The marks for this download."""
+    earlier: list[Mark]
+    """The folder's other marks."""
+    changes: list[Change]
     remarks: list[str]
-    unmatched: list[str]
-    """Students who handed in work, and are not in the gradebook."""
-    alike: int = 0
+    alike: int
     """How many pairs of submissions are alike."""
+    has_gradebook: bool
+    needs_a_person: bool
 
 
 def grade_class(
-    source: Path,
-    out: Path,
-    settings: Settings,
-    rules: MarkingRules,
-    *,
-    seed: int | None,
-    regrade: bool,
-    jobs: int,
-    scheduler: str | None,
+    source: Path, out: Path, given: Given, how: HowToGrade, tell: Callable[[ClassMarks], None]
 ) -> ClassMarks:
-    """Grade whoever has no results that stand, and work out everyone's marks.
-
-    With no `seed`, the results folder has its own.
-    """
-    policy, course, known = rules.policy, rules.policy.course, schemes(rules.policy)
-    # Faults in these are better found before the grading than after it.
-    listed = read_groups(rules.groups) if rules.groups else {}
-    gradebook = read_gradebook(rules.gradebook, listed) if rules.gradebook else None
-    if gradebook and gradebook.path.resolve() == (out / GRADEBOOK).resolve():
-        raise UsageError("give --gradebook your own export, and not the copy that was filled in.")
-    rows, students = manual.read_manual(out / MANUAL, known), _students(source, out, gradebook)
-    if gradebook:  # a group's number must never be taken for a participant's
-        students = [
-            replace(s, id="") if s.lms == "moodle" and gradebook.members(s) else s for s in students
-        ]
-
-    with _locked(course, out, [student.key for student in students]) as results:
-        # Marks that have been typed since the last run are for the work that it showed.
-        loaded = {s.key: then for s in students if (then := results.load(s.key))}
-        shown = {key: Graded(stamp.work, own) for key, (stamp, own) in loaded.items()}
-        Marker(students, policy, rows, Ledger(results), lambda _: None).note(shown)
-        digests = {student.key: read_submission(student.parts).digest() for student in students}
-        seeds = results.seeds(digests.values(), seed)
-        chosen = {key: replace(settings, seed=seeds[digest]) for key, digest in digests.items()}
-        stamps = {key: stamp_of(course, digest, chosen[key]) for key, digest in digests.items()}
-        found = {k: stored(course, loaded.get(k), s, regrade=regrade) for k, s in stamps.items()}
-        reports = {k: weighted(known, s.reports) for k, s in found.items() if s.is_complete}
-        if reports:
-            _say(f"{len(reports)} of {len(students)} students are unchanged since the last run.")
-        pending = [student for student in students if student.key not in reports]
-        if pending:
-            setup = WorkerSetup(course, settings.confined, (source.resolve(), out.resolve()))
-            with closing(open_workers(setup, min(jobs, len(pending)), scheduler)) as workers:
-                reports |= _grade(pending, results, chosen, found, policy, workers)
-        groups = {s.key: group for s in students if (group := listed.get(s.id or s.key))}
-        doubts = comparing.shared_ids(reports, groups)
-        graded = {key: Graded(stamps[key].work, own, doubts[key]) for key, own in reports.items()}
-        marks = _mark(students, graded, results, rules, gradebook)
-        return replace(
-            marks, alike=len(comparing.write_similar(results, students, reports, groups))
-        )
+    """Grade whoever has no results that stand, work out everyone's marks, and `tell` staff."""
+    options = Options(out, given)
+    students = students_for(source, out, options.known_ids())
+    keys = [student.key for student in students]
+    with locked(options.course, out, keys):
+        options = Options(out, given)  # another run may have finished while this one waited
+        run = _Run(Results(options.course, out, keys), options)
+        download, assignment = run.add(run.grade(students, source, how))
+        outcome, pages = run.prepare(download, assignment)
+        options.remember(assignment)
+        run.show(outcome, pages, tell)
+    return outcome
 
 
-@contextmanager
-def _locked(course: Course, out: Path, students: list[str]) -> Iterator[Results]:
-    if not (out / LOCK).exists():
-        Results(course, out, students)  # so that a folder which is refused is left just as it was
-    out.mkdir(parents=True, exist_ok=True)
-    lock = FileLock(out / LOCK)
-    try:
-        lock.acquire(blocking=False)
-    except Timeout:
-        _say(f"Waiting for another run to finish with {out}")
-        lock.acquire()
-    try:
-        yield Results(course, out, students)
-    finally:
-        lock.release()
+class _Run:
+    def __init__(self, results: Results, options: Options) -> None:
+        self._results, self._options, self._out = results, options, results.root
+        self._archive, self._ledger = Archive(self._out), Ledger(results)
+        self._remarks: list[str] = []
+        self._term = Term.read(self._out) or self._first_term()
+        upgrade.remove_secrets(results)
+        self._read_manual()  # a fault in it is better found before the grading than after it
+        options.remember()
+        self._seeds = Seeds.read(results)
+        self._was_empty, self._blank_manual = not self._term.people, self._blank_table()
 
+    def grade(self, students: list[Student], source: Path, how: HowToGrade) -> list[Graded]:
+        def start(count: int) -> Workers:
+            private = source.resolve(), self._out.resolve()
+            setup = WorkerSetup(self._results.course, how.confined, private)
+            return open_workers(setup, min(how.jobs, count), how.scheduler)
 
-def _grade(
-    students: list[Student],
-    results: Results,
-    settings: dict[str, Settings],
-    found: dict[str, Stored],
-    policy: Policy,
-    workers: Workers,
-) -> dict[str, list[Report]]:
-    def pending() -> Iterator[tuple[tuple[str, Stored], Job]]:
-        for student in students:
-            folder, own = read_submission(student.parts), settings[student.key]
-            now, earlier = stamp_of(policy.course, folder.digest(), own), found[student.key]
-            yield (student.key, earlier if earlier.stamp == now else Stored(now)), Job(folder, own)
+        if how.seed is not None:
+            self._seeds.fixed = how.seed
+        settings = self._options.settings(confined=how.confined)
+        in_use = {work.grading for _, _, work in self._term.all_work()}
+        stores = self._results, self._archive, self._seeds
+        return Grader(*stores, settings, in_use, regrade=how.regrade).grade(students, start)
 
-    reports, known = {}, schemes(policy)
-    # In a log file, a line now and then is enough.
-    interval = 0.1 if sys.stderr.isatty() else 10
-    with tqdm(total=len(students), unit="student", mininterval=interval) as bar:
-        for (key, earlier), graded in run_all(workers, pending()):
-            reports[key] = weighted(known, earlier.merged(graded))
-            results.store(key, earlier.stamp, reports[key])
-            bar.update()
-    return reports
-
-
-def _mark(
-    students: list[Student],
-    graded: dict[str, Graded],
-    results: Results,
-    rules: MarkingRules,
-    gradebook: Gradebook | None,
-) -> ClassMarks:
-    reports = {key: own.reports for key, own in graded.items()}
-    if not (table := results.root / MANUAL).exists():
-        write_whole(table, manual.blank_table(results.course, reports).encode())
-    remarks: list[str] = []
-    rows = manual.read_manual(table, schemes(rules.policy))
-    if gradebook:  # a person may give a mark to someone who handed nothing in
-        named = {whole_number(row.student.rpartition("_")[2]) for row in rows}
-        absent = {n: name for n, name in gradebook.absent(students).items() if n in named}
-        more = [
-            Student(key_for(plain(name), n), name, gradebook.lms, n) for n, name in absent.items()
-        ]
-        students, graded = [*students, *more], graded | {s.key: Graded("", []) for s in more}
-    marker = Marker(students, rules.policy, rows, Ledger(results), remarks.append)
-    marks = marker.marks(graded, gradebook.times(students) if gradebook else {})
-    scored = [report for own in reports.values() for report in own if report.tasks]
-    if outdated := sum(is_outdated(results.course, report) for report in scored):
-        remarks.append(
-            f"The checks have changed since {outdated} submission(s) were graded. Their marks "
-            "stand. To grade them again and list what changes, add --regrade."
-        )
-
-    results.files.remove(GRADEBOOK)  # it is out of date, even if no new one can be made
-    choice = (rules.policy, rules.exercises, rules.column)
-    filled = gradebook.fill(marks, *choice, remarks.append) if gradebook else None
-    handed = [(mark, _report_for(mark, graded[mark.student.key].reports)) for mark in marks]
-    changes = export.export(results, handed, gradebook.absent(students) if gradebook else {})
-    if filled:
-        results.files.write(GRADEBOOK, filled)
-    if rescued := results.files.rescued:
-        first = ", ".join(map(str, rescued[:3]))
-        remarks.append(f"Kept {len(rescued)} file(s) that you may have edited, such as {first}.")
-    unmatched = [s.key for s in students if gradebook and not gradebook.rows_of(s)]
-    return ClassMarks(handed, changes, remarks, unmatched)
-
-
-def _report_for(mark: Mark, reports: list[Report]) -> Report:
-    """A person may give a mark or a comment for an exercise that was not found."""
-    note = "No work on this exercise could be read." if reports else "Nothing was handed in."
-    missing = Report(exercise=mark.exercise, status="unreadable", seed=None, notes=[note])
-    found = next((report for report in reports if report.exercise == mark.exercise), missing)
-    return with_mark(found, mark)
-
-
-def _students(source: Path, out: Path, gradebook: Gradebook | None) -> list[Student]:
-    source, out = source.resolve(), out.resolve()
-    is_ours = out.is_dir() and ((out / LOCK).exists() or not any(out.iterdir()))
-    students = find_students(
-        source, out if is_ours else None, _say, gradebook.by_id if gradebook else ()
-    )
-    for student in students:
-        if student.key in OWN_FILES or not student.key.strip("."):
-            raise UsageError(f"a student's folder cannot be called {student.key}.")
-        if any(out.is_relative_to(part.path.resolve()) for part in student.parts):
-            raise UsageError(f"{out} is part of {student.key}'s submission. Choose another --out.")
-        if out == source or source.is_relative_to(out / student.key):
-            raise UsageError(
-                f"results in {out} would mix with the submissions. Choose another --out."
+    def add(self, graded: list[Graded]) -> tuple[Download, Assignment]:
+        """Join the graded work to the term's, with the options that its assignment has."""
+        options, reports = self._options, [r for each in graded for r in each.grading.reports]
+        assignment = options.assignment(exercises_of(reports))
+        gradebook, groups = options.lms_files(assignment)
+        is_old = not options.given.gradebook
+        if gradebook and is_old and not any(gradebook.rows_of(each.student) for each in graded):
+            gradebook, assignment = None, replace(assignment, gradebook=None)
+        for each in graded:  # a group's number must never be taken for a participant's
+            if gradebook and each.student.lms == "moodle" and gradebook.members(each.student):
+                each.student.id = ""
+        exercises, is_named = assignment.exercises, assignment.is_named
+        download = Download(graded, exercises, is_named, gradebook, is_old, groups)
+        self._remarks += options.remarks(assignment)
+        join(self._term, download, self._results, self._remarks.append)
+        comparing.flag_shared_ids(self._term, self._archive)
+        if outdated := sum(is_outdated(options.course, r) for r in reports if r.tasks):
+            self._remarks.append(
+                f"The checks have changed since {outdated} submission(s) were graded. Their marks "
+                "stand. To grade them again and list what changes, add --regrade."
             )
-    return students
+        return download, assignment
 
+    def prepare(
+        self, download: Download, assignment: Assignment
+    ) -> tuple[ClassMarks, export.Pages]:
+        """Work out the marks and all that shows them. This is the last step that may refuse."""
+        term, course, gradebook = self._term, self._results.course, download.gradebook
+        marker = self._note_decisions(download)
+        marks = marker.marks()
+        handed = [
+            (mark, export.report_for(mark, term.people[mark.student.key], self._archive))
+            for mark in marks
+        ]
+        own = [(m, r) for m, r in handed if download.covers(m, term.people[m.student.key])]
+        strays = dict(remarks.on_strays(marker, marks, gradebook))
+        self._remarks += [*strays, *remarks.on_earlier_decisions(term, marker, marks)]
+        self._remarks += remarks.on_missing_times(term, marker, [mark for mark, _ in own])
 
-def _say(message: str) -> None:
-    print(printable(message), file=sys.stderr)
+        pages: export.Pages = {}
+        absent, unmatched = {}, []
+        if gradebook:
+            chosen = assignment.exercises if assignment.is_named else ()
+            choice = (self._options.policy, chosen, assignment.column, self._remarks.append)
+            pages[GRADEBOOK] = gradebook.fill([mark for mark, _ in own], *choice)
+            people = (term.people[mark.student.key] for mark in marks)
+            absent = gradebook.absent([p.student for p in people if download.may_list(p)])
+            unmatched = [each for each in download.graded if not gradebook.rows_of(each.student)]
+        to_send = [(mark, report) for mark, report in own if mark.student.key in download.held]
+        pairs = comparing.alike_pairs(course, term, self._archive)
+        pages |= export.class_pages(course, handed, absent) | comparing.pages_on(course, pairs)
+        pages |= export.students_pages(self._results, handed, to_send, redraw=term.is_half_shown)
+        self._results.files.require_free(
+            n for m in marks for n in files_of(m.student.key, [m.exercise])
+        )
+
+        list_changes(term, marker, marks, self._archive)
+        current = {id(mark) for mark, _ in own}
+        earlier = [mark for mark in marks if id(mark) not in current]
+        needs_a_person = any([*(mark.doubts for mark in marks), *strays.values(), unmatched])
+        facts = len(pairs), bool(gradebook), needs_a_person
+        return ClassMarks(own, earlier, term.unlisted, self._remarks, *facts), pages
+
+    def show(
+        self, outcome: ClassMarks, pages: export.Pages, tell: Callable[[ClassMarks], None]
+    ) -> None:
+        """Replace the pages. Until this has finished, the record says that it has not."""
+        term, files = self._term, self._results.files
+        term.start_showing()
+        term.save(self._out)
+        marks = [*(mark for mark, _ in outcome.handed), *outcome.earlier]
+        export.write_pages(self._results, term, marks, pages)
+        self._seeds.by_student = {}
+        for person, exercise, work in term.all_work():
+            seed = self._archive.get(work.grading).report(exercise).seed
+            self._seeds.by_student.setdefault(person.student.key, {})[exercise] = seed
+        self._seeds.save(self._results)
+        manual = self._out / MANUAL
+        if not manual.exists() or manual.read_bytes() == self._blank_manual:
+            write_whole(manual, self._blank_table())
+        # Whatever was typed while the pages were being made was not about the new ones.
+        with suppress(UsageError):
+            Marker(term, self._options.policy, self._read_manual(), self._ledger).note()
+        term.finish_showing()
+        term.save(self._out)
+
+        if files.rescued:
+            first = ", ".join(map(str, files.rescued[:3]))
+            outcome.remarks.append(
+                f"Kept {len(files.rescued)} file(s) that you may have edited, such as {first}."
+            )
+        tell(outcome)
+        if term.unlisted:
+            replace(term, unlisted=[]).save(self._out)
+
+    def _first_term(self) -> Term:
+        term = upgrade.earlier_term(self._results, self._archive, self._options)
+        self._options.remember()
+        term.save(self._out)
+        return term
+
+    def _note_decisions(self, download: Download) -> Marker:
+        term, policy, rows = self._term, self._options.policy, self._read_manual()
+        if self._was_empty:  # no page has shown anything, so the marker read the work itself
+            term.finish_showing()
+        marker = Marker(term, policy, rows, self._ledger)
+        if download.add_absent(term, marker.stray_rows):
+            marker = Marker(term, policy, rows, self._ledger)
+        marker.note()
+        return marker
+
+    def _read_manual(self) -> list[Row]:
+        return read_manual(self._out / MANUAL, schemes(self._options.policy))
+
+    def _blank_table(self) -> bytes:
+        people = sorted(self._term.people.items())
+        handed = [(key, exercise) for key, person in people for exercise in person.work]
+        return blank_table(self._results.course, handed).encode()

@@ -1,44 +1,56 @@
 """Comparing a class's students with each other: their work, and the ids that they gave."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
+from dataclasses import replace
 
-from bayesgrade.classroom.results import SIMILAR_PAGE, Results
+from bayesgrade.classroom.gradings import Archive
+from bayesgrade.classroom.results import SIMILAR_PAGE
+from bayesgrade.classroom.term import Term
+from bayesgrade.course import Course
 from bayesgrade.feedback import html
 from bayesgrade.formats.ids import EXAMPLE_ID
-from bayesgrade.marks.student import Student
 from bayesgrade.report import Report, printable
 from bayesgrade.similarity import showing
 from bayesgrade.similarity.pairs import Pair, similar_pairs
-from bayesgrade.similarity.writing import Writing, writing_of
-from bayesgrade.submission.reading import read_submission
+from bayesgrade.similarity.writing import Writing, writing_with
 
 MOST_SHOWN = 100
 
-Reports = Mapping[str, list[Report]]
-"""By student."""
+
+def alike_pairs(course: Course, term: Term, archive: Archive) -> list[Pair]:
+    writings: dict[str, dict[str, Writing]] = defaultdict(dict)
+    groups: dict[str, dict[str, str]] = defaultdict(dict)
+    for person, name, work in term.all_work():
+        if name in course.exercises and (report := archive.get(work.grading).report(name)).file:
+            code = archive.get(work.grading).code.get(name, "")
+            writings[person.student.key][name] = writing_with(course, report, code)
+            groups[name][person.student.key] = work.group
+    exercises = course.exercises.values()
+    return [pair for e in exercises for pair in similar_pairs(course, e, writings, groups[e.name])]
 
 
-def write_similar(
-    results: Results, students: Sequence[Student], reports: Reports, groups: Mapping[str, str]
-) -> list[Pair]:
-    course = results.course
-    work: dict[str, dict[str, Writing]] = {}
-    for student in students:
-        files = read_submission(student.parts).code
-        own = (r for r in reports[student.key] if r.file and r.exercise in course.exercises)
-        work[student.key] = {r.exercise: writing_of(course, r, files) for r in own}
-    pairs = [p for e in course.exercises.values() for p in similar_pairs(course, e, work, groups)]
+def pages_on(course: Course, pairs: list[Pair]) -> dict[str, str]:
     closest = {*map(id, sorted(pairs, key=lambda pair: -pair.share)[:MOST_SHOWN])}
     shown = [(pair, showing.side_by_side(pair)) for pair in pairs if id(pair) in closest]
-    results.files.write(showing.SIMILAR, showing.table(pairs))
-    results.files.write(
-        SIMILAR_PAGE, html.render_page("similar.html", shown=shown, count=len(pairs))
-    )
-    return pairs
+    titles = {name: exercise.title for name, exercise in course.exercises.items()}
+    page = html.render_page(SIMILAR_PAGE, shown=shown, count=len(pairs), titles=titles)
+    return {showing.SIMILAR: showing.table(pairs), SIMILAR_PAGE: page}
 
 
-def shared_ids(reports: Reports, groups: Mapping[str, str]) -> dict[str, dict[str, str]]:
+def flag_shared_ids(term: Term, archive: Archive) -> None:
+    everything = [*term.all_work()]
+    for name in {exercise for _, exercise, _ in everything}:
+        own = {person.student.key: work for person, e, work in everything if e == name}
+        reports = {key: [archive.get(own[key].grading).report(name)] for key in sorted(own)}
+        groups = {key: work.group for key, work in own.items() if work.group}
+        for key, flags in shared_ids(reports, groups).items():
+            term.people[key].work[name] = replace(own[key], shared_id=flags.get(name, ""))
+
+
+def shared_ids(
+    reports: Mapping[str, list[Report]], groups: Mapping[str, str]
+) -> dict[str, dict[str, str]]:
     """By student and exercise, why a person should see whose data those really are."""
     holders = defaultdict(list)
     for student, own in reports.items():

@@ -1,5 +1,7 @@
 """What downloads of a class's work have in common."""
 
+from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 
@@ -24,6 +26,12 @@ def key_for(name: str, number: str = "") -> str:
     # A zip's names may be longer than a folder's can be.
     name = name.encode(errors="surrogateescape")[:200].decode(errors="surrogateescape")
     return f"{name}_{number[:30]}" if number else name
+
+
+def most_usual(exercises: Iterable[str]) -> list[str]:
+    """Given the exercise of each submission, those that the download seems to be for."""
+    counts = Counter(exercises)
+    return sorted(name for name, count in counts.items() if 2 * count > max(counts.values()))
 
 
 def is_work(name: str) -> bool:

@@ -1,76 +1,87 @@
-"""What is written for the class as a whole. It is all worked out afresh from the stored reports."""
+"""The files that people read. They are all made from the same marks, and then written together."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from datetime import datetime
-from pathlib import Path
 
-from bayesgrade.classroom.lms_feedback import feedback_zip
-from bayesgrade.classroom.results import CHANGES, SUMMARY, UPLOAD, WRITTEN, Results
-from bayesgrade.errors import UsageError
+from bayesgrade.classroom.changes import changes_table
+from bayesgrade.classroom.gradings import Archive
+from bayesgrade.classroom.lms_feedback import Handed, feedback_zip
+from bayesgrade.classroom.results import (
+    CHANGES,
+    GRADEBOOK,
+    SUMMARY,
+    UPLOAD,
+    WRITTEN,
+    Results,
+    files_of,
+)
+from bayesgrade.classroom.term import Person, Term
+from bayesgrade.course import Course
 from bayesgrade.feedback import html
 from bayesgrade.feedback.summary import summarise
-from bayesgrade.formats.spreadsheet import as_csv, as_text, read_table
 from bayesgrade.marks.final import Mark
 from bayesgrade.marks.tables import BY_TASK, GRADES, grades_table, table_by_task
+from bayesgrade.marks.wording import with_mark
 from bayesgrade.report import Report
 
-Change = tuple[str, str, str, str]
-"""The student, the exercise, and the mark before and after."""
+Pages = dict[str, str | bytes]
+"""Files' contents, by their names in the results folder."""
 
 
-def export(
-    results: Results, handed: Sequence[tuple[Mark, Report]], absent: Mapping[str, str]
-) -> list[Change]:
-    """`absent` has the names of those who handed nothing in."""
-    out, write, marks = results.root, results.files.write, [mark for mark, _ in handed]
-    before = _marks_in(out / GRADES)
-    write(GRADES, grades_table(marks))
-    after = {(as_text(m.student.key), m.exercise): _described(m.score, m.final) for m in marks}
-    changes = [(*key, old, after.get(key, "gone")) for key, old in before.items()]
-    known = {student for student, _ in before}
-    changes += [
-        (*key, "none", new) for key, new in after.items() if key not in before and key[0] in known
-    ]
-    changes = [change for change in changes if change[2] != change[3]]
-    if changes:
-        write(CHANGES, _with_changes(out / CHANGES, changes))
+def report_for(mark: Mark, person: Person, archive: Archive) -> Report:
+    """With the policy's points, and the mark as its headline."""
+    if work := person.work.get(mark.exercise):
+        report = archive.get(work.grading).report(mark.exercise)
+        if mark.scheme and mark.scheme.fits(work.scores):
+            report = mark.scheme.weighted(report)
+    else:  # a person may give a mark or a comment for an exercise that was not found
+        note = "No work on this exercise was found." if person.work else "Nothing was handed in."
+        report = Report(exercise=mark.exercise, status="unreadable", seed=None, notes=[note])
+    return with_mark(report, mark)
 
-    used = {mark.exercise: mark.scheme for mark in marks if mark.scheme}
-    schemes = [used[name] for name in results.course.exercises if name in used]
-    students = {mark.student.key: mark.student.name for mark in marks}
-    write(BY_TASK, table_by_task({**students, **absent}, schemes, marks))
+
+def students_pages(results: Results, handed: Handed, to_send: Handed, *, redraw: bool) -> Pages:
+    """The feedback that has changed, and a zip for the LMS of that which is `to_send`."""
+    pages: dict[str, bytes] = {}
     for mark, report in handed:
-        results.present(mark.student.key, report)
+        pages |= results.feedback(mark.student.key, report, redraw=redraw)
+
+    def page_of(mark: Mark) -> bytes:
+        name = f"{mark.student.key}/{mark.exercise}.html"
+        return pages.get(name) or (results.root / name).read_bytes()
+
+    if any(mark.student.upload_prefix for mark, _ in to_send):
+        pages[UPLOAD] = feedback_zip(to_send, page_of)
+    return {**pages}
+
+
+def class_pages(course: Course, handed: Handed, absent: Mapping[str, str]) -> Pages:
+    """`absent` has the names of those who handed nothing in."""
+    marks = [mark for mark, _ in handed]
+    used = {mark.exercise: mark.scheme for mark in marks if mark.scheme}
+    schemes = [used[name] for name in course.exercises if name in used]
+    students = {mark.student.key: mark.student.name for mark in marks}
     # Each report is flagged for what a person has yet to settle, and nothing else.
     reports: dict[str, list[Report]] = {f"{name} ({n})": [] for n, name in absent.items()}
     for mark, report in handed:
         reports.setdefault(mark.student.key, []).append(replace(report, review=[*mark.doubts]))
     unmarked = [mark.exercise for mark in marks for _ in mark.to_mark]
-    write(SUMMARY, html.render_page(SUMMARY, summary=summarise(results.course, reports, unmarked)))
-    write(WRITTEN, html.render_page(WRITTEN, schemes=schemes, handed=handed))
-    if any(mark.student.upload_prefix for mark in marks):
-        write(UPLOAD, feedback_zip(out, handed))
-    return changes
+    return {
+        GRADES: grades_table(marks),
+        BY_TASK: table_by_task({**students, **absent}, schemes, marks),
+        SUMMARY: html.render_page(SUMMARY, summary=summarise(course, reports, unmarked)),
+        WRITTEN: html.render_page(WRITTEN, schemes=schemes, handed=handed),
+    }
 
 
-def _marks_in(path: Path) -> dict[tuple[str, str], str]:
-    """Each mark as "7", or as "7 (final 6)" where the two differ."""
-    try:
-        header, rows = read_table(path, lambda row, _: "student" in row) or ([], {})
-        records = [dict(zip(header, row, strict=True)) for row in rows.values()]
-        return {(r["student"], r["exercise"]): _described(r["score"], r["final"]) for r in records}
-    except (OSError, UsageError, KeyError, ValueError):
-        return {}
-
-
-def _described(*marks: float | str | None) -> str:
-    score, final = ("blank" if mark in (None, "") else str(mark) for mark in marks)
-    return score if score == final else f"{score} (final {final})"
-
-
-def _with_changes(path: Path, changes: list[Change]) -> bytes:
-    header = as_csv([("when", "student", "exercise", "before", "after")]).encode()
-    now = datetime.now().isoformat(" ", "seconds")
-    rows = as_csv((now, *map(as_text, change)) for change in changes).encode()
-    return (path.read_bytes() if path.exists() else header) + rows
+def write_pages(results: Results, term: Term, marks: Sequence[Mark], pages: Pages) -> None:
+    """If this stops part of the way, no file for the LMS is left with marks that are not listed."""
+    files = results.files
+    if term.unlisted:
+        files.write(CHANGES, changes_table(results.root / CHANGES, term.unlisted))
+    for name in (GRADEBOOK, UPLOAD):
+        files.remove(name)
+    results.set_aside_all_but({n for m in marks for n in files_of(m.student.key, [m.exercise])})
+    for name in sorted(pages, key=lambda name: name in (GRADEBOOK, UPLOAD)):
+        (results.root / name).parent.mkdir(exist_ok=True)
+        files.write(name, pages[name])

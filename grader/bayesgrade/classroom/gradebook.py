@@ -2,12 +2,14 @@
 
 import re
 from abc import ABC, abstractmethod
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Literal, NoReturn
 
+from bayesgrade.classroom.download import most_usual
 from bayesgrade.course import Exercise
 from bayesgrade.errors import UsageError
 from bayesgrade.formats.spreadsheet import (
@@ -25,6 +27,20 @@ from bayesgrade.marks.student import Student
 from bayesgrade.report import round_points
 
 MANGLED_ID = re.compile(r"\d[.,]?\d*E\+\d+", re.I)
+
+
+@dataclass(frozen=True)
+class Arrival:
+    """What the LMS says about how a student's work came in, in its own words."""
+
+    time: str = ""
+    extension: str = ""
+    """When their extension ends."""
+    doubt: str = ""
+    """Why the work may not have been handed in at all."""
+    is_flagged_late: bool = False
+    is_time_unknown: bool = False
+    """Whether the LMS has a time for this work, which the results folder has not been given."""
 
 
 class Gradebook(ABC):
@@ -70,9 +86,8 @@ class Gradebook(ABC):
         """The columns to send back."""
         return range(len(self.header))
 
-    def times(self, students: Sequence[Student]) -> dict[str, str]:
-        """When each handed in, if the LMS says."""
-        return {}
+    def arrival(self, student: Student) -> Arrival:
+        return Arrival()
 
     def hints(self, students: Sequence[Student]) -> Iterable[str]:
         """Why some may have no row, or no submission."""
@@ -229,8 +244,7 @@ class Gradebook(ABC):
 
 def _assignment(marks: Sequence[Mark]) -> str:
     """The exercise that most students worked on. Others' columns must not be filled by a guess."""
-    counts = Counter(mark.exercise for mark in marks if mark.scheme and not mark.is_empty)
-    usual = [name for name, count in counts.items() if 2 * count > max(counts.values())]
+    usual = most_usual(mark.exercise for mark in marks if mark.scheme and not mark.is_empty)
     if len(usual) != 1:
         raise UsageError("say which exercises this assignment is, with --exercise.")
     return usual[0]

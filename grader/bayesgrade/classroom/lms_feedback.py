@@ -3,8 +3,8 @@
 import json
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from pathlib import Path, PurePosixPath
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import PurePosixPath
 
 from bayesgrade.feedback import html, text
 from bayesgrade.formats.zips import zipped
@@ -14,14 +14,14 @@ from bayesgrade.report import Report
 Handed = Sequence[tuple[Mark, Report]]
 
 
-def feedback_zip(out: Path, handed: Handed) -> bytes:
+def feedback_zip(handed: Handed, page_of: Callable[[Mark], bytes]) -> bytes:
     by_student = defaultdict(list)
     for mark, report in handed:
         if mark.student.upload_prefix:
             by_student[mark.student.key].append((mark, report))
     files: dict[str, bytes] = {}
-    for key, own in by_student.items():
-        pages = {m.exercise: (out / key / f"{m.exercise}.html").read_bytes() for m, _ in own}
+    for own in by_student.values():
+        pages = {mark.exercise: page_of(mark) for mark, _ in own}
         student = own[0][0].student
         if student.lms == "canvas":
             files.update(_for_canvas(own, pages))

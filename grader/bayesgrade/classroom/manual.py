@@ -1,7 +1,7 @@
-"""`manual.csv`: what people have decided. The grader writes it once, and then only reads it."""
+"""`manual.csv`: what people have decided. Once they have edited it, the grader only reads it."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from difflib import get_close_matches
@@ -19,7 +19,6 @@ from bayesgrade.formats.spreadsheet import (
 from bayesgrade.formats.times import read_time
 from bayesgrade.marks.scheme import Question, Scheme
 from bayesgrade.marks.work import Decision
-from bayesgrade.report import Report
 
 MANUAL = "manual.csv"
 COLUMNS = ("student", "exercise", "written", "override", "submitted", "comment", "accept", "by")
@@ -42,8 +41,8 @@ class Row:
     submitted: datetime | None
 
 
-def blank_table(course: Course, reports: Mapping[str, list[Report]]) -> str:
-    handed = [(s, r.exercise) for s in sorted(reports) for r in reports[s]]
+def blank_table(course: Course, handed: Sequence[tuple[str, str]]) -> str:
+    """With a row for each student and exercise that is `handed`."""
     known = [course.exercises[name] for _, name in handed if name in course.exercises]
     most = max((len(exercise.starter.questions) for exercise in known), default=0)
     header = [*COLUMNS, *(f"written_{n + 1}" for n in range(most) if most > 1)]
@@ -102,7 +101,7 @@ def _row(cells: dict[str, str], schemes: Mapping[str, Scheme]) -> Row:
     if time and not submitted:
         raise ValueError(f"submitted is {time[:30]!r}. Write it as 1 Feb 2027 17:05")
     entered = [
-        Entered(replace(decision, by=by), 0 if column == "comment" else cell.count("*"))
+        Entered(replace(decision, by=by), _stars(column, cell))
         for column, cell in cells.items()
         for decision in _decisions(scheme, column, cell)
     ]
@@ -113,9 +112,17 @@ def _row(cells: dict[str, str], schemes: Mapping[str, Scheme]) -> Row:
     return Row(student, scheme.exercise.name, entered, submitted)
 
 
+def _stars(column: str, cell: str) -> int:
+    """A comment may have stars of its own, as in `a*b` or `*very* good`."""
+    if column != "comment":
+        return cell.count("*")
+    words = cell.rstrip("*")
+    return len(cell) - len(words) if "*" not in words or words.endswith(" ") else 0
+
+
 def _decisions(scheme: Scheme, column: str, cell: str) -> list[Decision]:
     if column == "comment":
-        return [Decision("comment", text=cell)]
+        return [Decision("comment", text=cell[: len(cell) - _stars(column, cell)].strip())]
     cell, name = cell.replace("*", "").strip().lower(), scheme.exercise.name
     if column == "accept":
         if cell not in YES + NO:

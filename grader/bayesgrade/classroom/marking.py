@@ -1,180 +1,100 @@
-"""A class's marks, from its reports, `manual.csv`, the policy and what the LMS says of time."""
+"""A class's marks, from its work, `manual.csv` and the policy."""
 
-import re
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from datetime import datetime
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from bayesgrade.classroom.decisions import Ledger
+from bayesgrade.classroom.directory import Directory
+from bayesgrade.classroom.lateness import lateness
 from bayesgrade.classroom.manual import MANUAL, Row
+from bayesgrade.classroom.term import Person, Term
 from bayesgrade.errors import UsageError
-from bayesgrade.formats.spreadsheet import as_text, whole_number
-from bayesgrade.formats.times import read_time
 from bayesgrade.marks.final import Mark, final_mark
 from bayesgrade.marks.policy import Extension, Policy
 from bayesgrade.marks.scheme import schemes
-from bayesgrade.marks.student import Student
-from bayesgrade.marks.work import Scores, Upload
-from bayesgrade.report import Report
+from bayesgrade.marks.tally import BEING_GRADED
+from bayesgrade.marks.work import Decision, Upload
+from bayesgrade.report import UNKNOWN_EXERCISE
 
 EARLIER_TIME = f"its time in {MANUAL} was for earlier work. Change it, or add * to keep it."
-
-
-@dataclass(frozen=True)
-class Graded:
-    """One student's reports, and a digest of what they are on."""
-
-    work: str
-    reports: list[Report]
-    doubts: Mapping[str, str] = field(default_factory=dict)
-    """By exercise, a reason for review that comes of comparing it with the class's work."""
-
-    def upload(self, exercise: str) -> Upload | None:
-        report = next((report for report in self.reports if report.exercise == exercise), None)
-        if not report:
-            return None
-        if doubt := self.doubts.get(exercise):
-            report = replace(report, review=[*report.review, doubt])
-        return Upload(self.work, "this work", Scores.of(report))
+OTHER_TASKS = "the exercise's tasks have changed since this was graded. Grade its download again."
 
 
 class Marker:
-    def __init__(
-        self,
-        students: Sequence[Student],
-        policy: Policy,
-        rows: Sequence[Row],
-        ledger: Ledger,
-        say: Callable[[str], None],
-    ) -> None:
-        self._students, self._policy, self._ledger, self._say = students, policy, ledger, say
-        self.schemes, directory = schemes(policy), _Directory(students)
-        self._rows: dict[str, dict[str, Row]] = defaultdict(dict)
+    def __init__(self, term: Term, policy: Policy, rows: Sequence[Row], ledger: Ledger) -> None:
+        self.policy, self.schemes, self.ledger = policy, schemes(policy), ledger
+        self._people = [term.people[key] for key in sorted(term.people)]
+        self._directory = Directory(term)
+        self._rows: dict[tuple[str, str], Row] = {}
+        self.stray_rows: list[Row] = []
+        """Those for someone who is not in the results folder."""
         for row in rows:
-            if not (student := directory.called(row.student, MANUAL)):
-                say(f"{MANUAL} has a row for {row.student}, who is not among the submissions.")
-                # So that work which comes later is known to have come later.
-                ledger.note((whole_number(row.student), row.exercise), row.entered, None)
-            elif self._rows[student.key].setdefault(row.exercise, row) is not row:
-                raise UsageError(f"{MANUAL} has two rows for {student.key} and {row.exercise}.")
-        self._granted: dict[str | None, list[Extension]] = defaultdict(list)
+            if not (person := self._directory.called(row.student, row.exercise, MANUAL)):
+                self.stray_rows.append(row)
+            elif self._rows.setdefault((person.student.key, row.exercise), row) is not row:
+                raise UsageError(
+                    f"{MANUAL} has two rows for {person.student.key} and {row.exercise}."
+                )
+        self._granted: dict[str, list[Extension]] = defaultdict(list)
+        self.stray_extensions: list[Extension] = []
         for extension in policy.extensions:
-            owner = directory.called(str(extension.student), "The policy")
-            self._granted[owner.key if owner else None].append(extension)
-        if absent := [str(extension.student) for extension in self._granted[None]]:
-            say(f"These have an extension, but are not among the submissions: {'; '.join(absent)}.")
+            owner = self._directory.called(str(extension.student), extension.exercise, "The policy")
+            (self._granted[owner.student.key] if owner else self.stray_extensions).append(extension)
 
-    def note(self, graded: Mapping[str, Graded]) -> None:
-        """Take what is new in `manual.csv` to be for this work, of the students that have any."""
-        for student in (student for student in self._students if student.key in graded):
+    def note(self) -> None:
+        """Tie what is new in `manual.csv` to the work that the folder's pages show."""
+        for person in self._people:
             for name in self.schemes:
-                row, seen = self._rows[student.key].get(name), graded[student.key].upload(name)
-                self._ledger.note(_key(student, name), row.entered if row else [], seen)
-        self._ledger.save()
+                row, shown = self.row(person, name), person.shown.get(name, [None])
+                self.ledger.note((person.ledger_key, name), row.entered if row else [], shown)
+        self.ledger.save()
 
-    def marks(self, graded: Mapping[str, Graded], times: Mapping[str, str]) -> list[Mark]:
-        """`times` are as the LMS wrote them, by student."""
-        self.note(graded)
-        students = sorted(self._students, key=lambda student: student.key)
-        marks = [m for s in students for m in self._marks(s, graded[s.key], times.get(s.key, ""))]
-        timed = {(key, n) for key, own in self._rows.items() for n in own if own[n].submitted}
-        untimed = sum(
-            bool(m.counted)
-            and m.student.key not in times
-            and (m.student.key, m.exercise) not in timed
-            for m in marks
-            if self._policy.late.has_rule()
-        )
-        if untimed and any(student.lms == "canvas" for student in students):
-            self._say(
-                "A Canvas download has no times. Work that it flags as late counts as "
-                f"{self._policy.late.flagged_days:g} day(s) late, unless {MANUAL} has its time."
-            )
-        elif untimed:
-            self._say(
-                f"{untimed} submission(s) have no time, and count as on time. Give Moodle's "
-                f"worksheet with --gradebook, or enter times in {MANUAL}."
-            )
-        return marks
+    def marks(self) -> list[Mark]:
+        return [mark for person in self._people for mark in self._marks(person)]
 
-    def _marks(self, student: Student, graded: Graded, time: str) -> Iterator[Mark]:
-        rows, own = self._rows[student.key], {}
-        for name in (name for name in self.schemes if name in rows or graded.upload(name)):
-            uploads, decisions = [], self._ledger.decisions(_key(student, name))
-            if upload := graded.upload(name):
-                submitted = rows[name].submitted if name in rows else None
-                upload = self._with_lateness(upload, student, name, submitted, time)
-                timed = [d.upload for d in decisions if d.kind == "time" and d.upload]
-                if submitted and self._policy.late.has_rule() and timed not in ([], [upload.key]):
-                    upload = replace(upload, late_problem=EARLIER_TIME)
-                uploads.append(upload)
-            own[name] = final_mark(student, self.schemes[name], uploads, decisions)
+    def row(self, person: Person, exercise: str) -> Row | None:
+        return self._rows.get((person.student.key, exercise))
+
+    def decisions(self, person: Person, exercise: str) -> list[Decision]:
+        return self.ledger.decisions((person.ledger_key, exercise))
+
+    def extensions(self, person: Person, exercise: str) -> list[Extension]:
+        return [e for e in self._granted[person.student.key] if e.exercise in (None, exercise)]
+
+    def _marks(self, person: Person) -> Iterator[Mark]:
+        own = {}
+        for name in (n for n in self.schemes if n in person.work or self.row(person, n)):
+            uploads = [self._upload(person, name)] if name in person.work else []
+            decisions = self.decisions(person, name)
+            mark = final_mark(person.student, self.schemes[name], uploads, decisions)
+            own[name] = replace(mark, doubts=[OTHER_TASKS]) if BEING_GRADED in mark.doubts else mark
         yield from own.values()
         # A person may say which exercise an unreadable file was for, by giving it a mark.
-        if not any(mark.override and not graded.upload(name) for name, mark in own.items()):
+        unknown = person.work.get(UNKNOWN_EXERCISE)
+        if unknown and not any(m.override and m.exercise not in person.work for m in own.values()):
             comments = [d for mark in own.values() if not mark.counted for d in mark.decisions]
-            for report in (r for r in graded.reports if r.exercise not in self.schemes):
-                yield Mark(
-                    student,
-                    report.exercise,
-                    report.status,
-                    doubts=report.review,
-                    decisions=comments,
+            status, doubts = unknown.scores.status, unknown.scores.review
+            yield Mark(person.student, UNKNOWN_EXERCISE, status, doubts=doubts, decisions=comments)
+
+    def _upload(self, person: Person, exercise: str) -> Upload:
+        work, row = person.work[exercise], self.row(person, exercise)
+        submitted, extensions = row.submitted if row else None, self.extensions(person, exercise)
+        days, problem = lateness(self.policy, exercise, work.arrival, submitted, extensions)
+        if self.policy.late.has_rule():
+            timed = [d.upload for d in self.decisions(person, exercise) if d.kind == "time"]
+            if submitted and timed not in ([""], [work.key]):
+                problem = EARLIER_TIME
+            elif days and not (problem or extensions):
+                problem = self._namesakes_extension(person, exercise)
+        return replace(work.upload, days_late=days, late_problem=problem)
+
+    def _namesakes_extension(self, person: Person, exercise: str) -> str:
+        for other in self._directory.in_other_assignments(person):
+            if self.extensions(other, exercise):
+                return (
+                    f"it is late, but {other.student.key} has an extension for every exercise, and "
+                    f"may be the same person. In the policy, give {person.student.key} one too, "
+                    "with days = 0 if they should have none."
                 )
-
-    def _with_lateness(
-        self, upload: Upload, student: Student, exercise: str, submitted: datetime | None, time: str
-    ) -> Upload:
-        policy = self._policy
-        extensions = [e for e in self._granted[student.key] if e.exercise in (None, exercise)]
-        due, moment = policy.deadline(exercise, extensions), submitted or read_time(time)
-        if due and moment:
-            return replace(upload, days_late=policy.days_late(moment, due))
-        if not policy.late.has_rule():
-            return upload
-        if not due and (time or submitted):
-            problem = f"the policy has a rule for late work, but no due date for {exercise}."
-        elif time:
-            problem = (
-                f"its time, {time[:60]!r}, cannot be read. Enter it under submitted in {MANUAL}."
-            )
-        else:
-            is_late = student.is_flagged_late and not extensions
-            return replace(upload, days_late=policy.late.flagged_days if is_late else 0)
-        return replace(upload, late_problem=problem)
-
-
-def _key(student: Student, exercise: str) -> tuple[str, str]:
-    return as_text(student.key.rpartition("_")[2] if student.lms else student.key), exercise
-
-
-class _Directory:
-    def __init__(self, students: Sequence[Student]) -> None:
-        self._by_key = {key: s for s in students for key in (as_text(s.key), s.key)}
-        self._by_id = {s.id: s for s in students if s.id}
-        self._by_name = {name: s for s in students if s.id for name in _spellings(s.name)}
-        # A spreadsheet takes the zeros from the front of a folder's name.
-        numbers = [s.key.lstrip("0") for s in students]
-        self._by_number = {n: s for n, s in zip(numbers, students, strict=True) if s.key.isdigit()}
-        for number in [n for n, count in Counter(numbers).items() if count > 1]:
-            self._by_number.pop(number, None)
-
-    def called(self, name: str, where: str) -> Student | None:
-        """By folder of results, or by the LMS's id, which outlasts a change of name."""
-        number = whole_number(name.rpartition("_")[2])
-        found = self._by_key.get(name) or self._by_id.get(number)
-        if found := found or self._by_number.get(whole_number(name).lstrip("0")):
-            return found
-        # A namesake may have yet to hand anything in, so even one match is no proof.
-        if namesakes := [self._by_name[s] for s in _spellings(name) if s in self._by_name]:
-            raise UsageError(
-                f"{where} gives only a name, {name}. Use the id, such as {namesakes[0].id}."
-            )
-        return None
-
-
-def _spellings(name: str) -> tuple[str, str]:
-    """Its words in any order, and run together."""
-    words = re.findall(r"\w+", name.casefold())
-    return " ".join(sorted(words)), "".join(words)
+        return ""

@@ -2,21 +2,32 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
 from functools import cached_property
 
 from bayesgrade.classroom.download import Entry, key_for
-from bayesgrade.classroom.gradebook import Gradebook
+from bayesgrade.classroom.gradebook import Arrival, Gradebook
 from bayesgrade.course import Exercise
 from bayesgrade.errors import UsageError
 from bayesgrade.formats.spreadsheet import Rows, plain, words_in
 from bayesgrade.formats.times import read_time
 from bayesgrade.marks.policy import Policy
 from bayesgrade.marks.student import Student
+from bayesgrade.report import printable
 
 # The default group has no number.
 NAME = re.compile(r"((.*?)(?:_(\d+))?_assignsubmission_)(?:file|onlinetext)_?(.*)", re.S)
 PARTICIPANT = re.compile(r"[^\d\s][^\d]*(\d+)")
+BETWEEN_PARTS = re.compile(r"\s+[-–]\s+|\s*\n\s*")
+SUBMITTED = {
+    *map(plain, [
+        "Submitted", "Submitted for grading", "Submitted for marking", "Zur Bewertung abgegeben",
+        "Remis pour évaluation", "Enviado para calificar", "Consegnato per la valutazione",
+        "Submetido para avaliação", "Enviado para avaliação",
+        "Opdracht ingestuurd om te beoordelen",
+    ])
+}  # fmt: skip
+NOT_SUBMITTED = {*map(plain, ["Draft (not submitted)", "Draft", "No submission", "Reopened"])}
+"""A download has drafts too. A state that is in neither set is left to a person."""
 
 
 def student_of(entry: Entry) -> Student | None:
@@ -41,16 +52,17 @@ class Worksheet(Gradebook):
         is_wide = sum(map(bool, row)) > 2
         return is_wide and not PARTICIPANT.fullmatch(row[0]) and 2 * people > len(below)
 
-    def times(self, students: Sequence[Student]) -> dict[str, str]:
-        column = self._find("Last modified (submission)")
-        if column is None:
-            # In another language, it is the first column that has times in it.
-            timed = [i for row in self.by_id.values() for i, c in enumerate(row) if _is_time(c)]
-            column = min(timed, default=None)
-        cells = [
-            (s.key, row[column].strip()) for s in students for row in self.rows_of(s) if column
-        ]
-        return {key: cell for key, cell in cells if cell not in ("", "-")}
+    def arrival(self, student: Student) -> Arrival:
+        """A group has a row for each member, and any of them may have the time or an extension."""
+        rows = self.rows_of(student)
+        times, statuses = (
+            [cell for row in rows if column and (cell := row[column].strip()) not in ("", "-")]
+            for column in (self._time_column, self._status_column)
+        )
+        ends = [end for status in statuses if (end := _extension_in(status))]
+        doubts = [doubt for status in statuses if (doubt := _doubt_about(status, student))]
+        time, end, doubt = (found[-1] if found else "" for found in (times, ends, doubts))
+        return Arrival(time, end, doubt)
 
     def members(self, student: Student) -> Rows:
         row = self.by_id.get(student.id)
@@ -88,6 +100,27 @@ class Worksheet(Gradebook):
         return is_blind or is_whole or (is_partial and not self._by_group)
 
     @cached_property
+    def _status_column(self) -> int | None:
+        """In another language, it is the first after the name that has words for everyone."""
+        titles = [plain(title) for title in self.header]
+        if "status" in titles or "identifier" in titles:
+            return titles.index("status") if "status" in titles else None
+        cells = {i: [row[i] for row in self.by_id.values()] for i in range(2, len(titles))}
+        known = (i for i in cells if any(plain(_state_in(c)) in SUBMITTED for c in cells[i]))
+        states = {i: [_state_in(cell) for cell in cells[i]] for i in cells}
+        wordy = (
+            i for i in cells if all(words_in(s) and not re.search(r"[\d@]", s) for s in states[i])
+        )
+        return next(known, None) or next(wordy, None)
+
+    @cached_property
+    def _time_column(self) -> int | None:
+        """In another language, it is the first that has times in it."""
+        timed = (i for row in self.by_id.values() for i, cell in enumerate(row) if _is_time(cell))
+        others = (i for i in timed if i != self._status_column)
+        return self._find("Last modified (submission)") or min(others, default=None)
+
+    @cached_property
     def _by_group(self) -> dict[str, dict[str, Rows]]:
         """By a group's name as a folder may spell it, and then as the worksheet does."""
         titles = [plain(title) for title in self.header]
@@ -100,6 +133,30 @@ class Worksheet(Gradebook):
             for cell in {row[i].strip() for i in columns} - {""}:
                 index[plain(cell)][cell].append(row)
         return index
+
+
+def _state_in(status: str) -> str:
+    """A status starts with the state of the work, and goes on to its marking and its dates."""
+    return BETWEEN_PARTS.split(status.strip())[0]
+
+
+def _doubt_about(status: str, student: Student) -> str:
+    state = _state_in(status)
+    # Work in a folder that is not Moodle's was handed in some other way.
+    if plain(state) in SUBMITTED or student.lms != "moodle":
+        return ""
+    says = f"Moodle gives its status as “{printable(state, 60)}”"
+    if plain(state) in NOT_SUBMITTED:
+        return f"{says}, so it has not been handed in. To count it anyway, accept it."
+    return f"{says}, which may mean a draft. Accept it, or export the worksheet in English."
+
+
+def _extension_in(status: str) -> str:
+    """In any language, the only date in a status is the end of an extension."""
+    for part in BETWEEN_PARTS.split(status):
+        if re.search(r"\d{4}|\d:\d\d|^extension", part, re.I):
+            return re.sub(r"^\D*[:：]", "", part).strip() or part
+    return ""
 
 
 def _is_time(cell: str) -> bool:

@@ -45,6 +45,11 @@ class OwnedFiles:
     def is_ours(self, name: str) -> bool:
         return name in self._digests and os.path.lexists(self.root / name)
 
+    def is_intact(self, name: str) -> bool:
+        """Whether it is ours, and nobody has edited it."""
+        path = self.root / name
+        return path.is_file() and _digest(path.read_bytes()) in self._digests.get(name, ())
+
     def require_free(self, names: Iterable[str]) -> None:
         for name in names:
             if name not in self._digests and os.path.lexists(self.root / name):
@@ -56,7 +61,7 @@ class OwnedFiles:
     def write(self, name: str, content: str | bytes) -> None:
         path, content = self.root / name, content.encode() if isinstance(content, str) else content
         self.require_free([name])
-        if self.is_ours(name) and not self._is_as_written(name):
+        if self.is_ours(name) and not self.is_intact(name):
             self.rescued.append(self.set_aside(name))
         # Before the file itself, so that after a crash it is still known to be ours.
         self._note(name, content)
@@ -66,8 +71,10 @@ class OwnedFiles:
         write_whole(path, content)
 
     def remove(self, name: str) -> None:
-        if self.is_ours(name) and self._is_as_written(name):
+        if self.is_intact(name):
             (self.root / name).unlink()
+        elif self.is_ours(name):
+            self.rescued.append(self.set_aside(name))
 
     def set_aside(self, name: str) -> Path:
         path = self.root / name
@@ -75,10 +82,6 @@ class OwnedFiles:
         others = (folder / f"{path.stem}-{n}{path.suffix}" for n in itertools.count(2))
         places = itertools.chain([folder / path.name], others)
         return path.rename(next(place for place in places if not os.path.lexists(place)))
-
-    def _is_as_written(self, name: str) -> bool:
-        path = self.root / name
-        return path.is_file() and _digest(path.read_bytes()) in self._digests[name]
 
     def _note(self, name: str, content: bytes) -> None:
         if (digest := _digest(content)) not in self._digests[name]:

@@ -1,68 +1,137 @@
-"""Which stored reports still stand, when the course may have changed since they were made."""
+"""Grading a download: all but the work that has stored reports which still stand."""
 
-from collections.abc import Collection
+import sys
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import closing
 from dataclasses import dataclass, field, replace
 from functools import cache
 
-from bayesgrade.classroom.results import Stamp
+from tqdm import tqdm
+
+from bayesgrade.classroom.gradings import Archive, Files, Grading
+from bayesgrade.classroom.results import Results, say_now
+from bayesgrade.classroom.seeds import Seeds
 from bayesgrade.course import Course
 from bayesgrade.course.course import digest_of
-from bayesgrade.engine.settings import Settings
+from bayesgrade.engine.settings import Settings, new_seed
+from bayesgrade.grading.jobs import Job
 from bayesgrade.grading.versions import installed, versions
+from bayesgrade.grading.workers import Workers, run_all
+from bayesgrade.marks.student import Student
 from bayesgrade.report import Report
-
-WAS_AN_ATTEMPT = (
-    "A blank starter has taken the place of earlier work. Put that back, or accept this."
-)
+from bayesgrade.similarity.writing import graded_code
+from bayesgrade.submission.reading import read_submission
 
 
 @dataclass(frozen=True)
-class Stored:
-    """What there is for one student."""
+class Graded:
+    """One student of a download."""
 
-    stamp: Stamp
-    """As it would be now."""
-    reports: list[Report] = field(default_factory=list)
-    """Those that stand."""
-    is_complete: bool = False
-    attempted: Collection[str] = ()
-    """The exercises that earlier work was an attempt at."""
+    student: Student
+    grading: Grading
+    same: Collection[str] = ()
+    """The names of the earlier gradings that are of the same files."""
 
-    def merged(self, fresh: list[Report]) -> list[Report]:
+
+@dataclass(frozen=True)
+class _Plan:
+    """What is to be done for one student."""
+
+    student: Student
+    digest: str
+    settings: Settings
+    same: list[str]
+    kept: list[Report] = field(default_factory=list)
+    """The stored reports that stand."""
+    whole: Grading | None = None
+    """The stored grading, if all of it stands."""
+
+
+class Grader:
+    def __init__(
+        self,
+        results: Results,
+        archive: Archive,
+        seeds: Seeds,
+        settings: Settings,
+        in_use: Collection[str],
+        *,
+        regrade: bool,
+    ) -> None:
+        """`in_use` names the gradings that the folder's marks now come from."""
+        self._results, self._course, self._archive = results, results.course, archive
+        self._seeds, self._fresh_seed, self._settings = seeds, new_seed(), settings
+        self._in_use, self._regrade = in_use, regrade
+
+    def grade(self, students: Sequence[Student], start: Callable[[int], Workers]) -> list[Graded]:
+        """`start` is given the number of students to grade, if there are any."""
+        plans = [self._plan(s, Files(read_submission(s.parts))) for s in students]
+        self._seeds.save(self._results)
+        done = {p.student.key: Graded(p.student, p.whole, p.same) for p in plans if p.whole}
+        if done:
+            say_now(f"{len(done)} of {len(students)} students are unchanged since the last run.")
+        if pending := [plan for plan in plans if not plan.whole]:
+            # In a log file, a line now and then is enough.
+            interval = 0.1 if sys.stderr.isatty() else 10
+            with (
+                closing(start(len(pending))) as workers,
+                tqdm(total=len(pending), unit="student", mininterval=interval) as bar,
+            ):
+                for (plan, files), fresh in run_all(workers, self._jobs(pending)):
+                    grading = self._store(plan.student, files, self._merged(plan, fresh))
+                    done[plan.student.key] = Graded(plan.student, grading, plan.same)
+                    bar.update()
+        return [done[student.key] for student in students]
+
+    def _plan(self, student: Student, files: Files) -> _Plan:
+        same = [grading for grading in self._archive.of(student.key) if grading.is_of(files)]
+        then = same[0] if same else None
+        seed = self._seeds.choose(
+            files.digest, then.reports[0].seed if then else None, self._fresh_seed
+        )
+        settings = replace(self._settings, seed=seed)
+        plan = _Plan(student, files.digest, settings, [grading.name for grading in same])
+        if self._regrade or not then or not all(_was_graded_so(r, settings) for r in then.reports):
+            return plan
+        tasks, checks = _digests(self._course)
+        kept, exercises = then.reports, self._course.exercises
+        if (then.tasks, then.checks) != (tasks, checks):
+            if {*plan.same}.isdisjoint(self._in_use):  # it has no mark that should stand
+                return plan
+            # Nor has work that waits for a person, and the change may be what that needed.
+            settled = [r for r in kept if not r.review and r.exercise in exercises]
+            kept = [r for r in settled if r.tasks and exercises[r.exercise].fits(r.task_names)]
+        if then.tasks != tasks or len(kept) < len(then.reports):
+            return replace(plan, kept=kept)
+        return replace(plan, whole=then if then.own_work else self._store(student, files, kept))
+
+    def _jobs(self, plans: Sequence[_Plan]) -> Iterator[tuple[tuple[_Plan, Files], Job]]:
+        """The files are read again here, so that only a few students' are in memory at once."""
+        for plan in plans:
+            if (files := Files(read_submission(plan.student.parts))).digest != plan.digest:
+                plan = self._plan(plan.student, files)
+            yield (plan, files), Job(files.folder, plan.settings)
+
+    def _merged(self, plan: _Plan, fresh: list[Report]) -> list[Report]:
         """A change to one exercise's tasks does not regrade the others."""
-        kept = {(report.exercise, report.file): report for report in self.reports}
-        fingerprint = digest_of(vars(self.stamp).values())
-        fresh = [
-            replace(r, review=[WAS_AN_ATTEMPT])
-            if r.is_blank and r.exercise in self.attempted
-            else r
-            for r in fresh
-        ]
+        kept = {(report.exercise, report.file): report for report in plan.kept}
+        fingerprint = digest_of([plan.digest, repr(plan.settings), *_digests(self._course)])
         return [
             kept.get((r.exercise, r.file)) or replace(r, fingerprint=fingerprint) for r in fresh
         ]
 
+    def _store(self, student: Student, files: Files, reports: list[Report]) -> Grading:
+        parts = {report.exercise: files.part_for(report, reports) for report in reports}
+        found = [r for r in reports if r.file and r.exercise in self._course.exercises]
+        code = {r.exercise: graded_code(self._course, r, files.folder.code) for r in found}
+        tasks, checks = _digests(self._course)
+        grading = Grading(reports, files.work, tasks, checks, files.own_work, parts, code)
+        return self._archive.add(student.key, grading)
 
-def stamp_of(course: Course, work: str, settings: Settings) -> Stamp:
-    return Stamp(digest_of([work]), digest_of([repr(settings)]), *_digests(course))
 
-
-def stored(
-    course: Course, loaded: tuple[Stamp, list[Report]] | None, now: Stamp, *, regrade: bool
-) -> Stored:
-    then, reports = loaded or (None, [])
-    attempted = [report.exercise for report in reports if report.tasks and not report.is_blank]
-    if regrade or not then or (then.work, then.settings) != (now.work, now.settings):
-        return Stored(now, attempted=attempted)
-    if then == now:
-        return Stored(now, reports, is_complete=True)
-    # Work that waits for a person has no mark to stand, and the change may be what it needed.
-    exercises = course.exercises
-    settled = [r for r in reports if r.status == "graded" and not r.review]
-    kept = [
-        r for r in settled if r.exercise in exercises and exercises[r.exercise].fits(r.task_names)
-    ]
-    return Stored(now, kept, then.tasks == now.tasks and len(kept) == len(reports), attempted)
+def _was_graded_so(report: Report, settings: Settings) -> bool:
+    then = Settings(report.seed or 0, report.time_factor, report.confined)
+    return then == settings and report.status != "grader_error"
 
 
 @cache

@@ -10,12 +10,33 @@ from bayesgrade import limits
 from bayesgrade.classroom import canvas, moodle
 from bayesgrade.classroom.download import Entry, is_work, key_for
 from bayesgrade.classroom.gradebook import Gradebook
+from bayesgrade.classroom.manual import MANUAL
+from bayesgrade.classroom.results import CLASS_FILES, LAST_RUN, LOCK, OPTIONS, RECORDS, say_now
 from bayesgrade.errors import UsageError
 from bayesgrade.formats.spreadsheet import read_table
 from bayesgrade.marks.student import Student
 from bayesgrade.submission.folder import ZIP_ERRORS, entry_parts
 from bayesgrade.submission.kinds import is_system_file
 from bayesgrade.submission.reading import Part
+
+OWN_NAMES = (*CLASS_FILES, MANUAL, LAST_RUN, OPTIONS, RECORDS)
+
+
+def students_for(source: Path, out: Path, ids: Collection[str]) -> list[Student]:
+    """The students in `source`. It refuses any whose results would mix with other files."""
+    source, out = source.resolve(), out.resolve()
+    is_ours = out.is_dir() and ((out / LOCK).exists() or not any(out.iterdir()))
+    students = find_students(source, out if is_ours else None, say_now, ids)
+    for student in students:
+        if student.key in OWN_NAMES or not student.key.strip("."):
+            raise UsageError(f"a student's folder cannot be called {student.key}.")
+        if any(out.is_relative_to(part.path.resolve()) for part in student.parts):
+            raise UsageError(f"{out} is part of {student.key}'s submission. Choose another --out.")
+        if out == source or source.is_relative_to(out / student.key):
+            raise UsageError(
+                f"results in {out} would mix with the submissions. Choose another --out."
+            )
+    return students
 
 
 def find_students(

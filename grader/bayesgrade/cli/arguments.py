@@ -189,8 +189,8 @@ def _parser(tables: Iterable[str]) -> argparse.ArgumentParser:
             "--time-factor",
             type=_number(float, 0.01),
             metavar="X",
-            default=Settings.time_factor,
-            help="multiplies every time limit (default: %(default)g)",
+            default=None if command is grade else Settings.time_factor,  # a folder remembers it
+            help=f"multiplies every time limit (default: {Settings.time_factor:g})",
         )
     for command in set(commands.choices.values()) - {new}:
         command.add_argument(

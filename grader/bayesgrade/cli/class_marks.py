@@ -1,5 +1,6 @@
 """What `grade` prints when it has finished."""
 
+import os
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -7,6 +8,7 @@ from statistics import fmean
 
 from bayesgrade.classroom import results
 from bayesgrade.classroom.batch import ClassMarks
+from bayesgrade.feedback import github
 from bayesgrade.marks.final import Mark
 from bayesgrade.marks.tables import GRADES
 from bayesgrade.report import Report, printable
@@ -16,7 +18,15 @@ MOST_ROWS = 20
 Handed = Sequence[tuple[Mark, Report]]
 
 
-def lines(outcome: ClassMarks, out: Path, *, has_gradebook: bool) -> Iterator[str]:
+def tell(outcome: ClassMarks, out: Path) -> None:
+    for line in _lines(outcome, out):
+        text = printable(line.replace("\n", " "), limit=100_000)
+        print(github.without_commands(text), flush=True)
+    if os.environ.get("GITHUB_ACTIONS") == "true":
+        github.announce_class([(mark.student.key, report) for mark, report in outcome.handed])
+
+
+def _lines(outcome: ClassMarks, out: Path) -> Iterator[str]:
     marks = [mark for mark, _ in outcome.handed]
     is_short = len(marks) <= MOST_ROWS
     yield from _aligned([*(_by_student if is_short else _by_exercise)(outcome.handed)])
@@ -26,9 +36,12 @@ def lines(outcome: ClassMarks, out: Path, *, has_gradebook: bool) -> Iterator[st
     students = len({mark.student.key for mark in marks})
     yield f"Graded {graded} of {len(marks)} submissions from {students} students."
     yield f"Marks are in {out / GRADES}, and feedback is in each student's folder."
+    if outcome.earlier:
+        yield f"The folder also has {len(outcome.earlier)} mark(s) from earlier downloads."
+        marks += outcome.earlier
     yield f"Open {out / results.SUMMARY} to see what to re-teach."
     yield from outcome.remarks
-    if has_gradebook:
+    if outcome.has_gradebook:
         yield f"Import {out / results.GRADEBOOK} into the LMS."
     if unmarked := sum(len(mark.to_mark) for mark in marks):
         yield f"{unmarked} written answer(s) to mark: see {out / results.WRITTEN}."
@@ -45,7 +58,8 @@ def lines(outcome: ClassMarks, out: Path, *, has_gradebook: bool) -> Iterator[st
         yield from (f"  {m.student.key}, {m.exercise}: {reason}" for m, reason in again)
     if outcome.changes:
         yield from ["", f"Changed since the last run ({len(outcome.changes)}):"]
-        yield from (f"  {who}, {what}: {old} → {new}" for who, what, old, new in outcome.changes)
+        for _, student, exercise, before, after, cause in outcome.changes:
+            yield f"  {student}, {exercise}: {before} → {after}. Cause: {cause}"
     if flagged := [mark for mark in marks if mark.doubts]:
         yield from ["", f"For a person to look at ({len(flagged)}):"]
         yield from (f"  {m.student.key}, {m.exercise}: {m.doubts[0]}" for m in flagged)

@@ -8,7 +8,7 @@ from importlib import import_module
 from importlib.util import find_spec
 
 from bayesgrade.course import Course, default_course, read_course
-from bayesgrade.engine.settings import Settings, new_seed
+from bayesgrade.engine.settings import new_seed
 from bayesgrade.errors import CourseError, UsageError
 from bayesgrade.places import example_course
 from bayesgrade.report import Report, printable
@@ -159,30 +159,24 @@ def _seed(options: argparse.Namespace) -> int:
 
 
 def _grade(options: argparse.Namespace) -> int:
-    from bayesgrade.classroom.batch import MarkingRules, grade_class
-    from bayesgrade.cli import class_marks
-    from bayesgrade.feedback import github
-    from bayesgrade.marks.policy import Policy, read_policy
+    from bayesgrade.classroom.batch import HowToGrade, grade_class
+    from bayesgrade.classroom.options import Given
+    from bayesgrade.cli.class_marks import tell
 
-    course = _course(options)
-    policy = read_policy(course, options.policy) if options.policy else Policy(course=course)
-    exercises = [e.name for e in course.chosen(options.exercises)] if options.exercises else []
-    outcome = grade_class(
-        options.source,
-        options.out,
-        Settings(time_factor=options.time_factor, confined=not options.unconfined),
-        MarkingRules(policy, options.gradebook, exercises, options.column, options.groups),
-        seed=options.seed,
-        regrade=options.regrade,
-        jobs=options.jobs,
-        scheduler=options.scheduler,
+    given = Given(
+        course=options.course,
+        policy=options.policy,
+        time_factor=options.time_factor,
+        gradebook=options.gradebook,
+        groups=options.groups,
+        exercises=options.exercises or (),
+        column=options.column,
     )
-
-    for line in class_marks.lines(outcome, options.out, has_gradebook=bool(options.gradebook)):
-        print(github.without_commands(printable(line.replace("\n", " "), limit=100_000)))
-    if os.environ.get("GITHUB_ACTIONS") == "true":
-        github.announce_class([(mark.student.key, report) for mark, report in outcome.handed])
-    return int(any(mark.doubts for mark, _ in outcome.handed) or bool(outcome.unmatched))
+    how = HowToGrade(
+        options.seed, options.regrade, not options.unconfined, options.jobs, options.scheduler
+    )
+    outcome = grade_class(options.source, options.out, given, how, lambda o: tell(o, options.out))
+    return int(outcome.needs_a_person)
 
 
 def _nbgrader(options: argparse.Namespace) -> int:

@@ -45,6 +45,10 @@ def render_answer(answer: Answer) -> str:
     return str(macros.answer(answer))
 
 
+def url_segment(name: str) -> str:
+    return quote(os.fsencode(name), safe="")
+
+
 @cache
 def _environment() -> Environment:
     return new_environment(PackageLoader("bayesgrade.feedback"))
@@ -67,7 +71,7 @@ def new_environment(loader: BaseLoader) -> Environment:
         "printable": printable,
         "round_points": round_points,
         "markdown": _markdown,
-        "url_segment": lambda name: quote(os.fsencode(name), safe=""),
+        "url_segment": url_segment,
     }
     environment.globals |= {"to_fix": wording.to_fix, "points": wording.points}
     return environment

@@ -42,6 +42,10 @@ class Writing:
 
 
 def writing_of(course: Course, report: Report, files: Mapping[str, bytes]) -> Writing:
+    return writing_with(course, report, graded_code(course, report, files))
+
+
+def graded_code(course: Course, report: Report, files: Mapping[str, bytes]) -> str:
     """`files` are all the code that was handed in. The graded one counts, with its helpers."""
     code = _own_code(course, files.get(report.file or "", b""))
     imported = set(
@@ -49,6 +53,10 @@ def writing_of(course: Course, report: Report, files: Mapping[str, bytes]) -> Wr
     )
     helpers = [n for n in files if n != report.file and PurePosixPath(n).stem in imported]
     code = "\n\n".join([code, *(_own_code(course, files[name]) for name in helpers[:20])])
+    return code[:MOST_CHARACTERS]
+
+
+def writing_with(course: Course, report: Report, code: str) -> Writing:
     answers = NOT_PROSE.sub("", "\n\n".join(dict.fromkeys(a.whole for a in report.answers)))
     mistakes = frozenset(
         f"{task.mistake} in {task.name}" if task.mistake else f"{task.name} returning {returned}"
@@ -57,7 +65,7 @@ def writing_of(course: Course, report: Report, files: Mapping[str, bytes]) -> Wr
         if task.mistake or re.search(r"\d{4}", returned)
     )
     skipped = _others(course, course.exercises[report.exercise])
-    return Writing(code[:MOST_CHARACTERS], answers[:MOST_CHARACTERS], skipped, mistakes)
+    return Writing(code, answers[:MOST_CHARACTERS], skipped, mistakes)
 
 
 @cache

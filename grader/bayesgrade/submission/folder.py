@@ -21,6 +21,7 @@ from bayesgrade.submission.kinds import (
     DEEPEST_CHECKER,
     MAYBE_CODE,
     OTHER_ARCHIVES,
+    is_automatic,
     is_named_as_code,
     is_system_file,
     largest_kept,
@@ -48,12 +49,27 @@ class Folder:
     def files(self) -> dict[str, bytes]:
         return self.documents | self.data | self.code
 
-    def digest(self) -> str:
-        digest = hashlib.sha256(ascii((self.ignored, self.refused)).encode())
+    def digest(self, ignored: list[str] | None = None) -> str:
+        """Of all that grading can read, and of the names of the `ignored` files.
+
+        By default those leave out system files, which come and go as people look at a folder.
+        """
+        if ignored is None:
+            ignored = [name for name in self.ignored if not is_automatic(name)]
+        digest = hashlib.sha256(ascii((ignored, self.refused)).encode())
         for name, content in [*self.code.items(), *(self.data | self.documents).items()]:
             digest.update(ascii((name, len(content))).encode())
             digest.update(content)
         return digest.hexdigest()
+
+    def without_automatic_files(self) -> "Folder":
+        """What the student made, with no checkpoints and the like."""
+        code, data, documents = (
+            {name: content for name, content in files.items() if not is_automatic(name)}
+            for files in (self.code, self.data, self.documents)
+        )
+        refused = {name: why for name, why in self.refused.items() if not is_automatic(name)}
+        return Folder(code, data, documents, [*self.ignored], refused)
 
     def add_path(self, path: Path, name: str, root: Path) -> None:
         """Links are followed only to files within `root`."""

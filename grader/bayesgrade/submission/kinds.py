@@ -1,5 +1,6 @@
 """What a file is taken for, by its name."""
 
+import re
 from pathlib import PurePosixPath
 
 from bayesgrade import limits
@@ -9,6 +10,12 @@ SYSTEM_FILES = {
     ".idea", ".vscode", ".venv", "venv", "site-packages", "node_modules", ".virtual_documents",
     ".hypothesis", ".mypy_cache", ".pytest_cache", ".ruff_cache",
 }  # fmt: skip
+AUTOMATIC = re.compile(
+    r"(^|/)(\.ipynb_checkpoints|\.trash(es|-\d+)?|\.spotlight-v100|\.fseventsd|\.spyproject)/"
+    r"|(^|/)(e?h?thumbs\.db|desktop\.ini|\.directory|\.localized|icon\r|\..*\.sw[op])$"
+    r"|(-checkpoint\.\w+|:zone\.identifier|\.pyc)$",
+    re.I,
+)
 # Students hand in the whole handout, with its copy of this package.
 CHECKER_MARK = "sandbox/launcher.py"
 DEEPEST_CHECKER = 20
@@ -22,6 +29,11 @@ NEVER_CODE = {".html", ".htm", ".pdf", ".docx", ".md", ".tex", ".pyc", ".png", "
 
 def is_system_file(name: str) -> bool:
     return name in SYSTEM_FILES or name.startswith(("._", "~$", ".~lock"))
+
+
+def is_automatic(path: str) -> bool:
+    """Whether a program makes this file by itself, as Jupyter does a checkpoint."""
+    return any(map(is_system_file, path.split("/"))) or bool(AUTOMATIC.search(path))
 
 
 def is_named_as_code(name: str) -> bool:

@@ -1,0 +1,200 @@
+"""Opening a results folder that an earlier version wrote, which has no `last-run.json`."""
+
+import json
+import re
+import zipfile
+from collections import defaultdict
+from contextlib import suppress
+from dataclasses import replace
+from html import unescape
+from pathlib import Path
+from typing import Any
+
+from bayesgrade.classroom import changes, comparing, moodle
+from bayesgrade.classroom.decisions import UNSURE, Ledger
+from bayesgrade.classroom.gradebook import Arrival
+from bayesgrade.classroom.gradings import Archive, Grading
+from bayesgrade.classroom.joining import UNKNOWN_FILES, exercises_of
+from bayesgrade.classroom.manual import MANUAL
+from bayesgrade.classroom.options import Options
+from bayesgrade.classroom.owned import SUPERSEDED, write_whole
+from bayesgrade.classroom.records import keep
+from bayesgrade.classroom.results import GRADEBOOK, RECORDS, SEEDS, UPLOAD, WRITTEN, Results
+from bayesgrade.classroom.seeds import Seeds
+from bayesgrade.classroom.sources import read_gradebook
+from bayesgrade.classroom.term import Figures, Listed, Person, Term, Work
+from bayesgrade.course.course import digest_of
+from bayesgrade.errors import UsageError
+from bayesgrade.feedback import html
+from bayesgrade.formats.spreadsheet import as_text, number, read_table
+from bayesgrade.marks.student import Student
+from bayesgrade.marks.tables import GRADES
+from bayesgrade.marks.work import Scores, Upload
+from bayesgrade.report import Report, round_points
+
+STAMP = ".graded"
+"""Earlier versions kept this in each student's folder, with digests of what was graded."""
+SEED = re.compile(rb'("seed":\s*)\d+')
+CARD = re.compile(r'<h3><a href="\./([^"]*)\.html">.*?</h3>(.*?)</section>', re.S)
+
+
+def earlier_term(results: Results, archive: Archive, options: Options) -> Term:
+    """What the folder's pages show. It is empty for a new folder."""
+    rows, reports = _grades(results.root / GRADES), defaultdict(list)
+    if not options.has_policy and any(map(_had_a_policy, rows)):
+        raise UsageError(
+            f"{results.root} was marked with a policy, which an earlier version did not remember. "
+            "Give it once more with --policy. To have no policy now, give an empty file."
+        )
+    for path, report in results.students_reports():
+        if report.fingerprint:
+            reports[path.parent.name].append(replace(report, mark=None))
+    gradings = {key: _archived(results, archive, key, own) for key, own in reports.items()}
+    _keep_the_seed(results, [*gradings.values()])
+    if reports and not options.time_factor:
+        options.time_factor = max(r.time_factor for own in reports.values() for r in own)
+
+    term, lms = Term(), _lms(results.root)
+    keys = {as_text(path.name): path.name for path in results.root.iterdir() if path.is_dir()}
+    listed = [(keys.get(row["student"], row["student"]), row) for row in rows]
+    assignment = tuple(exercises_of([r for key in dict(listed) for r in reports[key]]))
+    gradebook, groups = None, options.lms_files(options.assignment(assignment))[1]
+    with suppress(OSError, UsageError):
+        gradebook = read_gradebook(results.root / GRADEBOOK)  # Moodle's times are in this too
+    for key, row in listed:
+        person, exercise = term.people.get(key) or term.add(_student(key, lms)), row["exercise"]
+        person.take_part_in(assignment)
+        for report in (r for r in reports[key] if r.exercise == exercise):
+            is_late = bool(number(row.get("days_late", "")))
+            arrival = gradebook.arrival(person.student) if gradebook else Arrival()
+            arrival = replace(arrival, is_flagged_late=is_late and lms == "canvas")
+            arrival = replace(arrival, is_time_unknown=is_late and lms == "moodle")
+            grading, group = gradings[key], groups.get(person.student.id or key, "")
+            person.work[exercise] = Work(
+                grading.work, Scores.of(report), grading.name, "", assignment, arrival, group
+            )
+    comparing.flag_shared_ids(term, archive)
+    term.finish_showing()
+    ledger, cards = Ledger(results), _cards(results.root / WRITTEN)
+    for key, row in listed:
+        _note_what_was_shown(term.people[key], row, cards, archive, ledger)
+    return term
+
+
+def remove_secrets(results: Results) -> None:
+    """Take the seeds out of the reports in students' folders, including those set aside."""
+    root, files = results.root, results.files
+    for student in {name.partition("/")[0] for name in files.names() if "/" in name}:
+        own = [p for p in (root / student).glob("*.json") if files.is_ours(f"{student}/{p.name}")]
+        for path in [*own, *(root / student / SUPERSEDED).glob("*.json")]:
+            name, content = path.relative_to(root).as_posix(), path.read_bytes()
+            if SEED.search(content):
+                keep(root / RECORDS / "earlier-reports" / digest_of([content]) / name, content)
+                cleaned = SEED.sub(rb"\1null", content)
+                if files.is_intact(name):
+                    files.write(name, cleaned)
+                else:
+                    write_whole(path, cleaned)
+        (root / student / STAMP).unlink(missing_ok=True)
+
+
+def _grades(path: Path) -> list[dict[str, str]]:
+    wanted = {"student", "exercise", "score", "final"}
+    table = read_table(path, lambda row, _: wanted <= {*row}) if path.exists() else None
+    rows = (dict(zip(table.header, r, strict=False)) for r in table.rows.values()) if table else ()
+    return [row for row in rows if wanted <= row.keys()]
+
+
+def _had_a_policy(row: dict[str, str]) -> bool:
+    has_written = number(row.get("final_max", "")) != number(row.get("max_score", ""))
+    return has_written or bool(number(row.get("days_late", "")))
+
+
+def _archived(results: Results, archive: Archive, key: str, reports: list[Report]) -> Grading:
+    grading = Grading(reports, UNKNOWN_FILES)
+    with suppress(OSError, ValueError, KeyError, TypeError):
+        done: dict[str, Any] = json.loads((results.root / key / STAMP).read_bytes())
+        if {report.exercise for report in reports} == {*done["exercises"]}:
+            grading = Grading(reports, *(done["stamp"][n] for n in ("work", "tasks", "checks")))
+    return archive.add(key, grading)
+
+
+def _keep_the_seed(results: Results, gradings: list[Grading]) -> None:
+    """0.1.0 graded all work with one seed. Unless staff chose it, it was 0, which is no secret."""
+    seeds = Seeds.read(results)
+    fixed = seeds.fixed
+    if not (results.root / SEEDS).exists():
+        fixed = next((r.seed for g in gradings for r in g.reports if _is_from_0_1_0(r)), None)
+    if (fixed or None) != seeds.fixed:
+        replace(seeds, fixed=fixed or None).save(results)
+
+
+def _is_from_0_1_0(report: Report) -> bool:
+    """Its fingerprints were longer than later ones."""
+    return len(report.fingerprint or "") == 64
+
+
+def _lms(out: Path) -> str:
+    with suppress(OSError, zipfile.BadZipFile), zipfile.ZipFile(out / UPLOAD) as upload:
+        return "moodle" if any(map(moodle.NAME.fullmatch, upload.namelist())) else "canvas"
+    return ""
+
+
+def _student(key: str, lms: str) -> Student:
+    name, _, person = key.rpartition("_")
+    if not (lms and name and (person.isdigit() or name == "anon")):
+        return Student(key, key)
+    return Student(key, name, "moodle" if lms == "moodle" else "canvas", person)
+
+
+def _cards(path: Path) -> dict[str, list[str]]:
+    """By the link to a student's feedback, each answer that the page shows, as HTML."""
+    cards = defaultdict(list)
+    text = path.read_text("utf-8", errors="replace") if path.exists() else ""
+    for link, answer in CARD.findall(text):
+        cards[link].append(answer)
+    return cards
+
+
+def _note_what_was_shown(
+    person: Person,
+    row: dict[str, str],
+    cards: dict[str, list[str]],
+    archive: Archive,
+    ledger: Ledger,
+) -> None:
+    """A run that stopped may have stored a report that the class's pages never showed."""
+    exercise, work = row["exercise"], person.work.get(row["exercise"])
+    figures = Figures(*(_points(row, name) for name in ("score", "final", "so_far", "final_max")))
+    if "so_far" not in row:
+        figures = figures._replace(so_far=figures.final)
+    grounds = {changes.WORK: work.key if work else ""}
+    if typed := ledger.typed((person.ledger_key, exercise)):
+        grounds[MANUAL] = changes.digest(typed)
+    if work:
+        report = archive.get(work.grading).report(exercise)
+        link = f"{html.url_segment(person.student.key)}/{exercise}"
+        if report.score != figures.score or not _shows(cards.get(link), report):
+            person.shown[exercise].append(Upload(UNSURE, "earlier work", None))
+            grounds[changes.WORK] = UNSURE
+        else:
+            grounds |= changes.grounds_in(report)
+    person.marks[exercise] = Listed(figures, grounds)
+
+
+def _shows(cards: list[str] | None, report: Report) -> bool:
+    if not cards or not report.tasks:
+        return True
+    if _is_from_0_1_0(report):  # which showed the answer as it was typed
+        typed = re.search(r'<p class="typed">(.*)</p>', cards[0], re.S)
+        return unescape(typed[1] if typed else "").split() == report.written.split()
+    pairs = zip(cards, report.answers, strict=False)
+    return all(_words(card) == _words(html.render_answer(answer)) for card, answer in pairs)
+
+
+def _words(page: str) -> list[str]:
+    return re.sub(r"<(?!img)[^>]*>", " ", page).split()
+
+
+def _points(row: dict[str, str], column: str) -> float | None:
+    return None if (points := number(row.get(column, ""))) is None else round_points(points)
