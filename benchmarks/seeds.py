@@ -31,10 +31,10 @@ def guarded(function, *arguments):
 @cache
 def right_answers(exercise):
     styles = {"reference": {task.name: task.reference() for task in exercise.functions()}}
-    for path in sorted(ANSWERS.glob(f"*/{exercise.name}.py")):
+    for path in sorted(ANSWERS.rglob(f"{exercise.name}.py")):
         exec(path.read_text(encoding="utf-8"), names := {})
         styles[path.parent.name] = {
-            t.name: partial(guarded, names[t.name]) for t in exercise.functions()
+            t.name: partial(guarded, names[t.name]) for t in exercise.functions() if t.name in names
         }
     return styles
 
@@ -50,7 +50,11 @@ def marks(options, seed):
                 continue
             if options.tasks and task.name not in options.tasks:
                 continue
-            answers = {(style, True): functions for style, functions in styles.items()}
+            answers = {
+                (style, True): styles["reference"] | functions
+                for style, functions in styles.items()
+                if task.name in functions
+            }
             for mistake in task.mistakes():
                 form = mistake.forms[seed % len(mistake.forms)]
                 answers[mistake.name, False] = styles["reference"] | {task.name: form}

@@ -38,6 +38,14 @@ def changing(place: int, change: Callable[[Any], object]) -> Callable[[Any, Rand
     return lambda given, random: (*given[:place], change(given[place]), *given[place + 1 :])
 
 
+def strip(start: int, narrower: float) -> Callable[[Array], Array]:
+    """A change to a grid, which keeps only a narrow strip from one of its points, in finer steps.
+
+    That changes an interval without piling the posterior into one cell, where methods disagree.
+    """
+    return lambda grid: grid[start] + (grid - grid[0]) / narrower
+
+
 def exactly(value: T) -> Draw[T]:
     return lambda random: value
 

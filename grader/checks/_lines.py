@@ -6,7 +6,7 @@ import numpy as np
 
 from bayesgrade.authoring import Domain
 
-from ._inputs import ALMOST_UNDERFLOW, changing
+from ._inputs import ALMOST_UNDERFLOW, changing, strip
 from ._models import bowl
 from ._types import Array, Draw, Random
 
@@ -175,8 +175,8 @@ line_fits = Domain[Line](
     },
     {
         **_DATA_CHANGES,
-        "a_grid": changing(3, lambda grid: grid + 0.5 * np.ptp(grid)),
-        "b_grid": changing(4, lambda grid: grid - 0.3 * np.ptp(grid)),
+        "a_grid": changing(3, strip(40, 10)),
+        "b_grid": changing(4, strip(45, 40)),
     },
     start=_fit,
 )

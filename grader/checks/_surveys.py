@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from bayesgrade.authoring import Domain
 
-from ._inputs import ALMOST_UNDERFLOW, MOST_RUNS, by_content, changing, exactly
+from ._inputs import ALMOST_UNDERFLOW, MOST_RUNS, by_content, changing, exactly, strip
 from ._supernovae import CLOSED, CLOSED_SD, Survey, Universe
 from ._types import Array, Draw, Random
 from ._universes import (
@@ -129,7 +129,7 @@ grid_fits = Domain[GridFit](
         # Here χ² climbs by many thousands.
         partial(
             _on_fixed_grids,
-            exactly(replace(CLOSED, sigma=CLOSED.sigma / 3).data),
+            exactly(replace(CLOSED, sigma=CLOSED.sigma / 2).data),
             (0.2, 1, 41),
             (0, 1.3, 45),
         ),
@@ -172,17 +172,17 @@ grid_fits = Domain[GridFit](
             _on_fixed_grids,
             lambda r: _few(partial(near, 0.4, 0.7), r, error=0.01).data,
             (0, 1, 1001),
-            (0.7, 0.71, 3),
+            (0.7, 0.71, 4),
         ),
         "the real table, with its redshifts rounded": partial(
-            _on_fixed_grids, _rounded_table, (0.305, 0.375, 19), (0.695, 0.705, 2)
+            _on_fixed_grids, _rounded_table, (0.305, 0.375, 19), (0.695, 0.705, 4)
         ),
     },
     {
         "sigma": changing(2, lambda sigma: sigma / 2),
         "mu": changing(1, lambda mu: mu + 0.03),
-        "om_grid": changing(3, lambda grid: grid + 0.085),
-        "ol_grid": changing(4, lambda grid: grid - 0.14),
+        "om_grid": changing(3, strip(15, 10)),
+        "ol_grid": changing(4, strip(22, 10)),
     },
     start=exactly((*CLOSED.data, *grids(CLOSED.universe, CLOSED_SD, (-3, 3, 29), (-3, 3, 31)))),  # type: ignore[arg-type]
 )

@@ -1,13 +1,16 @@
 """A straight-line fit on a grid, and marginalisation."""
 
+from contextlib import suppress
+
 import numpy as np
 from numpy.typing import ArrayLike
 
-from bayesgrade.authoring import Function, Plot, Result, Task, one_of
+from bayesgrade.authoring import Failure, Function, Plot, Result, Task, one_of
 
 from . import _lines, _pictures
 from ._inputs import chi2_offset, factor, lists, probability, shuffle, shuffled, step
 from ._lines import Line, measured_line
+from ._quadrature import shifts_by_rule
 from ._types import Array, Random, Reference
 from .intervals import confidence_interval
 
@@ -173,7 +176,15 @@ def fit_in_other_units(f: Function, unit: float, order: int) -> None:
 @fit_line.comparison(given=_lines.line_fits)
 def any_fit(f: Function, reference: Reference, given: Line) -> None:
     """The intervals are right for good and poor fits, with the grids as the prior."""
-    expect_fit(f(*given), given[3:], reference(*given))
+    result, grids, right = f(*given), given[3:], np.array(reference(*given))
+    with suppress(Failure):
+        return expect_fit(result, grids, right)
+    # The shifts do not hold for a known mistake's posterior.
+    if np.array_equal(right, fit_line.right_answer(*given)):
+        for shift in shifts_by_rule(line_chi2_grid.reference()(*given), grids, right):
+            with suppress(Failure):
+                return expect_fit(result, grids, right + shift)
+    return expect_fit(result, grids, right)
 
 
 def interval_on_marginal(result: Result, chi2: Array, names: tuple[str, str]) -> list[Plot]:

@@ -1,17 +1,27 @@
 """The AIC, the Bayes factor, and flat against curved."""
 
 from dataclasses import replace
+from functools import partial
+from itertools import pairwise
 
 import numpy as np
 
-from bayesgrade.authoring import Function, Result, Task, one_of
+from bayesgrade.authoring import Failure, Function, Result, Task, one_of
 
 from . import _models, _surveys
 from ._inputs import chi2_offset, shift, shuffled
 from ._models import bowl
-from ._supernovae import CLOSED, Survey, chi2_range, right_offsets
-from ._types import Reference
-from .supernova_grid import distance_modulus
+from ._supernovae import (
+    CLOSED,
+    NEAR_AN_EDGE,
+    ROUNDED_C,
+    Survey,
+    chi2_range,
+    own_distances,
+    right_offsets,
+)
+from ._types import Array, Reference
+from .supernova_grid import distance_modulus, supernova_chi2
 
 pasted = [distance_modulus]
 
@@ -172,6 +182,36 @@ def even_scatter(f: Function, scatter: float) -> None:
     expect_curved(f, scatter)
 
 
+@flat_vs_curved.self_check_only
+@flat_vs_curved.property(survey=one_of(*NEAR_AN_EDGE))
+def near_an_edge(f: Function, survey: Survey) -> None:
+    """Exact supernovae give the curved model χ²min = 0, even near an edge of the box."""
+    # The best fit is no worse than the student's own distances are in the true universe.
+    errors = [np.full(survey.size, ROUNDED_C)]
+    if (own := own_distances(f.other(distance_modulus), survey.z, survey.universe)) is not None:
+        errors.append(np.fmin(np.abs(own - survey.exact), distance_modulus.atol))
+    misfit = max(np.sum((error / survey.sigma) ** 2) for error in errors)
+
+    _, curved, _ = f(*shuffled(1, *survey.repeated(4).data)).parts(*PARTS)
+    expected = 4 + 12 / 17
+    if curved.number() > expected + f.task.atol + misfit and _fits_the_closed_universe(f):
+        curved.fail(
+            f"{expected:.4g}",
+            f"Your search did not find the best fit, which is at (Ωm, ΩΛ) = {survey.universe}. The "
+            "usual cause is that the search stopped on a bound, so print the point at which it "
+            "ends. If that is on or beside an edge, search again from a little further inside.",
+        )
+
+
+def _fits_the_closed_universe(f: Function) -> bool:
+    """If it does not, the fault is a more basic one, and the worked example will show it."""
+    try:
+        expect_curved(f, 0)
+    except Failure:
+        return False
+    return True
+
+
 @flat_vs_curved.comparison(survey=_surveys.verdicts)
 def simulated_surveys(f: Function, reference: Reference, survey: Survey) -> None:
     """Both AICs and the choice are right for flat, closed and open universes."""
@@ -192,6 +232,27 @@ def simulated_surveys(f: Function, reference: Reference, survey: Survey) -> None
             choice.fail(repr(own), f"Your AICs are {found}, and the smaller one wins.")
 
 
+def stopping_places(z: Array, mu: Array, sigma: Array) -> list[float]:
+    """χ² where a search may stick: at each corner of the box, and at the best fit on each side."""
+    corners = np.array([(0, 0), (1, 0), (1, 1.5), (0, 1.5), (0, 0)])
+    chi2, found = partial(supernova_chi2.reference(), z, mu, sigma), []
+    for start, end in pairwise(corners):
+        found.append(chi2(*start))
+        for _ in range(3):  # each round looks more closely around the best point of the last
+            points = np.linspace(start, end, 21)
+            best = int(np.argmin([chi2(*point) for point in points]))
+            start, end = points[max(best - 1, 0)], points[min(best + 1, 20)]
+        found.append(chi2(*points[best]))
+    return found
+
+
+def is_from_an_edge(result: Result) -> bool:
+    z, mu, sigma = result.call.arguments
+    chi2 = result.parts(*PARTS)[1].number() - aic.reference()(0, 2, len(z))
+    places = [stopping_places(z, mu - offset, sigma) for offset in (0, ROUNDED_C)]
+    return bool(np.any(np.abs(np.subtract(places, chi2)) < 0.1))
+
+
 @flat_vs_curved.symptom
 def search_fault(results: list[Result]) -> str | None:
     found = np.array([[aic.number() for aic in r.parts(*PARTS)[:2]] for r in results])
@@ -199,6 +260,11 @@ def search_fault(results: list[Result]) -> str | None:
     flat, curved = excess.T
     if np.all(np.abs(flat) < 10) and np.all(np.isnan(curved)):
         return "no_big_bang_in_search"
+    # A search that sticks on a bound is right for most data, and its flat model is right for all.
+    missed = [r for r, over in zip(results, curved, strict=True) if over > flat_vs_curved.atol]
+    is_mostly_right = np.all(np.abs(flat) < 1) and np.median(np.abs(curved)) < 0.1
+    if is_mostly_right and any(map(is_from_an_edge, missed)):
+        return "stopped_on_a_bound"
     # A wrong penalty adds much the same each time, and a wrong χ² is far out on the poor fit.
     is_uneven = np.ptp(excess, axis=0).max() > flat_vs_curved.atol and np.any(
         found != found.round()

@@ -8,8 +8,9 @@ from numpy.typing import ArrayLike
 from bayesgrade.authoring import Failure, Function, Plot, Result, Task, one_of
 
 from . import _pictures, _surveys, _universes
-from ._inputs import shuffle, shuffled, step
+from ._inputs import by_content, shuffle, shuffled, step
 from ._interpolation import Interpolated
+from ._quadrature import shifts_by_rule
 from ._supernovae import (
     CLOSED,
     CLOSED_SD,
@@ -279,6 +280,12 @@ def more_but_worse(f: Function, copies: int, order: int) -> None:
     expect_table(f, data, OPEN.universe, OPEN_SD)
 
 
+@by_content
+def chi2_table(z: Array, mu: Array, sigma: Array, om_grid: Array, ol_grid: Array) -> Array:
+    chi2 = supernova_chi2.reference()
+    return np.array([[chi2(z, mu, sigma, om, ol) for ol in ol_grid] for om in om_grid])
+
+
 @supernova_intervals.comparison(given=_surveys.grid_fits)
 def simulated_surveys(f: Function, reference: Reference, given: _surveys.GridFit) -> None:
     """The intervals are right for any universe and any χ², with the grids as the prior."""
@@ -290,15 +297,19 @@ def simulated_surveys(f: Function, reference: Reference, given: _surveys.GridFit
     slack = np.where(np.abs(np.diff(right[0])[:, 0]) < 2 * steps, steps, 0)
     with suppress(Failure):
         return expect_intervals(result, axes, right, slack)
-    om, ol = np.mean(supernova_intervals.right_answer(*given), axis=1).tolist()
+    exact = np.array(supernova_intervals.right_answer(*given))
+    om, ol = exact.mean(axis=1).tolist()
     offsets = right_offsets(f.other(distance_modulus), z, (om, ol))
     right = np.array([reference(z, mu - offset, sigma, *axes) for offset in offsets])
+    with suppress(Failure):
+        return expect_intervals(result, axes, right, slack)
+    if np.array_equal(right[0], exact):  # the shifts do not hold for a known mistake's posterior
+        for shift in shifts_by_rule(chi2_table(*given), given[3:], exact):
+            with suppress(Failure):
+                return expect_intervals(result, axes, right + shift, slack)
     return expect_intervals(result, axes, right, slack)
 
 
 @supernova_intervals.picture
 def both_intervals(f: Function, result: Result) -> list[Plot]:
-    *data, om_grid, ol_grid = result.call.arguments
-    chi2 = supernova_chi2.reference()
-    table = np.array([[chi2(*data, om, ol) for ol in ol_grid] for om in om_grid])
-    return interval_on_marginal(result, table, ("Ωm", "ΩΛ"))
+    return interval_on_marginal(result, chi2_table(*result.call.arguments), ("Ωm", "ΩΛ"))

@@ -2,6 +2,7 @@
 
 import ast
 import io
+import itertools
 import multiprocessing
 import re
 import sys
@@ -51,22 +52,45 @@ def model_answers_pass(course: Course, exercise: Exercise, seed: int) -> Iterato
 
 
 def right_answers_pass(course: Course, exercise: Exercise, seed: int) -> Iterator[str]:
-    pattern = rf"{exercise.origin}reference/right_answers/(.*/)?{exercise.name}\.py"
-    files = {str(course.path(n)): c for n, c in course.files.items() if re.fullmatch(pattern, n)}
+    """To pass, a task must meet every extreme of every check, including those for self-checks."""
+    files = right_answers(course, exercise)
+    runs = [Settings(seed)]
     if seed == Settings.seed:
         files["the worked notebook"] = notebooks.as_notebook(filled(course, exercise)).encode()
-    for name, content in files.items():
-        report = _graded(course, exercise, content, seed)
-        yield from (f"{name}: {reason}" for reason in report.review)
-        for task in report.tasks:
-            if task.status != "passed":
-                yield f"{task.name}: it does not pass in {name}.\n{task.feedback}"
+        if any(task.ungraded_checks for task in exercise.tasks):
+            runs.append(Settings(seed, self_check=True))
+    for (name, content), settings in itertools.product(files.items(), runs):
+        yield from faults_found(course, exercise, name, content, settings)
+
+
+def right_answers(course: Course, exercise: Exercise) -> dict[str, bytes]:
+    """The exercise's other right answers, by their paths. Each may answer only some tasks."""
+    pattern = rf"{exercise.origin}reference/right_answers/(.*/)?{exercise.name}\.py"
+    return {str(course.path(n)): c for n, c in course.files.items() if re.fullmatch(pattern, n)}
+
+
+def faults_found(
+    course: Course, exercise: Exercise, name: str, content: bytes, settings: Settings
+) -> Iterator[str]:
+    """Whatever the grader holds against a file that is right."""
+    report = _graded(course, exercise, content, settings)
+    yield from (f"{name}: {reason}" for reason in report.review)
+    if not (answered := [task for task in report.tasks if _is_named_in(content, task.name)]):
+        yield f"{name}: it answers no task. {' '.join(report.notes)}".strip()
+    where = f"a self-check of {name}" if settings.self_check else name
+    for task in answered:
+        if task.status != "passed":
+            yield f"{task.name}: it does not pass in {where}.\n{task.feedback}"
+
+
+def _is_named_in(content: bytes, name: str) -> bool:
+    return name in re.findall(r"\w+", content.decode(errors="replace"))
 
 
 def starter_earns_nothing(course: Course, exercise: Exercise, seed: int) -> Iterator[str]:
     if seed == Settings.seed:
         content = notebooks.as_notebook(notebooks.starter(course, exercise)).encode()
-        report = _graded(course, exercise, content, seed)
+        report = _graded(course, exercise, content, Settings(seed))
         yield from report.review
         yield from (f"{t.name}: the starter passes." for t in report.tasks if not t.needs_work)
 
@@ -228,8 +252,8 @@ def _squeezed(text: str) -> str:
     return re.sub(r"[\s#]", "", text)
 
 
-def _graded(course: Course, exercise: Exercise, content: bytes, seed: int) -> Report:
-    job = jobs.Job(Folder(code={f"{exercise.name}.py": content}), Settings(seed), exercise.name)
+def _graded(course: Course, exercise: Exercise, content: bytes, settings: Settings) -> Report:
+    job = jobs.Job(Folder(code={f"{exercise.name}.py": content}), settings, exercise.name)
     return jobs.run(jobs.WorkerSetup(course, sys.platform == "linux", ()), job)[0]
 
 
@@ -239,8 +263,12 @@ def _remarks(course: Course, tasks: list[Task]) -> Iterator[str]:
         yield f"Note: no mistakes are known for {', '.join(bare)}."
     if bare := [t.name for t in functions if all(check.kind == "comparison" for check in t.checks)]:
         yield f"Note: a self-check has no example for {', '.join(bare)}."
-    tried = {Path(name).stem for name in course.files if "reference/right_answers/" in name}
-    if bare := [name for name in dict.fromkeys(t.exercise for t in tasks) if name not in tried]:
+    answers = {name: right_answers(course, exercise) for name, exercise in course.exercises.items()}
+    if bare := [
+        task.name
+        for task in tasks
+        if not any(_is_named_in(content, task.name) for content in answers[task.exercise].values())
+    ]:
         yield (
             f"Note: reference/right_answers has nothing for {', '.join(bare)}. Without a right "
             "answer that is written differently, a tolerance may be too tight."
@@ -249,3 +277,6 @@ def _remarks(course: Course, tasks: list[Task]) -> Iterator[str]:
         match = re.fullmatch(r"checks/([a-z]\w*)\.py", name)
         if match and match[1] not in course.exercises:
             yield f"Note: course.toml does not list {match[1]}, so it is left out."
+        is_answer = name.startswith("reference/right_answers/") and name.endswith(".py")
+        if is_answer and Path(name).stem not in course.exercises:
+            yield f"Note: {name} is not tried, because its name is not that of an exercise."

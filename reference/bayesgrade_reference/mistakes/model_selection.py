@@ -309,6 +309,16 @@ def minimum_missed(z: Array, mu: Array, sigma: Array) -> Any:
 
 
 @mistake_in(flat_vs_curved)
+def stopped_on_a_bound(z: Array, mu: Array, sigma: Array) -> Any:
+    """On some data your search stopped on a bound, although the curved model has a better fit
+    just inside the box. Nelder–Mead with `bounds` can stick to an edge in this way, so search again
+    from a little further inside, or use another method."""
+    flat, curved = _least_chi2(z, mu, sigma)
+    edge = minimize_scalar(lambda om: supernova_chi2(z, mu, sigma, om, 0), bounds=(0, 1)).fun
+    return _verdict((flat, edge if edge < curved + 10 else curved), len(z))
+
+
+@mistake_in(flat_vs_curved)
 def no_big_bang_in_search(*data: Array) -> Any:
     """The flat model is right, but the curved one gives nan. A corner of the prior has no big bang,
     and so no distances, and one nan spoils the minimum of a whole grid."""
