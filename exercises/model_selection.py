@@ -136,6 +136,9 @@ bayesgrade.check(aic_ratio)
 # The *Bayes factor* $K$ says how far the data should shift your odds. It equals the posterior odds
 # only if the two models were equally probable to begin with.
 #
+# This differs from the lecture, which writes $K = P(M_1 \mid D) / P(M_2 \mid D)$. That takes the
+# two models to be equally probable without saying so. The ratio of integrals is the same in both.
+#
 # The *evidence* $Z$ is the denominator that we normalised away when fitting parameters. It is the
 # likelihood *averaged over the prior*, where the AIC looks only at the peak. A model that spreads
 # its prior over many bad fits drags its own average down, so Occam's razor is built in.
@@ -204,6 +207,9 @@ bayesgrade.check(jeffreys)
 # Your search must step round the universes with no big bang, in which $E^2 \le 0$ somewhere between
 # $z = 0$ and the largest redshift. They have zero probability, so count their $\chi^2$ as infinite.
 # Beware that `np.min` returns `nan` if even one entry is `nan`.
+#
+# The best fit may be close to an edge of the box. A search that is given `bounds` can stop on one
+# and still report success, so look at where yours ends.
 
 
 # %%
@@ -283,6 +289,11 @@ def two_models():
 # ## How much does the prior matter?
 #
 # Why should $\Omega_\Lambda$ stop at 1.5? Let us move that limit, and leave the data alone.
+#
+# A taller box takes in more and more universes with no big bang. Nobody would bet on those, so
+# the solid curve spreads the prior over the other universes alone. The dotted curve counts them as
+# bets that the curved model has lost, which flatters the flat one. For our own box there are so few
+# of them that it hardly matters.
 
 
 # %%
@@ -295,7 +306,10 @@ def bayes_factor_against_prior():
     curved = tabulate_good_fits(cost, om, ol)
     flat = on_grid(lambda om: cost(om, 1 - om), np.linspace(0, 1, 501))
     tops = range(100, 301, 10)  # ol[100] is 1, and ol[150] is 1.5
-    k = np.ravel([bayes_factor(flat.copy(), curved[:, : top + 1].copy()) for top in tops])
+    k_whole_box = np.ravel([bayes_factor(flat.copy(), curved[:, : top + 1].copy()) for top in tops])
+    a, b, x = np.ix_(om, ol, 1 + np.linspace(0, sn_z.max(), 30))
+    had_big_bang = np.all(a * x**3 + (1 - a - b) * x**2 + b > 0, axis=2)
+    k = k_whole_box * [had_big_bang[:, : top + 1].mean() for top in tops]
     ours = float(k[tops.index(150)])
     words = {
         middle: jeffreys(middle) for middle in (1 / 45, 1 / 17, 1 / 5.5, 0.58, 1.7, 5.5, 17, 45)
@@ -303,10 +317,11 @@ def bayes_factor_against_prior():
     label = f"our prior: $K$ = {ours:.2g}, {jeffreys(ours)}"
 
     _, ax = plt.subplots(figsize=(8, 4.5), layout="constrained")
-    ax.semilogy(ol[tops], k, "C0")
+    ax.semilogy(ol[tops], k, "C0", label="prior on the universes that had a big bang")
+    ax.semilogy(ol[tops], k_whole_box, "C0:", label="prior on the whole box")
     ax.plot(1.5, ours, "C1o", mec="k", label=label)
     ax.set_yticks([1 / 30, 0.1, 1 / 3, 1, 3, 10, 30], ["1/30", "1/10", "1/3", "1", "3", "10", "30"])
-    ax.set(xlim=(1, 3), ylim=(min(k.min() / 1.5, 1 / 3), max(k.max() * 1.5, 70)))
+    ax.set(xlim=(1, 3), ylim=(min(k.min() / 1.5, 1 / 3), max(k_whole_box.max() * 1.5, 70)))
     ax.set(xlabel=r"upper limit of the prior on $\Omega_\Lambda$", ylabel="$K$, flat over curved")
     for middle, text in words.items():
         ax.annotate(text, (3, middle), (6, 0), textcoords="offset points", va="center")
@@ -316,10 +331,11 @@ def bayes_factor_against_prior():
 
 
 # %% [markdown]
-# The data are the same all along that curve. Which of your other results would have moved with it?
+# The data are the same all along these curves. Which of your other results would have moved?
 #
-# The AIC is easier to compute than $K$, but is not an approximation to it. It asks which fitted
-# model will predict better, and $K$ asks which made the data more probable. They may disagree.
+# The lecture introduces the AIC as an approximation to $K$, and here we differ from it again. The
+# AIC is easier to compute, but it answers another question. It asks which fitted model will predict
+# better, and $K$ asks which made the data more probable. They may disagree.
 
 # %% [markdown] tags=["des"]
 # ## What our simplifications cost

@@ -133,6 +133,9 @@ survey_aics = ...  # (flat, curved)
 # Then find the Bayes factor $K = Z_\mathrm{flat}/Z_\mathrm{curved}$, to 10%, for the whole of the
 # ranges in your `survey_prior`. The two models have the same priors on $\Omega_m$ and on $\delta$.
 # A grid is the easy way, even if you have used chains so far.
+#
+# Any universes in those ranges that had no big bang keep their share of the prior, with a
+# likelihood of zero.
 
 # %%
 # Your two evidences.

@@ -66,8 +66,12 @@ sn_z, sn_mu, sn_sigma = np.loadtxt(
 # ## From a universe to a distance
 #
 # Our model universes hold matter $\Omega_m$, which slows the expansion, and dark energy
-# $\Omega_\Lambda$, which speeds it up. Both are fractions of today's critical density. We ignore
-# radiation, so what is left over is curvature: $\Omega_k = 1 - \Omega_m - \Omega_\Lambda$.
+# $\Omega_\Lambda$, which speeds it up. Both are fractions of today's *critical density*,
+# $3 H_0^2 / (8 \pi G)$. That is the total density at which space is exactly flat, and it comes to
+# about $9 \times 10^{-27}$ kg/m³, or five or six hydrogen atoms in a cubic metre. Space is closed
+# if there is more, and open if there is less. We ignore radiation, so what is left over is
+# curvature: $\Omega_k = 1 - \Omega_m - \Omega_\Lambda$.
+#
 # The expansion rate at redshift $z$ is $H_0 E(z)$, and the light has come a comoving distance $r$,
 # in units of $c/H_0$:
 #
@@ -321,8 +325,12 @@ def marginal_posteriors():
 # plot, then the range of the grid, which is our prior, has helped to set the interval.
 
 # %% [markdown] tags=["des"]
-# These error bars are optimistic. We fixed $H_0$ and ignored the errors that the supernovae share,
-# and the survey does neither. Exercise 6 shows what that costs.
+# Do not take these intervals for the survey's result. Fixing $H_0$ makes them too narrow, and it
+# also **moves** them. A change in $H_0$, or in the candles' luminosity, adds one offset to every
+# $\mu$, and the fit makes up for a wrong offset with dark energy. If the offset is left free,
+# $\Omega_\Lambda$ goes from $0.70 \pm 0.05$ to $0.50 \pm 0.08$, which is four of the first error
+# bars. We have also ignored the errors that the supernovae share. The survey allows for both, and
+# exercise 6 shows what the offset does to the question of whether space is flat.
 
 # %% [markdown] tags=["question"]
 # ## Written question

@@ -12,7 +12,8 @@ from bayesgrade import figures
 from bayesgrade.cli import main
 from bayesgrade.publish import notebooks
 from bayesgrade.publish.filling import filled
-from work import COURSE, ROOT, WITH_FUNCTIONS, lost
+from bayesgrade.publish.solutions import worked
+from work import COURSE, ROOT, WITH_FUNCTIONS, lost, starter
 
 each_exercise = pytest.mark.parametrize("name", WITH_FUNCTIONS)
 
@@ -102,6 +103,30 @@ def test_the_model_answers_draw_every_figure(name, run_figures):
         assert printed or axes
         for figure in {ax.figure for ax in axes}:
             figure.draw_without_rendering()  # this raises if a label's TeX is wrong
+
+
+@pytest.mark.slow
+def test_the_plot_of_k_leaves_out_the_universes_with_no_big_bang(run_figures):
+    shown = run_figures(filled(COURSE, COURSE.exercises["model_selection"]))
+    _, (ax,) = shown["bayes_factor_against_prior"]
+    at_3 = [curve.get_ydata()[-1] for curve in ax.lines[:2]]
+    assert at_3 == pytest.approx([7.75, 11.8], rel=0.02)
+
+
+def test_the_text_explains_its_terms_and_where_it_leaves_the_lecture():
+    assert "the total density at which space is exactly flat" in starter("supernova_grid")
+    assert "This differs from the lecture, which writes $K =" in starter("model_selection")
+    assert "The lecture introduces the AIC as an approximation" in starter("model_selection")
+
+
+@pytest.mark.parametrize("name", COURSE.exercises)
+def test_a_worked_solution_answers_the_written_questions(name):
+    exercise = COURSE.exercises[name]
+    text = "\n".join(cell.source for cell in worked(COURSE, exercise).cells)
+    assert re.findall(r"Your answer here|^# (?:Your|Draw your) .*", text, re.M) == []
+    assert [rubric.model.strip() in text for rubric in COURSE.rubrics(exercise)] == [True] * len(
+        exercise.starter.questions
+    )
 
 
 def test_a_figure_that_would_take_minutes_is_skipped(capsys):

@@ -16,6 +16,7 @@ from bayesgrade_reference import (
     supernova_grid,
     supernova_mcmc,
 )
+from work import starter
 
 DATA = Path(__file__).parents[2] / "data"
 LINE = np.loadtxt(DATA / "line.csv", delimiter=",", skiprows=1, unpack=True)
@@ -104,6 +105,25 @@ def test_intervals_by_mcmc():
     samples = supernova_mcmc.sample_supernovae(*SUPERNOVAE, 0)
     # About 800 independent samples fix each end to 0.003, so this is three standard errors.
     assert_allclose([supernova_mcmc.sample_interval(s) for s in samples.T], INTERVALS, 0, 0.009)
+
+
+@pytest.mark.slow
+def test_the_notebook_says_how_far_a_free_offset_moves_omega_l():
+    z, mu, sigma = SUPERNOVAE
+    omega_m, omega_l, weights = np.arange(0, 0.6, 0.015), np.arange(0.1, 1, 0.01), sigma**-2
+
+    def fixed_and_free(om, ol):
+        residuals = mu - supernova_grid.distance_modulus(z, om, ol)
+        fixed = residuals**2 @ weights
+        return fixed, fixed - (residuals @ weights) ** 2 / weights.sum()
+
+    tables = np.array([[fixed_and_free(om, ol) for om in omega_m] for ol in omega_l])
+    quoted = []
+    for table in np.moveaxis(tables, 2, 0):
+        marginal = marginalization.joint_probability(table).sum(axis=1)
+        low, high = intervals.confidence_interval(omega_l, marginal)
+        quoted.append(rf"${(low + high) / 2:.2f} \pm {(high - low) / 2:.2f}$")
+    assert " to ".join(quoted) in starter("supernova_grid")
 
 
 @pytest.mark.slow
