@@ -1,9 +1,9 @@
-"""Whether `own_survey` is fair to every student, and whether a classmate's numbers would pass.
+"""Whether `own_survey` is fair to every student, and whether anything but an analysis would pass.
 
     python benchmarks/surveys.py [IDS]
 
-The 500 ids that it takes by default need ten minutes of CPU. The analyses here share no code with
-the model answers.
+The 500 ids that it takes by default need ten minutes of CPU. The right analyses here share no code
+with the model answers.
 """
 
 import os
@@ -11,6 +11,7 @@ import sys
 from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
 from itertools import chain
+from unittest.mock import patch
 
 import emcee
 import numpy as np
@@ -18,9 +19,13 @@ from scipy.stats import chi2 as chi2_distribution
 
 from bayesgrade.authoring.result_task import worked_out
 from bayesgrade.course import default_course
+from bayesgrade.formats import ids
 
 EXERCISE = default_course().exercises["own_survey"]
 TASKS = {task.name: task for task in EXERCISE.results if not task.is_choice}
+GENERATOR = default_course().module("checks/_own_survey.py")
+RETIRED = default_course().module("reference/_retired_survey.py")
+WITH_OFFSET = TASKS["survey_intervals_with_offset"]
 OM, OL, OFFSETS = np.linspace(0, 1, 101), np.linspace(0, 1.5, 151), np.linspace(-0.2, 0.2, 101)
 
 
@@ -78,6 +83,21 @@ def by_a_chain(data, count, random):
     return np.percentile(sampler.get_chain(discard=200, flat=True), [16, 84], axis=0).T
 
 
+def shortcuts(student_id):
+    """Intervals of a typical width, around centres that are found without looking at the data."""
+    universes, draw = [], RETIRED._universe
+    with patch.object(RETIRED, "_universe", lambda r: universes.append(draw(r)) or universes[-1]):
+        ids.data_for(RETIRED.survey, EXERCISE.name, student_id)
+    with patch.object(GENERATOR, "_noise", lambda *_: 0):
+        noiseless = WITH_OFFSET.reference()(EXERCISE.data_for(student_id))
+    centres = {
+        "the universe in an earlier handout's generator": universes[0],
+        "the true universe, which the handout does not give": noiseless.mean(axis=1),
+    }
+    spread = np.outer([0.036, 0.074, 0.0115], [-1, 1])
+    return {name: np.array(centre)[:, None] + spread for name, centre in centres.items()}
+
+
 def study(number):
     exact = {"data": (data := EXERCISE.data_for(f"student-{number}"))}
     for task in EXERCISE.results:
@@ -95,12 +115,16 @@ def study(number):
             value if name == "survey_verdict" else np.array(value), exact[name]
         )
     ]
-    return exact, edge, failed
+    guesses = shortcuts(f"student-{number}")
+    lucky = [
+        n for n, guess in guesses.items() if WITH_OFFSET.is_close(guess, exact[WITH_OFFSET.name])
+    ]
+    return exact, edge, failed, {name: name in lucky for name in guesses}
 
 
 def main(count):
     with ProcessPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        exacts, edges, failures = zip(*pool.map(study, range(count)), strict=True)
+        exacts, edges, failures, luck = zip(*pool.map(study, range(count)), strict=True)
     print(f"Of {count} ids, right analyses failed: {dict(Counter(chain(*failures))) or 'never'}")
 
     def column(name):
@@ -124,6 +148,11 @@ def main(count):
             passes.update([*passed, *(["all four"] if len(passed) == 4 else [])])
     for name in [*[*TASKS][:4], "all four"]:
         print(f"A classmate's {name} passes in {passes[name] / count / (count - 1):.3%} of pairs")
+    for name in luck[0]:
+        share = np.mean([passed[name] for passed in luck])
+        print(f"Intervals around {name} pass for {share:.1%} of ids")
+    best = max(np.mean([TASKS["survey_k"].is_close(guess, own) for own in k]) for guess in k)
+    print(f"The best single guess at K passes for {best:.1%} of ids")
 
 
 if __name__ == "__main__":

@@ -13,7 +13,11 @@ FIGURE = "plt.plot(z, mu)\nplt.xlabel('z')\nplt.savefig('figure.png')\nplt.close
 
 @cache
 def exact(student_id):
-    known = {"data": SURVEY.data_for(student_id)}
+    return exact_for(SURVEY.data_for(student_id))
+
+
+def exact_for(data):
+    known = {"data": data}
     for task in SURVEY.results:
         known[task.name] = worked_out(task.reference(), known)
     return known

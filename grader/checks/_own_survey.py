@@ -1,21 +1,32 @@
-"""One student's survey. There is no answer here: those come from an analysis of the data."""
+"""One student's survey.
+
+Students get this file, so it knows nothing of cosmology. A survey scatters around a blend of some
+fixed curves, and the only way to learn its Ωm and ΩΛ is to fit it.
+"""
 
 import numpy as np
-from numpy.polynomial.polynomial import polyval3d
+from numpy.polynomial.polynomial import polyval, polyvander
 
 from ._types import Array, Random
 
-# A fit to μ − 5 log z in z/(1 + z), Ωm and ΩΛ. It holds only for the universes below.
-FIT = np.reshape(
+# Two sets of four curves. Each is μ − 5 log z, as the coefficients of a polynomial in z/(1 + z).
+CURVES = np.array(
     [
-        [43.156, 0.013, -0.014, 0.01, -0.05, 0.052, -0.009, 0.041, -0.041],
-        [1.178, 0.581, 0.528, -0.926, 1.854, -1.92, 0.318, -1.477, 1.502],
-        [-0.033, 4.182, -4.171, 2.502, -17.205, 17.161, -2.413, 12.455, -12.782],
-        [3.583, -16.987, 17.971, -10.267, 48.258, -53.751, 6.957, -32.855, 35.134],
-        [-1.726, 15.692, -18.043, 4.735, -37.439, 40.331, -2.339, 21.1, -20.787],
-    ],
-    (5, 3, 3),
+        [
+            [43.103, 1.685, 0.537, -0.19, 0.091],
+            [43.102, 2.04, 0.473, 0.633, -2.189],
+            [43.103, 1.463, 0.111, -0.902, 0.316],
+            [43.104, 1.832, 0.58, -2.567, 0.273],
+        ],
+        [
+            [43.215, 1.585, 0.512, -0.273, 0.334],
+            [43.215, 1.283, 0.216, -0.376, 0.396],
+            [43.215, 1.758, 0.448, -0.707, -0.322],
+            [43.215, 1.549, 0.107, -1.353, 0.392],
+        ],
+    ]
 )
+MOST_DRIFT = 2.5
 
 
 def survey(random: Random) -> tuple[Array, Array, Array]:
@@ -23,32 +34,29 @@ def survey(random: Random) -> tuple[Array, Array, Array]:
     count = random.randint(200, 261)
     nearby = random.uniform(0.025, 0.1, count // 6)
     z = np.sort(np.append(nearby, random.triangular(0.1, 0.5, 1.4, count - len(nearby)))).round(4)
-    quality = random.uniform(0.85, 1.1) * random.uniform(0.85, 1.25, count)
+    quality = random.uniform(0.8, 1.05) * random.uniform(0.85, 1.25, count)
     sigma = ((0.06 + 0.03 * z) * quality).round(3)
 
-    om, ol, offset = _universe(random)
-    mu = _mu(z, om, ol)
-    # Noise that a change of parameters could mimic is taken out, so luck cannot bring on a tie.
-    slopes = np.array([_mu(z, om + 0.01, ol) - mu, _mu(z, om, ol + 0.01) - mu, np.ones(count)])
-    mimics, noise = (slopes / sigma).T, random.standard_normal(count)
-    noise -= mimics @ np.linalg.lstsq(mimics, noise)[0]
+    mu = _curve(z, random) + sigma * _noise(z, sigma, random)
     # Rounding leaves no trace of how one machine's arithmetic differs from another's.
-    return z, (mu + offset + sigma * noise).round(3), sigma
+    return z, mu.round(3), sigma
 
 
-def _universe(random: Random) -> tuple[float, float, float]:
-    """Flat or plainly closed, and well inside the usual ranges even if the offset is ignored.
+def _curve(z: Array, random: Random) -> Array:
+    across, up = random.rand(2)
+    weights = np.outer([1 - across, across], [1 - up, up]).ravel()
+    blend = polyval(z / (1 + z), weights @ CURVES[random.randint(2)])
+    return np.asarray(5 * np.log10(z) + blend + random.uniform(-0.015, 0.015))
 
-    An open universe with as much curvature would lie against the edge at ΩΛ = 0.
+
+def _noise(z: Array, sigma: Array, random: Random) -> Array:
+    """Gaussian noise in units of σ. It moves the best fit, as real noise does.
+
+    It is drawn again if its smooth part is more than `MOST_DRIFT` standard deviations, since that
+    could carry a student's posterior to an edge of the usual ranges.
     """
-    is_flat = random.rand() < 0.5
+    smooth, _ = np.linalg.qr(polyvander(z / (1 + z), 2) / sigma[:, None])
     while True:
-        om, offset = random.uniform(0.22, 0.7), random.uniform(0.03, 0.08) * random.choice([-1, 1])
-        ol = 1 - om - (random.uniform(-0.06, 0.06) if is_flat else random.uniform(-0.7, -0.37))
-        if 0.33 < ol < 1.1 and 0.3 < ol + 5.5 * offset < 1.3 and om + 1.5 * offset > 0.18:
-            return om, ol, offset
-
-
-def _mu(z: Array, om: float, ol: float) -> Array:
-    fitted = polyval3d(z / (1 + z), np.full_like(z, om), np.full_like(z, ol), FIT)
-    return np.asarray(5 * np.log10(z) + fitted)
+        noise = random.standard_normal(len(z))
+        if np.linalg.norm(noise @ smooth) < MOST_DRIFT:
+            return noise

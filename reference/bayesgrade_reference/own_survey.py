@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import logsumexp, ndtr
 
+from ._retired_survey import survey
 from .intervals import confidence_interval
 from .model_selection import aic
 from .supernova_grid import H0, C
@@ -15,6 +16,8 @@ Survey = tuple[Array, Array, Array]
 Distances = Callable[[Array, Array, Array], Array]
 
 BOX = np.array([[0, 1], [0, 1.5]])
+
+retired_data = survey
 
 
 def distance_table(z: Array, om: Array, ol: Array) -> Array:

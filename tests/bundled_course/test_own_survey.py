@@ -2,16 +2,25 @@
 
 import csv
 import hashlib
+import re
+from dataclasses import replace
+from itertools import permutations
 
 import numpy as np
 import pytest
 
 import bayesgrade
 from bayesgrade.cli import main
-from survey import FIGURE, SURVEY, exact, typed, with_mistake
+from bayesgrade.engine.settings import Settings
+from bayesgrade.grading.submission import grade_submission
+from bayesgrade.publish.handout import handout_files
+from bayesgrade.submission.folder import Folder
+from bayesgrade_reference import own_survey as model
+from survey import FIGURE, SURVEY, exact, exact_for, typed, with_mistake
 from unsandboxed import grade_values
-from work import answer, edited, feedback, lost, notebook, starter, write
+from work import COURSE, answer, edited, feedback, lost, notebook, starter, write
 
+RETIRED = replace(SURVEY, own_data=model.retired_data)
 NUMBERS = ["survey_intervals", "survey_intervals_with_offset", "survey_aics", "survey_k"]
 
 
@@ -27,13 +36,16 @@ def copied(grade):
     return grade(typed(whose="ab2") + "\ndef chi2(om, ol):\n    return om")
 
 
-def test_an_id_gives_these_very_numbers_however_it_is_typed():
-    def digest(student_id):
-        text = str([column.tolist() for column in bayesgrade.my_data(student_id)])
-        return hashlib.sha256(text.encode()).hexdigest()[:12]
+def digest(data):
+    return hashlib.sha256(str([column.tolist() for column in data]).encode()).hexdigest()[:12]
 
-    assert {digest(same) for same in ("ab1", " AB1\n", "ａｂ１")} == {"1c34f2afe3fc"}
-    assert digest(2410) == digest("2410") != digest("2411")
+
+def test_an_id_gives_these_very_numbers_however_it_is_typed():
+    digests = [
+        digest(bayesgrade.my_data(i)) for i in ("ab1", " AB1\n", "ａｂ１", 2410, "2410", "2411")
+    ]
+    assert digests[:3] == ["aebba0c52f5c"] * 3
+    assert digests[3] == digests[4] != digests[5]
     for nothing in (..., None, " "):
         with pytest.raises(ValueError, match="There is no id"):
             bayesgrade.my_data(nothing)
@@ -50,8 +62,76 @@ def test_the_exact_answer_agrees_with_the_earlier_exercises():
 def test_typed_numbers_pass_and_a_classmates_do_not(grade):
     report = grade(typed())
     assert (report.score, report.review, report.student_id) == (10, [], "ab1")
-    report = marked("ab2")
+    report = marked("ab3")
     assert ({*NUMBERS[:3]} <= lost(report).keys(), report.review) == (True, [])
+
+
+def test_the_handout_does_not_say_what_a_students_universe_is():
+    """Its generator is given no Ωm or ΩΛ, and the one that was is kept from students."""
+    files = handout_files(COURSE, [SURVEY])
+    (generator,) = (text for name, text in files.items() if name.endswith("_own_survey.py"))
+    assert re.findall(rb"\b(?:om|ol|omega_m|omega_l|_universe)\b", generator) == []
+    assert [name for name in files if "retired_survey" in name] == []
+
+
+def test_noise_moves_the_best_fit(monkeypatch):
+    """So even the curve that a survey scatters around does not give its intervals away."""
+    generator = COURSE.module("checks/_own_survey.py")
+    surveys = [SURVEY.data_for(n) for n in range(10)]
+    monkeypatch.setattr(generator, "_noise", lambda *_: 0)
+    drifts = [
+        np.sum((mu - SURVEY.data_for(n)[1]) / sigma**2) / np.sqrt(np.sum(sigma**-2))
+        for n, (_, mu, sigma) in enumerate(surveys)
+    ]
+    assert 0.5 < np.std(drifts) < 1.5
+
+
+@pytest.mark.slow
+def test_a_classmates_bayes_factor_seldom_passes():
+    (task,) = (task for task in SURVEY.results if task.name == "survey_k")
+    factors = [model.survey_k(SURVEY.data_for(n), model.BOX) for n in range(80)]
+    assert np.mean([task.is_close(a, b) for a, b in permutations(factors, 2)]) < 0.08
+
+
+def test_numbers_from_an_earlier_handouts_data_keep_their_marks():
+    data = RETIRED.data_for("ab1")
+    assert digest(data) == "1c34f2afe3fc"
+    values = exact_for(data)
+    report = grade_values(SURVEY, values, "ab1")
+    assert (report.score, report.review, "earlier handout" in report.notes[0]) == (10, [], True)
+
+    # One result alone may have been read from that handout's generator, so a person decides.
+    name = "survey_intervals_with_offset"
+    report = grade_values(SURVEY, {name: values[name]}, "ab1")
+    assert (report.score, ["earlier handout" in reason for reason in report.review]) == (0, [True])
+
+
+@pytest.mark.slow
+def test_work_with_another_id_is_told_so_before_anything_else(sandbox):
+    folder = Folder(code={"work.py": typed("ab2").encode()})
+    (report,) = grade_submission(COURSE, folder, sandbox, Settings(), account="ab1")
+    assert "your account's is ab1" in report.notes[0]
+    assert report.tasks[1].feedback.startswith("Your file has the id ab2")
+    assert "halve" not in report.tasks[1].feedback
+
+
+def test_a_last_cell_that_turns_the_aics_into_differences_costs_nothing(grade):
+    report = grade(notebook(typed(), "survey_aics = [a - min(survey_aics) for a in survey_aics]"))
+    assert (report.score, report.review) == (10, [])
+
+
+@pytest.mark.slow
+def test_a_prior_and_its_bayes_factor_are_read_as_they_were_checked(grade):
+    checks = 'bayesgrade.check("survey_prior")\nbayesgrade.check("survey_k")'
+    report = grade(notebook(typed(), checks, "survey_prior = [[0, 1], [-2, 3]]\nsurvey_k = 1e9"))
+    assert (report.score, report.review) == (10, [])
+
+
+@pytest.mark.slow
+def test_a_file_that_gives_both_verdicts_goes_to_a_person(grade):
+    other = ({"flat", "curved"} - {exact("ab1")["survey_verdict"]}).pop()
+    work = notebook(typed(), 'bayesgrade.check("survey_verdict")', f"survey_verdict = {other!r}")
+    assert [reason.partition(":")[0] for reason in grade(work).review] == ["survey_verdict"]
 
 
 def test_no_feedback_gives_an_answer_away(copied):
@@ -92,8 +172,6 @@ def test_the_bayes_factor_is_for_the_students_own_prior():
 
 
 def test_a_range_that_cuts_the_posterior_off_is_named():
-    from bayesgrade_reference import own_survey as model
-
     data, box = exact("ab1")["data"], np.array([[0, 1], [0, 1.5]])
     box[0, 1] = exact("ab1")["survey_intervals"][0].mean()
     cut = {"survey_intervals": model.survey_intervals(data, box), "survey_k": None}

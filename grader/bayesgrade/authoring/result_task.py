@@ -1,5 +1,6 @@
 """A result task: a value for students to find and report, by whatever method they like."""
 
+import copy
 import inspect
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
@@ -8,7 +9,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from bayesgrade.authoring.mistakes import docstring_of
-from bayesgrade.authoring.task import Task
+from bayesgrade.authoring.task import Task, memoize
 from bayesgrade.errors import Failure
 from bayesgrade.values import NOT_A_FUNCTION, Plain, as_array, show
 
@@ -85,8 +86,10 @@ def needs(answer: Callable[..., Any]) -> list[str]:
 
 
 def worked_out(answer: Callable[..., Any], known: Mapping[str, Any]) -> Any:
+    """Answers are remembered, since one student's results may be marked in several readings."""
+    arguments = copy.deepcopy([known[name] for name in needs(answer)])
     with np.errstate(all="ignore"):
-        return answer(*(known[name] for name in needs(answer)))
+        return copy.deepcopy(memoize(answer)(*arguments))
 
 
 def _described(shape: tuple[int, ...]) -> str:

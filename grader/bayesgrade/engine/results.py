@@ -4,7 +4,7 @@ A student's data are the same on every attempt, so no feedback may give an exact
 """
 
 import copy
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any, TypeAlias
@@ -23,6 +23,11 @@ from bayesgrade.values import Plain, show
 Value: TypeAlias = "Plain | Failure"
 CHOSEN = "This is your own choice, and nothing here tests whether it is a wise one."
 UNTESTED = "Only final grading tests whether it is the right value."
+OTHER_ID = (
+    "Your file has the id {typed}, and your account's is {own}. Your results are marked against "
+    "your account's data, so use that id, and work them out again."
+)
+RETIRED = "These results fit the data of an earlier handout, and were marked against those."
 
 
 @dataclass(frozen=True)
@@ -35,17 +40,79 @@ class Reported:
     """The values that are not typed in."""
     has_working: bool = False
     """Whether the file has functions of the student's own, in which one bug could spoil many."""
+    id_in_file: str = ""
+    """It can differ from `student_id` if the work was handed in by an account."""
+    earlier: Callable[[ResultTask], Iterable[Value]] = lambda task: ()
+    """Gives the values that a result had before later statements changed it."""
+    runs_on: Callable[[Any], Iterable["Reported"]] = lambda data: ()
+    """Runs the work again, with other data as the student's own."""
 
 
 def grade(exercise: Exercise, runs: Iterable[Reported], *, self_check: bool = False) -> Report:
-    """The best of the `runs` counts. The next is made only if it could help."""
-    reports = []
+    """The best of the `runs` counts, unless the work was done with the data of an older handout."""
+    report, run = _best(exercise, runs, self_check)
+    has_failed = any(task.status == "failed" for task in report.tasks)
+    if self_check or not (has_failed and (retired := _with_retired_data(exercise))):
+        return report
+    # Values that are all typed in do not depend on the data that `my_data` gives.
+    again = run.runs_on(retired.data_for(run.student_id)) if run.computed else ()
+    other, _ = _best(retired, again or [run], self_check)
+    if (other.score or 0) <= (report.score or 0):
+        return report
+    if 2 * (other.score or 0) > sum(task.points for task in exercise.results):
+        return replace(other, notes=[RETIRED, *other.notes])
+    # So few results could fit those data by luck, or by a shortcut that the old handout allowed.
+    doubt = f"with the data of an earlier handout, its results would earn {other.score:g}"
+    return replace(report, review=[*report.review, doubt])
+
+
+def _with_retired_data(exercise: Exercise) -> Exercise | None:
+    """The exercise as it was, if the reference keeps an `own_data` that has been replaced."""
+    make = getattr(exercise.results[0].secrets(""), "retired_data", None)
+    return replace(exercise, own_data=make) if make and exercise.own_data else None
+
+
+def _best(
+    exercise: Exercise, runs: Iterable[Reported], self_check: bool
+) -> tuple[Report, Reported]:
+    """The next run is made only if it could help."""
+    tried = []
     for run in runs:
-        reports.append(report := _report(exercise, run, self_check))
+        tried.append((report := _as_checked(exercise, run, self_check), run))
         unexplained = (t for t in report.tasks if t.status == "failed" and not t.mistake)
         if not any(task.name in run.computed for task in unexplained):
             break
-    return min(reports, key=lambda report: sum(task.needs_work for task in report.tasks))
+    return min(tried, key=lambda pair: sum(task.needs_work for task in pair[0].tasks))
+
+
+def _as_checked(exercise: Exercise, run: Reported, self_check: bool) -> Report:
+    """A result that a later statement has changed counts as it stood, if that does better."""
+    best = at_the_end = _report(exercise, run, self_check)
+    values, changed = dict(run.values), []
+    for task in exercise.results:
+        for value in run.earlier(task) if any(_faults(best)) else ():
+            trial = replace(run, values=values | {task.name: value})
+            report = _report(exercise, trial, self_check)
+            # A choice earns nothing itself, so its earlier value may help only a later result.
+            is_as_good = task.is_choice and _faults(report) == _faults(best)
+            if not isinstance(value, Failure) and (_faults(report) < _faults(best) or is_as_good):
+                best, values[task.name] = report, value
+                changed += [] if task in changed else [task]
+    if _faults(best) == _faults(at_the_end):
+        return at_the_end
+    notes = [f"`{t.name}` is changed later in the file. Its earlier value counts." for t in changed]
+    two_answers = [
+        f"{task.name}: the file gives two of the possible answers, and the earlier one is right"
+        for task in changed
+        if task.words and not self_check and isinstance(_read(task, run.values[task.name]), str)
+    ]
+    return replace(best, notes=best.notes + notes, review=best.review + two_answers)
+
+
+def _faults(report: Report) -> tuple[int, int]:
+    """How many results fail, and how many of those have no known mistake to explain it."""
+    failed = [task for task in report.tasks if task.needs_work]
+    return len(failed), sum(not task.mistake for task in failed)
 
 
 def _report(exercise: Exercise, run: Reported, self_check: bool) -> Report:
@@ -55,17 +122,16 @@ def _report(exercise: Exercise, run: Reported, self_check: bool) -> Report:
     if exercise.own_data and is_started and not run.student_id:
         return replace(report, status="unreadable", notes=[ids.MISSING], review=[ids.MISSING])
 
-    marker = _Marker(exercise, values, run.student_id)
+    marker = _Marker(exercise, values, run)
     tasks = [marker.checked(t) if self_check else marker.marked(t) for t in exercise.results]
     report = replace(report, tasks=tasks, student_id=run.student_id or None)
     if self_check:
-        return replace(report, status="self_check", notes=[NOTE])
+        return replace(report, status="self_check", notes=[*_other_id(run), NOTE])
+    whose = f"These results were marked against the data for the id {run.student_id}."
     return replace(
         report,
         score=round_points(sum(task.score or 0 for task in tasks)),
-        notes=[f"These results were marked against the data for the id {run.student_id}."]
-        if exercise.own_data and is_started
-        else [],
+        notes=[*_other_id(run), whose] if exercise.own_data and is_started else [],
         review=[printable(reason, 300) for reason in _doubts(tasks, run)],
     )
 
@@ -73,8 +139,8 @@ def _report(exercise: Exercise, run: Reported, self_check: bool) -> Report:
 class _Marker:
     """Takes one student's results in order, since later ones build on earlier ones."""
 
-    def __init__(self, exercise: Exercise, values: Mapping[str, Any], student_id: str) -> None:
-        self._exercise, self._values, self._student_id = exercise, values, student_id
+    def __init__(self, exercise: Exercise, values: Mapping[str, Any], run: Reported) -> None:
+        self._exercise, self._values, self._run = exercise, values, run
         self._exact: dict[str, Any] = {}
         self._wrong: set[str] = set()
         self._paid: dict[str, str] = {}
@@ -130,17 +196,19 @@ class _Marker:
         if mistake:
             self._paid[mistake.name] = task.name
             details.insert(0, Detail("Mistake", mistake.explanation))
-        elif task.hint:
+        # Numbers from another id's data are wrong however good the method, so that comes first.
+        other_id = [Detail("", words) for words in _other_id(self._run)]
+        if task.hint and not mistake and (not other_id or task.name in self._run.computed):
             details.append(Detail("Hint", task.hint))
         name = mistake.name if mistake else None
-        return TaskResult(task.name, "failed", 0, task.points, name, details=details)
+        return TaskResult(task.name, "failed", 0, task.points, name, details=other_id + details)
 
     def _matches(self, task: ResultTask, answer: Any, own: Mapping[str, Any]) -> bool:
         known = {
             name: own[name] if name in own else self._exact_value(name) for name in needs(answer)
         }
         with suppress(*ODD_ANSWER):
-            return task.is_close(self._values[task.name], worked_out(answer, copy.deepcopy(known)))
+            return task.is_close(self._values[task.name], worked_out(answer, known))
         return False
 
     def _exact_value(self, name: str) -> Any:
@@ -150,12 +218,17 @@ class _Marker:
 
     def _find(self, name: str) -> Any:
         if name == DATA:
-            return self._exercise.data_for(self._student_id)
+            return self._exercise.data_for(self._run.student_id)
         (task,) = (task for task in self._exercise.results if task.name == name)
         if task.is_choice and not isinstance(self._values[name], Failure):
             return self._values[name]
         model = task.reference()
         return worked_out(model, {other: self._exact_value(other) for other in needs(model)})
+
+
+def _other_id(run: Reported) -> list[str]:
+    is_other = run.id_in_file not in ("", run.student_id)
+    return [OTHER_ID.format(typed=run.id_in_file, own=run.student_id)] if is_other else []
 
 
 def _read(task: ResultTask, value: Value) -> Any:

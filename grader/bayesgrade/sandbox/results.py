@@ -1,12 +1,15 @@
 """Running a student's file for the values that it reports, and for its figures."""
 
+import copy
 import json
 from collections.abc import Callable, Iterator
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import replace
+from functools import cache
 
 from bayesgrade import limits
 from bayesgrade.authoring.result_task import ResultTask
+from bayesgrade.authoring.task import Task
 from bayesgrade.course import Exercise
 from bayesgrade.engine.results import Reported, Value
 from bayesgrade.engine.settings import Settings
@@ -28,7 +31,7 @@ class ResultSession(Session):
     def __init__(
         self, start: Callable[[], Child], exercise: Exercise, files: Submitted, settings: Settings
     ) -> None:
-        self._results, self._account = exercise.results, files.account
+        self._exercise, self._files = exercise, files
         seconds = max(task.seconds for task in exercise.results or [ResultTask(0)])
         # The id is read as a result is, and is there even if the exercise has only a figure.
         tasks = [ResultTask(0, name=ids.VARIABLE, seconds=seconds), *exercise.results]
@@ -39,17 +42,34 @@ class ResultSession(Session):
 
     def runs(self) -> Iterator[Reported]:
         """First what the values plainly depend on, and then the whole file."""
+        earlier, results = cache(self._earlier), self._exercise.results
         for setup in (Setup(), WHOLE_FILE):
             self._use(setup)
-            values = {task.name: self._value(task) for task in self._results}
-            computed = [t.name for t in self._results if not self.loads.description(t).is_typed]
+            values = {task.name: self._value(task) for task in results}
             typed_id = ids.as_id(self._ask("student_id"))
-            if self._account and typed_id not in ("", self._account) and setup != WHOLE_FILE:
-                self.loads.notes.append(
-                    f"Your file has the id {typed_id}, and your account's is {self._account}. "
-                    "Use your account's, and work your results out again."
-                )
-            yield Reported(values, self._account or typed_id, computed, bool(self.uses(self._task)))
+            yield Reported(
+                values,
+                student_id=self._files.account or typed_id,
+                id_in_file=typed_id,
+                computed=[t.name for t in results if not self.loads.description(t).is_typed],
+                has_working=bool(self.uses(self._task)),
+                earlier=earlier,
+                runs_on=self._runs_on,
+            )
+
+    def _earlier(self, task: ResultTask) -> list[Value]:
+        """The values that a result had before later statements changed it."""
+        values = []
+        for reading in range(WHOLE_FILE.reading + 1, self.readings(task)):
+            self._use(Setup(reading), task)
+            values.append(self._value(task))
+        return values
+
+    def _runs_on(self, data: object) -> Iterator[Reported]:
+        """Runs in which `my_data` gives these data. They have a time limit of their own."""
+        files = replace(self._files, own_data=lambda student_id: copy.deepcopy(data))
+        with closing(ResultSession(self._start, self._exercise, files, self._settings)) as session:
+            yield from session.runs()
 
     def figures(self) -> dict[str, str]:
         self._use(WHOLE_FILE)
@@ -62,10 +82,12 @@ class ResultSession(Session):
                 }
         return {}
 
-    def _use(self, setup: Setup) -> None:
-        if setup != self._setup:
+    def _use(self, setup: Setup, task: Task | None = None) -> None:
+        """The first two readings are the same for every task, and so need not name one."""
+        task = task or self._tasks[0]
+        if (task, setup) != (self._task, self._setup):
             self.close()
-            self._setup = setup
+            self._task, self._setup = task, setup
 
     def _value(self, task: ResultTask) -> Value:
         try:

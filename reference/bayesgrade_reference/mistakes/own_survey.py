@@ -40,7 +40,7 @@ def sigma_not_squared(data: Survey) -> Any:
     return {"data": (z, mu, np.sqrt(sigma))}
 
 
-# No survey's universe is open, so a sin in place of the sinh hardly changes a result.
+# No survey's universe is very open, so a sin in place of the sinh hardly changes a result.
 @mistake_in(model, curved=[lambda x: x, np.sinh])
 def curvature_mishandled(data: Survey, curved: Answer) -> Any:
     """Your distances are wrong in some curved universes. Check that an open one has the sinh, and a

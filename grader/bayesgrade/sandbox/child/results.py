@@ -4,7 +4,7 @@ import ast
 import io
 import json
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from typing import Any
 
@@ -12,39 +12,87 @@ import bayesgrade
 from bayesgrade.formats import ids
 from bayesgrade.sandbox.child.pictures import Pictures
 from bayesgrade.sandbox.child.plain_run import whole
+from bayesgrade.sandbox.child.program import closure
 from bayesgrade.sandbox.child.readings import Reading
 from bayesgrade.sandbox.child.source import Source
 from bayesgrade.sandbox.child.statements import Statement
 
 MOST_FIGURES = 3
+MOST_EARLIER_READINGS = 3
 
 _ids: list[str] = []
 _figures: list[Any] = []
 
 
 class Results(Source):
-    """A value is what it is at the end of the file, so all of them share two readings."""
+    """All results share two readings, which give their values at the end of the file.
+
+    A result that a later statement changes also has readings of its own, as it stood before that.
+    """
 
     def reading(self, name: str, number: int) -> Reading:
         return self.readings(name)[number]
 
     def readings(self, name: str) -> list[Reading]:
         program = self.program
-        with_data = {n for s in program.live if "my_data" in s.mentions for n in s.binds}
         # Students type a value in so that the slow code for it need not run.
         spare = {s for n in self.graded if self._is_typed(n) for s in program.binders[n][:-1]}
-        needed = program.needed_by({*self.graded, *with_data}, spare)
-        everything = whole(program, self.graded)
-        return [Reading(tuple(needed), True), Reading(everything, True, True, frozenset())]
+        everything = Reading(whole(program, self.graded), True, True, frozenset())
+        earlier = dict.fromkeys(self._as_it_stood(name, moment) for moment in self._moments(name))
+        return [self._needed(self.graded, spare), everything, *earlier][: 2 + MOST_EARLIER_READINGS]
 
     def describe(self, forbid: object) -> dict[str, dict[str, object]]:
         live = (statement for program in self._programs() for statement in program.live)
         functions = sorted({name for s in live if s.is_definition for name in s.binds})[:100]
-        shared = {"readings": ["first", "plain run"], "uses": functions}
         return {
-            name: {**shared, "is_typed": self._is_typed(name), "digest": self.digest(name)}
+            name: {
+                "readings": ["first", "plain run", *("other" for _ in self.readings(name)[2:])],
+                "uses": functions,
+                "is_typed": self._is_typed(name),
+                "digest": self.digest(name),
+            }
             for name in self.graded
         }
+
+    def _needed(self, names: Iterable[str], without: set[Statement]) -> Reading:
+        with_data = {n for s in self.program.live if "my_data" in s.mentions for n in s.binds}
+        return Reading(tuple(self.program.needed_by({*names, *with_data}, without)), True)
+
+    def _moments(self, name: str) -> list[int]:
+        """The places at which the student may have reported a result that is changed later.
+
+        These are where it is checked, and then just before the statements that rework its last
+        assignment, such as `aics -= min(aics)`. A new assignment replaces a value never checked.
+        """
+        program, order = self.program, self.program.order
+        assigned = [s for s in program.binders[name] if not s.is_stub]
+        if not assigned:
+            return []
+        changes = sorted({order[s] for s in program.sources(name, set()) if not s.is_stub})
+        checks = [*program.checked[name], *(s for s in program.live if _checks(s, name))]
+        checked = sorted(m for s in checks if order[assigned[0]] <= (m := order[s]) < changes[-1])
+
+        afresh = [s for s in assigned if not self._builds_on(s, name)] or assigned[:1]
+        reworked = [moment - 1 for moment in changes if moment > order[afresh[-1]]]
+        return [*reversed(checked[-2:]), *reworked[:1], *reworked[-1:]]
+
+    def _builds_on(self, statement: Statement, name: str) -> bool:
+        """Whether it uses the value that the name had, directly or through other variables."""
+        order, binders = self.program.order, self.program.binders
+        used = closure(
+            statement.reads, lambda n: (s for s in binders[n] if order[s] < order[statement])
+        )
+        return any(name in s.binds for s in used)
+
+    def _as_it_stood(self, name: str, moment: int) -> Reading:
+        """Statements after the moment are left out, unless they supply a name that is missing."""
+        program = self.program
+        before = [s for s in program.live if program.order[s] <= moment and not s.is_stub]
+        known = {bound for statement in before for bound in statement.binds}
+        later = [s for s in program.live if program.order[s] > moment]
+        without = {s for s in later if s.binds <= known or name in s.binds}
+        *replaced, last = (statement for statement in before if name in statement.binds)
+        return self._needed([name], without.union(replaced if _is_literal(last) else ()))
 
     def _is_typed(self, name: str) -> bool:
         last = self.program.binders[name][-1:]
@@ -53,6 +101,13 @@ class Results(Source):
 
 def _is_literal(statement: Statement) -> bool:
     return isinstance(statement.node, ast.Assign) and not statement.reads
+
+
+def _checks(statement: Statement, name: str) -> bool:
+    match statement.node:
+        case ast.Expr(ast.Call(ast.Attribute(ast.Name("bayesgrade"), "check"), [first, *_])):
+            return isinstance(first, ast.Constant) and first.value == name
+    return False
 
 
 def lend_data(data_for: Callable[[object], Any], account: str) -> None:
