@@ -112,7 +112,7 @@ def test_any_bytes_decode_to_a_list_or_are_refused(data, position, byte):
 class Babbler:
     """A child that loads, and then says just what it was told to."""
 
-    status, last_size = None, 0
+    status, last_size, closing_time = None, 0, float("inf")
 
     def __init__(self, data):
         self.data, self.stream = data, io.BytesIO()
