@@ -6,11 +6,12 @@ import shlex
 import sys
 from importlib import import_module
 from importlib.util import find_spec
+from pathlib import Path
 
 from bayesgrade.course import Course, default_course, read_course
 from bayesgrade.engine.settings import new_seed
 from bayesgrade.errors import CourseError, UsageError
-from bayesgrade.places import example_course
+from bayesgrade.places import COURSE_VARIABLE, example_course, installed_course
 from bayesgrade.report import Report, printable
 
 
@@ -62,9 +63,17 @@ def _submit(options: argparse.Namespace) -> int:
 
 
 def _serve(options: argparse.Namespace) -> int:
+    from bayesgrade.service.course_copy import remembered
+    from bayesgrade.service.home import home
     from bayesgrade.service.serve import serve
 
-    serve(_verified(_course(options), options), options)
+    options.course = options.course or os.environ.get(COURSE_VARIABLE)
+    if not options.course and (copy := remembered(home(options.home))):
+        options.course = copy
+        print(f"Running the course that it last ran, from {copy}.", file=sys.stderr)
+        print("To take in changes to the course, give --course.", file=sys.stderr)
+    course = read_course(Path(options.course or installed_course()))
+    serve(_verified(course, options), options)
     return 0
 
 

@@ -6,7 +6,7 @@ from typing import Literal
 
 from bayesgrade.marks.scheme import Scheme
 from bayesgrade.marks.student import Student
-from bayesgrade.marks.tally import Tally, Written, lapsed, tally
+from bayesgrade.marks.tally import OTHER_TASKS, Tally, Written, lapsed, tally
 from bayesgrade.marks.work import Decision, Upload, in_force
 from bayesgrade.report import Points, round_points
 
@@ -118,7 +118,10 @@ def _of_attempts(
     elif counts == "last":
         # Practice after the last day for marks must not replace work that came in time.
         in_time = [t for t in tallies if not scheme.is_too_late(t.upload.days_late)]
-        counted, rivals, is_held = (in_time or tallies)[-1], [], False
+        # Nor may work on new tasks replace it, until staff have confirmed those tasks.
+        on_these_tasks = [t for t in in_time or tallies if OTHER_TASKS not in t.doubts]
+        counted, is_held = (on_these_tasks or in_time or tallies)[-1], False
+        rivals = _since(counted.upload.key, uploads, in_time)[-1:]
     else:
         counted, rivals, is_held = _best(scheme, tallies)
 
@@ -158,8 +161,6 @@ def _best(scheme: Scheme, tallies: list[Tally]) -> tuple[Tally, list[Tally], boo
         and t.ceiling > (counted.so_far or 0)
         and (t is leader or t.so_far is None or place > settled[-1])
     ]
-    if stale := [t for t in tallies if t.upload.scores and not scheme.fits(t.upload.scores)]:
-        return counted, stale, True
     # With every task right on time, an upload that was never graded could add nothing sure.
     is_right = any(
         tallies[p].score == scheme.max_score and not tallies[p].upload.days_late for p in settled

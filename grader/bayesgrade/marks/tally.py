@@ -8,6 +8,7 @@ from bayesgrade.marks.work import Decision, Scores, Upload
 from bayesgrade.report import Points, round_points
 
 BEING_GRADED = "it is being graded"
+OTHER_TASKS = "the exercise's tasks have changed, and it is not yet marked on those that count"
 
 
 @dataclass(frozen=True)
@@ -64,7 +65,7 @@ def tally(
     upload = uploads[place]
     days, scores = upload.days_late, upload.scores
     if not (scores and scores.tasks and scheme.fits(scores)):
-        reasons = scores.review if scores and not scores.tasks else [BEING_GRADED]
+        reasons = [BEING_GRADED] if not scores else [OTHER_TASKS] if scores.tasks else scores.review
         return Tally(
             upload,
             reasons or ["it was not graded"],

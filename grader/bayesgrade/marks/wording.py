@@ -19,8 +19,9 @@ def headline(mark: Mark) -> str:
 
 def with_mark(report: Report, mark: Mark) -> Report:
     """The report on the work that counts, with the mark in force as its headline."""
-    shown = MarkInForce(headline(mark), mark.final, mark.most, remarks(mark))
-    return replace(report, mark=replace(shown, tasks=given_by_hand(mark.counted)))
+    tasks = given_by_hand(mark.counted)
+    shown = MarkInForce(headline(mark), mark.final, mark.most, remarks(mark), tasks)
+    return replace(report, mark=shown)
 
 
 def without_scores(report: Report, lines: Sequence[str]) -> Report:

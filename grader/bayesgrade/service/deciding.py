@@ -1,6 +1,7 @@
 """Storing what a marker decides, without replacing anything that they have not seen."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from django.contrib.auth.models import User
 from django.db import transaction
@@ -20,21 +21,28 @@ class EditConflict(Exception):
 def decide(
     record: StudentRecord, decisions: Sequence[work.Decision], marker: User, seen: int
 ) -> None:
-    """All are stored, or none."""
+    """All are stored, or none. One that this marker has just saved is not stored twice."""
     whose = {"student": record.student, "assignment": record.assignment}
     User.objects.select_for_update().get(pk=record.student.pk)
-    topics = {decision.topic for decision in decisions}
-    for row in Decision.objects.filter(**whose, pk__gt=seen).reverse():
-        if row.value().topic in topics:
-            raise EditConflict(
-                f"Not saved. Since you opened this page, {row.by or 'someone'} has saved "
-                f"{described(record, row.value())}. To replace that, save again."
-            )
+    rows = Decision.objects.filter(**whose, pk__gt=seen)
+    since = {earlier.topic: earlier for earlier in (row.value() for row in rows)}
+    new = []
     for decision in decisions:
+        if not (earlier := since.get(decision.topic)):
+            new.append(decision)
+        elif not _is_the_same(earlier, replace(decision, by=marker.username)):
+            raise EditConflict(
+                f"Not saved. Since you opened this page, {earlier.by or 'someone'} has saved "
+                f"{described(record, earlier)}. To replace that, save again."
+            )
+    for decision in new:
         fields = vars(decision) | {"by": marker.username, "made": timezone.now()}
         fields["attempt_id"] = fields.pop("upload") or None
-        del fields["was_right"]
         Decision.objects.create(**whose, **fields)
+
+
+def _is_the_same(stored: work.Decision, sent: work.Decision) -> bool:
+    return replace(stored, made=None) == replace(sent, made=None, items=[*sent.items])
 
 
 def described(record: StudentRecord, decision: work.Decision) -> str:
@@ -51,6 +59,6 @@ def described(record: StudentRecord, decision: work.Decision) -> str:
         "accept": f"the acceptance of {upload} as it stands",
         "choose": f"the choice of {upload} to count",
         "override": f"an override of {points}",
-        "comment": f"the comment{said}",
+        "comment": f"the comment{said}" + (f" on {upload}" if entry else ""),
     }[decision.kind]
     return f"the withdrawal of {words}" if decision.is_withdrawn else words

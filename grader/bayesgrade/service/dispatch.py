@@ -4,7 +4,6 @@ import logging
 import time
 from concurrent.futures import Future
 from dataclasses import dataclass, replace
-from typing import Any
 from uuid import uuid4
 
 from django.db import transaction
@@ -13,17 +12,15 @@ from django.utils import timezone
 
 from bayesgrade import limits
 from bayesgrade.engine.settings import Settings, derived, new_seed
-from bayesgrade.feedback.wording import outcome, score
 from bayesgrade.grading.jobs import Job
 from bayesgrade.grading.retries import grader_error, reports_of, should_retry
 from bayesgrade.grading.versions import versions
 from bayesgrade.grading.workers import Workers
 from bayesgrade.report import Report
-from bayesgrade.service import running
-from bayesgrade.service.intake import in_the_course, regrade, work_available
-from bayesgrade.service.models import Attempt, Change, Upload
+from bayesgrade.service import changes, running
+from bayesgrade.service.intake import admit_provisional, in_the_course, regrade, work_available
+from bayesgrade.service.models import Attempt, Upload
 from bayesgrade.service.people import id_of
-from bayesgrade.service.records import scheme_of
 from bayesgrade.service.turns import Turn, Turns
 
 log = logging.getLogger(__name__)
@@ -52,11 +49,11 @@ class Dispatcher:
         )
         failed = Attempt.objects.filter(status="grader_error", starts__lte=limits.TRIES)
         regrade(failed.exclude(Exists(later)))
-        done = in_the_course().filter(status__in=["graded", "unreadable"], state=Attempt.DONE)
-        rows = done.values_list("pk", "assignment", "scores").iterator()
-        stale = [pk for pk, name, scores in rows if scores and _has_no_mark_to_keep(name, scores)]
-        for pk in stale:
-            regrade(Attempt.objects.filter(pk=pk))
+        # Newer software may be able to read what older could not. Cancelled work has no versions.
+        unread = in_the_course().filter(status="unreadable", regrade=None)
+        for pk, name, scores in [*unread.values_list("pk", "assignment", "scores")]:
+            if scores and scores["versions"] not in ({}, versions(running.course(), name)):
+                regrade(Attempt.objects.filter(pk=pk))
 
     def step(self) -> None:
         """Store what has finished, stop what is cancelled or in the way, and fill free workers."""
@@ -68,6 +65,7 @@ class Dispatcher:
         for job in self._running.values():
             if job.turn.attempt not in wanted:
                 self._stop(job)
+        admit_provisional()
         waiting = _waiting() if self._turns.can_change(capacity) else []
         while turn := self._turns.next(waiting, capacity):
             waiting.remove(turn)
@@ -131,18 +129,24 @@ class Dispatcher:
     @transaction.atomic
     def _store(self, attempt: Attempt, report: Report) -> None:
         row = Attempt.objects.filter(pk=attempt.pk, state=Attempt.GRADING)
-        earlier = attempt.report()
-        if report.status == "grader_error" and earlier and earlier.tasks and attempt.fits(earlier):
-            log.error("The regrade of %s failed, so its mark stands. %s", attempt, *report.notes)
-            row.update(state=Attempt.DONE)
+        report, earlier = replace(report, exercise=attempt.assignment_id), attempt.report()
+        if not earlier:
+            row.update(**Attempt.fields_for(report))
             return
-        report = replace(report, exercise=attempt.assignment_id)
-        if row.update(**Attempt.fields_for(report)) and earlier:
-            _note_change(attempt, earlier, report)
+        exercise = running.course().exercises[attempt.assignment_id]
+        changes.locked(exercise.name)
+        if not row.update(state=Attempt.DONE):
+            return  # it has just been cancelled
+        if report.status == "grader_error" and earlier.tasks and exercise.fits(earlier.task_names):
+            log.error("The regrade of %s failed, so its mark stands. %s", attempt, *report.notes)
+        else:
+            changes.offer(attempt, report)
+        changes.adopt_if_harmless(exercise.name)
 
 
 def _waiting() -> list[Turn]:
     queued = Attempt.objects.filter(state=Attempt.QUEUED, assignment__in=running.course().exercises)
+    queued = queued.filter(is_provisional=False)
     rows = queued.values_list("pk", "student", "assignment", "received", "status")
     return [Turn(pk, who, name, when, bool(status)) for pk, who, name, when, status in rows]
 
@@ -150,25 +154,3 @@ def _waiting() -> list[Turn]:
 def _put_back(attempts: list[int]) -> None:
     rows = Attempt.objects.filter(pk__in=attempts, state=Attempt.GRADING)
     rows.update(state=Attempt.QUEUED, starts=F("starts") - 1)
-
-
-def _has_no_mark_to_keep(name: str, scores: dict[str, Any]) -> bool:
-    course = running.course()
-    if scores["tasks"]:
-        return not course.exercises[name].fits(scores["tasks"])
-    # One that staff have cancelled has no versions, and stays so.
-    return scores["versions"] not in ({}, versions(course, name))
-
-
-def _note_change(attempt: Attempt, *reports: Report) -> None:
-    before, after = ({task.name: outcome(task) for task in report.tasks} for report in reports)
-    tasks = [
-        f"{name}: {before.get(name, 'no such task')} → {after.get(name, 'no such task')}"
-        for name in before | after
-        if before.get(name) != after.get(name)
-    ]
-    if tasks:
-        scheme = scheme_of(attempt.assignment)
-        old, new = (score(scheme.weighted(r) if attempt.fits(r) else r) for r in reports)
-        listed = "; ".join(tasks) if before and after else ""
-        Change.objects.create(attempt=attempt, before=old, after=new, tasks=listed)

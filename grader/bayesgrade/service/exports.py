@@ -1,39 +1,44 @@
 """The class's marks as tables, and as the reports that a summary is made from."""
 
+from dataclasses import replace
+
+from django.contrib.auth.models import User
+
 from bayesgrade.feedback.summary import Summary, summarise
 from bayesgrade.marks import tables
 from bayesgrade.marks.final import Mark
-from bayesgrade.marks.scheme import schemes
-from bayesgrade.report import Report, TaskResult
+from bayesgrade.marks.wording import headline
+from bayesgrade.report import MarkInForce, Report, TaskResult
 from bayesgrade.service import running
-from bayesgrade.service.models import Assignment
+from bayesgrade.service.models import Assignment, Query
 from bayesgrade.service.overviews import class_overviews, class_students
-from bayesgrade.service.records import course_policy
+from bayesgrade.service.records import scheme_of
 
 
-def marks(assignments: list[Assignment] | None = None) -> list[Mark]:
-    return [overview.mark for overview in class_overviews(assignments) if overview.has_anything]
+def marks(assignments: list[Assignment], students: list[User] | None = None) -> list[Mark]:
+    """By default they are the marks of the class as it is now."""
+    return [each.mark for each in class_overviews(assignments, students) if each.has_anything]
 
 
-def grades() -> str:
-    return tables.grades_table(marks())
-
-
-def by_task() -> str:
-    assignments, given = [*Assignment.objects.all()], marks()
-    known, used = schemes(course_policy(assignments)), {mark.exercise for mark in given}
-    chosen = [known[a.pk] for a in assignments if a.is_open or a.has_opened or a.pk in used]
-    students = {student.username: student.get_full_name() for student in class_students()}
-    return tables.table_by_task(students, chosen, given)
+def by_task(assignments: list[Assignment], students: list[User] | None = None) -> str:
+    students = [*class_students()] if students is None else students
+    given = marks(assignments, students)
+    used = {mark.exercise for mark in given}
+    chosen = [scheme_of(a) for a in assignments if a.is_open or a.has_opened or a.pk in used]
+    names = {student.username: student.get_full_name() for student in students}
+    return tables.table_by_task(names, chosen, given)
 
 
 def summary() -> Summary:
     reports: dict[str, list[Report]] = {}
+    unmarked = []
     for overview in class_overviews():
-        own = reports.setdefault(overview.student.username, [])
-        if overview.mark.counted or overview.mark.doubts:
-            own.append(_outline(overview.mark))
-    return summarise(running.course(), reports)
+        own, mark = reports.setdefault(overview.student.username, []), overview.mark
+        if mark.counted or mark.doubts or mark.override:
+            shown = MarkInForce(headline(mark))
+            own.append(replace(_outline(mark), title=str(overview.assignment), mark=shown))
+        unmarked += [mark.exercise] * len(mark.to_mark)
+    return summarise(running.course(), reports, unmarked, Query.unanswered().count())
 
 
 def _outline(mark: Mark) -> Report:

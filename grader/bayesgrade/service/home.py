@@ -4,13 +4,42 @@ import os
 import secrets
 from pathlib import Path
 
+from bayesgrade.errors import UsageError
+
 SECRET = "secret-key"
 ARCHIVES = "archives"
 DATABASE = "service.sqlite3"
+DUMP = "database.dump"
+"""A backup has this in place of `DATABASE` if the service uses PostgreSQL."""
+USES_POSTGRESQL = "uses-postgresql"
+COURSE_COPY = "course-copy"
+TABLES = "tables-copy"
 
 
-def home() -> Path:
-    return Path(os.environ.get("BAYESGRADE_HOME") or "~/.bayesgrade").expanduser().resolve()
+def home(given: Path | None = None) -> Path:
+    return (
+        Path(given or os.environ.get("BAYESGRADE_HOME") or "~/.bayesgrade").expanduser().resolve()
+    )
+
+
+def sync(path: Path) -> None:
+    """Wait until a file, or a folder's list of files, is on the disk."""
+    handle = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(handle)
+    finally:
+        os.close(handle)
+
+
+def require_its_database() -> None:
+    """Without its `DATABASE_URL`, a service would start with nobody in it, as if it were new."""
+    if os.environ.get("DATABASE_URL"):
+        (home() / USES_POSTGRESQL).touch()
+    elif found := [name for name in (USES_POSTGRESQL, DUMP) if (home() / name).exists()]:
+        raise UsageError(
+            f"{home()} belongs to a service on PostgreSQL. Set DATABASE_URL, or else remove "
+            f"{home() / found[0]} to use SQLite."
+        )
 
 
 def create_files() -> None:

@@ -6,13 +6,14 @@ from pathlib import PureWindowsPath
 
 from django.contrib.auth.models import User
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 
 from bayesgrade import limits
 from bayesgrade.report import Report, printable
-from bayesgrade.service.models import Assignment, Attempt, Upload, digest
+from bayesgrade.service import running
+from bayesgrade.service.models import Assignment, Attempt, Regrade, Upload, digest
 from bayesgrade.service.pages import when
-from bayesgrade.service.records import record_of
+from bayesgrade.service.records import Entry, StudentRecord, record_of
 from bayesgrade.submission.kinds import is_named_as_code
 
 RATES = {
@@ -50,23 +51,84 @@ def take_in(
         own = Attempt.objects.filter(student=student)
         record = record_of(student, assignment)
         if not record.is_open(received):
-            raise Declined(403, f"{assignment} is not open.")
-        last = record.entries[-1].attempt if record.entries else None
-        repeats = Upload.objects.filter(attempt=last, digest=fingerprint)
-        if last and record.entries[-1].uses_an_attempt and repeats.exists():
-            return last, f"That is the same as upload {last.number}, so it is not a new attempt."
+            raise Declined(403, why_closed(record))
+        if same := _repeated(record, record.entries, fingerprint):
+            return same, f"That is the same as upload {same.number}, so it is not a new attempt."
         _check_rate_limits(own, received)
-        if record.attempts_left() == 0 and not student.is_staff:
-            raise Declined(
-                403, f"You have used your {assignment.attempts} attempt(s) at {assignment}."
-            )
-        number = last.number + 1 if last else 1
+        left = None if student.is_staff else record.attempts_left()
+        if left == 0:
+            raise Declined(403, _used_up(assignment))
+        ungraded = sum(not entry.upload.scores for entry in record.entries)
         attempt = Attempt.objects.create(
-            student=student, assignment=assignment, number=number, name=name, received=received
+            student=student,
+            assignment=assignment,
+            number=record.entries[-1].attempt.number + 1 if record.entries else 1,
+            name=name,
+            received=received,
+            is_provisional=left is not None and ungraded > 0,
         )
         Upload.objects.create(attempt=attempt, digest=fingerprint, content=content)
     work_available.set()
-    return attempt, f"Upload {number} of {assignment} was received on {when(received)}."
+    receipt = f"Upload {attempt.number} of {assignment} was received on {when(received)}."
+    if left is not None and ungraded >= left:
+        receipt += " It is graded only if an earlier upload turns out to use no attempt."
+    return attempt, receipt
+
+
+def why_closed(record: StudentRecord) -> str:
+    if not (record.assignment.has_opened or record.has_anything):
+        return f"{record.assignment} is not open."
+    end = record.extended_until
+    extension = f", and your extension ended on {when(end)}" if end else ""
+    return f"{record.assignment} is closed{extension}. Ask an instructor if you need more time."
+
+
+def admit_provisional() -> None:
+    """Let each provisional upload be graded, or turn it down, once those before it are graded."""
+    waiting = in_the_course().filter(state=Attempt.QUEUED, is_provisional=True)
+    earlier = Attempt.objects.filter(
+        student=OuterRef("student"), assignment=OuterRef("assignment"), pk__lt=OuterRef("pk")
+    )
+    ready = waiting.exclude(Exists(earlier.filter(status="")))
+    for attempt in ready.select_related("student", "assignment"):
+        record, row = record_of(attempt.student, attempt.assignment), waiting.filter(pk=attempt.pk)
+        before = [entry for entry in record.entries if entry.attempt.pk < attempt.pk]
+        fingerprint = Upload.objects.filter(pk=attempt.pk).values_list("digest", flat=True).first()
+        if same := _repeated(record, before, fingerprint or ""):
+            why = f"This is the same as upload {same.number}, so it was not graded again."
+        elif record.attempts_left() == 0:
+            why = f"{_used_up(attempt.assignment)} This upload is kept, but it was not graded."
+        else:
+            row.update(is_provisional=False)
+            continue
+        report = Report(exercise=attempt.assignment_id, status="unreadable", seed=None, notes=[why])
+        row.update(**Attempt.fields_for(report))
+
+
+def _repeated(record: StudentRecord, earlier: list[Entry], fingerprint: str) -> Attempt | None:
+    """The attempt with this content, if to hand it in again could change nothing."""
+    attempts = [entry.attempt for entry in earlier if entry.uses_an_attempt]
+    if record.assignment.counts == "last":
+        attempts = attempts[-1:]
+    same = Upload.objects.filter(attempt__in=attempts, digest=fingerprint)
+    found = {*same.values_list("pk", flat=True)}
+    return next((attempt for attempt in attempts if attempt.pk in found), None)
+
+
+def _used_up(assignment: Assignment) -> str:
+    return f"You have used your {assignment.attempts} attempt(s) at {assignment}."
+
+
+def regrade_those_on_other_tasks(assignment: Assignment) -> None:
+    """See that each upload has, or will have, a report on the tasks that the course has now."""
+    fits = running.course().exercises[assignment.pk].fits
+    graded = Attempt.objects.filter(assignment=assignment, scores__isnull=False)
+    for pk, scores, newer in [*graded.values_list("pk", "scores", "regrade__scores")]:
+        if newer and not fits(newer["tasks"]):
+            Regrade.objects.filter(pk=pk).delete()
+            newer = None
+        if (latest := newer or scores) and not fits(latest["tasks"]):
+            regrade(graded.filter(pk=pk))
 
 
 def regrade(attempts: QuerySet[Attempt]) -> int:
@@ -97,7 +159,7 @@ def cancel(attempts: QuerySet[Attempt], by: User) -> int:
 
 
 def not_cancelled(attempts: QuerySet[Attempt]) -> QuerySet[Attempt]:
-    """A report that `cancel` wrote has no versions."""
+    """Those that were cancelled or turned down have a report with no versions."""
     unread = attempts.filter(status="unreadable").values_list("pk", "scores")
     return attempts.exclude(
         pk__in=[pk for pk, scores in unread if not (scores or {}).get("versions")]

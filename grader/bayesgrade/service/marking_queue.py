@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from datetime import timedelta
 
 from django.contrib.auth.models import User
-from django.db import IntegrityError, transaction
 from django.db.models import Count, Max, Min
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
@@ -33,7 +32,7 @@ def place_of(student: int, assignment: Assignment, question: int) -> str:
 
 
 def queue(overviews: list[Overview], question: int) -> list[Queued]:
-    """Those that count or may count, marked or not."""
+    """The answers that could affect a final mark, whether or not they are marked yet."""
     found = {}
     for overview in overviews:
         mark, place = overview.mark, place_of(overview.student.pk, overview.assignment, question)
@@ -46,6 +45,7 @@ def queue(overviews: list[Overview], question: int) -> list[Queued]:
 
 def claim_next(marker: User, assignment: Assignment, question: int, after: int) -> int | None:
     """The first unmarked answer that nobody else has, going round from the attempt `after`."""
+    release(marker, after, question)
     everyone = queue(class_overviews([assignment]), question)
     start = next((n + 1 for n, queued in enumerate(everyone) if queued.attempt == after), 0)
     for queued in everyone[start:] + everyone[:start]:
@@ -55,20 +55,33 @@ def claim_next(marker: User, assignment: Assignment, question: int, after: int) 
             marked = Decision.objects.filter(attempt=queued.attempt, kind="written", pk__gt=seen)
             if not marked.filter(subject=str(question)).exists():
                 return queued.attempt
-    Claim.objects.filter(marker=marker).delete()
     return None
 
 
-def claim(marker: User, attempt: int, question: int) -> User | None:
-    """Take an answer in place of the last, unless another marker has it. Gives whoever has it."""
-    now, answer = timezone.now(), {"attempt_id": attempt, "question": question}
-    Claim.objects.filter(until__lt=now).delete()
-    try:
-        with transaction.atomic():
-            Claim.objects.update_or_create(answer | {"until": now + CLAIM_LASTS}, marker=marker)
-    except IntegrityError:
-        return User.objects.filter(claim__attempt=attempt, claim__question=question).first()
-    return marker
+def claim(marker: User, attempt: int, question: int) -> User:
+    """Take an answer, unless another marker has it. Gives whoever has it.
+
+    A marker may have several, one in each tab.
+    """
+    until, answer = timezone.now() + CLAIM_LASTS, {"attempt_id": attempt, "question": question}
+    Claim.objects.filter(until__lt=timezone.now()).delete()
+    held, _ = Claim.objects.get_or_create({"marker": marker, "until": until}, **answer)
+    Claim.objects.filter(pk=held.pk, marker=marker).update(until=until)
+    return held.marker
+
+
+def release(marker: User, attempt: int, question: int) -> None:
+    Claim.objects.filter(marker=marker, attempt=attempt, question=question).delete()
+
+
+def previous(marker: User, assignment: Assignment, question: int, attempt: int) -> int | None:
+    """The answer that this marker marked before this one, so that they can step back and back."""
+    rows = Decision.objects.filter(
+        assignment=assignment, kind="written", subject=str(question), by=marker.username
+    )
+    order = [*dict.fromkeys(rows.exclude(attempt=None).values_list("attempt", flat=True))]
+    before = order[: order.index(attempt)] if attempt in order else order
+    return before[-1] if before else None
 
 
 def used_comments(assignment: Assignment, question: int) -> list[str]:

@@ -1,19 +1,21 @@
 import sys
-from collections.abc import Callable
 from http.cookies import Morsel
 from typing import Any
+from urllib.parse import urlsplit
 
 from django.contrib import messages
 from django.contrib.auth.middleware import LoginRequiredMiddleware
+from django.contrib.auth.views import redirect_to_login
 from django.db import OperationalError
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect, JsonResponse
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.cache import add_never_cache_headers
 
+from bayesgrade.service import typed
 from bayesgrade.service.models import Term
+from bayesgrade.service.repeats import Handler
 
-Handler = Callable[[HttpRequest], HttpResponse]
 CONTENT_POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; "
     "connect-src 'self'; base-uri 'none'; form-action 'self' {}; frame-ancestors {}"
@@ -44,12 +46,16 @@ def every_request(inner: Handler) -> Handler:
 
 class SignInRequired(LoginRequiredMiddleware):
     def handle_no_permission(self, request: HttpRequest, view: Any) -> HttpResponseRedirect:
-        if request.method == "POST":
-            messages.error(
-                request,
-                "Your sign-in had expired, so nothing was handed in or saved. Do it again.",
-            )
-        return super().handle_no_permission(request, view)
+        if request.method != "POST":
+            return super().handle_no_permission(request, view)
+        # The form's own address may take nothing but a POST, so it is no place to come back to.
+        back = urlsplit(request.headers.get("Referer", "")).path or reverse("home")
+        if form := typed.sent_form(request):
+            request.session[typed.KEPT], back = form, reverse("send_again")
+        if request.path != reverse("sign_out"):
+            why = "Your sign-in had expired, so nothing was handed in or saved."
+            messages.error(request, f"{why} Sign in, and send it again.")
+        return redirect_to_login(back)
 
 
 def _answer(inner: Handler, request: HttpRequest) -> tuple[HttpResponse, str]:
@@ -68,7 +74,10 @@ def _answer(inner: Handler, request: HttpRequest) -> tuple[HttpResponse, str]:
 def _let_cookies_into_a_frame(request: HttpRequest, response: HttpResponse) -> None:
     """Browsers keep a cookie there only if it is for that one embedding site."""
     session = getattr(request, "session", {})
-    if response.cookies and (request.path == reverse("lti_begin") or session.get(IN_A_FRAME)):
+    # A session that has expired no longer says that it was in a frame.
+    has_expired = typed.KEPT in session and request.headers.get("Sec-Fetch-Dest") == "iframe"
+    is_in_a_frame = request.path == reverse("lti_begin") or session.get(IN_A_FRAME) or has_expired
+    if response.cookies and is_in_a_frame:
         for cookie in response.cookies.values():
             cookie["samesite"], cookie["secure"], cookie["partitioned"] = "None", True, True
 
@@ -77,11 +86,17 @@ def server_error(request: HttpRequest) -> HttpResponse:
     """Django calls this while it handles an exception. It must not need the database."""
     if isinstance(sys.exception(), OperationalError | OSError):
         return _unavailable(request)
-    return HttpResponse("The service has a fault, which is in its log.", "text/plain", 500)
+    return _plain(request, "The service has a fault, which is in its log.", 500)
 
 
 def _unavailable(request: HttpRequest) -> HttpResponse:
     text = "The service cannot use its database or disk. Nothing was stored, so try again soon."
     if request.path.startswith("/api/"):
         return JsonResponse({"error": text}, status=503)
-    return HttpResponse(text, "text/plain", 503)
+    return _plain(request, text, 503)
+
+
+def _plain(request: HttpRequest, text: str, status: int) -> HttpResponse:
+    lines = [f"{name}: {words}" for name, words in typed.typed_in(typed.sent_form(request))]
+    text = "\n\n".join([text, "This is what you sent:", *lines]) if lines else text
+    return HttpResponse(text, "text/plain; charset=utf-8", status)

@@ -45,9 +45,21 @@ def class_students() -> QuerySet[User]:
     return students.select_related("profile").order_by("username")
 
 
-def class_overviews(assignments: list[Assignment] | None = None) -> list[Overview]:
-    """For each student in turn, every assignment."""
-    students, assignments = [*class_students()], assignments or [*Assignment.objects.all()]
+def students_with_work(assignments: list[Assignment]) -> QuerySet[User]:
+    """Every student who has an upload or a decision on these, even if they have left the class."""
+    uploaded = Attempt.objects.filter(assignment__in=assignments).values("student")
+    decided = Decision.objects.filter(assignment__in=assignments).values("student")
+    is_student = Q(is_staff=False, dummystudent=None) | Q(pk__in=Leaver.people())
+    students = User.objects.filter(is_student, Q(pk__in=uploaded) | Q(pk__in=decided))
+    return students.order_by("username")
+
+
+def class_overviews(
+    assignments: list[Assignment] | None = None, students: list[User] | None = None
+) -> list[Overview]:
+    """For each student in turn, every assignment. By default they are the class and the course."""
+    students = [*class_students()] if students is None else students
+    assignments = [*Assignment.objects.all()] if assignments is None else assignments
     with _working:
         _update(students, assignments)
         return [Overview(s, a, *_kept[s.pk, a.pk][1:]) for s in students for a in assignments]
@@ -85,7 +97,7 @@ def _stamps(students: list[User], assignments: list[Assignment]) -> dict[Key, in
         parts[extension[0]].append(extension)
     policy = course_policy(assignments)
     shared = running.course().key, policy.timezone, policy.late, policy.credit
-    rules = {a.pk: repr((shared, policy.rules(a.pk), a.counts)) for a in assignments}
+    rules = {a.pk: repr((shared, policy.rules(a.pk), a.counts, a.breakdown)) for a in assignments}
     return {
         (s.pk, name): hash(
             (rule, s.username, s.first_name, s.last_name, *parts[s.pk], *parts[s.pk, name])

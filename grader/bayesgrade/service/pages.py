@@ -10,12 +10,14 @@ from django.shortcuts import render
 from django.template import engines
 from django.urls import reverse
 from django.utils import timezone
+from django.utils.functional import lazy
+from django.utils.safestring import SafeString
 from jinja2 import ChoiceLoader, Environment, PackageLoader
 
 from bayesgrade import limits
 from bayesgrade.feedback.html import new_environment
-from bayesgrade.marks.wording import by_hand
-from bayesgrade.service import reading, running
+from bayesgrade.marks.wording import by_hand, headline
+from bayesgrade.service import reading, repeats, running, typed
 from bayesgrade.service.models import Term
 from bayesgrade.service.people import section_of
 
@@ -24,10 +26,11 @@ def environment(**options: Any) -> Environment:
     """The site's own `page.html` comes first, so the reports' templates get its frame."""
     loaders = [PackageLoader("bayesgrade.service", "jinja2"), PackageLoader("bayesgrade.feedback")]
     jinja = new_environment(ChoiceLoader(loaders))
-    jinja.filters |= {"when": when, "by_hand": by_hand, "section": section_of, "title_of": _title}
+    jinja.filters |= {"when": when, "by_hand": by_hand, "headline": headline, "section": section_of}
     jinja.globals |= {
         "url": lambda name, *args: reverse(name, args=args),
         "limits": limits,
+        "typed_in": typed.typed_in,
         "now": timezone.now,
     }
     return jinja
@@ -42,11 +45,12 @@ def compile_all() -> None:
 
 
 def context(request: HttpRequest) -> dict[str, object]:
-    return {"term": request.META.get("bayesgrade.term") or Term.get()}
-
-
-def _title(exercise: str) -> str:
-    return running.course().exercises[exercise].title
+    has_a_session = hasattr(request, "user")  # a request may be refused before it has one
+    return {
+        "term": request.META.get("bayesgrade.term") or Term.get(),
+        "csrf_input": lazy(repeats.hidden_fields, SafeString, str)(request),
+        "kept_form": typed.kept_form(request) if has_a_session else None,
+    }
 
 
 def when(moment: datetime) -> str:
@@ -68,7 +72,9 @@ def form_page(request: HttpRequest, form: BaseForm, heading: str, action: str) -
 
 
 def notice(request: HttpRequest, status: int, heading: str, text: str) -> HttpResponse:
-    return render(request, "notice.html", {"heading": heading, "text": text}, status=status)
+    """A refusal. If it is of a form, it gives back what was typed."""
+    shown = {"heading": heading, "text": text, "sent": typed.sent_form(request)}
+    return render(request, "notice.html", shown, status=status)
 
 
 def forbidden(request: HttpRequest, exception: Exception) -> HttpResponse:
@@ -80,8 +86,15 @@ def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
 
 
 def stale_form(request: HttpRequest, reason: str = "") -> HttpResponse:
+    """A form that failed the test for forgery, as it does after a sign-in in another tab."""
+    form, heading = typed.sent_form(request), "That form had expired"
+    if form and repeats.is_from_a_page_of(form["key"], request.user):
+        return render(request, "send_again.html", {"sent": form, "heading": heading}, status=403)
     text = "Nothing was sent or changed. Go back, reload the page and try again, with cookies on."
-    return notice(request, 403, "That form had expired", text)
+    # Another site's words must not be shown as if they were the user's own.
+    is_ours = request.headers.get("Sec-Fetch-Site") == "same-origin"
+    shown = {"heading": heading, "text": text, "sent": form if is_ours else None}
+    return render(request, "notice.html", shown, status=403)
 
 
 def locked_out(request: HttpRequest, *details: object) -> HttpResponse:

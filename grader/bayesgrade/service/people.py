@@ -19,6 +19,11 @@ def give_role(person: User, role: str) -> None:
     person.is_staff, person.is_superuser = role != "student", role == "instructor"
 
 
+def named(person: User) -> str:
+    """Their user name and full name, for a list."""
+    return f"{person.username} {person.get_full_name()}".strip()
+
+
 def profile_of(person: User) -> Profile:
     return person.profile if hasattr(person, "profile") else Profile()
 

@@ -11,16 +11,15 @@ from django.utils import timezone
 
 from bayesgrade.grading.versions import versions
 from bayesgrade.marks import policy as policies
-from bayesgrade.marks import wording
 from bayesgrade.marks.final import Counts, final_mark
 from bayesgrade.marks.policy import Credit, Late, Policy, Rules
-from bayesgrade.marks.scheme import Question, Scheme, schemes
+from bayesgrade.marks.scheme import Question, Scheme
 from bayesgrade.marks.student import Student
-from bayesgrade.marks.tally import Written, written_mark
+from bayesgrade.marks.tally import Tally, Written, tally, written_mark
 from bayesgrade.marks.work import Scores, Upload, in_force
 from bayesgrade.report import Points, Report, round_points
 from bayesgrade.service import running
-from bayesgrade.service.models import Assignment, Attempt, Decision, Extension, Term
+from bayesgrade.service.models import Assignment, Attempt, Decision, Extension, Regrade, Term
 
 
 def course_policy(assignments: list[Assignment]) -> Policy:
@@ -29,7 +28,7 @@ def course_policy(assignments: list[Assignment]) -> Policy:
     rules = {
         a.exercise: Rules(
             due=a.due and a.due.astimezone(term.zone()),
-            points=a.current_points(),
+            points=a.points,
             written=a.written,
             rubric=a.rubric,
             column=a.column or None,
@@ -44,7 +43,7 @@ def course_policy(assignments: list[Assignment]) -> Policy:
 
 
 def scheme_of(assignment: Assignment) -> Scheme:
-    return Scheme.of(course_policy([assignment]), running.course().exercises[assignment.pk])
+    return Scheme(course_policy([assignment]), assignment.in_force())
 
 
 @dataclass(frozen=True)
@@ -57,7 +56,7 @@ class Entry:
 
     @property
     def scores(self) -> Scores | None:
-        """None if the exercise's tasks have changed since, until the regrade is done."""
+        """None until the upload has been graded on the tasks that count."""
         scores = self.upload.scores
         return scores if scores and self.scheme.fits(scores) else None
 
@@ -77,8 +76,12 @@ class Entry:
     @cached_property
     def report(self) -> Report | None:
         """This reads the whole report, so it is not for a page about many."""
-        report = self.attempt.report() if self.scores else None
-        return self.scheme.weighted(report) if report and self.attempt.fits(report) else None
+        if not (report := self.attempt.report()):
+            return None
+        if self.scheme.fits(Scores.of(report)):
+            return self.scheme.weighted(report)
+        # New work has the course's new tasks, even before staff have confirmed those.
+        return report if self.attempt.state == Attempt.DONE else None
 
 
 class StudentRecord:
@@ -122,7 +125,8 @@ class StudentRecord:
         return self.policy.days_late(moment, self.deadline) if self.deadline else 0
 
     def attempts_left(self) -> int | None:
-        used = sum(entry.uses_an_attempt for entry in self.entries)
+        """An upload uses an attempt only once its grading has shown that it is one."""
+        used = sum(entry.uses_an_attempt and bool(entry.upload.scores) for entry in self.entries)
         return None if self.assignment.attempts is None else max(self.assignment.attempts - used, 0)
 
     def outdated(self) -> int:
@@ -135,41 +139,33 @@ class StudentRecord:
         """An extension outlasts closing, but opens nothing that the class has yet to see."""
         if self.assignment.is_open or self.student.is_staff:
             return True
-        ends = [self._deadline([e]) or e.until for e in self._extensions if self._moves(e, [])]
-        grace = timedelta(minutes=self.policy.late.grace_minutes)
-        if not any(end and now <= end + grace for end in ends):
+        end, grace = self.extended_until, timedelta(minutes=self.policy.late.grace_minutes)
+        if not (end and now <= end + grace):
             return False
         handed = Attempt.objects.filter(assignment=self.assignment, student__is_staff=False)
         return self.assignment.has_opened or handed.exists()
+
+    @property
+    def extended_until(self) -> datetime | None:
+        """When the student's extension ends, if they have one. It needs no due date."""
+        if self.assignment.due:
+            return self.deadline if self.deadline != self._deadline([]) else None
+        return max((e.until for e in self._extensions if e.until), default=None)
 
     def is_helped_by(self, extension: Extension) -> bool:
         can_close = self.assignment.is_open or self.assignment.has_opened
         return bool(self.assignment.due or can_close) and self._moves(extension, self._extensions)
 
     def written(self, entry: Entry, question: Question) -> Written:
-        uploads = [other.upload for other in self.entries if other.is_attempt or other is entry]
-        return written_mark(question, uploads, uploads.index(entry.upload), self.in_force)
+        return written_mark(question, *self._among_the_attempts(entry), self.in_force)
 
-    def remarks(self, entry: Entry | None = None, *, for_staff: bool = False) -> list[str]:
-        """What the student is told of their mark, or above one upload's report."""
-        days = entry.upload.days_late if entry else 0
-        lines = [f"This came {days} day(s) late."] if days else []
-        if entry and not entry.is_attempt:
-            lines = ["This uses no attempt, and changes no mark."]
-        if self.assignment.is_held and not for_staff:
-            return [*lines, "Final marks are held back until the staff release them."]
-        if entry is None or entry is self.counted:
-            return wording.remarks(self.mark)
-        if self.counted and entry.scores:
-            lines.append(f"Upload {self.counted.attempt.number} is the one that counts.")
-            answers = [self.written(entry, q) for q in self.scheme.questions if q.points]
-            for answer in answers:
-                if answer.upload is entry.upload and entry.score is not None:
-                    lines += wording.on_an_answer(answer)
-            is_unmarked = any(answer.upload is entry.upload for answer in self.mark.to_mark)
-            if self.mark.final is not None and is_unmarked:
-                lines.append("This one may take its place, once a person has marked its answer.")
-        return lines
+    def tally(self, entry: Entry) -> Tally:
+        """What one upload comes to, whether or not it is the one that counts."""
+        return tally(self.scheme, *self._among_the_attempts(entry), self.in_force)
+
+    def _among_the_attempts(self, entry: Entry) -> tuple[list[Upload], int]:
+        uploads = [other.upload for other in self.entries if other.is_attempt or other is entry]
+        return uploads, uploads.index(entry.upload)
 
     def _deadline(self, extensions: list[Extension]) -> datetime | None:
         granted = [policies.Extension(student="", days=e.days, until=e.until) for e in extensions]
@@ -187,12 +183,23 @@ class StudentRecord:
         return Upload(str(attempt.pk), f"upload {attempt.number}", scores, days)
 
 
-def records(students: list[User], assignments: list[Assignment]) -> list[StudentRecord]:
-    """For each student in turn, every assignment."""
-    known = schemes(course_policy(assignments))
+def records(
+    students: list[User], assignments: list[Assignment], *, is_preview: bool = False
+) -> list[StudentRecord]:
+    """For each student in turn, every assignment.
+
+    A preview shows what the marks would be if every change that is waiting took effect.
+    """
+    policy = course_policy(assignments)
+    known = {
+        a.pk: Scheme(policy, a.in_the_course() if is_preview else a.in_force()) for a in assignments
+    }
     chosen = {"student__in": students, "assignment__in": assignments}
+    regrades = Regrade.objects.filter(attempt__in=Attempt.objects.filter(**chosen))
+    newer = dict(regrades.values_list("pk", "scores")) if is_preview else {}
     attempts, decisions, extensions = defaultdict(list), defaultdict(list), defaultdict(list)
     for attempt in Attempt.objects.filter(**chosen).defer("report_json"):
+        attempt.scores = newer.get(attempt.pk, attempt.scores)
         attempts[attempt.student_id, attempt.assignment_id].append(attempt)
     for decision in Decision.objects.filter(**chosen):
         decisions[decision.student_id, decision.assignment_id].append(decision)

@@ -28,7 +28,9 @@ from bayesgrade.course import Course
 from bayesgrade.errors import UsageError
 from bayesgrade.grading.jobs import WorkerSetup
 from bayesgrade.grading.workers import Workers, open_workers
-from bayesgrade.service.home import create_files, home
+from bayesgrade.service import course_copy
+from bayesgrade.service.home import create_files, home, require_its_database
+from bayesgrade.service.oversized import Channel
 from bayesgrade.student.client import LOOPBACK
 
 log = logging.getLogger(__name__)
@@ -43,6 +45,7 @@ def serve(course: Course, options: argparse.Namespace) -> None:
         raise UsageError(f"another service is using {home()}.") from None
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with lock, suppress(KeyboardInterrupt):
+        require_its_database()
         create_files()
         site.COURSE = course
         django.setup()
@@ -52,7 +55,8 @@ def serve(course: Course, options: argparse.Namespace) -> None:
             )
         family = socket.AF_INET6 if ":" in options.host else socket.AF_INET
         listener = socket.create_server((options.host, options.port), family=family, backlog=1024)
-        _prepare_database()
+        _prepare_database(is_course_given=bool(options.course))
+        course_copy.keep(course, home())
         setup = WorkerSetup(course, True, (site.HOME,), is_eager=True)
         # Half of the workers are spare, for quick work while the others have slow work.
         slow_jobs = None if options.scheduler else options.jobs
@@ -80,14 +84,19 @@ def _pass_to_django(options: argparse.Namespace) -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "bayesgrade.service.settings"
 
 
-def _prepare_database() -> None:
-    from bayesgrade.service.policy_rows import add_exercises
+def _prepare_database(*, is_course_given: bool) -> None:
+    from bayesgrade.service import confirming
+    from bayesgrade.service.lti.grades import pause_if_restored
+    from bayesgrade.service.starting import add_exercises
 
     try:
         call_command("migrate", verbosity=0, skip_checks=True)
     except DatabaseError as error:
         raise UsageError(f"the database cannot be used: {error}") from None
-    add_exercises()
+    add_exercises(is_course_given=is_course_given)
+    pause_if_restored()
+    if waiting := confirming.titles():
+        log.warning("An instructor has changes to confirm, under Class: %s.", "; ".join(waiting))
 
 
 def _start_up(connect: Callable[[], Workers]) -> Workers:
@@ -123,6 +132,7 @@ def _answer_requests(listener: socket.socket, host: str) -> None:
         max_request_body_size=limits.UPLOAD_SIZE + 5 * limits.MB,
         **(proxy if site.PUBLIC_URL else {}),
     )
+    server.channel_class = Channel  # type: ignore[union-attr]
     # Each query lets go of the interpreter, and by default a busy thread then keeps it for 5 ms.
     sys.setswitchinterval(0.001)
     for target in (server.run, keep_up):

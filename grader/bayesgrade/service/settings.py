@@ -55,8 +55,9 @@ if PUBLIC_URL:
     ALLOWED_HOSTS.append(urlsplit(PUBLIC_URL).hostname or "")
     CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
     SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = True
-    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
     SECURE_HSTS_SECONDS = 365 * 86_400
+    # Django advises HSTS for subdomains, with preload. That would bind sites that are not ours.
+    SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
 # Cookies ignore ports, so the usual names would clash with other sites on localhost.
 SESSION_COOKIE_NAME, CSRF_COOKIE_NAME = "bayesgrade_session", "bayesgrade_csrf"
 CSRF_FAILURE_VIEW = "bayesgrade.service.pages.stale_form"
@@ -75,6 +76,7 @@ MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "bayesgrade.service.middleware.every_request",
+    "bayesgrade.service.repeats.middleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
@@ -87,7 +89,7 @@ MIDDLEWARE = [
 ROOT_URLCONF = "bayesgrade.service.urls"
 STATIC_URL = "/static/"
 WHITENOISE_USE_FINDERS = True
-# For what may be lost at a restart: launches that are under way, and counts of wrong passwords.
+# For what may be lost at a restart: launches under way, wrong passwords, and answers to forms.
 CACHES = {
     "default": {
         "BACKEND": "django.core.cache.backends.locmem.LocMemCache",

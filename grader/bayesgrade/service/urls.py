@@ -7,6 +7,7 @@ from bayesgrade.service import middleware, pages
 from bayesgrade.service.views import (
     accounts,
     api,
+    changes,
     lms,
     lti,
     marking,
@@ -30,6 +31,7 @@ FOR_STAFF: list[tuple[str, View, str]] = [
     ("similar.csv", staff.similar_table, "similar_table"),
     ("gradebook", staff.gradebook, "gradebook"),
     ("jobs", staff.jobs, "jobs"),
+    ("changes", changes.confirm, "changes"),
     ("written.html", marking.questions, "written"),
     ("answers/<int:pk>/<int:number>", marking.answer, "answer"),
     ("queries", queries.queue, "queries"),
@@ -80,6 +82,7 @@ urlpatterns = [
     path("invitation/<uidb64>/<token>/", accounts.AcceptInvitation.as_view(), name="invitation"),
     path("sign-in/", accounts.SignIn.as_view(), name="sign_in"),
     path("sign-out/", LogoutView.as_view(), name="sign_out"),
+    path("send-again/", accounts.send_again, name="send_again"),
     path("password/", accounts.ChangePassword.as_view(), name="password"),
     path("tokens/", accounts.tokens, name="tokens"),
     path("tokens/<int:pk>/revoke", accounts.revoke, name="revoke"),

@@ -68,8 +68,6 @@ def hand_in(course: Course, path: Path, exercise: str | None, url: str | None) -
             heard = time.monotonic()
         if time.monotonic() - heard > OUTAGE_SECONDS:
             raise UsageError(f"the service stopped answering. It has your work: see {page} later.")
-    for remark in attempt["remarks"]:
-        print(printable(remark), file=sys.stderr)
     return read_report(json.dumps(attempt["report"]))
 
 

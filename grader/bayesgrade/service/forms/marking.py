@@ -7,6 +7,7 @@ from typing import Any
 from django import forms
 from django.contrib.auth.models import User
 
+from bayesgrade.course.course import digest_of
 from bayesgrade.marks.tally import Written
 from bayesgrade.marks.work import Decision
 from bayesgrade.report import round_points
@@ -22,12 +23,18 @@ class DecisionForm(forms.Form):
         help_text="The student sees it.",
     )
     seen = forms.IntegerField(required=False, widget=forms.HiddenInput)
-    worth = forms.CharField(required=False, widget=forms.HiddenInput)
+    shown = forms.CharField(required=False, widget=forms.HiddenInput)
 
-    def __init__(self, record: StudentRecord, data: Any, initial: dict[str, Any]) -> None:
+    def __init__(
+        self, record: StudentRecord, entry: Entry | None, data: Any, initial: dict[str, Any]
+    ) -> None:
+        """`entry` is the upload that the page shows."""
         scheme = record.scheme
-        worth = repr([*scheme.tasks.values(), *(round_points(q.points) for q in scheme.questions)])
-        self.record, self._now = record, {"seen": record.seen, "worth": worth}
+        worth = repr((scheme.tasks, [(q.points, q.items) for q in scheme.questions]))
+        # A later upload changes nothing that the page showed, but a regrade of this one may.
+        work = entry and entry.scores and replace(entry.scores, versions={})
+        self.record, self.entry = record, entry
+        self._now = {"seen": record.seen, "shown": digest_of([worth, repr(work)])}
         super().__init__(data and data.copy(), initial=initial | self._now)
 
     @abstractmethod
@@ -37,9 +44,9 @@ class DecisionForm(forms.Form):
         if not self.is_valid():
             return False
         try:
-            if self.cleaned_data["worth"] not in ("", self._now["worth"]):
+            if self.cleaned_data["shown"] not in ("", self._now["shown"]):
                 raise EditConflict(
-                    "Not saved: the points have just changed. Check, and save again."
+                    "Not saved: the work or the points have just changed. Check, and save again."
                 )
             decide(self.record, self.decisions(), marker, self.cleaned_data["seen"] or 0)
         except EditConflict as reason:
@@ -71,7 +78,7 @@ class AnswerForm(DecisionForm):
         if is_current:
             points = None if given.points is None else round_points(given.points)
             initial |= {"points": points, "nothing": not given.items and points is None}
-        super().__init__(record, data, initial)
+        super().__init__(record, record.entry(answer.upload.key), data, initial)
         self.answer = answer
         self.fields["items"].choices = [(name, name) for name in question.items]  # type: ignore[attr-defined]
         most = round_points(question.points)
@@ -88,19 +95,16 @@ class AnswerForm(DecisionForm):
             raise forms.ValidationError("Not saved. Give it some points, or tick 0 for none.")
 
     def decisions(self) -> list[Decision]:
-        given, upload, question = self.cleaned_data, self.answer.upload, self.answer.question
-        subject = str(question.number)
+        given, question = self.cleaned_data, self.answer.question
         decision = Decision(
             "written",
-            subject,
-            upload.key,
-            upload.scores.basis("written", subject) if upload.scores else "",
-            given["points"],
-            question.points,
-            given["items"],
-            given["comment"],
+            str(question.number),
+            points=given["points"],
+            out_of=question.points,
+            items=given["items"],
+            text=given["comment"],
         )
-        return [decision]
+        return [decision.about(self.answer.upload)]
 
 
 class StudentForm(DecisionForm):
@@ -108,7 +112,6 @@ class StudentForm(DecisionForm):
 
     attempt = forms.CharField(required=False, widget=forms.HiddenInput)
     latest = forms.CharField(required=False, widget=forms.HiddenInput)
-    basis = forms.CharField(required=False, widget=forms.HiddenInput)
     withdraw = forms.IntegerField(required=False, widget=forms.HiddenInput)
 
     def __init__(self, record: StudentRecord, entry: Entry | None, data: Any) -> None:
@@ -116,16 +119,16 @@ class StudentForm(DecisionForm):
         initial = {
             "attempt": entry.upload.key if entry else "",
             "latest": record.entries[-1].upload.key if record.entries else "",
-            "basis": scores.basis("accept") if scores else "",
         }
-        super().__init__(record, data, initial)
-        self.entry = entry
+        super().__init__(record, entry, data, initial)
         self.fields["override"] = _points(
             f"Override, out of {scheme.most}",
             scheme.most,
             help_text="The final mark, whatever the checks, lateness and later uploads say.",
         )
-        self.fields["comment"].help_text = "The student sees it, in place of any earlier one."
+        self.fields[
+            "comment"
+        ].help_text = "It replaces any earlier one. The student sees it until newer work counts."
         if scores and scores.tasks:
             for name, points in scheme.tasks.items():
                 self.fields[f"task_{name}"] = _points(name, points)
@@ -135,6 +138,19 @@ class StudentForm(DecisionForm):
             if record.entries[1:]:
                 self.fields["choose"] = forms.BooleanField(required=False)
 
+    def clean(self) -> None:
+        if self.errors:
+            return
+        kinds = {decision.kind for decision in self.decisions()}
+        if not kinds:
+            raise forms.ValidationError("There was nothing to save. Fill in a box.", "empty")
+        is_overridden = self.record.mark.override or "override" in kinds
+        if is_overridden and kinds & {"task", "accept", "choose"} and not self.data.get("withdraw"):
+            raise forms.ValidationError(
+                "Not saved. An override sets the final mark, so a change to one upload's marks "
+                "would have no effect. Change the override, or withdraw it first."
+            )
+
     def decisions(self) -> list[Decision]:
         given, scheme = self.cleaned_data, self.record.scheme
         if given["withdraw"]:
@@ -142,20 +158,17 @@ class StudentForm(DecisionForm):
             return [replace(row.value(), is_withdrawn=True) for row in rows]
         # Each is for the work that the page showed, even if more has come in since.
         seen = self.record.entry(given["latest"])
-        found, latest = [], seen.upload.key if seen else ""
+        latest, upload = seen.upload.key if seen else "", self.entry.upload if self.entry else None
+        found = []
         if given["override"] is not None:
             found.append(Decision("override", "", latest, "", given["override"], scheme.most))
         if given["comment"]:
-            found.append(Decision("comment", text=given["comment"]))
-        if self.entry and (scores := self.entry.scores):
-            key = self.entry.upload.key
-            if given.get("accept"):
-                found.append(Decision("accept", "", key, given["basis"] or scores.basis("accept")))
-            if given.get("choose"):
-                found.append(Decision("choose", "", key, latest))
-            for name, worth in scheme.tasks.items():
-                if (points := given.get(f"task_{name}")) is not None:
-                    found.append(
-                        Decision("task", name, key, scores.basis("task", name), points, worth)
-                    )
+            found.append(Decision("comment", text=given["comment"]).about(upload))
+        if given.get("accept"):
+            found.append(Decision("accept").about(upload))
+        if upload and given.get("choose"):
+            found.append(Decision("choose", "", upload.key, latest))
+        for name, worth in scheme.tasks.items():
+            if (points := given.get(f"task_{name}")) is not None:
+                found.append(Decision("task", name, points=points, out_of=worth).about(upload))
         return found

@@ -7,6 +7,7 @@ from django import forms
 from django.utils import timezone
 
 from bayesgrade.course.course import digest_of
+from bayesgrade.service.pages import when
 
 END_OF_DAY = time(23, 59, 59)
 
@@ -22,9 +23,49 @@ class ConflictCheckedForm(forms.BaseForm):
         )
 
     def clean_seen(self) -> str:
-        if self.cleaned_data["seen"] not in ("", self._stored):
-            self.add_error(None, "Someone has changed this since you opened it. Open it afresh.")
+        """There is no conflict if it asks for what is now stored, as when it is sent twice."""
+        differing = [name for name in self.changed_data if name != "seen"]
+        if differing and self.cleaned_data["seen"] not in ("", self._stored):
+            stored = "; ".join(f"{self[n].label}: {_shown(self[n].initial)}" for n in differing)
+            why = "Not saved. Someone has changed this since you opened it, and it now has"
+            self.add_error(None, f"{why} {stored}. To replace that with yours, save again.")
+            self.data = self.data.copy()  # type: ignore[attr-defined]
+            self.data["seen"] = self._stored
         return ""
+
+
+def _shown(value: object) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return (
+        when(value)
+        if isinstance(value, datetime)
+        else "blank"
+        if value in (None, "")
+        else f"{value}"
+    )
+
+
+class ConfirmationForm(forms.Form):
+    """For a step that cannot be undone. It is valid only for exactly what its page showed."""
+
+    seen = forms.CharField(required=False, widget=forms.HiddenInput)
+
+    def __init__(self, data: Any, shown: object) -> None:
+        """`shown` stands for all that the step would act on, as it is now."""
+        self._now = digest_of([ascii(shown)])
+        super().__init__(data and data.copy(), initial={"seen": self._now})
+
+    def clean(self) -> None:
+        if self.cleaned_data.get("seen") != self._now:
+            self.data["seen"] = self._now  # type: ignore[index]
+            for name, field in self.fields.items():
+                if isinstance(field, forms.BooleanField | forms.MultipleChoiceField):
+                    self.data.pop(name, None)  # type: ignore[attr-defined]
+            raise forms.ValidationError(
+                "Nothing was done, because what this page showed has changed since you opened it. "
+                "Read it again, and confirm if you still mean to."
+            )
 
 
 class MomentWidget(forms.MultiWidget):

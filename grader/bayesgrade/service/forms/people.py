@@ -1,16 +1,17 @@
 """The forms for accounts, and for taking people out of the service."""
 
-import secrets
 from typing import Any
 
 from django import forms
-from django.contrib.auth.forms import AuthenticationForm
+from django.contrib.auth.forms import AuthenticationForm, UserCreationForm
 from django.contrib.auth.models import User
 
-from bayesgrade.service.forms.parts import ConflictCheckedForm
+from bayesgrade.service import archives
+from bayesgrade.service.forms.parts import ConfirmationForm, ConflictCheckedForm
 from bayesgrade.service.lti.members import memberships
-from bayesgrade.service.models import Profile
+from bayesgrade.service.models import Profile, _time_zones
 from bayesgrade.service.people import give_role, id_of, profile_of, role_of, update_profile
+from bayesgrade.service.removing import Contents
 
 
 class SignInForm(AuthenticationForm):
@@ -20,10 +21,30 @@ class SignInForm(AuthenticationForm):
         names = [*User.objects.filter(username__iexact=typed).values_list("username", flat=True)]
         return names[0] if len(names) == 1 else typed
 
+    def get_invalid_login_error(self) -> forms.ValidationError:
+        """Only someone who knows the password is told that the account has left the class."""
+        leaver = User.objects.filter(
+            username=self.cleaned_data["username"], is_active=False
+        ).first()
+        if leaver and leaver.check_password(self.cleaned_data["password"]):
+            return forms.ValidationError(
+                "Your password is right, but your account is no longer in this class. "
+                "Ask an instructor to put it back."
+            )
+        return super().get_invalid_login_error()
+
+
+class FirstInstructor(UserCreationForm):  # type: ignore[type-arg]
+    timezone = forms.ChoiceField(
+        label="The class's time zone",
+        required=False,
+        choices=lambda: [("", "Choose it later"), *_time_zones()],
+        help_text="Due dates are typed and shown in it.",
+    )
+
 
 class NewToken(forms.Form):
     name = forms.CharField(max_length=60, label="What is it for?", initial="My computer")
-    once = forms.CharField(required=False, widget=forms.HiddenInput, initial=secrets.token_hex)
 
 
 class PersonForm(ConflictCheckedForm, forms.ModelForm):  # type: ignore[type-arg]
@@ -77,27 +98,34 @@ class PersonForm(ConflictCheckedForm, forms.ModelForm):  # type: ignore[type-arg
         return person
 
 
-class Erase(forms.Form):
-    """It first asks for a name, and then where to erase it."""
-
+class FindStudent(forms.Form):
     username = forms.CharField(max_length=150, label="Their user name, exactly")
 
-    def offer(self, places: dict[str, str]) -> None:
+
+class Erase(ConfirmationForm):
+    username = forms.CharField(widget=forms.HiddenInput)
+
+    def __init__(self, data: Any, username: str, places: dict[str, str]) -> None:
+        super().__init__(data, (username, places))
+        self.initial["username"] = username
         self.fields["places"] = forms.MultipleChoiceField(
-            label="Erase them from",
-            required=False,
+            label=f"Erase {username} from",
             choices=[(place, f"{place}: {who}") for place, who in places.items()],
             widget=forms.CheckboxSelectMultiple,
+            error_messages={"required": "Tick at least one place."},
         )
 
 
-class NextTerm(forms.Form):
+class NextTerm(ConfirmationForm):
     title = forms.CharField(max_length=80, label="The next term's title")
 
-    def __init__(self, data: Any, loose_ends: list[str]) -> None:
-        super().__init__(data)
-        self.fields["sure"] = forms.BooleanField(label="The students are to go")
-        if loose_ends:
+    def __init__(self, data: Any, term: Contents) -> None:
+        # With the archives, a page from before an empty term ended cannot end the next one too.
+        super().__init__(data, (term, archives.stored()))
+        self.fields["sure"] = forms.BooleanField(
+            label=f"Move the {len(term.students)} student(s) of “{term.title}” into an archive"
+        )
+        if term.loose_ends:
             self.fields["anyway"] = forms.BooleanField(
-                label=f"End it although {', and '.join(loose_ends)}"
+                label=f"End it although {', and '.join(term.loose_ends)}"
             )

@@ -5,7 +5,6 @@ from datetime import datetime, time
 from typing import Any
 
 from django import forms
-from django.contrib.auth.models import User
 
 from bayesgrade.errors import UsageError
 from bayesgrade.formats.spreadsheet import number
@@ -16,6 +15,7 @@ from bayesgrade.service import pages, running
 from bayesgrade.service.forms.parts import ConflictCheckedForm, MomentField
 from bayesgrade.service.models import Assignment, Extension, Term
 from bayesgrade.service.overviews import class_students
+from bayesgrade.service.people import named
 from bayesgrade.service.records import record_of
 
 
@@ -29,13 +29,6 @@ class RulesForm(ConflictCheckedForm, forms.ModelForm):  # type: ignore[type-arg]
                 "00:00 is the start of that day. For its end, give no time."
             )
         return value
-
-    def require_policy(self, fields: dict[str, object]) -> None:
-        """The policy's own rules decide what is valid."""
-        try:
-            checked_policy(running.course(), fields)
-        except UsageError as reason:
-            raise forms.ValidationError(str(reason)) from None
 
 
 class TermForm(RulesForm):
@@ -62,13 +55,17 @@ class TermForm(RulesForm):
         term = Term.get()
         lines = "\n".join(f"{name} {share:g}" for name, share in term.credit_by_mistake.items())
         super().__init__(data, instance=term, initial={"credit_by_mistake": lines})
+        term.is_zone_chosen = True  # it is stored only with the form, which shows the zone
         self.remember()
 
     def clean_credit_by_mistake(self) -> dict[str, float | None]:
         lines = filter(str.strip, self.cleaned_data["credit_by_mistake"].splitlines())
         pairs = (re.split(r"[\s=:]+", f"{line.strip()} ", maxsplit=1) for line in lines)
         shares = {name: number(share) for name, share in pairs}
-        self.require_policy({"credit": {"mistakes": shares}})
+        try:  # the policy's own rules decide what is valid
+            checked_policy(running.course(), {"credit": {"mistakes": shares}})
+        except UsageError as reason:
+            raise forms.ValidationError(str(reason)) from None
         return shares
 
 
@@ -80,13 +77,13 @@ class AssignmentForm(RulesForm):
     def __init__(self, assignment: Assignment, data: Any) -> None:
         super().__init__(data, instance=assignment)
         self.fields["due"] = MomentField("Due")
-        self._usual = {t.name: t.points for t in running.course().exercises[assignment.pk].tasks}
-        for name, points in (self._usual | assignment.current_points()).items():
+        self._usual = assignment.in_force().points
+        for name, usual in self._usual.items():
             self.fields[f"task_{name}"] = forms.FloatField(
                 label=f"Points for {name}",
                 min_value=0,
                 max_value=10_000,
-                initial=round_points(points),
+                initial=round_points(assignment.points.get(name, usual)),
             )
         self.remember()
 
@@ -97,10 +94,9 @@ class AssignmentForm(RulesForm):
         super().clean()
         if not self.errors:
             given = {name: self.cleaned_data[f"task_{name}"] for name in self._usual}
-            points = {name: n for name, n in given.items() if n != self._usual[name]}
-            rules = {"points": points, "written": self.cleaned_data["written"]}
-            self.require_policy({"exercises": {self.instance.pk: rules}})
-            self.instance.points = points
+            if not sum(given.values()) + self.cleaned_data["written"]:
+                raise forms.ValidationError("The exercise would be worth no points at all.")
+            self.instance.points = {name: n for name, n in given.items() if n != self._usual[name]}
             self.instance.has_opened |= self.instance.is_open or self.cleaned_data["is_open"]
 
 
@@ -113,7 +109,7 @@ class ExtensionForm(RulesForm):
         super().__init__(data, initial=initial)
         self.fields["until"] = MomentField("Or until")
         students: Any = self.fields["student"]
-        students.queryset, students.label_from_instance = class_students(), _named
+        students.queryset, students.label_from_instance = class_students(), named
         exercises: Any = self.fields["assignment"]
         exercises.empty_label, exercises.help_text = "Every exercise", ""
 
@@ -134,13 +130,10 @@ class ExtensionForm(RulesForm):
             raise forms.ValidationError(f"That would change nothing: {why}.")
 
 
-def _named(student: User) -> str:
-    return f"{student.username} {student.get_full_name()}"
-
-
 class RubricForm(ConflictCheckedForm, forms.Form):
     def __init__(self, asked: Question, data: Any) -> None:
         super().__init__(data)
+        self._asked = asked
         for name, item in asked.items.items():
             self.fields[f"item_{name}"] = forms.FloatField(
                 label=item.says,
@@ -150,7 +143,16 @@ class RubricForm(ConflictCheckedForm, forms.Form):
             )
         self.remember()
 
-    def changes(self) -> dict[str, float]:
-        """An item that is left alone still follows the exercise's written points."""
-        names = (name for name in self.changed_data if name != "seen")
-        return {name.removeprefix("item_"): self.cleaned_data[name] for name in names}
+    def clean(self) -> None:
+        if self.errors:
+            return
+        total, worth = sum(self.points().values()), self._asked.points
+        # The page shows each item to two decimal places.
+        if abs(total - worth) > 0.005 * len(self._asked.items):
+            raise forms.ValidationError(
+                f"Not saved. The items add up to {round_points(total)}, and must add up to "
+                f"{round_points(worth)}, which is what the question is worth."
+            )
+
+    def points(self) -> dict[str, float]:
+        return {name: self.cleaned_data[f"item_{name}"] for name in self._asked.items}

@@ -7,6 +7,7 @@ from bayesgrade.service.models.attempts import (
     Claim,
     Decision,
     Query,
+    Regrade,
     Upload,
     digest,
 )
@@ -43,6 +44,7 @@ __all__ = [
     "LinkedCourse",
     "Profile",
     "Query",
+    "Regrade",
     "Sending",
     "SentMark",
     "Term",

@@ -30,6 +30,8 @@ class Attempt(models.Model):
     report_json = models.TextField(blank=True)
     scores = models.JSONField(null=True)
     graded = models.DateTimeField(null=True, blank=True)
+    is_provisional = models.BooleanField(default=False)
+    """Whether it is graded only if the uploads before it turn out to leave an attempt for it."""
 
     class Meta:
         ordering = ("pk",)
@@ -44,7 +46,7 @@ class Attempt(models.Model):
         ]
 
     def __str__(self) -> str:
-        return f"{self.student}, {self.assignment_id}, upload {self.number}"
+        return f"{self.student}, {self.assignment}, upload {self.number}"
 
     def report(self) -> Report | None:
         """During a regrade, the earlier one stands."""
@@ -59,8 +61,13 @@ class Attempt(models.Model):
         stored = {"status": report.status, "report_json": report.to_json(), "scores": scores}
         return stored | {"state": Attempt.DONE, "graded": timezone.now()}
 
-    def fits(self, report: Report) -> bool:
-        return running.course().exercises[self.assignment_id].fits(report.task_names)
+
+class Regrade(models.Model):
+    """A newer report on an upload. It takes effect only through `service.changes`."""
+
+    attempt = models.OneToOneField(Attempt, models.CASCADE, primary_key=True)
+    report_json = models.TextField()
+    scores = models.JSONField()
 
 
 class Change(models.Model):
@@ -97,20 +104,21 @@ class Decision(models.Model):
     is_withdrawn = models.BooleanField(default=False)
     by = models.CharField(max_length=150, blank=True)
     made = models.DateTimeField(null=True)
+    was_right = models.BooleanField(default=False)
 
     class Meta:
         ordering = ("pk",)
 
     def value(self) -> work.Decision:
-        names = (field.name for field in fields(work.Decision) if hasattr(self, field.name))
+        names = (field.name for field in fields(work.Decision) if field.name != "upload")
         upload = str(self.attempt_id or "")
         return work.Decision(upload=upload, **{name: getattr(self, name) for name in names})
 
 
 class Claim(models.Model):
-    """The written answer that a marker has open, so that no other is given it."""
+    """A written answer that a marker has open, so that no other marker is given it."""
 
-    marker = models.OneToOneField(User, models.CASCADE, primary_key=True)
+    marker = models.ForeignKey(User, models.CASCADE)
     attempt = models.ForeignKey(Attempt, models.CASCADE)
     question = models.IntegerField()
     until = models.DateTimeField()
@@ -131,9 +139,14 @@ class Query(models.Model):
     reply = models.TextField(blank=True)
     by = models.CharField(max_length=150, blank=True)
     answered = models.DateTimeField(null=True)
+    is_reply_read = models.BooleanField(default=False)
 
     class Meta:
         ordering = ("pk",)
+
+    @classmethod
+    def unanswered(cls) -> models.QuerySet["Query"]:
+        return Query.objects.filter(assignment__in=Assignment.objects.all(), answered=None)
 
 
 def digest(content: bytes) -> str:

@@ -10,6 +10,8 @@ from django.core.exceptions import ValidationError
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 
+from bayesgrade.course import Course
+from bayesgrade.marks.breakdown import Breakdown
 from bayesgrade.service import running
 
 AMOUNT = [MinValueValidator(0), MaxValueValidator(10_000)]
@@ -36,6 +38,7 @@ class Term(models.Model):
         choices=_time_zones,
         help_text="All times are shown and typed in it. Set it before any due date.",
     )
+    is_zone_chosen = models.BooleanField(default=False)
     per_day = models.FloatField(
         "late penalty",
         default=0,
@@ -100,12 +103,16 @@ class Assignment(models.Model):
     is_held = models.BooleanField(
         "hold marks back",
         default=False,
-        help_text="Students see their reports, but no final mark or comment until the release.",
+        help_text="Students see their feedback, but no score, mark or comment until the release.",
     )
     rubric = models.JSONField(default=dict, editable=False)
     column = models.CharField(
         max_length=200, blank=True, help_text="The title of its column in a Canvas gradebook."
     )
+    breakdown = models.JSONField(null=True, editable=False)
+    """What marks are worked out from. It follows the course only through `service.changes`."""
+    has_left = models.BooleanField(default=False, editable=False)
+    """Whether staff have confirmed that the exercise is no longer in the course."""
 
     objects = InTheCourse()
 
@@ -114,12 +121,39 @@ class Assignment(models.Model):
         ordering = ("number",)
 
     def __str__(self) -> str:
-        return running.course().exercises[self.exercise].title
+        exercise = running.course().exercises.get(self.exercise)
+        return exercise.title if exercise else (self.breakdown or {}).get("title", self.exercise)
 
-    def current_points(self) -> dict[str, float]:
-        """Without those for tasks that the exercise no longer has."""
-        names = [task.name for task in running.course().exercises[self.exercise].tasks]
-        return {name: points for name, points in self.points.items() if name in names}
+    @classmethod
+    def counted(cls) -> list["Assignment"]:
+        """Those whose marks count: the course's, and any whose leaving is yet to be confirmed."""
+        is_leaving = models.Q(has_left=False, breakdown__isnull=False)
+        is_in_the_course = models.Q(pk__in=running.course().config.names())
+        return [*Assignment._base_manager.filter(is_in_the_course | is_leaving).order_by("number")]
+
+    @property
+    def is_in_the_course(self) -> bool:
+        return self.exercise in running.course().exercises
+
+    def in_force(self) -> Breakdown:
+        return Breakdown.model_validate(self.breakdown)
+
+    def in_the_course(self) -> Breakdown:
+        return _breakdown_in(running.course(), self.exercise)
+
+    @property
+    def has_changed(self) -> bool:
+        """Whether the course now says something else about its marks, or no longer has it."""
+        return not self.is_in_the_course or self.in_the_course() != self.in_force()
+
+    def ignored_points(self) -> list[str]:
+        """The tasks that were given points here, and that the exercise no longer has."""
+        return [name for name in self.points if name not in self.in_force().points]
+
+
+@cache
+def _breakdown_in(course: Course, name: str) -> Breakdown:
+    return Breakdown.of(course, course.exercises[name])
 
 
 class Extension(models.Model):
@@ -145,7 +179,7 @@ class Extension(models.Model):
         ]
 
     def __str__(self) -> str:
-        return f"{self.student}, {self.assignment_id or 'every exercise'}"
+        return f"{self.student}, {self.assignment or 'every exercise'}"
 
 
 def first_fault(row: models.Model, **options: Any) -> tuple[str, str] | None:

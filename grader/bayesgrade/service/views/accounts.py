@@ -9,7 +9,6 @@ from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth import login
 from django.contrib.auth.decorators import login_not_required
-from django.contrib.auth.forms import UserCreationForm
 from django.contrib.auth.models import User
 from django.contrib.auth.views import LoginView, PasswordChangeView, PasswordResetConfirmView
 from django.core.cache import cache
@@ -18,10 +17,10 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse, reverse_lazy
 from django.utils.crypto import constant_time_compare, salted_hmac
-from django.views.decorators.http import require_POST
+from django.views.decorators.http import require_POST, require_safe
 
-from bayesgrade.service import pages
-from bayesgrade.service.forms.people import NewToken, SignInForm
+from bayesgrade.service import pages, repeats, typed
+from bayesgrade.service.forms.people import FirstInstructor, NewToken, SignInForm
 from bayesgrade.service.models import Term, Token
 from bayesgrade.service.people import give_role, links
 from bayesgrade.service.views.roles import signed_in
@@ -45,12 +44,14 @@ def first(request: HttpRequest, key: str) -> HttpResponse:
     Term.objects.select_for_update().first()  # so that only one of two requests can succeed
     if not constant_time_compare(key, _FIRST) or not first_link():
         return pages.notice(request, 404, "This link has expired", "It works only once.")
-    form: UserCreationForm[User] = UserCreationForm(request.POST or None)
+    form = FirstInstructor(request.POST or None)
     if form.is_valid():
         give_role(form.instance, "instructor")
+        if zone := form.cleaned_data["timezone"]:
+            Term.objects.update(timezone=zone, is_zone_chosen=True)
         login(request, form.save(), BACKEND)
         return redirect("class")
-    return pages.form_page(request, form, "Create the first instructor", "Create")
+    return render(request, "first.html", {"form": form})
 
 
 def _form(heading: str, action: str) -> dict[str, str]:
@@ -106,16 +107,23 @@ class AcceptInvitation(PasswordResetConfirmView):
         return super().form_valid(form)
 
 
+@require_safe
+def send_again(request: HttpRequest) -> HttpResponse:
+    """The form that was sent after the sign-in had expired. It is offered once."""
+    if not (form := typed.kept_form(request)):
+        return redirect("home")
+    del request.session[typed.KEPT]
+    return render(request, "send_again.html", {"sent": form, "heading": "A form was not sent"})
+
+
 def tokens(request: HttpRequest) -> HttpResponse:
     user, secret = signed_in(request), None
     form, own = NewToken(request.POST or None), Token.objects.filter(user=user)
     if form.is_valid() and own.count() >= MOST_TOKENS:
         form.add_error(None, f"The limit is {MOST_TOKENS} tokens. Revoke one first.")
-    if (
-        form.is_valid()
-        and (once := form.cleaned_data["once"])
-        and not cache.add(f"token-{hash(once)}", True, 86_400)
-    ):
+    # This page is the answer to its own form, and so may be reloaded much later.
+    page = request.POST.get(repeats.KEY)
+    if form.is_valid() and page and not cache.add(f"token-{hash(page)}", True, 86_400):
         messages.success(request, "That token was made already. If you have lost it, revoke it.")
         return redirect("tokens")
     if form.is_valid():

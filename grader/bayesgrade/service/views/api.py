@@ -9,10 +9,10 @@ from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.models import User
 from django.http import Http404, HttpRequest, JsonResponse
 from django.views.decorators.csrf import csrf_exempt
-from django.views.decorators.http import require_GET, require_POST
+from django.views.decorators.http import require_GET, require_POST, require_safe
 
 from bayesgrade import limits
-from bayesgrade.service import running
+from bayesgrade.service import running, showing
 from bayesgrade.service.intake import Declined, take_in
 from bayesgrade.service.models import Assignment, Attempt, Token
 from bayesgrade.service.views.students import own_attempt
@@ -55,7 +55,8 @@ def attempt(request: HttpRequest, user: User, pk: int) -> JsonResponse:
     if ungraded := own.filter(pk=pk, status="").only("state", "received").first():
         return JsonResponse(_waiting(ungraded))
     record, entry = own_attempt(own, pk)
-    report: Any = entry.report and asdict(entry.report) | {"seed": None}
+    shown = showing.report_on(record, entry)
+    report: Any = shown and asdict(shown) | {"seed": None}
     if report and "details" not in request.GET:  # a handout's `submit` may know only these keys
         del report["answers"], report["student_id"], report["title"], report["mark"]
         for task in [*report["tasks"], *report["pasted"]]:
@@ -65,7 +66,7 @@ def attempt(request: HttpRequest, user: User, pk: int) -> JsonResponse:
             "id": pk,
             "state": entry.attempt.state,
             "report": report,
-            "remarks": record.remarks(entry),
+            "remarks": shown.remarks if shown else [],
         }
     )
 
@@ -76,6 +77,7 @@ def _waiting(attempt: Attempt) -> dict[str, object]:
 
 
 @login_not_required
+@require_safe
 def health(request: HttpRequest) -> JsonResponse:
     """To get this far, a request has read the database."""
     is_well = running.progress.is_grading()

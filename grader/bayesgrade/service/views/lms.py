@@ -120,6 +120,7 @@ def link(request: HttpRequest, pk: int) -> HttpResponse:
 @require_POST
 @transaction.atomic
 def turn_off(request: HttpRequest) -> HttpResponse:
+    members.unlink_all()
     LtiRegistration.objects.all().delete()
     Term.objects.update(lms_site="")
     messages.success(request, "The LMS is turned off. Accounts and work are kept.")

@@ -13,7 +13,7 @@ from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase, Js
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.views.decorators.csrf import csrf_exempt
-from django.views.decorators.http import require_POST
+from django.views.decorators.http import require_POST, require_safe
 from lti_tool.models import Key, LtiContext, LtiLaunch, LtiRegistration
 from pylti1p3.deep_link import DeepLink
 from pylti1p3.deep_link_resource import DeepLinkResource
@@ -57,6 +57,7 @@ def _keeps_its_opener(view: View) -> View:
 
 
 @login_not_required
+@require_safe
 def keys(request: HttpRequest) -> JsonResponse:
     return JsonResponse(Key.objects.as_jwks())
 

@@ -2,24 +2,27 @@
 
 from django.contrib import messages
 from django.contrib.auth.models import User
+from django.core.exceptions import NON_FIELD_ERRORS
 from django.core.paginator import Paginator
 from django.db import transaction
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
+from django.views.decorators.http import require_safe
 
 from bayesgrade.marks.scheme import Question
-from bayesgrade.service import marking_queue, pages
+from bayesgrade.service import marking_queue, pages, showing
 from bayesgrade.service.deciding import described
 from bayesgrade.service.forms.marking import AnswerForm, StudentForm
 from bayesgrade.service.forms.rules import RubricForm
-from bayesgrade.service.models import Assignment, Attempt, Decision
+from bayesgrade.service.models import Assignment, Attempt, Query
 from bayesgrade.service.overviews import class_overviews
 from bayesgrade.service.records import record_of, scheme_of
 from bayesgrade.service.views.roles import signed_in
 from bayesgrade.service.views.students import own_attempt
 
 
+@require_safe
 def questions(request: HttpRequest) -> HttpResponse:
     """How far the marking of each has got."""
     assignments, overviews = [*Assignment.objects.all()], class_overviews()
@@ -31,6 +34,7 @@ def questions(request: HttpRequest) -> HttpResponse:
     return render(request, "questions.html", {"rows": rows})
 
 
+@require_safe
 def question(request: HttpRequest, name: str, number: int) -> HttpResponse:
     """Its rubric, and every answer that counts, by its place in the queue."""
     assignment = get_object_or_404(Assignment, pk=name)
@@ -56,12 +60,13 @@ def rubric(request: HttpRequest, name: str, number: int) -> HttpResponse:
     form = RubricForm(_question(assignment, number), request.POST or None)
     if not form.is_valid():
         return pages.form_page(request, form, "The rubric's points", "Change them for everyone")
-    assignment.rubric |= form.changes()
+    assignment.rubric |= form.points()
     assignment.save(update_fields=["rubric"])
     messages.success(request, "Every mark now has these points.")
     return redirect("question", name, number)
 
 
+@require_safe
 def next_answer(request: HttpRequest, name: str, number: int) -> HttpResponse:
     assignment = get_object_or_404(Assignment, pk=name)
     asked, after = _question(assignment, number), pages.row_id(request.GET.get("after", ""))
@@ -75,7 +80,7 @@ def answer(request: HttpRequest, pk: int, number: int) -> HttpResponse:
     record, entry = own_attempt(Attempt.objects.all(), pk)
     marker, assignment = signed_in(request), record.assignment
     asked = _question(assignment, number)
-    if not (asked.points and entry.report and entry.report.tasks):
+    if not (asked.points and entry.score is not None):
         raise Http404
     own = record.written(entry, asked)
     if own.upload.key != entry.upload.key:
@@ -85,11 +90,9 @@ def answer(request: HttpRequest, pk: int, number: int) -> HttpResponse:
         onwards = reverse("marking", args=[record.student.username, assignment.pk])
     form = AnswerForm(record, own, request.POST or None)
     if form.save(marker):
+        marking_queue.release(marker, pk, asked.number)
         return redirect(onwards)
 
-    marked = Decision.objects.filter(
-        assignment=assignment, kind="written", subject=str(asked.number)
-    )
     holder = marking_queue.claim(marker, pk, asked.number)
     earlier = [
         e
@@ -105,7 +108,9 @@ def answer(request: HttpRequest, pk: int, number: int) -> HttpResponse:
         "form": form,
         "onwards": onwards,
         "holder": None if holder == marker else holder,
-        "previous": marked.filter(by=marker.username).exclude(attempt=pk).last(),
+        "previous": marking_queue.previous(marker, assignment, asked.number, pk),
+        "mark": record.mark,
+        "queries": Query.unanswered().filter(student=record.student, assignment=assignment),
         "comments": marking_queue.used_comments(assignment, asked.number),
         "left": sum(bool(queued.answer.waiting) for queued in everyone),
         "total": len(everyone),
@@ -119,19 +124,22 @@ def student(request: HttpRequest, username: str, name: str) -> HttpResponse:
     key = request.POST.get("attempt") or request.GET.get("upload", "")
     entry = record.entry(key) or record.counted or next(reversed(record.entries), None)
     form = StudentForm(record, entry, request.POST or None)
-    if form.save(signed_in(request)):
+    if is_saved := form.save(signed_in(request)):
         messages.success(request, f"Saved the marks for {username}.")
-        if "next" not in request.POST:
-            return redirect(request.get_full_path())
+    if "next" in request.POST and (is_saved or form.has_error(NON_FIELD_ERRORS, "empty")):
         doubtful = [r.student.username for r in class_overviews([assignment]) if r.mark.doubts]
         later = [other for other in doubtful if other > username]
         return redirect("marking", later[0], name) if later else redirect("marks", name)
+    if is_saved:
+        return redirect(request.get_full_path())
 
     is_scored = entry and entry.scores and entry.scores.tasks
     shown = {
         "record": record,
         "entry": entry,
         "form": form,
+        "remarks": showing.remarks(record, for_staff=True),
+        "queries": Query.objects.filter(student=record.student, assignment=assignment),
         "written": [record.written(entry, q) for q in record.scheme.questions]
         if entry and is_scored
         else [],

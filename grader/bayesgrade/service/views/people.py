@@ -6,12 +6,12 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.http import FileResponse, Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
-from django.views.decorators.http import require_POST
+from django.views.decorators.http import require_POST, require_safe
 
 from bayesgrade.errors import UsageError
 from bayesgrade.formats.spreadsheet import as_csv, as_text
-from bayesgrade.service import archives, pages
-from bayesgrade.service.forms.people import Erase, NextTerm, PersonForm
+from bayesgrade.service import archives, pages, removing
+from bayesgrade.service.forms.people import Erase, FindStudent, NextTerm, PersonForm
 from bayesgrade.service.forms.staff import FileForm
 from bayesgrade.service.lti.members import unattached
 from bayesgrade.service.models import Token
@@ -81,38 +81,52 @@ def revoke_tokens(request: HttpRequest, pk: int) -> HttpResponse:
     return redirect("person", pk)
 
 
+@require_safe
 def export(request: HttpRequest, pk: int) -> HttpResponseBase:
     student = get_object_or_404(User, pk=pk)
     return download(f"{student.username}.zip", archives.student_zip(student))
 
 
 def erase(request: HttpRequest) -> HttpResponse:
-    form = Erase(request.POST or None)
-    places = archives.places_of(name := form.cleaned_data["username"]) if form.is_valid() else {}
-    if places and (chosen := places.keys() & request.POST.getlist("places")):
-        archives.erase(name, chosen)
-        messages.success(request, "That student is erased. Your backups still have them.")
-        return redirect("roster")
-    if places:
-        form.offer(places)
-    elif form.is_valid():
-        form.add_error("username", "No student has that name, now or in an archive.")
-    return render(request, "erase.html", {"form": form, "is_found": bool(places)})
-
-
-def end_term(request: HttpRequest) -> HttpResponse:
-    form = NextTerm(request.POST or None, archives.loose_ends())
+    """The first page finds a student. The second names them, and erases nobody else."""
+    finder = FindStudent(request.POST or request.GET or None)
+    name = finder.cleaned_data["username"] if finder.is_valid() else ""
+    if not (places := removing.places_of(name) if name else {}):
+        if name:
+            finder.add_error("username", "No student has that name, now or in an archive.")
+        return render(request, "erase.html", {"form": finder, "name": None})
+    form = Erase(request.POST if "seen" in request.POST else None, name, places)
     if form.is_valid():
         try:
-            archives.end_term(form.cleaned_data["title"])
+            removing.erase(name, chosen := form.cleaned_data["places"])
         except UsageError as reason:
             form.add_error(None, str(reason))
         else:
-            messages.success(request, "The term is archived, and the next has begun.")
+            where = ", ".join(chosen).replace(removing.THIS_TERM, "this term")
+            messages.success(
+                request, f"{name} is erased from {where}. Your backups still have them."
+            )
+            return redirect("roster")
+    return render(request, "erase.html", {"form": form, "name": name})
+
+
+def end_term(request: HttpRequest) -> HttpResponse:
+    form = NextTerm(request.POST or None, contents := removing.term_contents())
+    if form.is_valid():
+        try:
+            path = removing.end_term(contents, form.cleaned_data["title"])
+        except UsageError as reason:
+            form.add_error(None, str(reason))
+        else:
+            messages.success(
+                request, f"The term is archived in {path.name}, and the next has begun."
+            )
             return redirect("end_term")
-    return render(request, "end_term.html", {"form": form, "archives": archives.stored()})
+    shown = {"form": form, "contents": contents, "archives": archives.stored()}
+    return render(request, "end_term.html", shown)
 
 
+@require_safe
 def archive(request: HttpRequest, name: str) -> HttpResponseBase:
     for path in archives.stored():
         if path.name == name:

@@ -6,7 +6,7 @@ from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils import timezone
-from django.views.decorators.http import require_POST
+from django.views.decorators.http import require_POST, require_safe
 
 from bayesgrade.service import pages
 from bayesgrade.service.forms.staff import TextForm
@@ -21,20 +21,23 @@ def ask(request: HttpRequest, name: str) -> HttpResponse:
     student = User.objects.select_for_update().get(pk=signed_in(request).pk)
     record = record_of(student, get_object_or_404(Assignment, pk=name))
     own = Query.objects.filter(student=student, assignment=record.assignment)
-    if not record.has_anything or own.filter(answered=None).exists():
+    waiting = own.filter(answered=None).first()
+    text = form.cleaned_data["text"] if (form := TextForm(request.POST)).is_valid() else None
+    if not record.has_anything or (waiting and waiting.text != text):
         why = "You can query a mark once there is one, and again once that has a reply."
         return pages.notice(request, 403, "Not sent", why)
-    if not (form := TextForm(request.POST)).is_valid():
+    if not text:
         return pages.form_page(request, form, "Query this mark", "Send")
-    own.create(student=student, assignment=record.assignment, text=form.cleaned_data["text"])
+    if not waiting:
+        own.create(student=student, assignment=record.assignment, text=text)
     messages.success(request, "Your query is with the staff. Their reply will be here.")
     return redirect("exercise", name)
 
 
+@require_safe
 def queue(request: HttpRequest) -> HttpResponse:
-    queries = Query.objects.filter(assignment__in=Assignment.objects.all()).select_related(
-        "student"
-    )
+    queries = Query.objects.filter(assignment__in=Assignment.objects.all())
+    queries = queries.select_related("student", "assignment")
     answered = queries.exclude(answered=None).order_by("-answered")[:50]
     return render(
         request, "queries.html", {"open": queries.filter(answered=None), "answered": answered}
@@ -46,7 +49,8 @@ def reply(request: HttpRequest, pk: int) -> HttpResponse:
     query, form = get_object_or_404(Query, pk=pk), TextForm(request.POST)
     if form.is_valid():
         given = {"reply": form.cleaned_data["text"], "by": signed_in(request).username}
-        if Query.objects.filter(pk=pk, answered=None).update(**given, answered=timezone.now()):
+        Query.objects.filter(pk=pk, answered=None).update(**given, answered=timezone.now())
+        if Query.objects.filter(pk=pk, **given).exists():
             messages.success(request, f"{query.student.username} has your reply.")
             return redirect("queries")
         query.refresh_from_db()

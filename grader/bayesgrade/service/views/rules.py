@@ -55,7 +55,9 @@ def extensions(request: HttpRequest) -> HttpResponse:
         form.save()
         messages.success(request, "The extension is granted.")
         return redirect("extensions")
-    granted = Extension.objects.select_related("student").order_by("student__username", "pk")
+    granted = Extension.objects.select_related("student", "assignment").order_by(
+        "student__username", "pk"
+    )
     return render(request, "extensions.html", {"form": form, "extensions": granted})
 
 

@@ -7,11 +7,12 @@ from django.contrib.auth.models import User
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
-from django.views.decorators.http import require_POST
+from django.views.decorators.http import require_POST, require_safe
 
 from bayesgrade.classroom.sources import read_gradebook
 from bayesgrade.marks import tables
-from bayesgrade.service import exports, intake, pages
+from bayesgrade.service import confirming, exports, intake, pages
+from bayesgrade.service.changes import awaiting_confirmation
 from bayesgrade.service.forms.staff import Filter, GradebookForm
 from bayesgrade.service.likenesses import pairs_in
 from bayesgrade.service.lti.grades import not_arrived
@@ -26,17 +27,20 @@ from bayesgrade.similarity import showing
 STUDENTS_ON_A_PAGE = 200
 
 
+@require_safe
 def overview(request: HttpRequest) -> HttpResponse:
     overviews = class_overviews(assignments := [*Assignment.objects.all()])
     shown = {
         "by_exercise": {a: overviews[n :: len(assignments)] for n, a in enumerate(assignments)},
         "queued": intake.unfinished().count(),
-        "queries": Query.objects.filter(assignment__in=assignments, answered=None).count(),
+        "queries": Query.unanswered().count(),
+        "changes": confirming.titles(),
         "unsent": len(not_arrived(overviews)),
     }
     return render(request, "class.html", shown)
 
 
+@require_safe
 def students(request: HttpRequest) -> HttpResponse:
     assignments, rows = [*Assignment.objects.all()], dict[User, list[Overview]]()
     for each in class_overviews(assignments):
@@ -49,29 +53,36 @@ def students(request: HttpRequest) -> HttpResponse:
     )
 
 
+@require_safe
 def summary(request: HttpRequest) -> HttpResponse:
     return render(request, "summary.html", {"summary": exports.summary()})
 
 
+@require_safe
 def grades(request: HttpRequest) -> HttpResponseBase:
-    return download(tables.GRADES, exports.grades().encode())
+    table = tables.grades_table(exports.marks(Assignment.counted()))
+    return download(tables.GRADES, table.encode())
 
 
+@require_safe
 def by_task(request: HttpRequest) -> HttpResponseBase:
-    return download(tables.BY_TASK, exports.by_task().encode())
+    return download(tables.BY_TASK, exports.by_task(Assignment.counted()).encode())
 
 
+@require_safe
 def marks(request: HttpRequest, name: str) -> HttpResponse:
     assignment = get_object_or_404(Assignment, pk=name)
     changes = Change.objects.filter(attempt__assignment=assignment).order_by("-pk")
     shown = {
         "assignment": assignment,
         "overviews": class_overviews([assignment]),
+        "to_confirm": assignment in awaiting_confirmation(),
         "changes": changes.select_related("attempt__student").defer("attempt__report_json")[:500],
     }
     return render(request, "marks.html", shown)
 
 
+@require_safe
 def similar(request: HttpRequest, name: str) -> HttpResponse:
     assignment = get_object_or_404(Assignment, pk=name)
     pairs, wanted = pairs_in(assignment), (request.GET.get("student"), request.GET.get("other"))
@@ -81,6 +92,7 @@ def similar(request: HttpRequest, name: str) -> HttpResponse:
     return render(request, "similar.html", shown)
 
 
+@require_safe
 def similar_table(request: HttpRequest) -> HttpResponseBase:
     pairs = [pair for assignment in Assignment.objects.all() for pair in pairs_in(assignment)]
     return download(showing.SIMILAR, showing.table(pairs).encode())
@@ -92,12 +104,18 @@ def regrade(request: HttpRequest, name: str) -> HttpResponse:
     student = request.GET.get("student")
     who = get_object_or_404(User, username=student) if student else None
     count = intake.regrade(attempts.filter(student=who) if who else intake.not_cancelled(attempts))
-    messages.success(request, f"{count} upload(s) will be graded again. Your own marks stay.")
+    messages.success(
+        request,
+        f"{count} upload(s) will be graded again. Markers' decisions stay, and no mark falls "
+        "until an instructor confirms that.",
+    )
     return redirect("marking", who.username, name) if who else redirect("marks", name)
 
 
 def jobs(request: HttpRequest) -> HttpResponse:
-    unfinished = intake.unfinished().select_related("student").defer("report_json", "scores")
+    unfinished = (
+        intake.unfinished().select_related("student", "assignment").defer("report_json", "scores")
+    )
     if request.method == "POST":
         chosen = request.POST.get("cancel", "")
         if chosen == "regrades":
@@ -122,9 +140,11 @@ def gradebook(request: HttpRequest) -> HttpResponseBase:
     def fill(path: Path) -> str:
         chosen, title = [*form.cleaned_data["exercises"]], form.cleaned_data["column"]
         names, policy = [assignment.pk for assignment in chosen], course_policy(chosen)
-        return read_gradebook(path).fill(
-            exports.marks(chosen), policy, names, title, remarks.append
-        )
+        held = {
+            a.pk: "its marks are held back until they are released" for a in chosen if a.is_held
+        }
+        marks = exports.marks(chosen)
+        return read_gradebook(path).fill(marks, policy, names, title, remarks.append, held)
 
     filled = form.read_with(fill)
     return render(request, "gradebook.html", {"form": form, "filled": filled, "remarks": remarks})

@@ -1,7 +1,6 @@
 """What students see. Staff see the same, for anyone's work."""
 
 import io
-from dataclasses import replace
 from functools import lru_cache
 
 from django.contrib import messages
@@ -13,13 +12,12 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.template.loader import render_to_string
 from django.utils import timezone
 from django.views.decorators.cache import cache_control
+from django.views.decorators.http import require_safe
 
 from bayesgrade.course import Course
-from bayesgrade.feedback.wording import score
 from bayesgrade.formats.zips import zipped
-from bayesgrade.report import MarkInForce
-from bayesgrade.service import intake, pages, reading, running
-from bayesgrade.service.intake import Declined, take_in
+from bayesgrade.service import intake, pages, reading, running, showing
+from bayesgrade.service.intake import Declined, take_in, why_closed
 from bayesgrade.service.listings import listings
 from bayesgrade.service.models import Assignment, Attempt, Query, Upload
 from bayesgrade.service.people import id_of
@@ -27,11 +25,21 @@ from bayesgrade.service.records import Entry, StudentRecord, record_of, records
 from bayesgrade.service.views.roles import signed_in
 
 
+@require_safe
 def home(request: HttpRequest) -> HttpResponse:
     user = signed_in(request)
-    own = records([user], [*Assignment.objects.all()])
-    shown = [s for s in own if s.is_open(timezone.now()) or s.has_anything]
-    return render(request, "home.html", {"records": shown})
+    own = records([user], Assignment.counted())
+    shown = [r for r in own if r.has_anything or (r.assignment.is_in_the_course and _is_open(r))]
+    replied = {*_unread_replies(user).values_list("assignment", flat=True)}
+    return render(request, "home.html", {"records": shown, "replied": replied})
+
+
+def _is_open(record: StudentRecord) -> bool:
+    return record.is_open(timezone.now())
+
+
+def _unread_replies(student: User) -> QuerySet[Query]:
+    return Query.objects.filter(student=student, answered__isnull=False, is_reply_read=False)
 
 
 def exercise(request: HttpRequest, name: str) -> HttpResponse:
@@ -50,11 +58,13 @@ def exercise(request: HttpRequest, name: str) -> HttpResponse:
             return redirect("attempt", made.pk)
 
     record = record_of(user, assignment)
-    is_open = record.is_open(timezone.now())
-    if not (is_open or record.has_anything):
-        return pages.notice(request, 403, "Not open", f"{assignment} is not open.")
+    if not ((is_open := _is_open(record)) or record.has_anything):
+        return pages.notice(request, 403, "Not open", why_closed(record))
+    if (unread := _unread_replies(user).filter(assignment=assignment)).exists():
+        unread.update(is_reply_read=True)
     shown = {
         "record": record,
+        "remarks": showing.remarks(record),
         "is_open": is_open,
         "problem": problem,
         "student_id": id_of(user) if running.course().exercises[name].own_data else None,
@@ -72,24 +82,18 @@ def own_attempt(attempts: QuerySet[Attempt], pk: int) -> tuple[StudentRecord, En
     return record, next(entry for entry in record.entries if entry.attempt.pk == pk)
 
 
+@require_safe
 def attempt(request: HttpRequest, pk: int) -> HttpResponse:
     user = signed_in(request)
     if "waiting" in request.GET:
         return _poll(_visible_to(user), pk)
     record, entry = own_attempt(_visible_to(user), pk)
-    remarks = record.remarks(entry, for_staff=user.is_staff)
-    shown: dict[str, object] = {
-        "record": record,
-        "entry": entry,
-        "remarks": remarks,
-        "listings": None,
-    }
-    if report := entry.report:
+    shown: dict[str, object] = {"record": record, "entry": entry, "listings": None}
+    if report := showing.report_on(record, entry, for_staff=user.is_staff):
         if "code" in request.GET or record.student != user:
             content = bytes(Upload.objects.get(pk=pk).content)
             exercise = running.course().exercises[record.assignment.pk]
             shown["listings"] = [*listings(exercise, entry.attempt.name, content, report.file)]
-        report = replace(report, mark=MarkInForce(score(report), remarks=remarks))
         return render(request, "attempt.html", shown | {"report": report})
     shown["ahead"] = intake.unfinished().filter(status="", pk__lt=pk).count()
     return _waiting(render(request, "waiting.html", shown), entry.attempt)
@@ -106,15 +110,17 @@ def _waiting(response: HttpResponse, attempt: Attempt) -> HttpResponse:
     return response
 
 
+@require_safe
 def original(request: HttpRequest, pk: int) -> HttpResponseBase:
     found = get_object_or_404(_visible_to(signed_in(request)), pk=pk)
     return download(found.name, bytes(Upload.objects.get(attempt=found).content))
 
 
+@require_safe
 def handout(request: HttpRequest) -> HttpResponseBase:
     user = signed_in(request)
     own = records([user], [*Assignment.objects.all()])
-    if not (names := [record.assignment.pk for record in own if record.is_open(timezone.now())]):
+    if not (names := [record.assignment.pk for record in own if _is_open(record)]):
         return pages.notice(request, 404, "No handout yet", "No exercise is open.")
     course = running.course()
     student_id = id_of(user) if any(exercise.own_data for exercise in course.chosen(names)) else ""
@@ -131,6 +137,7 @@ def download(name: str, content: bytes) -> HttpResponseBase:
 
 @login_not_required
 @cache_control(max_age=3600)
+@require_safe
 def style(request: HttpRequest) -> HttpResponse:
     return HttpResponse(render_to_string("site.css"), content_type="text/css")
 

@@ -1,3 +1,4 @@
+import shlex
 import shutil
 import sqlite3
 import subprocess
@@ -11,20 +12,19 @@ from django.conf import settings
 from django.core.management.base import BaseCommand, CommandError
 from django.db import connection
 
-from bayesgrade.service.home import ARCHIVES, DATABASE, SECRET
-
-DUMP = "database.dump"
+from bayesgrade.service.course_copy import remembered
+from bayesgrade.service.home import ARCHIVES, COURSE_COPY, DATABASE, DUMP, SECRET, TABLES, sync
 
 
 class Command(BaseCommand):
-    help = "Copy the service's home and database as they are. The service may keep running."
+    help = "Copy the service's home, course and database. The service may keep running."
     requires_system_checks = ()
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("folder", type=Path, help="a new folder")
 
     def handle(self, *arguments: Any, **options: Any) -> None:
-        folder: Path = options["folder"]
+        folder: Path = options["folder"].resolve()
         if not (settings.HOME / SECRET).exists():
             raise CommandError(f"No service has run in {settings.HOME}. Give its --home.")
         try:
@@ -37,16 +37,25 @@ class Command(BaseCommand):
         else:
             _dump_postgres(partial)
         # After the database, so that work which is archived meanwhile is in one or the other.
-        if (settings.HOME / ARCHIVES).exists():
-            shutil.copytree(
-                settings.HOME / ARCHIVES,
-                folder / ARCHIVES,
-                ignore=shutil.ignore_patterns("*.partial"),
-            )
+        parts = {ARCHIVES: settings.HOME / ARCHIVES, TABLES: settings.HOME / TABLES}
+        for name, source in (parts | {COURSE_COPY: remembered(settings.HOME)}).items():
+            if source and source.exists():
+                shutil.copytree(source, folder / name, ignore=shutil.ignore_patterns("*.partial"))
         shutil.copy(settings.HOME / SECRET, folder)
+        for path in folder.rglob("*"):
+            sync(path)
         partial.rename(folder / (DATABASE if is_sqlite else DUMP))
-        first = "" if is_sqlite else f'pg_restore -d "$DATABASE_URL" {folder / DUMP}, and then '
-        self.stdout.write(f"To restore it: {first}bayesgrade serve --home {folder}")
+        sync(folder)
+        self.stdout.write(f"To restore it: {_restoring(folder, is_sqlite=is_sqlite)}")
+
+
+def _restoring(folder: Path, *, is_sqlite: bool) -> str:
+    tables = [f"--{table.stem}={table}" for table in sorted((folder / TABLES).glob("*.csv"))]
+    serve = shlex.join(["bayesgrade", "serve", "--home", str(folder), *tables])
+    load = f'pg_restore -d "$DATABASE_URL" {shlex.quote(str(folder / DUMP))}'
+    return (
+        serve if is_sqlite else f"set DATABASE_URL to an empty database, and run {load} && {serve}"
+    )
 
 
 def _copy_sqlite(path: Path) -> None:
@@ -54,6 +63,8 @@ def _copy_sqlite(path: Path) -> None:
         raise CommandError(f"The database in {settings.HOME} is empty. Is DATABASE_URL missing?")
     with closing(sqlite3.connect(path)) as copy:
         connection.connection.backup(copy)
+        if (found := copy.execute("PRAGMA quick_check").fetchone()[0]) != "ok":
+            raise CommandError(f"The copy of the database is damaged: {found}")
 
 
 def _dump_postgres(path: Path) -> None:

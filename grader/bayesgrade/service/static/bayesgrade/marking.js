@@ -4,9 +4,12 @@ const comment = form.elements.comment;
 
 for (const button of form.querySelectorAll("[data-comment]")) {
   button.addEventListener("click", () => {
-    const words = button.dataset.comment;
-    const rest = comment.value.replace(words, "").trim();
-    comment.value = comment.value.includes(words) ? rest : `${rest}\n${words}`.trim();
+    // A comment is matched as whole lines, so that "Good" is not found in "Good start, but".
+    const text = `\n${comment.value.trim()}\n`;
+    const words = `\n${button.dataset.comment}\n`;
+    const isThere = text.includes(words);
+    comment.value = (isThere ? text.replace(words, "\n") : text + words.slice(1)).trim();
+    comment.dispatchEvent(new Event("input"));
   });
 }
 
@@ -24,7 +27,10 @@ document.addEventListener("keydown", (event) => {
   if (isTyping && key === "Escape") target.blur();
   if (!isSave && (isTyping || event.ctrlKey || event.metaKey || event.altKey)) return;
   // A key that is held down must not mark the answers that follow.
-  if (event.repeat || (!isSave && key === "Enter" && target.matches("a, button, summary"))) return;
+  if (event.repeat) return;
+  // Enter saves even after a click on a comment, which Space adds or removes.
+  const hasItsOwnEnter = target.matches("a, button:not([data-comment]), summary");
+  if (!isSave && key === "Enter" && hasItsOwnEnter) return;
   const control = [...form.querySelectorAll("[data-key]")].find((c) => c.dataset.key === key);
   if (!control) return;
   event.preventDefault();
