@@ -63,6 +63,16 @@ def grade_example(grade):
     return partial(grade, course=EXAMPLE)
 
 
+@pytest.fixture(scope="session")
+def django_db_modify_db_settings(django_db_modify_db_settings_parallel_suffix, tmp_path_factory):
+    """SQLite locks as it does in the service only if its database is a file."""
+    from django.conf import settings
+
+    if "sqlite" in (database := settings.DATABASES["default"])["ENGINE"]:
+        database["TEST"]["NAME"] = str(tmp_path_factory.mktemp("database") / "test.sqlite3")
+        database["OPTIONS"]["init_command"] += "; PRAGMA synchronous=OFF"
+
+
 @pytest.fixture
 def users(db, settings):
     """The service's database, with two students, a marker, an instructor, and `bayes` open."""
@@ -70,7 +80,7 @@ def users(db, settings):
     from django.core.cache import cache
 
     from bayesgrade.service.models import Assignment
-    from bayesgrade.service.policy_rows import add_exercises
+    from bayesgrade.service.starting import add_exercises
 
     settings.PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
     cache.clear()

@@ -42,7 +42,7 @@ def test_a_database_and_the_submit_of_a_handout(tmp_path):
     for words in [
         "Europe/London student_1, every exercise",
         "· Bayesian methods",
-        "The checks of bayes have changed since 2 upload(s)",
+        "The checks of 1. Bayes&#39; theorem have changed since 2 upload(s)",
         "student_0,bayes,graded,8,8,,9.5,10,0",
         "student_1,bayes,graded,7,8,the written answer is not marked yet,,10,0",
         "posterior not normalised",

@@ -1,5 +1,7 @@
 """Attempts in the service's database, with reports made to order."""
 
+import html
+import re
 from concurrent.futures import Future
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
@@ -87,16 +89,36 @@ def file(content, name="work.py"):
     }
 
 
-def submit(client, address, page=None, **changes):
-    """Post the page's main form as a browser would, with these fields changed."""
-    forms = BeautifulSoup(page or client.get(address).text, "html.parser").select(
-        "form[method=post]"
-    )
-    form = max(forms, key=lambda form: len(form.select("input")))
+def fields_of(page, address=None):
+    """What a browser would send from the page's form for this address, or else its main form."""
+    forms = BeautifulSoup(page, "html.parser").select("form[method=post]")
+    own = [f for f in forms if f.get("action") == address or f.select(f'[formaction="{address}"]')]
+    main = [form for form in forms if form.find_parent("main")]
+    form = max((address and own) or main, key=lambda form: len(form.select("input")))
     fields = {box["name"]: box.text.removeprefix("\n") for box in form.select("textarea")}
     fields |= {o.parent["name"]: o["value"] for o in form.select("option[selected]")}
-    for box in form.select("input[name]:not([type=submit], [type=checkbox])"):
+    for box in form.select("input[name]:not([type=submit], [type=checkbox], [type=file])"):
         fields[box["name"]] = box.get("value", "")
     for box in form.select("input[checked]"):
         fields.setdefault(box["name"], []).append(box.get("value", "on"))
-    return client.post(address, fields | changes)
+    return fields
+
+
+def submit(client, address, page=None, **changes):
+    """Post the page's main form as a browser would, with these fields changed."""
+    return client.post(address, fields_of(page or client.get(address).text) | changes)
+
+
+def text_of(response):
+    """The words of a page, on one line."""
+    return " ".join(html.unescape(re.sub(r"<[^>]*>", " ", response.text)).split())
+
+
+def confirm(client, title="", action=None):
+    """Press a button on the page of changes to confirm. Gives the rows that were above it."""
+    sections = BeautifulSoup(client.get("/class/changes").text, "html.parser").select("section")
+    (section,) = [section for section in sections if title in section.h2.text]
+    fields = {box["name"]: box["value"] for box in section.select("input")}
+    done = client.post("/class/changes", fields | {"action": action or section.button["value"]})
+    assert "Done" in client.get(done.url).text
+    return [[cell.text for cell in row.select("th, td")] for row in section.select("tbody tr")]

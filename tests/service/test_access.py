@@ -13,8 +13,8 @@ from django.core.management import call_command
 from django.db import OperationalError
 from django.urls import reverse
 
-from bayesgrade.service import running, urls
-from bayesgrade.service.models import Assignment, Attempt, Token
+from bayesgrade.service import repeats, running, urls
+from bayesgrade.service.models import Assignment, Attempt, Term, Token
 from bayesgrade.service.people import invitation_link, links
 from bayesgrade.service.views.accounts import first_link
 from uploads import attempt, client_of, file, submit
@@ -37,6 +37,7 @@ ROUTES = {
     "invitation": ("get", ["MQ", "guess"], ANYONE),
     "sign_in": ("get", [], ANYONE),
     "sign_out": ("post", [], (IN,) * 5),
+    "send_again": ("get", [], (IN, 302, 302, 302, 302)),
     "password": ("get", [], USERS),
     "tokens": ("get", [], USERS),
     "revoke": ("post", ["{token}"], (IN, 404, 302, 404, 404)),
@@ -58,7 +59,7 @@ ROUTES = {
     "regrade": ("post", ["bayes"], (IN, 403, 403, 302, 302)),
     "gradebook": ("get", [], STAFF),
     "policy": ("get", [], INSTRUCTOR),
-    **{name: ("get", [], STAFF) for name in ("students", "jobs", "queries", "unsent")},
+    **{name: ("get", [], STAFF) for name in ("students", "jobs", "queries", "unsent", "changes")},
     **{
         name: ("get", [], INSTRUCTOR)
         for name in ("term", "extensions", "new_person", "erase", "end_term", "lms")
@@ -66,8 +67,9 @@ ROUTES = {
     **{name: ("get", ["{student}"], INSTRUCTOR) for name in ("person", "export")},
     **{
         name: ("post", ["0"], (IN, 403, 403, 403, 404))
-        for name in ("remove_extension", "revoke_tokens", "attach", "archive", "link")
+        for name in ("remove_extension", "revoke_tokens", "attach", "link")
     },
+    "archive": ("get", ["0"], (IN, 403, 403, 403, 404)),
     **{name: ("post", [], (404,) * 5) for name in ("lti_begin", "lti_launch")},
     "assignment": ("get", ["bayes"], INSTRUCTOR),
     "release": ("post", ["bayes"], (IN, 403, 403, 403, 302)),
@@ -219,6 +221,21 @@ def test_the_first_instructors_link_works_once(users):
     assert [user.username for user in User.objects.filter(is_superuser=True)] == ["a"]
 
 
+def test_the_first_instructor_is_asked_for_the_time_zone(users, staff):
+    assert "No time zone has been chosen" in staff.get("/class/").text
+    users["instructor"].delete()
+    client, passwords = client_of(None), {"password1": PASSWORD, "password2": PASSWORD}
+    submit(client, first_link(), username="a", timezone="Asia/Tokyo", **passwords)
+    assert Term.get().timezone == "Asia/Tokyo"
+    assert "No time zone" not in client.get("/class/").text
+
+
+def test_a_leaver_is_told_why_they_cannot_sign_in_but_a_guesser_is_not(users):
+    User.objects.filter(username="student_1").update(is_active=False)
+    assert "no longer in this class" in sign_in("student_1", PASSWORD).text
+    assert "no longer in this class" not in sign_in("student_1", "guess").text
+
+
 def test_an_upload_is_never_served_as_a_page(users):
     client = client_of(users["student_1"])
     client.post("/exercises/bayes/", file("<script>", '<img src="x">.py'))
@@ -233,7 +250,8 @@ def test_the_deployment_check_is_clean_behind_tls(tmp_path):
     environment = {"BAYESGRADE_HOME": str(tmp_path), "BAYESGRADE_URL": "https://class.example"}
     command = [sys.executable, ROOT / "manage.py", "check", "--deploy"]
     said = subprocess.check_output(command, env=os.environ | environment, text=True)
-    assert said == "System check identified no issues (0 silenced).\n"
+    # The two are Django's advice to send HSTS for subdomains, and to ask for preloading.
+    assert said == "System check identified no issues (2 silenced).\n"
 
 
 def test_the_migrations_match_the_models(db, capsys):
@@ -273,10 +291,12 @@ def test_an_instructor_cannot_shut_themselves_out(users):
     ]
 
 
-def test_a_reload_makes_no_second_token_and_a_new_password_revokes_them(users):
+def test_a_reload_makes_no_second_token_and_a_new_password_revokes_them(users, monkeypatch):
     client = client_of(users["student_1"])
     page = client.get("/tokens/").text
-    assert [submit(client, "/tokens/", page).status_code for _ in "ab"] == [200, 302]
+    assert "Copy it now" in submit(client, "/tokens/", page).text
+    monkeypatch.setattr(repeats, "_fingerprint", lambda *_: "too-late")
+    assert submit(client, "/tokens/", page).status_code == 302
     assert Token.objects.count() == 1
     new = dict.fromkeys(["new_password1", "new_password2"], "another long phrase")
     client.post("/password/", new | {"old_password": PASSWORD})

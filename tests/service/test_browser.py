@@ -7,24 +7,29 @@ import zipfile
 from pathlib import Path
 
 import pytest
+from playwright.sync_api import expect, sync_playwright
 
 from live import Service
 from work import PASSWORD, SLOW_BAYES, answer, needs, notebook, write
 
 pytestmark = pytest.mark.servers
 
+OTHER_POINTS = """
+from bayesgrade.service.models import Assignment
+bayes = Assignment.objects.get(pk="bayes")
+bayes.breakdown["points"]["update"] = 5  # as if the course had had these until a restart
+bayes.save()
+"""
 WRITTEN = {"cell_type": "markdown", "source": "## Written question\nThe prior <b>matters</b>."}
 
 
 @pytest.fixture
 def new_page():
     chromium = needs("TEST_CHROMIUM", "Chromium")
-    from playwright.sync_api import sync_playwright
-
     complaints = []
 
     def new_page():
-        page = browser.new_context().new_page()
+        page = browser.new_context(timezone_id="Asia/Tokyo").new_page()
         page.on("console", lambda m: "Security Policy" in m.text and complaints.append(m.text))
         page.on("pageerror", complaints.append)
         page.on(
@@ -104,6 +109,7 @@ def test_a_term_in_the_browser(new_page, tmp_path):
         staff.goto(re.search(r"http\S+", service.said())[0])
         look(staff, "first", "Create the first instructor")
         fill(staff, username="instructor", password1=PASSWORD, password2=PASSWORD)
+        assert staff.input_value("[name=timezone]") == "Asia/Tokyo"
         press(staff, "Create")
         look(staff, "class-empty", "No exercise is open")
         go(staff, "Time zone, late work")
@@ -173,6 +179,12 @@ def test_a_term_in_the_browser(new_page, tmp_path):
         staff.wait_for_load_state()
         staff.keyboard.press("a")
         assert staff.input_value("[name=comment]") == ""
+        fill(staff, comment="Say why it matters. Then stop.")
+        staff.locator("[data-comment]").click()
+        both = "Say why it matters. Then stop.\nSay why it matters."
+        assert staff.input_value("[name=comment]") == both
+        staff.keyboard.press("Enter")
+        staff.get_by_text("No answer is left").wait_for()
         staff.goto(f"{service.url}/class/bayes/marks")
         go(staff, "student_1")
         look(staff, "marking", "numbers + reason + bayesian")
@@ -218,6 +230,19 @@ def test_a_term_in_the_browser(new_page, tmp_path):
         look(student, "query", "no reply yet")
         go(staff, "Class", "1 query")
         look(staff, "queries", "fourth item")
+        fill(staff, text="It did not.")
+        go(staff, "student_1")
+        staff.get_by_text("Their query").wait_for()
+        go(staff, "Reply to it")
+        expect(staff.locator("[name=text]")).to_have_value("It did not.")
+        staff.context.clear_cookies(name="bayesgrade_session")
+        press(staff, "Send")
+        look(staff, "expired", "It did not.")
+        fill(staff, username="instructor", password=PASSWORD)
+        press(staff, "Sign in")
+        look(staff, "send-again", "what you typed is here")
+        staff.get_by_role("button", name="Send it again").dblclick(delay=20)
+        staff.get_by_text("student_1 has your reply").wait_for()
 
         copied = answer("intervals", style="library")
         for own in (token, *service.enrol(1)):
@@ -228,3 +253,9 @@ def test_a_term_in_the_browser(new_page, tmp_path):
         go(staff, "student_0 and student_1")
         look(staff, "similar-pair", "Shared passages are marked")
         assert staff.locator(".side mark").count() > 0
+
+        service.manage("shell", "-v0", "-c", OTHER_POINTS)
+        go(staff, "Class", "changes to confirm")
+        look(staff, "changes", "were 5, and are now 3")
+        press(staff, "Confirm")
+        staff.get_by_text("There are none").wait_for()

@@ -1,5 +1,7 @@
 """The service, when it is restarted with a course that has changed."""
 
+import re
+
 import pytest
 
 from bayesgrade.course import read_course
@@ -7,8 +9,8 @@ from bayesgrade.errors import UsageError
 from bayesgrade.grading import jobs
 from bayesgrade.service.dispatch import Dispatcher
 from bayesgrade.service.models import Assignment, Attempt
-from bayesgrade.service.policy_rows import add_exercises
-from uploads import InProcessWorkers, client_of, file
+from bayesgrade.service.starting import add_exercises
+from uploads import InProcessWorkers, client_of, confirm, file, submit, text_of
 from work import COURSE, ODDS, RENAMED, STRICTER, counts, example_with
 
 
@@ -61,44 +63,103 @@ def open_every_page(page):
     page("/class/counts/settings")
 
 
+KEEP = "Keep the marks as they are"
+POINTS = {"course.toml": [("exercises =", "tasks.counts.upper_limit.points = 1\nexercises =")]}
+
+
 @pytest.mark.parametrize(
-    ("changes", "final", "most", "listed"),
+    ("changes", "final", "most", "cause", "listed"),
     [
-        (ODDS, "10", "15", "odds: no such task → not attempted"),
-        (RENAMED, "6", "10", "10 of 10 → 6 of 10"),
+        (ODDS, "10", "15", "The task odds is new", "odds: no such task → not attempted"),
+        (RENAMED, "6", "10", "upper_limit has been removed", "10 of 10 → 6 of 10"),
+        (POINTS, "7", "7", "were 4, and are now 1", ""),
     ],
 )
-def test_with_other_tasks_nothing_is_final_until_it_is_regraded(
-    restart, page, changes, final, most, listed
+def test_a_changed_course_alters_no_mark_until_an_instructor_has_seen_it_and_confirmed(
+    restart, page, users, staff, changes, final, most, cause, listed
 ):
-    Assignment.objects.filter(pk="counts").update(points={"upper_limit": 4})
+    def students_pages():
+        return page("/", "student_1") + page(f"/attempts/{Attempt.objects.get().pk}/", "student_1")
+
+    before = re.findall(r"\d+ of \d+", students_pages())
     grade_waiting = restart(changes)
-    assert row(page) == ("queued", "", most)
-    open_every_page(page)
-    grade_waiting()
+    for _ in ("while it is regraded", "afterwards"):
+        assert row(page) == ("graded", "10", "10")
+        assert re.findall(r"\d+ of \d+", students_pages()) == before
+        assert "changes to confirm" in page("/class/")
+        open_every_page(page)
+        grade_waiting()
+    assert cause in text_of(staff.get("/class/changes"))
+    assert client_of(users["marker"]).post("/class/changes").status_code == 403
+
+    assert confirm(staff)[0][:3] == ["student_1", "10 of 10", f"{final} of {most}"]
     assert row(page) == ("graded", final, most)
     open_every_page(page)
     assert listed in page("/class/counts/marks")
-    assert ("no longer has" in page("/class/")) == (changes is RENAMED)
+    assert "changes to confirm" not in page("/class/")
 
 
-def test_with_other_checks_a_mark_stands_until_staff_take_the_offer(restart, page, users):
+def test_a_change_is_undone_by_starting_with_the_earlier_course(restart, page):
+    restart(ODDS)()
+    restart({})()
+    assert row(page) == ("graded", "10", "10")
+    assert "There are none" in page("/class/changes")
+
+
+def test_a_change_that_alters_no_mark_needs_no_confirmation(restart, page):
+    restart({"exercises/counts.py": [("# # ", "# # New title: ")]})()
+    assert "There are none" in page("/class/changes")
+    assert "New title" in page("/", "student_1")
+
+
+def test_a_confirmation_is_refused_if_other_marks_would_now_change(restart, page, users, staff):
+    grade_waiting = restart(ODDS)
+    grade_waiting()
+    older = page("/class/changes")
+    own = client_of(users["student_2"])
+    report = own.post("/exercises/counts/", file(counts())).url
+    grade_waiting()
+    assert "odds" in own.get(report).text
+    submit(staff, "/class/changes", older, action="Confirm")
+    assert "Nothing was confirmed" in staff.get("/class/changes").text
+    assert confirm(staff)[1][:3] == ["student_2", "not graded yet", "10 of 15"]
+
+
+def test_points_for_a_task_that_has_gone_are_pointed_out(restart, page, staff):
+    Assignment.objects.filter(pk="counts").update(points={"upper_limit": 4})
+    restart(RENAMED)()
+    confirm(staff)
+    assert "no longer has" in page("/class/")
+
+
+@pytest.mark.parametrize(("action", "final"), [("Confirm", "6"), (KEEP, "10")])
+def test_a_regrade_lowers_no_mark_until_that_is_confirmed(restart, page, staff, action, final):
     assert "have changed" not in page("/class/")
     (grade_waiting := restart(STRICTER))()
-    assert row(page) == ("graded", "10", "10")
-    assert "The checks of counts have changed since 1 upload(s)" in page("/class/")
-
-    client_of(users["instructor"]).post("/class/counts/regrade")
+    assert "have changed since 1 upload(s)" in page("/class/")
+    staff.post("/class/counts/regrade")
     grade_waiting()
-    assert row(page) == ("graded", "6", "10")
-    assert "10 of 10 → 6 of 10. signal_posterior: passed → failed" in page("/class/counts/marks")
-    assert "have changed" not in page("/class/")
+    assert row(page) == ("graded", "10", "10")
+
+    assert confirm(staff, action=action) == [["student_1", "10 of 10", "6 of 10", "falls"]]
+    assert row(page) == ("graded", final, "10")
+    is_listed = "10 of 10 → 6 of 10. signal_posterior: passed → failed" in page(
+        "/class/counts/marks"
+    )
+    assert is_listed == ("have changed" not in page("/class/")) == (action == "Confirm")
+    grade_waiting = restart({})
+    staff.post("/class/counts/regrade")
+    grade_waiting()
+    assert row(page) == ("graded", "10", "10")  # a rise needs no confirmation
 
 
-def test_an_exercise_that_leaves_the_course_is_hidden_and_kept(restart, page, users):
+def test_an_exercise_that_leaves_the_course_is_hidden_once_confirmed(restart, page, users, staff):
     client_of(users["student_1"]).post("/exercises/lifetime/", file("# waiting"))
     client_of(users["student_1"]).post("/exercises/counts/query", {"text": "Why?"})
     restart({"course.toml": [('"counts", ', "")]})()
+    assert "student_1,counts,graded,10,10" in page("/class/grades.csv")
+    assert "10 of 10" in page("/", "student_1")
+    assert confirm(staff) == [["student_1", "10 of 10", "left out", "falls"]]
     assert "query(s)" not in page("/class/")
     assert "counts" not in page("/class/") + page("/class/grades.csv") + page("/", "student_1")
     restart({})

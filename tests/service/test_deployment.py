@@ -61,7 +61,7 @@ def test_behind_a_tls_proxy(tmp_path):
                     first, {"username": "instructor", "password1": PASSWORD, "password2": PASSWORD}
                 )
                 assert page.url == f"{url}/class/"
-                assert "max-age" in page.headers["Strict-Transport-Security"]
+                assert page.headers["Strict-Transport-Security"] == "max-age=31536000"
                 assert all(cookie.secure for cookie in browser.cookies)
                 large = {"file": ("work.py", f"{BAYES}#{'.' * 1_500_000}")}
                 address = post(f"{url}/exercises/bayes/", {}, files=large).url

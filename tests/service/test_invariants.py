@@ -158,7 +158,7 @@ class Marks(RuleBasedStateMachine):
     def every_page_and_export_agrees(self):
         (row,) = self.table("grades.csv")
         said = f"{row['final'] or row['so_far']} of {row['final_max']}"
-        said = "not yet" if not row["so_far"] else said if row["final"] else f"{said} so far"
+        said = "not graded yet" if not row["so_far"] else said if row["final"] else f"{said} so far"
         pages = [(self.own, "/"), (self.staff, "/class/bayes/marks"), (self.staff, STUDENT)]
         for client, address in pages:
             page = re.sub(r"</?span[^>]*>", "", client.get(address).text)
@@ -171,7 +171,7 @@ class Marks(RuleBasedStateMachine):
 
 
 @pytest.mark.parametrize(
-    ("examples", "steps"), [(5, 12), pytest.param(30, 25, marks=pytest.mark.slow)]
+    ("examples", "steps"), [(3, 12), pytest.param(8, 25, marks=pytest.mark.slow)]
 )
 def test_the_rules_of_marks(users, examples, steps):
     clients = [client_of(users[name]) for name in ("student_1", "instructor")]

@@ -6,6 +6,8 @@ import subprocess
 import sys
 import uuid
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from http.client import HTTPConnection
 from urllib.error import HTTPError
 
 import pytest
@@ -123,7 +125,9 @@ def test_submitting(tmp_path, monkeypatch, capsys):
             capture_output=True,
         )
         assert (done.returncode, main(["check", "wrong.py", "--format=json"])) == (1, 1)
-        assert json.loads(done.stdout) == json.loads(capsys.readouterr().out) | {"seed": None}
+        report = json.loads(done.stdout)
+        assert report["mark"]["final"] == 7
+        assert report | {"mark": None} == json.loads(capsys.readouterr().out) | {"seed": None}
 
         def submit(*arguments, token=token):
             monkeypatch.setenv("BAYESGRADE_TOKEN", token)
@@ -144,6 +148,13 @@ def test_submitting(tmp_path, monkeypatch, capsys):
             assert (got[0], said in got[1]) == (status, True), got
         bayesgrade.submit("wrong.py", url=service.url)
         assert "bayes: 7 of 10" in capsys.readouterr().out
+        for address, said in [
+            ("/exercises/bayes/", b"Not handed in. That is larger than the limit of 20 MB."),
+            ("/api/exercises/bayes/", b'{"error": "That is larger than the limit of 20 MB.'),
+        ]:
+            with closing(HTTPConnection("127.0.0.1", service.port)) as connection:
+                connection.request("POST", address, headers={"Content-Length": "30000000"})
+                assert connection.getresponse().read().startswith(said)
         assert submit("wrong.py", token="bg_0") == (
             2,
             "bayesgrade: That token is wrong, or has been revoked.\n",
@@ -169,11 +180,11 @@ def test_quick_work_passes_endless_work_which_can_be_cancelled(tmp_path):
 
 END_TERM = """
 import zipfile
-from bayesgrade.service import archives
+from bayesgrade.service import removing
 from bayesgrade.service.models import Assignment, Attempt
-archives.erase("student_0", [archives.THIS_TERM])
+removing.erase("student_0", [removing.THIS_TERM])
 Assignment.objects.update(is_open=False)
-archive = zipfile.ZipFile(archives.end_term("Next"))
+archive = zipfile.ZipFile(removing.end_term(removing.term_contents(), "Next"))
 print(archive.read("grades.csv").decode(), Attempt.objects.count())
 """
 

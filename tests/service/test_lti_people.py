@@ -6,9 +6,10 @@ from django.db.migrations.loader import MigrationLoader
 from django.utils.module_loading import import_string
 from lti_tool.models import LtiContext, LtiMembership, LtiUser
 
+from bayesgrade.marks.tables import grades_table
 from bayesgrade.service import exports
 from bayesgrade.service.lti import grades, members
-from bayesgrade.service.models import Leaver, LinkedCourse, SentMark
+from bayesgrade.service.models import Assignment, Leaver, LinkedCourse, SentMark
 from bayesgrade.service.overviews import class_overviews, class_students
 from bayesgrade.service.people import role_of
 from lms import Lms, account
@@ -33,7 +34,8 @@ def with_a_mark(lms, person):
 
 def is_exported(person):
     name = account(person).username
-    return name in exports.grades() and name in exports.by_task()
+    assignments = Assignment.counted()
+    return name in grades_table(exports.marks(assignments)) and name in exports.by_task(assignments)
 
 
 @both

@@ -9,11 +9,12 @@ from django.db import connection
 from django.db.models import F
 from django.test.utils import CaptureQueriesContext
 
-from bayesgrade.service.models import Assignment, Attempt, Claim, Decision, Extension, Term
+from bayesgrade.service.models import Assignment, Attempt, Claim, Decision, Extension, Query, Term
 from bayesgrade.service.records import record_of
-from uploads import DUE, attempt, client_of, file, submit
+from uploads import DUE, attempt, client_of, file, report_of, submit, text_of
 
 STUDENT = "/class/student_1/bayes.html"
+RUBRIC = "/class/bayes/questions/1/rubric"
 NEXT = "/class/bayes/questions/1/next"
 
 
@@ -68,8 +69,8 @@ def test_a_mark_comes_back_when_its_upload_counts_again(student, staff):
 
 def test_a_provisional_mark_is_out_of_the_true_total_and_allows_for_lateness(student):
     attempt(student, 10, 24 * 6, written="Because.")
-    page = client_of(student).get("/exercises/bayes/").text
-    assert re.search(r"Your mark: 0 of 15 <span[^>]*>so far", page)
+    page = text_of(client_of(student).get("/exercises/bayes/"))
+    assert "Your mark: 0 of 15 so far" in page
     assert "5 of those are for what you write" in page
 
 
@@ -78,10 +79,9 @@ def test_a_file_that_is_no_attempt_uses_none(student):
     made, client = [attempt(student, "blank"), attempt(student, "unreadable")], client_of(student)
     for upload in made:
         assert "uses no attempt" in client.get(f"/attempts/{upload.pk}/").text
-    assert [client.post("/exercises/bayes/", file(f"# {n}")).status_code for n in "ab"] == [
-        302,
-        403,
-    ]
+    assert "you have 1 of 1 left" in text_of(client.get("/exercises/bayes/"))
+    attempt(student, 7)
+    assert client.post("/exercises/bayes/", file("# more")).status_code == 403
 
 
 def test_markers_get_different_answers_in_one_order_with_no_names(student, staff, marker):
@@ -112,7 +112,8 @@ def test_a_change_to_an_items_points_updates_everyone(student, staff, marker):
     give(marker, upload, items=["numbers", "reason"], comment="<i>Say why</i>")
     assert mark(student).final == 12.5
     assert marker.get("/class/bayes/questions/1/rubric").status_code == 403
-    submit(staff, "/class/bayes/questions/1/rubric", item_numbers=2)
+    assert "add up to 5.75, and must add up to 5" in submit(staff, RUBRIC, item_numbers=2).text
+    submit(staff, RUBRIC, item_numbers=2, item_reason=1, item_bayesian=1, item_frequentist=1)
     assert mark(student).final == 13
     page = client_of(student).get(f"/attempts/{upload.pk}/").text
     for words in ("✓ 2 of 2: Finds both", "✗ 0 of 1: Says what they", "&lt;i&gt;Say why"):
@@ -147,14 +148,15 @@ def test_a_mark_is_not_saved_from_a_page_that_showed_other_points(student, staff
     [
         ("/class/bayes/settings", {"due_1": "18:00"}, {"attempts": 3}),
         ("/class/settings", {"credit": 0.5}, {"grace_minutes": 3}),
-        ("/class/bayes/questions/1/rubric", {"item_numbers": 1}, {"item_numbers": 2}),
+        (RUBRIC, {"item_numbers": 1, "item_reason": 1.5}, {"item_numbers": 2, "item_reason": 0.5}),
     ],
 )
 def test_an_older_settings_page_undoes_nothing(student, staff, address, first, second):
     older = staff.get(address).text
     assert submit(staff, address, **first).status_code == 302
-    assert "Someone has changed this" in submit(staff, address, older, **second).text
-    assert submit(staff, address, **second).status_code == 302
+    refused = submit(staff, address, older, **second).text
+    assert "Someone has changed this" in refused
+    assert submit(staff, address, refused).status_code == 302
 
 
 def test_flagged_work_is_settled_without_an_override(student, staff):
@@ -221,3 +223,63 @@ def test_marks_that_were_final_in_the_first_release_still_are(student):
         student=student, assignment_id="bayes", attempt=attempt(student, 10), **given
     )
     assert mark(student).final == 14
+
+
+def test_a_tasks_mark_stays_with_the_code_that_it_was_given_for(student, staff):
+    Assignment.objects.update(written=0)
+    attempt(student, 7)
+    submit(staff, STUDENT, task_update=1.5)
+    second = attempt(student, 7, code="returns a constant")
+    assert "7 of 10 for this upload" in text_of(client_of(student).get(f"/attempts/{second.pk}/"))
+    submit(staff, f"{STUDENT}?upload={second.pk}", task_update=0)
+    assert mark(student).final == 8.5
+
+
+def test_a_comment_stays_on_its_upload_once_the_student_has_fixed_it(student, staff):
+    Assignment.objects.update(written=0)
+    first, own = attempt(student, 7), client_of(student)
+    submit(staff, STUDENT, comment="Normalise it.")
+    second = attempt(student, 10)
+    pages = ["/exercises/bayes/", f"/attempts/{second.pk}/", f"/attempts/{first.pk}/"]
+    assert ["Normalise it." in own.get(page).text for page in pages] == [False, False, True]
+
+
+def test_a_decision_is_not_saved_on_a_report_that_has_changed_since_it_was_shown(student, staff):
+    attempt(student, 7, review=["too slow"])
+    older = staff.get(STUDENT).text
+    Attempt.objects.update(**Attempt.fields_for(report_of(3, review=["it crashed"])))
+    assert "have just changed" in submit(staff, STUDENT, older, accept="on").text
+    assert not Decision.objects.exists()
+
+
+def test_a_save_that_would_do_nothing_does_not_say_that_it_did(student, staff):
+    attempt(student, 7)
+    assert "nothing to save" in submit(staff, STUDENT).text
+    assert submit(staff, STUDENT, next="1").url == "/class/bayes/marks"
+    submit(staff, STUDENT, override=4)
+    assert "would have no effect" in submit(staff, STUDENT, task_update=1).text
+    assert Decision.objects.count() == 1
+
+
+def test_a_marker_sees_the_query_and_the_mark_in_force(student, staff):
+    upload = attempt(student, 7, written="Because.")
+    Query.objects.create(student=student, assignment_id="bayes", text="Is update not right?")
+    submit(staff, STUDENT, task_update=1.5)
+    for address in (STUDENT, f"/class/answers/{upload.pk}/1"):
+        page = text_of(staff.get(address))
+        assert "Is update not right?" in page
+        assert "8.5 of 15 so far" in page
+    assert "update 0 of 3 1.5" in text_of(staff.get(STUDENT))
+
+
+def test_a_marker_keeps_an_answer_in_each_tab_and_can_step_back(users, student, staff, marker):
+    people = [student, users["student_2"], User.objects.create(username="student_3")]
+    made = [attempt(person, 10, written=f"Answer {person.pk}.") for person in people]
+    addresses = [f"/class/answers/{upload.pk}/1" for upload in made]
+    staff.get(addresses[0]), staff.get(addresses[1])
+    assert marker.get(NEXT).url == addresses[2]
+    for upload in made:
+        give(staff, upload, points=1)
+    give(staff, made[1], points=2)
+    back = [re.findall(r'href="([^"]+)" data-key="p"', staff.get(a).text) for a in addresses]
+    assert back == [[], addresses[:1], addresses[1:2]]

@@ -1,14 +1,16 @@
 """What an instructor sets, and what students then see."""
 
+import re
 from datetime import UTC, datetime, timedelta
+from urllib.parse import unquote
 
 import pytest
 from django.contrib.auth.models import User
 from django.utils import timezone
 
-from bayesgrade.service.models import Assignment, Extension, Query, Term, Upload
+from bayesgrade.service.models import Assignment, Extension, Query, Term, Token, Upload
 from bayesgrade.service.people import update_profile
-from uploads import DUE, attempt, client_of, file, submit
+from uploads import DUE, attempt, client_of, file, submit, text_of
 from work import notebook
 
 SETTINGS = "/class/bayes/settings"
@@ -71,6 +73,26 @@ def test_an_extension_outlasts_closing_and_opens_nothing_early(users, staff, own
     assert own.post("/exercises/bayes/", file("2")).status_code == 403
 
 
+def test_the_page_promises_only_what_an_extension_gives(users, staff, own):
+    Term.objects.update(per_day=0.1, grace_minutes=10)
+    Assignment.objects.update(due=timezone.now() - timedelta(days=1))
+    extension = Extension.objects.create(student=users["student_1"], days=2)
+    assert "10 minute(s) of grace after that. Each day late" in text_of(
+        own.get("/exercises/bayes/")
+    )
+    submit(staff, SETTINGS, is_open="")
+    page = text_of(own.get("/exercises/bayes/"))
+    assert "takes no later work from you" in page
+    assert "Each day late" not in page
+    Extension.objects.filter(pk=extension.pk).update(days=0.5)
+    assert "your extension ended on" in own.post("/exercises/bayes/", file("1")).text
+
+    Assignment.objects.update(due=None)
+    Extension.objects.update(days=None, until=datetime(2099, 2, 1, 17, tzinfo=UTC))
+    for address in ("/", "/exercises/bayes/"):
+        assert "Your extension ends on 1 Feb 2099, 17:00" in text_of(own.get(address))
+
+
 def test_held_marks_reach_no_student_until_they_are_released(users, staff, own):
     made = attempt(users["student_1"], 7)
     submit(staff, SETTINGS, is_held="on")
@@ -87,18 +109,54 @@ def test_held_marks_reach_no_student_until_they_are_released(users, staff, own):
     assert seen() == (True, True)
 
 
+def test_a_hold_hides_every_score_and_fills_no_gradebook(users, staff, own):
+    made = attempt(users["student_1"], 7)
+    Assignment.objects.update(is_held=True)
+    for page in ("/", "/exercises/bayes/", f"/attempts/{made.pk}/"):
+        assert not re.search(r"\d of (3|4|10)\b", text_of(own.get(page))), page
+    token = {"Authorization": f"Bearer {Token.issue(made.student, 'laptop')}"}
+    report = own.get(f"/api/attempts/{made.pk}/?details", headers=token).json()["report"]
+    assert {report["score"], report["mark"]["final"], *(t["score"] for t in report["tasks"])} == {
+        None
+    }
+    assert "7 of 10" in staff.get(f"/attempts/{made.pk}/").text
+
+    canvas = file("Student,ID,SIS Login ID,Bayes (7)\nOne,101,student_1,\n", "export.csv")
+    page = staff.post("/class/gradebook", canvas | {"exercises": "bayes"}).text
+    assert "its marks are held back" in page
+    assert unquote(re.search(r'charset=utf-8,([^"]+)', page)[1]).endswith("One,101,student_1\n")
+
+
+def test_a_late_uploads_page_is_headed_by_its_mark(users, own):
+    Term.objects.update(per_day=0.1)
+    Assignment.objects.update(due=DUE)
+    made = attempt(users["student_1"], 10, hours_late=30)
+    assert "theorem: <span>8 of 10</span>" in own.get(f"/attempts/{made.pk}/").text
+
+
 def test_a_query_goes_to_the_staff_and_comes_back(users, staff, own):
-    def ask():
-        return own.post("/exercises/bayes/query", {"text": "<b>Why?"}).status_code
+    def ask(text="<b>Why?"):
+        return own.post("/exercises/bayes/query", {"text": text}).status_code
 
     assert ask() == 403
     attempt(users["student_1"], 7)
-    assert (ask(), ask()) == (302, 403)
+    assert (ask(), ask(), ask("And another thing.")) == (302, 302, 403)
+    assert "1 query has no reply" in staff.get("/class/summary.html").text
     assert "&lt;b&gt;Why?" in staff.get("/class/queries").text
     address = f"/class/queries/{Query.objects.get().pk}"
     staff.post(address, {"text": "It is not normalised."})
     assert "has replied already" in client_of(users["marker"]).post(address, {"text": "x"}).text
-    assert ("It is not normalised." in own.get("/exercises/bayes/").text, ask()) == (True, 302)
+    assert "Your query has a reply" in own.get("/").text
+    assert "It is not normalised." in own.get("/exercises/bayes/").text
+    assert "has a reply" not in own.get("/").text
+    assert (ask(), Query.objects.count()) == (302, 2)
+
+
+def test_the_summary_counts_answers_that_are_not_marked(users, staff):
+    Assignment.objects.update(written=2)
+    attempt(users["student_1"], 7, written="Because.")
+    page = text_of(staff.get("/class/summary.html"))
+    assert "Who needs a person 1. Bayes' theorem: 1 written answer to mark" in page
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 """A student's data, and the end of a term."""
 
 import io
+import json
 import shutil
 import subprocess
 import zipfile
@@ -10,10 +11,13 @@ from django.apps import apps
 from django.contrib.auth.models import User
 
 from bayesgrade.marks.policy import read_policy
-from bayesgrade.service.models import Assignment, Attempt, Extension, Term, Token
+from bayesgrade.service import archives
+from bayesgrade.service.models import Assignment, Attempt, Extension, Query, Term, Token
 from bayesgrade.service.people import update_profile
-from uploads import DUE, attempt, client_of, submit
+from uploads import DUE, attempt, client_of, fields_of, submit
 from work import COURSE, ROOT, write
+
+END = {"title": "Next", "sure": "on", "anyway": "on"}
 
 
 @pytest.fixture
@@ -35,6 +39,11 @@ def contents(response):
         return {name: archive.read(name).decode() for name in archive.namelist()}
 
 
+def erase(staff, place):
+    page = staff.post("/class/erase", {"username": "student_1"}).text
+    return submit(staff, "/class/erase", page, places=place)
+
+
 def database():
     return repr([[*model._base_manager.values()] for model in apps.get_models()])
 
@@ -48,9 +57,56 @@ def test_an_export_has_all_of_one_student_and_nothing_of_another(users, staff):
 
 def test_erasing_leaves_no_trace(staff):
     assert "No student has that name" in staff.post("/class/erase", {"username": "marker"}).text
-    assert "This term" in staff.post("/class/erase", {"username": "student_1"}).text
-    staff.post("/class/erase", {"username": "student_1", "places": "This term"})
+    assert "student_1 is erased from this term" in staff.get(erase(staff, "This term").url).text
     assert ("student_1" in database(), "Words of student_2" in database()) == (False, True)
+
+
+def test_erasing_takes_only_whom_and_what_its_page_showed(users, staff):
+    page = staff.post("/class/erase", {"username": "student_1"}).text
+    refused = submit(staff, "/class/erase", page, username="student_2", places="This term")
+    assert "Nothing was done" in refused.text
+    attempt(users["student_1"], 10)
+    assert "Nothing was done" in submit(staff, "/class/erase", page, places="This term").text
+    assert Attempt.objects.count() == 3
+
+
+def test_a_term_ends_only_as_its_page_showed_it(users, staff, tmp_path):
+    Assignment.objects.update(is_open=False)
+    page = staff.get("/class/term").text
+    assert "2 student(s), 2 upload(s), 4 decision(s) and 2 query(s)" in page
+    attempt(users["student_1"], 10)
+    refused = submit(staff, "/class/term", page, **END).text
+    assert "Nothing was done" in refused
+    assert fields_of(refused)["title"] == "Next"
+    assert "sure" not in fields_of(refused)
+    assert (Attempt.objects.count(), [*tmp_path.glob("archives/*")]) == (3, [])
+
+
+@pytest.mark.parametrize("mishap", ["the disk spoils the zip", "a reply is sent meanwhile"])
+def test_nothing_is_deleted_unless_the_archive_has_it(staff, tmp_path, monkeypatch, mishap):
+    def sync(path):
+        if "reply" in mishap:
+            Query.objects.update(reply="Too late?", answered=DUE)
+        elif path.is_file():
+            path.write_bytes(path.read_bytes().replace(b"student_2_/bayes", b"student_9_/bayes", 1))
+
+    monkeypatch.setattr(archives, "sync", sync)
+    Assignment.objects.update(is_open=False)
+    assert "Nothing was deleted" in submit(staff, "/class/term", **END).text
+    assert (Attempt.objects.count(), [*tmp_path.glob("archives/*")]) == (2, [])
+
+
+def test_an_archive_and_an_export_have_the_marks_in_force_even_of_a_leaver(users, staff, tmp_path):
+    User.objects.filter(username="student_1").update(is_active=False)
+    exported = contents(staff.get(f"/class/people/{users['student_1'].pk}/export"))
+    Assignment.objects.update(is_open=False)
+    submit(staff, "/class/term", **END)
+    archived = contents(staff.get(f"/class/term/archives/{archives.stored()[0].name}"))
+    for files, folder in [(exported, ""), (archived, "students/student_1_/")]:
+        assert files[f"{folder}bayes/upload-1/report.txt"].startswith("bayes: 9 of 14")
+        report = json.loads(files[f"{folder}bayes/upload-1/report.json"])
+        assert (report["max_score"], report["mark"]["final"]) == (12, 9)
+        assert "student_1,bayes,graded,7,12,,9,14" in files["grades.csv"]
 
 
 def test_a_term_is_archived_and_the_next_has_its_rules(staff, tmp_path):
@@ -80,11 +136,9 @@ def test_a_term_is_archived_and_the_next_has_its_rules(staff, tmp_path):
     assert Attempt.objects.count() == 0
     assert "student_" not in database()
     User.objects.create(username="student_1")
-    staff.post("/class/erase", {"username": "student_1", "places": "This term"})
+    erase(staff, "This term")
     assert "Words of student_1" in repr(archive())
-    staff.post(
-        "/class/erase", {"username": "student_1", "places": next(tmp_path.glob("archives/*")).name}
-    )
+    erase(staff, next(tmp_path.glob("archives/*")).name)
     assert "student_1" not in repr(archive())
     assert "Words of student_2" in repr(archive())
 

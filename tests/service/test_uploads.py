@@ -15,8 +15,9 @@ from bayesgrade import limits
 from bayesgrade.errors import MachineFault
 from bayesgrade.service import running, turns
 from bayesgrade.service.dispatch import Dispatcher
-from bayesgrade.service.intake import regrade
+from bayesgrade.service.intake import regrade, unfinished
 from bayesgrade.service.models import Assignment, Attempt, Token, Upload
+from bayesgrade.service.records import record_of
 from bayesgrade.submission.reading import read_upload
 from uploads import attempt, client_of, file, report_of
 from work import COURSE, zipped
@@ -44,12 +45,40 @@ def test_refusals_store_nothing(send, content, name, status, said):
     assert not Attempt.objects.exists()
 
 
-def test_only_new_work_that_can_be_graded_uses_an_attempt(users, send):
+SCORES = {b"right": 10, b"other": 7, b"third": 3, b"stray": "unreadable", b"crash": "grader_error"}
+
+
+@pytest.mark.parametrize("is_quick", [False, True], ids=["after each report", "all at once"])
+@pytest.mark.parametrize(
+    ("sent", "graded", "left"),
+    [
+        ("right stray right", "right stray", 1),
+        ("right other right", "right other", 0),
+        ("other stray right", "other stray right", 0),
+        ("other crash right", "other crash right", 0),
+        ("other other third right", "other third", 0),
+    ],
+)
+def test_only_new_work_that_can_be_graded_uses_an_attempt(
+    users, send, is_quick, sent, graded, left
+):
+    def grade_all():
+        while unfinished().exists():
+            dispatcher.step()
+            for job, future in (each for each in jobs if not each[1].done()):
+                future.set_result([report_of(SCORES[job.work[1]])])
+
     Assignment.objects.update(attempts=2)
-    for outcome in ("unreadable", "grader_error"):
-        attempt(users["student_1"], outcome, hours_late=-9000)
-    assert [send(content).status_code for content in "11223"] == [302, 302, 302, 302, 403]
-    assert Attempt.objects.count() == 4
+    dispatcher, jobs = dispatcher_with(4)
+    for content in sent.split():
+        send(content)
+        if not is_quick:
+            grade_all()
+    grade_all()
+    assert [*dict.fromkeys(job.work[1].decode() for job, _ in jobs)] == graded.split()
+    record = record_of(users["student_1"], Assignment.objects.get(pk="bayes"))
+    assert record.attempts_left() == left
+    assert record.mark.final == (10 if "right" in graded else 7)
 
 
 def test_the_rate_is_limited_for_each_student(users, send):
@@ -130,7 +159,7 @@ def test_a_job_that_keeps_failing_goes_to_a_person(users, what_dies):
     dispatcher.step()
     made.refresh_from_db()
     assert (made.state, made.report().status, made.report().score) == ("done", "grader_error", None)
-    assert "student_1, bayes" in client_of(users["marker"]).get("/class/summary.html").text
+    assert "student_1, 1. Bayes" in client_of(users["marker"]).get("/class/summary.html").text
 
 
 def fail_every_start(dispatcher, sent):

@@ -1,0 +1,91 @@
+"""A backup restores with the one command that it prints, and so does a released one."""
+
+import csv
+import html
+import shlex
+import shutil
+import sqlite3
+from contextlib import closing
+from urllib.request import Request, urlopen
+
+import pytest
+
+from bayesgrade.course import read_course
+from bayesgrade.errors import UsageError
+from bayesgrade.service import course_copy, home
+from live import Service
+from work import COURSE, EXAMPLE, ROOT, example_with, run, write
+
+RELEASED = ROOT / "tests/stored/backup-b951ecc"
+COLUMNS = ("student", "exercise", "score", "final", "final_max")
+MIXED = """
+title = "Mixed"
+exercises = ["counts", "bundled/bayes"]
+tasks.bayes.prob_disease.points = 8
+"""
+SIGN_IN = """
+from django.contrib.auth.models import User
+from django.test import Client
+client = Client()
+client.force_login(User.objects.get(is_staff=True), "django.contrib.auth.backends.ModelBackend")
+print(client.session.session_key)
+"""
+
+
+def marks_in(table):
+    rows = csv.DictReader(table.splitlines())
+    return [[row[n] for n in COLUMNS] for row in rows]
+
+
+@pytest.mark.slow
+def test_a_released_backup_opens_whole_and_a_new_one_brings_its_course(tmp_path):
+    def page(path):
+        request = Request(service.url + path, headers={"Cookie": f"bayesgrade_session={session}"})
+        with urlopen(request) as response:
+            return html.unescape(response.read().decode())
+
+    old = write(tmp_path / "old", {"secret-key": "k" * 50})
+    shutil.copytree(RELEASED / "archives", old / "archives")
+    with closing(sqlite3.connect(old / "service.sqlite3")) as database:
+        database.executescript((RELEASED / "service.sql").read_text(encoding="utf-8"))
+    course = example_with(tmp_path / "course", {"course.toml": MIXED})
+    marks = marks_in((RELEASED / "grades.csv").read_text(encoding="utf-8"))
+
+    refused = run("serve", "--port=0", "--home", old, timeout=100)
+    assert (refused.returncode, "folder with --course" in refused.stderr) == (2, True)
+    with Service(old, "--jobs=1", "--course", course) as service:
+        session = service.manage("shell", "-v0", "-c", SIGN_IN).strip()
+        assert marks_in(page("/class/grades.csv")) == marks
+        assert "its code could not be compared" in page("/class/bayes/marks")
+        assert "13 of 14</td><td>14 of 14" in page("/class/changes")  # its rubric did not add up
+        assert "Why not 14?" in page("/class/queries")
+        assert "mixed.zip: 1 upload(s)" in page("/class/erase?username=student_9")
+        printed = run("backup", tmp_path / "a backup", "--home", old).stdout
+
+    shutil.rmtree(old), shutil.rmtree(course)
+    *_, folder = command = shlex.split(printed.removeprefix("To restore it: "))
+    assert command == ["bayesgrade", "serve", "--home", folder]
+    with Service(folder, "--jobs=1") as service:
+        assert marks_in(page("/class/grades.csv")) == marks
+        assert "def upper_limit" in page("/exercises/counts/")
+        assert page("/class/changes").count("<section") == 1
+        assert "mixed.zip" in page("/class/term")
+
+
+def test_a_home_remembers_its_own_course_and_not_the_bundled_one(tmp_path):
+    copy = EXAMPLE
+    for _ in ("from its folder", "from the copy itself"):
+        course_copy.keep(copy, tmp_path)
+        copy = read_course(course_copy.remembered(tmp_path))
+        assert (copy.config, copy.files) == (EXAMPLE.config, EXAMPLE.files)
+    course_copy.keep(COURSE, tmp_path)
+    assert course_copy.remembered(tmp_path) is None
+
+
+def test_a_home_on_postgresql_does_not_start_empty_without_it(tmp_path, monkeypatch):
+    monkeypatch.setenv("BAYESGRADE_HOME", str(tmp_path))
+    monkeypatch.setenv("DATABASE_URL", "postgresql://localhost/class")
+    home.require_its_database()
+    monkeypatch.delenv("DATABASE_URL")
+    with pytest.raises(UsageError, match="Set DATABASE_URL"):
+        home.require_its_database()
