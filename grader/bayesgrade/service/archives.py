@@ -84,10 +84,7 @@ def term_files() -> Files:
     students = sorted(everyone, key=lambda student: student.username)
     yield tables.GRADES, tables.grades_table(exports.marks(assignments, students))
     yield tables.BY_TASK, exports.by_task(assignments, students)
-    rules = course_policy([*Assignment.objects.all()]).model_dump(
-        exclude={"course", "extensions"}, exclude_none=True
-    )
-    yield "policy.toml", tomli_w.dumps(rules | {"timezone": Term.get().timezone})
+    yield "policy.toml", _policy_file()
     # Staff's work goes too, and some of them were once students.
     has_rows = Q(is_staff=False)
     for model in (Attempt, Decision, Extension, Query):
@@ -95,6 +92,17 @@ def term_files() -> Files:
     for student in User.objects.filter(has_rows).order_by("username"):
         for name, data in _files_of(student, with_seeds=True):
             yield f"{folder_of(student.username)}{name}", data
+
+
+def _policy_file() -> str:
+    """As `grade` reads one, and so without points for tasks that the course no longer has."""
+    assignments = [*Assignment.objects.all()]
+    for assignment in assignments:
+        tasks = assignment.in_the_course().points
+        assignment.points = {name: n for name, n in assignment.points.items() if name in tasks}
+    policy = course_policy(assignments)
+    rules = policy.model_dump(exclude={"course", "extensions"}, exclude_none=True)
+    return tomli_w.dumps(rules | {"timezone": Term.get().timezone})
 
 
 def folder_of(username: str) -> str:
