@@ -32,6 +32,8 @@ def pytest_collection_modifyitems(items):
 @pytest.fixture(scope="session")
 def sandbox():
     with closing(Sandbox()) as launcher:
+        # The example course preloads nothing, so each of its children would import this again.
+        launcher.start(["scipy.stats"]).close()
         yield launcher
 
 

@@ -65,6 +65,7 @@ FAULTS = [
 
 
 @pytest.mark.parametrize(("step", "changes", "words"), FAULTS, ids=range(len(FAULTS)))
+@pytest.mark.slow
 def test_the_audit_finds_each_kind_of_fault(tmp_path, step, changes, words):
     claim = next(claim for claim, other in audit.STEPS.items() if other is step)
     problems = audit.run_step(read_course(example_with(tmp_path, changes)), (claim, "counts", 0))
@@ -78,6 +79,7 @@ def test_the_audit_shows_nothing_that_the_answers_print(tmp_path, capsys):
     assert capsys.readouterr() == ("", "")
 
 
+@pytest.mark.slow
 def test_the_handout_checks_work_with_no_secret_and_no_option(tmp_path):
     assert main(["handout", str(tmp_path), "--course", str(EXAMPLE.path(""))]) == 0
     assert (tmp_path / "README.md").read_text().startswith("# Counting experiments")

@@ -20,6 +20,7 @@ def test_an_accident_costs_one_task(grade, body, words):
     "body",
     ["while True: pass", "time.sleep(999)", "signal.pause()", "9**9**9"],
 )
+@pytest.mark.slow
 def test_a_call_that_never_ends_is_too_slow_and_flagged(grade, body):
     report = grade(with_update(body), time_factor=0.1)
     assert lost(report) == {"update": "too_slow"}

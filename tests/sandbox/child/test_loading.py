@@ -202,6 +202,7 @@ RIGHT = {
 
 
 @pytest.mark.parametrize("cells", RIGHT.values(), ids=RIGHT)
+@pytest.mark.slow
 def test_right_work_gets_its_marks(grade, cells):
     report = grade(notebook(*cells, UPDATE, AFTER), time_factor=3)
     assert [task.feedback for task in report.tasks] == ["", "", ""]

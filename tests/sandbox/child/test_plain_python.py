@@ -133,11 +133,13 @@ def assert_right_both_ways(files, grade_files, folder):
 
 
 @pytest.mark.parametrize("way", WAYS.values(), ids=WAYS)
+@pytest.mark.slow
 def test_a_value_may_come_from_anywhere(grade_files, tmp_path, way):
     files = way if isinstance(way, dict) else {"w.py": way}
     assert_right_both_ways(files | {"w.py": f"{files['w.py']}\n{USES_ONE}"}, grade_files, tmp_path)
 
 
+@pytest.mark.slow
 def test_unrelated_cells_cost_nothing_when_the_whole_file_is_run(grade):
     start = f"import time\ntime.sleep(999)\n1 / 0\nimport os\nos._exit(1)\n{WAYS['dispatch']}"
     right = grade(f"{start}\n{USES_ONE}\n{UPDATE}\n{AFTER}")

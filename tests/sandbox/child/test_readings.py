@@ -181,6 +181,7 @@ def test_an_unrelated_slow_cell_is_not_run_even_for_wrong_work(grade):
     assert (lost(report), report.review) == ({"prob_disease": "failed"}, [])
 
 
+@pytest.mark.slow
 def test_a_person_is_told_if_a_cell_that_could_matter_cannot_finish(grade):
     cells = ["TABLE = [2]", USES_TABLE, UPDATE, AFTER, f"{FOR_EVER}len(TABLE)"]
     report = grade(notebook(*cells), time_factor=0.1)
@@ -235,6 +236,7 @@ INSIDE = textwrap.indent(f"{PROB_DISEASE}\n{UPDATE}\n{AFTER}", "    ")
     ],
     ids=["factory", "registry", "global"],
 )
+@pytest.mark.slow
 def test_functions_that_are_made_as_the_file_runs_are_found(grade, text):
     assert grade(text).score == grade(starter("bayes") + text).score == 10
 
