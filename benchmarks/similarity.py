@@ -111,6 +111,14 @@ def accuracy():
             is_ours = frozenset(pair) in ours(exercise, rest | pair)
             count(f"{kind} copies, {length}", 1, is_ours, len(theirs(exercise, pair)))
 
+        for size in (5, 30) if length != "bayes" else ():
+            for original in plain.values():
+                chance = random.Random(size)
+                ring = {f"copy {n}": disguised(original, NAMES, chance) for n in range(size)}
+                rest = {name: code for name, code in (work | plain).items() if code != original}
+                listed = {student for pair in ours(exercise, rest | ring) for student in pair}
+                count(f"members of rings of {size}", size, len(listed & ring.keys()))
+
         answers = ordinary(exercise, ".txt")
         pairs = len(answers) * (len(answers) - 1) // 2
         count("independent written answers", pairs, len(ours(exercise, answers, is_prose=True)))

@@ -1,6 +1,7 @@
 """Which work is listed as alike, and which is not."""
 
 import csv
+import itertools
 import re
 import zipfile
 
@@ -59,7 +60,8 @@ def test_a_short_model_answer_is_known_by_its_words():
 
 
 def test_three_right_lines_match_innocently():
-    assert listed({"a": answer("bayes"), "b": answer("bayes")}, "bayes") == set()
+    for students in ("ab", "abcdefg"):
+        assert listed(dict.fromkeys(students, answer("bayes")), "bayes") == set()
 
 
 @pytest.mark.parametrize("exercise", COURSE.exercises)
@@ -68,7 +70,29 @@ def test_the_starter_is_ignored(exercise):
 
 
 def test_what_many_write_is_ignored():
-    assert listed(OWN | dict.fromkeys("abcdef", answer(GRID))) == set()
+    """Each student has each function in one of a few usual ways, so many match by chance."""
+    ways = [re.split(r"\n(?=def (?:supernova_chi2|supernova_intervals))", OWN[n]) for n in "1234"]
+    assert {len(functions) for functions in ways} == {3}
+    mixes = [*itertools.product(*zip(*ways, strict=True))] * 2
+    assert listed({str(n): "\n".join(mix) for n, mix in enumerate(mixes)}) == set()
+
+
+@pytest.mark.parametrize("size", [5, 30])
+@pytest.mark.parametrize("added", [0, 12])
+def test_everyone_in_a_ring_is_listed_however_large_it_is(size, added):
+    def own_lines(n):
+        return "".join(f"\nx = {n} + {line}.{n}5 * {n + 1}" for line in range(added))
+
+    ring = {f"ring {n}": disguised(answer(GRID)) + own_lines(n) for n in range(size)}
+    assert {student for pair in listed(OWN | ring) for student in pair} == ring.keys()
+
+
+def test_a_ring_that_shares_a_short_file_is_known_by_its_words():
+    words = (
+        "Her doctor starts from a far higher prior, since she came in with the symptoms already."
+    )
+    work = {name: {"bayes": writing(answer("bayes"), "bayes", words)} for name in "abcdef"}
+    assert {student for pair in listed(work, "bayes") for student in pair} == {*"abcdef"}
 
 
 def test_members_of_a_group_are_ignored():

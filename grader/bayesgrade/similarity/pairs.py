@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from bayesgrade.course import Course, Exercise
+from bayesgrade.similarity.rings import rings_among
 from bayesgrade.similarity.writing import Kind, Writing, given, model_answer
 
 REFERENCE = "reference"
@@ -32,6 +33,8 @@ THRESHOLDS: dict[Kind, list[Threshold]] = {
     "comments": [Threshold(15, 15, 0.5), Threshold(60, 60, 0)],
     "written answer": [Threshold(12, 12, 0.2), Threshold(40, 40, 0)],
 }
+SHORTEST_RING = {"whole": 20, "code": 50, "comments": 60, "written answer": 25}
+"""In phrases. Many may share less than this innocently, as when they quote the lecture."""
 
 
 @dataclass(frozen=True)
@@ -88,9 +91,12 @@ def similar_pairs(
         return sorted(mistake for mistake in both if made[mistake] <= many // 2)
 
     pairs: dict[tuple[int, int], Pair] = {}
+    own = {k: [_own(entry, k) - given(course, exercise) for entry in everyone] for k in THRESHOLDS}
+    wholes = [frozenset().union(*kinds) for kinds in zip(*own.values(), strict=True)]
+    of_wholes = rings_among(wholes[:-1], SHORTEST_RING["whole"])
     for kind, thresholds in THRESHOLDS.items():
-        phrases = [_own(entry, kind) - given(course, exercise) for entry in everyone]
-        for a, b, likeness in _alike(phrases, many, thresholds, mistakes):
+        found = [*of_wholes, *rings_among(own[kind][:-1], SHORTEST_RING[kind])]
+        for a, b, likeness in _alike(own[kind], many, thresholds, mistakes, found):
             first, second = everyone[a], everyone[b]
             if not (first.group and first.group == second.group):
                 pair = pairs.setdefault(
@@ -111,6 +117,7 @@ def _alike(
     many: int,
     thresholds: list[Threshold],
     mistakes: Callable[[int, int], object],
+    rings: Iterable[list[int]],
 ) -> Iterator[tuple[int, int, Likeness]]:
     """The model answer comes last."""
     model = len(phrases) - 1
@@ -124,20 +131,35 @@ def _alike(
             holders[key].append(a)
     weights = {key: _weight(len(own), many) for key, own in holders.items()}
     totals = [sum(weights.get(key, 1) for key in own) for own in phrases]
+
+    def judged(
+        a: int, b: int, weights: Mapping[int, float], total: float
+    ) -> Iterator[tuple[int, int, Likeness]]:
+        common = phrases[a] & phrases[b]
+        weight = sum(weights[key] for key in common)
+        found = Threshold(len(common), weight, weight / (total or 1))
+        bonus = MISTAKE_BONUS if mistakes(a, b) else 1
+        if any(
+            all(n * bonus >= need for n, need in zip(found, threshold, strict=True))
+            for threshold in thresholds
+        ):
+            yield a, b, Likeness(found.share, frozenset(key for key in common if weights[key]))
+
     least = min(threshold.weight for threshold in thresholds) / MISTAKE_BONUS
     for a in range(model):
         counts = Counter(b for key in phrases[a] if weights.get(key) for b in holders[key] if b > a)
         for b in [model] if a in near else [b for b in counts if counts[b] >= least]:
-            common = phrases[a] & phrases[b]
-            weight = sum(weights[key] for key in common)
-            share = weight / (min(totals[a], totals[b]) or 1)
-            found = Threshold(len(common), weight, share)
-            bonus = MISTAKE_BONUS if mistakes(a, b) else 1
-            if any(
-                all(n * bonus >= need for n, need in zip(found, threshold, strict=True))
-                for threshold in thresholds
-            ):
-                yield a, b, Likeness(share, frozenset(key for key in common if weights[key]))
+            yield from judged(a, b, weights, min(totals[a], totals[b]))
+
+    # Nor do many copies of a classmate's work. Two members of a ring are judged as if its other
+    # members were not in the class, so its size makes no difference.
+    for ring in dict.fromkeys(tuple(a for a in ring if a not in near) for ring in rings):
+        inside = Counter(key for a in ring for key in phrases[a])
+        apart = {key: _weight(len(holders[key]) - n + 2, many) for key, n in inside.items()}
+        total = {a: sum(apart[key] for key in phrases[a]) for a in ring}
+        for place, a in enumerate(ring[:MOST_PARTNERS]):
+            for b in ring[place + 1 :]:
+                yield from judged(min(a, b), max(a, b), apart, min(total[a], total[b]))
 
 
 def _weight(holders: int, many: int) -> float:
