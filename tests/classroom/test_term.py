@@ -104,6 +104,16 @@ def test_moodles_numbers_hold_for_one_assignment(moodle):
     assert "Bob_2 has an extension for every exercise" in moodle.said
 
 
+def test_a_mark_from_another_moodle_assignment_on_one_exercise_fills_nobodys_row(desk):
+    desk.write({"in/Student A_1_assignsubmission_file/w.py": made_up()})
+    desk.type("override", "Student A_1,bayes,9")
+    desk.grade()
+    sheet = worksheet((1, "Student B", "No submission", "-"), (2, "Student C", SUBMITTED, LATE))
+    desk.write({"resit/Student C_2_assignsubmission_file/w.py": made_up(), "g.csv": sheet})
+    desk.grade("--gradebook=g.csv", source="resit")
+    assert (filled(desk), desk.finals()["Student A_1 bayes"]) == (["", "100"], "9")
+
+
 @pytest.mark.parametrize("again", [made_up(), made_up(wrong=2)], ids=["same", "changed"])
 def test_earlier_work_that_comes_again_with_a_late_assignment_keeps_its_mark(desk, again):
     desk.write({"in/ann_101_9001_w.py": made_up(), "next/ann_LATE_101_9002_w.py": again})

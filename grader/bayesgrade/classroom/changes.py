@@ -8,7 +8,7 @@ from pathlib import Path
 from bayesgrade.classroom.gradings import Archive
 from bayesgrade.classroom.manual import MANUAL
 from bayesgrade.classroom.marking import Marker
-from bayesgrade.classroom.term import Change, Figures, Listed, Person, Term
+from bayesgrade.classroom.term import UNKNOWN_FILES, Change, Figures, Listed, Person, Term
 from bayesgrade.course.course import digest_of
 from bayesgrade.errors import UsageError
 from bayesgrade.formats.spreadsheet import as_csv, as_text, read_table
@@ -104,6 +104,8 @@ def _cause(then: Mapping[str, str], now: Mapping[str, str]) -> str:
     causes = [name for name in changed if name not in (RESULTS, *OF_A_REGRADE)]
     if WORK in changed and not now[WORK]:
         causes[causes.index(WORK)] = "the work is no longer in the submissions"
+    elif WORK in changed and then[WORK] == UNKNOWN_FILES:
+        causes[causes.index(WORK)] = "new work, or this version's checks"
     causes += reasons if is_regraded else []
     return " and ".join(causes) or (POLICY if POLICY in then else UNRECORDED)
 

@@ -106,6 +106,10 @@ class Gradebook(ABC):
             return []
         return self.members(student) or self._own_rows(student)
 
+    def name_of(self, person: str) -> str:
+        """By id. It is empty for someone who has no row."""
+        return self._name(self.by_id[person]) if person in self.by_id else ""
+
     def absent(self, students: Sequence[Student]) -> dict[str, str]:
         """By id, the names of those who have a row, and are not among these."""
         found = {id(row) for student in students for row in self.rows_of(student)}

@@ -9,15 +9,12 @@ from bayesgrade.classroom.gradebook import Arrival, Gradebook
 from bayesgrade.classroom.manual import Row
 from bayesgrade.classroom.regrading import Graded
 from bayesgrade.classroom.results import Results
-from bayesgrade.classroom.term import Person, Term, Work
+from bayesgrade.classroom.term import UNKNOWN_FILES, Person, Term, Work
 from bayesgrade.formats.spreadsheet import plain, whole_number
 from bayesgrade.marks.final import Mark
 from bayesgrade.marks.student import Student
 from bayesgrade.marks.work import Scores
-from bayesgrade.report import UNKNOWN_EXERCISE, Report
-
-UNKNOWN_FILES = "unknown files"
-"""The key of work that 0.1.0 graded, since it kept no digest of the files alone."""
+from bayesgrade.report import UNKNOWN_EXERCISE, Answer, Report
 
 
 @dataclass
@@ -61,8 +58,13 @@ class Download:
 
     def may_list(self, person: Person) -> bool:
         """Whether the gradebook's ids are theirs. Moodle's hold for one assignment only."""
-        is_in_it = person.student.key in self.held or {*person.exercises} & {*self.exercises}
-        return bool(is_in_it) or person.student.lms != "moodle"
+        student = person.student
+        if student.lms != "moodle" or student.key in self.held:
+            return True
+        name = self.gradebook.name_of(student.id) if self.gradebook else student.name
+        return plain(name) == plain(student.name) and not {*self.exercises}.isdisjoint(
+            person.exercises
+        )
 
 
 def exercises_of(reports: Sequence[Report]) -> list[str]:
@@ -147,7 +149,7 @@ def _work(
     """None if the report must not count. It `is_anothers` if it is for another assignment."""
     student, exercise, scores = graded.student, report.exercise, Scores.of(report)
     old, part = person.work.get(exercise), graded.grading.parts[exercise]
-    same = old if old and _is_unchanged(old, graded, part, scores) else None
+    same = old if old and _is_unchanged(old, graded, report) else None
     was_attempt = old and (old.replaces_an_attempt or (old.scores.is_attempt and old.scores.tasks))
     work = Work(
         same.key if same else part,
@@ -171,13 +173,14 @@ def _work(
     return replace(work, assignment=old.assignment) if old else work
 
 
-def _is_unchanged(old: Work, graded: Graded, part: str, scores: Scores) -> bool:
+def _is_unchanged(old: Work, graded: Graded, report: Report) -> bool:
     if old.key == UNKNOWN_FILES and not old.part:
-        words = [
-            [answer.digest for answer in s.answers if answer.digest] for s in (old.scores, scores)
-        ]
-        return old.scores.tasks == scores.tasks and words[0] == words[1]
-    return old.grading in graded.same or old.part == part
+        # Go by what 0.1.0 showed a marker: the results, and the words under the question.
+        first = report.answers[0] if report.answers else Answer("", "")
+        readings = first.digest, Answer("", first.text).digest
+        is_alike = old.scores.words(0).digest in readings
+        return is_alike and old.scores.tasks == Scores.of(report).tasks
+    return old.grading in graded.same or old.part == graded.grading.parts[report.exercise]
 
 
 def _arrival(student: Student, download: Download, old: Work | None, *, is_same: bool) -> Arrival:
@@ -210,6 +213,6 @@ def _settle_missing_work(term: Term, download: Download, results: Results) -> li
             del person.work[exercise]
             if not person.work and key not in download.held:
                 person.exercises = []
-        elif own:
+        elif own and key not in failed:
             kept.append(f"{key}, {exercise}")
     return kept

@@ -13,6 +13,8 @@ from bayesgrade.marks.student import Student
 from bayesgrade.marks.work import Scores, Upload
 from bayesgrade.report import UNKNOWN_EXERCISE, Points
 
+UNKNOWN_FILES = "unknown files"
+"""The key of work that 0.1.0 graded, since it kept no digest of the files alone."""
 WAS_AN_ATTEMPT = (
     "A blank starter has taken the place of earlier work. Put that back, or accept this."
 )

@@ -14,7 +14,7 @@ from bayesgrade.classroom import changes, comparing, moodle
 from bayesgrade.classroom.decisions import UNSURE, Ledger
 from bayesgrade.classroom.gradebook import Arrival
 from bayesgrade.classroom.gradings import Archive, Grading
-from bayesgrade.classroom.joining import UNKNOWN_FILES, exercises_of
+from bayesgrade.classroom.joining import exercises_of
 from bayesgrade.classroom.manual import MANUAL
 from bayesgrade.classroom.options import Options
 from bayesgrade.classroom.owned import SUPERSEDED, write_whole
@@ -22,7 +22,7 @@ from bayesgrade.classroom.records import keep
 from bayesgrade.classroom.results import GRADEBOOK, RECORDS, SEEDS, UPLOAD, WRITTEN, Results
 from bayesgrade.classroom.seeds import Seeds
 from bayesgrade.classroom.sources import read_gradebook
-from bayesgrade.classroom.term import Figures, Listed, Person, Term, Work
+from bayesgrade.classroom.term import UNKNOWN_FILES, Figures, Listed, Person, Term, Work
 from bayesgrade.course.course import digest_of
 from bayesgrade.errors import UsageError
 from bayesgrade.feedback import html
