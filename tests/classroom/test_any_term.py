@@ -41,7 +41,7 @@ CAUSES = {
 ANY_CAUSE = {cause for causes in CAUSES.values() for cause in causes}
 students = st.sampled_from(STUDENTS)
 exercises = st.sampled_from(["counts", "counts", "lifetime"])
-endings = st.sampled_from(["finished", "finished", "refused", 5, 8, 10, 12, 14, 16, 18, 20, 22])
+endings = st.sampled_from(["finished", "finished", "refused", 4, *range(8, 24, 2)])
 
 
 @dataclass(frozen=True)
@@ -311,6 +311,6 @@ def test_any_term(lms, tmp_path, courses):
     run_state_machine_as_test(
         lambda: Term(lms, tmp_path, courses),
         settings=settings(
-            max_examples=4, stateful_step_count=20, suppress_health_check=[*HealthCheck]
+            max_examples=8, stateful_step_count=20, suppress_health_check=[*HealthCheck]
         ),
     )

@@ -112,6 +112,10 @@ def test_a_mark_from_another_moodle_assignment_on_one_exercise_fills_nobodys_row
     desk.write({"resit/Student C_2_assignsubmission_file/w.py": made_up(), "g.csv": sheet})
     desk.grade("--gradebook=g.csv", source="resit")
     assert (filled(desk), desk.finals()["Student A_1 bayes"]) == (["", "100"], "9")
+    desk.write({"resit/Student B_1_assignsubmission_file/w.py": made_up(wrong=1)})
+    desk.write({"g.csv": sheet.replace("No submission", SUBMITTED)})
+    desk.grade("--gradebook=g.csv", source="resit")
+    assert (filled(desk), desk.finals()["Student A_1 bayes"]) == (["70", "100"], "9")
 
 
 @pytest.mark.parametrize("again", [made_up(), made_up(wrong=2)], ids=["same", "changed"])

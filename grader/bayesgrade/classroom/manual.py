@@ -93,8 +93,10 @@ def read_manual(path: Path, schemes: Mapping[str, Scheme]) -> list[Row]:
 
 
 def _row(cells: dict[str, str], schemes: Mapping[str, Scheme]) -> Row:
-    if not (scheme := schemes.get(cells.pop("exercise", "").lower())):
-        raise ValueError(f"the exercise must be one of {', '.join(schemes)}")
+    if not (scheme := schemes.get((exercise := cells.pop("exercise", "")).lower())):
+        raise ValueError(
+            f"the exercise is {exercise[:30]!r}, and must be one of {', '.join(schemes)}"
+        )
     student, by, time = (cells.pop(name, "") for name in ("student", "by", "submitted"))
     stars, time = time.count("*"), time.replace("*", "").strip()
     submitted = read_time(time)
