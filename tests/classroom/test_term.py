@@ -1,6 +1,7 @@
 """One results folder through a term: what it remembers, and the changes that it lists."""
 
 import itertools
+import json
 import shutil
 import zipfile
 
@@ -125,6 +126,15 @@ def test_earlier_work_that_comes_again_with_a_late_assignment_keeps_its_mark(des
     desk.grade("--policy=p.toml")
     desk.grade(*([] if again == made_up() else ["--exercise=intervals"]), source="next")
     assert desk.finals() == {"ann_101 bayes": "10", "ann_101 intervals": "9"}
+
+
+def test_earlier_work_that_comes_again_is_not_given_the_new_assignments_grading(desk):
+    desk.write({"in/ann_101_9001_w.py": made_up(), "next/ann_101_9002_w.py": made_up()})
+    desk.write({"next/ann_101_9003_x.py": made_up("intervals")})
+    desk.grade("--seed=1")
+    desk.grade("--seed=2", source="next")
+    seeds = json.loads(desk.text("seeds.json"))["by_student"]
+    assert seeds == {"ann_101": {"bayes": 1, "intervals": 2}}
 
 
 def test_a_student_who_is_missing_keeps_their_mark_until_their_feedback_is_deleted(moodle):

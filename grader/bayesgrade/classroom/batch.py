@@ -20,7 +20,7 @@ from bayesgrade.classroom.marking import Marker
 from bayesgrade.classroom.options import Assignment, Given, Options
 from bayesgrade.classroom.owned import write_whole
 from bayesgrade.classroom.regrading import Graded, Grader
-from bayesgrade.classroom.results import GRADEBOOK, Results, files_of, locked
+from bayesgrade.classroom.results import GRADEBOOK, Results, locked
 from bayesgrade.classroom.seeds import Seeds
 from bayesgrade.classroom.sources import students_for
 from bayesgrade.classroom.term import Change, Term
@@ -76,6 +76,8 @@ def grade_class(
 
 
 class _Run:
+    """The steps of a run, in their order. The results folder is locked throughout."""
+
     def __init__(self, results: Results, options: Options) -> None:
         self._results, self._options, self._out = results, options, results.root
         self._archive, self._ledger = Archive(self._out), Ledger(results)
@@ -139,7 +141,8 @@ class _Run:
         self._remarks += [*strays, *remarks.on_earlier_decisions(term, marker, marks)]
         self._remarks += remarks.on_missing_times(term, marker, [mark for mark, _ in own])
 
-        pages: export.Pages = {}
+        to_send = [(mark, report) for mark, report in own if mark.student.key in download.held]
+        pages = export.students_pages(self._results, handed, to_send, redraw=term.is_half_shown)
         absent, unmatched = {}, []
         if gradebook:
             chosen = assignment.exercises if assignment.is_named else ()
@@ -148,20 +151,22 @@ class _Run:
             people = (term.people[mark.student.key] for mark in marks)
             absent = gradebook.absent([p.student for p in people if download.may_list(p)])
             unmatched = [each for each in download.graded if not gradebook.rows_of(each.student)]
-        to_send = [(mark, report) for mark, report in own if mark.student.key in download.held]
         pairs = comparing.alike_pairs(course, term, self._archive)
         pages |= export.class_pages(course, handed, absent) | comparing.pages_on(course, pairs)
-        pages |= export.students_pages(self._results, handed, to_send, redraw=term.is_half_shown)
-        self._results.files.require_free(
-            n for m in marks for n in files_of(m.student.key, [m.exercise])
-        )
+        self._results.files.require_free(pages)
 
         list_changes(term, marker, marks, self._archive)
         current = {id(mark) for mark, _ in own}
-        earlier = [mark for mark in marks if id(mark) not in current]
-        needs_a_person = any([*(mark.doubts for mark in marks), *strays.values(), unmatched])
-        facts = len(pairs), bool(gradebook), needs_a_person
-        return ClassMarks(own, earlier, term.unlisted, self._remarks, *facts), pages
+        outcome = ClassMarks(
+            handed=own,
+            earlier=[mark for mark in marks if id(mark) not in current],
+            changes=term.unlisted,
+            remarks=self._remarks,
+            alike=len(pairs),
+            has_gradebook=bool(gradebook),
+            needs_a_person=any([*(mark.doubts for mark in marks), *strays.values(), unmatched]),
+        )
+        return outcome, pages
 
     def show(
         self, outcome: ClassMarks, pages: export.Pages, tell: Callable[[ClassMarks], None]

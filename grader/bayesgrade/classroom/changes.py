@@ -20,7 +20,7 @@ from bayesgrade.report import UNKNOWN_EXERCISE, Report
 WORK, RESULTS, COURSE, POLICY = "new work", "a regrade", "the course", "the policy"
 TIMES, LATE_FLAG = "the gradebook's times or status", "the download's flag for late work"
 SHARED_ID = "a classmate's id, or the groups"
-OF_A_REGRADE = ("the checks", "--seed", "--time-factor")
+OF_A_REGRADE = ("the checks", "another seed", "--time-factor")
 UNRECORDED = f"the policy, the gradebook or {MANUAL} (an earlier version did not record which)"
 
 

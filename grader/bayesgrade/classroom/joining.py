@@ -62,9 +62,8 @@ class Download:
         if student.lms != "moodle" or student.key in self.held:
             return True
         name = self.gradebook.name_of(student.id) if self.gradebook else student.name
-        return plain(name) == plain(student.name) and not {*self.exercises}.isdisjoint(
-            person.exercises
-        )
+        is_in_it = not {*self.exercises}.isdisjoint(person.exercises)
+        return is_in_it and plain(name) == plain(student.name)
 
 
 def exercises_of(reports: Sequence[Report]) -> list[str]:
@@ -75,6 +74,7 @@ def exercises_of(reports: Sequence[Report]) -> list[str]:
 
 
 def join(term: Term, download: Download, results: Results, say: Callable[[str], None]) -> None:
+    """Put the download's work in the term, and note in `download.held` which of it counts."""
     assignments = {work.assignment for _, _, work in term.all_work()}
     own = {*download.exercises}
     others = {name for names in assignments if own and own.isdisjoint(names) for name in names}
@@ -166,6 +166,9 @@ def _work(
         is_anothers |= {*same.assignment} < {*download.exercises}
     if not is_anothers:
         return work
+    if same and same.part and same.grading not in graded.same:
+        # It was graded again only because it came with new work, so its mark stands if it can.
+        work = same if same.scores.tasks.keys() == scores.tasks.keys() else work
     if same:
         return replace(work, assignment=same.assignment, arrival=same.arrival, group=same.group)
     if student.lms or work.arrival.time or not scores.is_attempt:

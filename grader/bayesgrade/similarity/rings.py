@@ -13,7 +13,7 @@ def rings_among(phrases: Sequence[frozenset[int]], shortest: int) -> list[list[i
     """
     counts = Counter(key for own in phrases for key in own)
     found: dict[int, list[int]] = {}
-    firsts_with = defaultdict(list)
+    firsts_with: dict[int, list[int]] = defaultdict(list)
     for student, own in sorted(enumerate(phrases), key=lambda item: len(item[1])):
         if len(own) < shortest:
             continue
