@@ -13,7 +13,6 @@ from bayesgrade.errors import UsageError
 from bayesgrade.marks.final import Mark, final_mark
 from bayesgrade.marks.policy import Extension, Policy
 from bayesgrade.marks.scheme import schemes
-from bayesgrade.marks.tally import BEING_GRADED
 from bayesgrade.marks.work import Decision, Upload
 from bayesgrade.report import UNKNOWN_EXERCISE
 
@@ -68,7 +67,9 @@ class Marker:
             uploads = [self._upload(person, name)] if name in person.work else []
             decisions = self.decisions(person, name)
             mark = final_mark(person.student, self.schemes[name], uploads, decisions)
-            own[name] = replace(mark, doubts=[OTHER_TASKS]) if BEING_GRADED in mark.doubts else mark
+            is_stale = mark.counted and not self.schemes[name].fits(person.work[name].scores)
+            is_waiting = is_stale and not mark.override
+            own[name] = replace(mark, doubts=[OTHER_TASKS]) if is_waiting else mark
         yield from own.values()
         # A person may say which exercise an unreadable file was for, by giving it a mark.
         unknown = person.work.get(UNKNOWN_EXERCISE)
