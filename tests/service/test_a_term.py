@@ -54,12 +54,11 @@ COURSES = {
     "stricter": STRICTER,
     "other points": {"course.toml": [("packages", "tasks.counts.poisson.points = 9\npackages")]},
 }
-CODE = st.sampled_from(["right", "right", "wrong", "also wrong"])
 WORK = st.fixed_dictionaries(
     {
-        "poisson": CODE,
-        "signal_posterior": st.sampled_from(["right", "rough"]),
-        "upper_limit": CODE,
+        "poisson": st.sampled_from(["wrong", "also wrong", "right"]),
+        "signal_posterior": st.sampled_from(["rough", "right"]),
+        "upper_limit": st.sampled_from(["right", "wrong"]),
         "words": st.sampled_from(["One.", "Two."]),
     }
 )
@@ -158,6 +157,7 @@ class ATerm(RuleBasedStateMachine):
         Term.objects.update(per_day=0.1)
         due = timezone.now() + timedelta(hours=1)
         Assignment.objects.update(is_open=True, counts=counts, written=written, due=due)
+        self.upload(work | {"poisson": "wrong at first"}, is_a_day_later=False)
         self.upload(work, is_a_day_later=False)
 
     @precondition(lambda self: self.own.get("/").status_code == 200)
@@ -206,8 +206,9 @@ class ATerm(RuleBasedStateMachine):
                 self.start_the_service(self.courses[name])
             self.grade_all()
 
-    @rule(steps=st.sampled_from([1, 2, 50]))
-    def regrade(self, steps):
+    @rule(checks=st.sampled_from(["stricter", "as it began"]), steps=st.sampled_from([50, 1, 2]))
+    def regrade(self, checks, steps):
+        self.restart_with_a_course(checks, None)
         final, most = self.final()
         self.staff.post("/class/counts/regrade")
         for _ in range(steps):
@@ -316,7 +317,7 @@ def courses(tmp_path_factory):
 
 
 @pytest.mark.parametrize(
-    ("examples", "steps"), [(2, 12), pytest.param(12, 25, marks=pytest.mark.slow)]
+    ("examples", "steps"), [(2, 12), pytest.param(10, 25, marks=pytest.mark.slow)]
 )
 def test_the_rules_hold_through_a_term(courses, staff, settings, tmp_path_factory, examples, steps):
     homes = (tmp_path_factory.mktemp("home") for _ in count())
