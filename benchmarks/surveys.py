@@ -125,7 +125,11 @@ def study(number):
 def main(count):
     with ProcessPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         exacts, edges, failures, luck = zip(*pool.map(study, range(count)), strict=True)
-    print(f"Of {count} ids, right analyses failed: {dict(Counter(chain(*failures))) or 'never'}")
+    failed = Counter(chain(*failures))
+    # The grader accepts any verdict that follows from the student's own AICs, as a grid's does.
+    ties = failed.pop("a grid, survey_verdict", 0)
+    print(f"Of {count} ids, right analyses failed: {dict(failed) or 'never'}")
+    print(f"For {ties} near ties, a grid's AICs rightly gave the other verdict")
 
     def column(name):
         return np.array([exact[name] for exact in exacts])

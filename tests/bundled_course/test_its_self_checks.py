@@ -42,7 +42,7 @@ def statuses(report):
             1,
         ),
         (
-            answer("model_selection", ("H0 = 70", "H0 = 100")),
+            answer("model_selection", ("/ 70.0", "/ 100.0"), style="vectorised"),
             ["passed"] * 4 + ["deferred"],
             0,
         ),

@@ -165,6 +165,14 @@ def test_a_verdict_must_follow_from_the_students_own_aics():
     assert "report that too" in feedback(marked(survey_aics=None), "survey_verdict")
 
 
+def test_near_a_tie_the_verdict_of_the_students_own_aics_passes():
+    student = "ab17"
+    values = exact(student)
+    other = ({"flat", "curved"} - {values["survey_verdict"]}).pop()
+    turned = values | {"survey_aics": values["survey_aics"][::-1], "survey_verdict": other}
+    assert [task.status for task in grade_values(SURVEY, turned, student).tasks] == ["passed"] * 6
+
+
 def test_the_bayes_factor_is_for_the_students_own_prior():
     wide, k = [[0, 1], [-1, 2]], exact("ab1")["survey_k"]
     assert marked(survey_prior=wide, survey_k=2 * k).score == 10

@@ -82,6 +82,15 @@ def test_code_that_suits_only_the_retired_data_is_run_on_those(grade, tmp_path):
     assert any("earlier handout" in note for note in report.notes)
 
 
+@pytest.mark.slow
+def test_a_figure_is_drawn_for_an_exercise_that_has_no_results(grade, tmp_path):
+    question = '\n# %% [markdown]\n# ## Plot your decay times\n\n# %% tags=["answer"]\n'
+    course = course_with(tmp_path, checks="", starter=f"{question}# Draw it here.", reference="")
+    work = f"{counts()}{question}import matplotlib.pyplot as plt\nplt.plot([1, 2])"
+    report = grade(work, course=course)
+    assert (report.score, len(report.answers[-1].pictures)) == (10, 1)
+
+
 @pytest.mark.parametrize(
     ("slip", "said"),
     [

@@ -261,7 +261,8 @@ def _remarks(course: Course, tasks: list[Task]) -> Iterator[str]:
     functions = [task for task in tasks if not isinstance(task, ResultTask)]
     if bare := [task.name for task in functions if not task.mistakes()]:
         yield f"Note: no mistakes are known for {', '.join(bare)}."
-    if bare := [t.name for t in functions if all(check.kind == "comparison" for check in t.checks)]:
+    graded_only = (task for task in functions if not task.ungraded_checks)
+    if bare := [t.name for t in graded_only if all(c.kind == "comparison" for c in t.checks)]:
         yield f"Note: a self-check has no example for {', '.join(bare)}."
     answers = {name: right_answers(course, exercise) for name, exercise in course.exercises.items()}
     if bare := [

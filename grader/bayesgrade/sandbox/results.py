@@ -72,6 +72,8 @@ class ResultSession(Session):
             yield from session.runs()
 
     def figures(self) -> dict[str, str]:
+        if not self._exercise.results:
+            self._ask("student_id")  # the first reading describes the others, and none has run yet
         self._use(WHOLE_FILE)
         drawn = self._ask("figures")
         with suppress(ValueError, RecursionError):
