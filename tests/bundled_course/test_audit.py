@@ -6,6 +6,7 @@ These tests use the default seed, and one form of each known mistake. `bayesgrad
 import ast
 import inspect
 import re
+from dataclasses import replace
 
 import pytest
 
@@ -50,10 +51,18 @@ def test_a_task_has_known_mistakes_that_are_briefly_explained(name):
 
 @pytest.mark.slow
 @each_exercise
-@pytest.mark.parametrize("step", [audit.right_answers_pass, audit.starter_earns_nothing])
-def test_right_answers_pass_and_the_starter_does_not(step, exercise):
-    """The worked notebook is among the right answers, and it holds the model answers."""
-    assert list(step(COURSE, COURSE.exercises[exercise], 0)) == []
+def test_right_answers_pass(exercise):
+    """The worked notebook holds the model answers. Chains are slow, so theirs are run only once."""
+    own = COURSE.exercises[exercise]
+    if exercise == "supernova_mcmc":
+        own = replace(own, tasks=[replace(task, ungraded_checks=[]) for task in own.tasks])
+    assert list(audit.right_answers_pass(COURSE, own, 0)) == []
+
+
+@pytest.mark.slow
+@each_exercise
+def test_the_starter_earns_nothing(exercise):
+    assert list(audit.starter_earns_nothing(COURSE, COURSE.exercises[exercise], 0)) == []
 
 
 @pytest.mark.slow

@@ -83,7 +83,7 @@ def test_a_slip_in_a_students_own_code_is_named(name, old, new, mistake):
 
 @pytest.mark.parametrize(
     ("name", "old", "new", "mistake"),
-    [slip for slip in SLIPS if slip[0] in ("posterior_from_chi2", "marginalize", "supernova_chi2")],
+    [slip for slip in SLIPS if slip[0] in ("prob_disease", "posterior_from_chi2")],
 )
 @pytest.mark.slow
 def test_a_slip_costs_only_its_own_task(grade, name, old, new, mistake):

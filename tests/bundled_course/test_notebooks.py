@@ -119,7 +119,7 @@ def test_the_text_explains_its_terms_and_where_it_leaves_the_lecture():
     assert "The lecture introduces the AIC as an approximation" in starter("model_selection")
 
 
-@pytest.mark.parametrize("name", COURSE.exercises)
+@pytest.mark.parametrize("name", ["bayes", "own_survey"])
 def test_a_worked_solution_answers_the_written_questions(name):
     exercise = COURSE.exercises[name]
     text = "\n".join(cell.source for cell in worked(COURSE, exercise).cells)

@@ -59,11 +59,10 @@ def test_the_exact_answer_agrees_with_the_earlier_exercises():
     assert np.allclose(supernova_intervals(*exact("ab1")["data"], *grids), own, atol=0.001)
 
 
-def test_typed_numbers_pass_and_a_classmates_do_not(grade):
+def test_typed_numbers_pass_and_a_classmates_do_not(grade, copied):
     report = grade(typed())
     assert (report.score, report.review, report.student_id) == (10, [], "ab1")
-    report = marked("ab3")
-    assert ({*NUMBERS[:3]} <= lost(report).keys(), report.review) == (True, [])
+    assert {*NUMBERS[:3]} <= lost(copied).keys()
 
 
 def test_the_handout_does_not_say_what_a_students_universe_is():
@@ -155,6 +154,7 @@ def test_two_mistakes_cost_twice():
 
 def test_a_bug_with_no_name_in_the_students_working_goes_to_a_person(copied):
     assert "one bug, which should cost once" in copied.review[0]
+    assert [reason for reason in marked("ab2").review if "one bug" in reason] == []
 
 
 def test_a_verdict_must_follow_from_the_students_own_aics():
@@ -236,6 +236,7 @@ def test_with_no_id_there_is_no_mark_and_a_clear_message(grade):
     assert grade(starter("own_survey")).is_blank
 
 
+@pytest.mark.slow
 def test_a_figure_that_was_not_saved_is_drawn_for_the_marker(grade):
     figure, words = grade(edited(typed(), ("# Draw your figure here.", FIGURE))).answers
     assert (len(figure.pictures), "plt.plot" in figure.text, words.whole) == (1, True, "")

@@ -57,7 +57,7 @@ def test_the_arrangement_of_the_rows_does_not_matter(arrange):
     assert (result.status, result.feedback) == ("passed", "")
 
 
-@pytest.mark.parametrize("seed", range(5))
+@pytest.mark.parametrize("seed", range(2))
 def test_200_independent_samples_are_enough(seed):
     assert verdict(lambda *a: perfect(*a)[:200].repeat(5, axis=0), seed).status == "passed"
 

@@ -37,6 +37,7 @@ def test_a_diagnosis_does_not_run_a_chain_again():
     assert len(asked) == len(set(asked))
 
 
+@pytest.mark.slow
 def test_a_chain_asks_the_students_own_posterior_about_few_of_its_steps(grade):
     counted = f"    calls.append(1)\n    assert len(calls) < 10_000\n{CHI2}"
     report = grade(answer("supernova_mcmc", (CHI2, counted), ("H0 = 70", "H0, calls = 70, []")))
@@ -123,6 +124,7 @@ def test_a_search_that_follow_through_does_not_excuse_gets_its_other_readings(gr
     assert [task.status for task in report.tasks] == ["passed", "failed", "passed"]
 
 
+@pytest.mark.slow
 def test_a_chain_that_is_kept_for_its_seed_fails():
     kept = {}
 
