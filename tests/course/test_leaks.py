@@ -8,6 +8,7 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_raw_cell
 
 from bayesgrade.cli import main
 from bayesgrade.course import read_course
+from bayesgrade.course.markers import without_secrets
 from bayesgrade.errors import CourseError
 from bayesgrade.publish import notebooks
 from bayesgrade.publish.handout import handout_files
@@ -98,6 +99,18 @@ MARKED = {
     "an HTML comment": (ANSWER, f"# <!-- BEGIN SOLUTION -->\n# {SECRET}\n# <!-- END SOLUTION -->"),
     "one line": (ANSWER, f"# <!-- BEGIN SOLUTION --> {SECRET} <!-- END SOLUTION -->"),
     "otter's written solution": (ANSWER, f"# **SOLUTION:** {SECRET}"),
+    "other spaces": as_poisson("# BEGIN\tSOLUTION", f"return {SECRET}", "# END\xa0SOLUTION"),
+    "another order": as_poisson("# SOLUTION START", f"return {SECRET}", "# SOLUTION END"),
+    "a part's name": as_poisson("# begin solution (a)", f"return {SECRET}", "# end solution (a)"),
+    "a remark": as_poisson(f"# SOLUTION: use {SECRET}", f"return {SECRET}"),
+    "the titles of cells": after_imports(
+        f"\n# %% BEGIN HIDDEN TESTS\nassert {SECRET}\n\n# %% END HIDDEN TESTS"
+    ),
+    "a tag": (f'tags=["answer"]\n{ANSWER}', f'tags=["answer", "solution"]\n# {SECRET}'),
+    "an answer that says your answer": (
+        f'tags=["answer"]\n{ANSWER}',
+        f'tags=["answer"] nbgrader={{"solution":true}}\n# So your answer must use {SECRET}.',
+    ),
     "nbgrader's metadata": (
         f'tags=["answer"]\n{ANSWER}',
         f'tags=["answer"] nbgrader={{"solution": true}}\n# {SECRET}',
@@ -107,7 +120,23 @@ MARKED = {
 
 @pytest.mark.parametrize("edit", MARKED.values(), ids=MARKED)
 def test_students_get_the_starter_as_if_the_region_had_never_been_written(tmp_path, edit):
-    assert students_cells(course_with(tmp_path, edit)) == students_cells(EXAMPLE)
+    assert [*filter(None, students_cells(course_with(tmp_path, edit)))] == students_cells(EXAMPLE)
+
+
+@pytest.mark.parametrize(
+    ("source", "is_kept"),
+    [
+        (f"# YOUR CODE HERE\nx = {SECRET}", False),
+        (f"try:\n    x = {SECRET}\nexcept ValueError:\n    pass", False),
+        (f"# The answer is {SECRET}", False),
+        (f"def f({SECRET}):\n    # YOUR CODE HERE\n    raise NotImplementedError()", True),
+        (f"def f({SECRET}):\n    'Its task.'\n    pass", True),
+        (f"{SECRET} = ...", True),
+    ],
+)
+def test_an_answer_cell_is_kept_only_if_it_is_a_stub(source, is_kept):
+    cell = new_code_cell(source, metadata={"nbgrader": {"solution": True}})
+    assert (SECRET in without_secrets(notebook(cell))) == is_kept
 
 
 def test_a_notebook_loses_its_solution_cells_and_their_pictures(tmp_path):

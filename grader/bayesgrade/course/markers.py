@@ -10,19 +10,22 @@ from typing import Any, NamedTuple
 
 from bayesgrade.formats.cells import SCRIPT_CELL, read_cells
 
-EDGE = r"\b(BEGIN|END)[ _-]+(SOLUTION|HIDDEN[ _-]TEST|TEST(?=S)|MARK(?:ING)?[ _-]?SCHEME)S?\b"
+REGION = r"(?P<kind>SOLUTION|HIDDEN[\s_-]TEST|TEST(?=S)|MARK(?:ING)?[\s_-]?SCHEME)S?"
+END = r"(?P<end>BEGIN|START|END)"
+EDGES = rf"\b{END}[\s_-]+{REGION}\b", rf"\b{REGION}[\s_-]+{END}S?\b"
 # In capitals a marker counts anywhere in a line, as in nbgrader. Otherwise it must stand alone.
-EDGE_ANYWHERE = re.compile(EDGE)
-EDGE_ALONE = re.compile(rf"^(?:\W*comment)?\W*{EDGE}(?: no prompt)?\W*$", re.I)
-REST_IS_SOLUTION = re.compile(r"\W*SOLUTION\W*$|[#\s]*(\*\*|<strong>)SOLUTION\b")
+EDGE_FORMS = [
+    *map(re.compile, EDGES),
+    *(re.compile(rf"^(?:\W*comment)?\W*{e}(?: no prompt| ?\(.*\))?\W*$", re.I) for e in EDGES),
+]
+REST_IS_SOLUTION = re.compile(r"\W*SOLUTION(\W*$|:)|[#\s]*(\*\*|<strong>)SOLUTION\b")
 REST_IS_HIDDEN = re.compile(r"\s*#+ *(HIDDEN|IGNORE|(?i:hidden tests?))\W*$")
 SOLUTION_LINE = re.compile(r"#+ *SOLUTION( NO PROMPT)?\s*$")
 ASSIGNED = re.compile(r"[ \t]*[\w, ]+=(?!=)")
 PROMPT_EDGE = re.compile(r"#+ *(BEGIN|END) PROMPT\s*$")
 OTTER_SETTINGS = re.compile(r"\W*((BEGIN|END) QUESTION|ASSIGNMENT CONFIG)\s*$")
-UNANSWERED = re.compile(
-    r"NotImplementedError|your (answer|code)|(^|[=:])\s*(\.\.\.|pass)\s*$", re.I
-)
+SOLUTION_HEADER = re.compile(r'"solution"\s*:\s*true|tags\s*=\s*\[[^]]*"solution"')
+PLACEHOLDER = re.compile(r"\W*(((type|write|put) )?your answer( \w+){0,8})?\W*", re.I)
 
 
 class Unclear(Exception):
@@ -77,15 +80,22 @@ def cells_of(text: str) -> list[Cell]:
             lines = [Line(f"cell {cell.number}, line {n}", line) for n, line in numbered]
             match cell.stored:
                 case {"metadata": {"nbgrader": {"solution": True}}}:
-                    cells.append(Cell(lines, cell.is_code, is_solution=True, stored=cell.stored))
+                    is_solution = True
+                case {"metadata": {"tags": list(tags)}}:
+                    is_solution = "solution" in tags
                 case _:
-                    cells.append(Cell(lines, cell.is_code, stored=cell.stored))
+                    is_solution = False
+            cells.append(Cell(lines, cell.is_code, is_solution, stored=cell.stored))
         return cells
     cells.append(Cell([]))
     for number, line in enumerate(re.split(r"\r\n|\r|\n", text), 1):
         if SCRIPT_CELL.match(line):
-            is_code = read_cells(line)[0].is_code
-            cells.append(Cell([], is_code, '"solution": true' in line, header=line))
+            first = read_cells(line)[0]
+            title = Line(f"line {number}", first.title)
+            if markers_in(title):  # it marks whole cells, as if it had a cell to itself
+                cells.append(Cell([title]))
+                line = line.replace(title.text, "").rstrip()
+            cells.append(Cell([], first.is_code, bool(SOLUTION_HEADER.search(line)), header=line))
         else:
             cells[-1].lines.append(Line(f"line {number}", line))
     return cells if cells[0].lines else cells[1:]
@@ -107,8 +117,8 @@ def public_cells(cells: Iterable[Cell]) -> Iterator[Cell]:
 
 
 def markers_in(line: Line) -> list[Marker]:
-    found = EDGE_ANYWHERE.findall(line.text) or EDGE_ALONE.findall(line.text)
-    return [Marker(line, edge.upper() == "BEGIN", _kind(name)) for edge, name in found]
+    found = next(filter(None, ([*form.finditer(line.text)] for form in EDGE_FORMS)), [])
+    return [Marker(line, match["end"].upper() != "END", _kind(match["kind"])) for match in found]
 
 
 def _kind(name: str) -> str:
@@ -156,14 +166,35 @@ def _public(cell: Cell) -> Cell:
     if region:
         raise Unclear(f"{region.line.place}: this marker has no END in its cell")
 
-    is_answered = not any(UNANSWERED.search(line.text) for line in kept)
-    if cell.is_solution and not has_solution and is_answered and cell.source.strip():
+    if cell.is_solution and not has_solution and not _is_unanswered(replace(cell, lines=kept)):
         kept = [*_stub(cell, cell.lines[:1], []), Line(cell.lines[0].place, "")]
     public = replace(cell, lines=kept)
-    if cell.is_code and public != cell and _is_python(cell) and not _is_python(public):
+    if cell.is_code and public != cell and _parsed(cell) and not _parsed(public):
         first = next(line for line in cell.lines if line not in kept)
         raise Unclear(f"{first.place}: the code is not valid Python without what is marked here")
     return public
+
+
+def _is_unanswered(cell: Cell) -> bool:
+    """Whether an answer cell already holds a stub, as those of a released notebook do."""
+    if not cell.is_code:
+        return all(PLACEHOLDER.fullmatch(line.text) for line in cell.lines)
+    if not (module := _parsed(cell)):
+        return False
+    if not module.body:
+        return all(re.search(r"^\W*$|your code", line.text, re.I) for line in cell.lines)
+    return any(map(_is_stub, ast.walk(module)))
+
+
+def _is_stub(node: ast.AST) -> bool:
+    match node:
+        case ast.Raise(ast.Name(name) | ast.Call(ast.Name(name))):
+            return name == "NotImplementedError"
+        case ast.Assign(_, ast.Constant(value)) | ast.Expr(ast.Constant(value)):
+            return value is Ellipsis
+        case ast.FunctionDef(body=[ast.Pass()] | [ast.Expr(ast.Constant()), ast.Pass()]):
+            return True
+    return False
 
 
 def _stub(cell: Cell, solution: list[Line], before: list[Line]) -> list[Line]:
@@ -181,12 +212,11 @@ def _stub(cell: Cell, solution: list[Line], before: list[Line]) -> list[Line]:
     return [Line(place, f"{indent}raise NotImplementedError" if indent else "# Your code here.")]
 
 
-def _is_python(cell: Cell) -> bool:
+def _parsed(cell: Cell) -> ast.Module | None:
     try:
-        ast.parse(re.sub(r"^[%!].*", "", cell.source, flags=re.M))
+        return ast.parse(re.sub(r"^[%!].*", "", cell.source, flags=re.M))
     except (SyntaxError, ValueError):
-        return False
-    return True
+        return None
 
 
 def _as_json(cell: Cell) -> dict[str, Any]:
