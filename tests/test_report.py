@@ -2,10 +2,12 @@
 
 import json
 
+import numpy
+
 from bayesgrade.feedback import html, text
 from bayesgrade.feedback.summary import summarise
 from bayesgrade.report import read_report
-from work import COURSE, ROOT
+from work import BAYES, COURSE, ROOT
 
 STORED = (ROOT / "tests/stored/report-format-1.json").read_text(encoding="utf-8")
 
@@ -28,3 +30,7 @@ def test_its_feedback_is_still_shown():
     assert words in html.render_page(
         "summary.html", summary=summarise(COURSE, {"student_1": [report]})
     )
+
+
+def test_a_report_has_the_versions_of_the_libraries(grade):
+    assert grade(BAYES).versions["numpy"] == numpy.__version__

@@ -118,6 +118,8 @@ class Answer:
     """Whether there is nothing but code, stray comments and output."""
     points: Points = 0
     """What it is worth, under a policy."""
+    question_digest: str = ""
+    """Of the question's text. Older reports have none."""
 
     @property
     def whole(self) -> str:
@@ -130,9 +132,7 @@ class Answer:
 
     @property
     def digest(self) -> str:
-        """The same for the same words. It is empty if there are none."""
-        words = " ".join(self.whole.split())
-        return hashlib.sha256(words.encode(errors="replace")).hexdigest()[:20] if words else ""
+        return digest_of_words(self.whole)
 
 
 @dataclass(frozen=True)
@@ -223,6 +223,12 @@ def _reader() -> Any:
     from pydantic import TypeAdapter  # the sandbox's child imports this module, and needs none
 
     return TypeAdapter(Report)
+
+
+def digest_of_words(text: str) -> str:
+    """The same for the same words, however they are spaced. It is empty if there are none."""
+    words = " ".join(text.split())
+    return hashlib.sha256(words.encode(errors="replace")).hexdigest()[:20] if words else ""
 
 
 def round_points(points: float) -> Points:

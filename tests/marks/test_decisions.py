@@ -12,7 +12,7 @@ from bayesgrade.marks.student import Student
 from bayesgrade.marks.wording import remarks, with_mark
 from bayesgrade.marks.work import Decision, Scores, Upload
 from uploads import report_of
-from work import AFTER, COURSE, PROB_DISEASE, edited
+from work import AFTER, BAYES, COURSE, PROB_DISEASE, edited
 
 TASK = Decision("task", "update", points=1.5, out_of=3)
 COMMENT = Decision("comment", text="Look at update")
@@ -91,7 +91,7 @@ def test_a_tasks_mark_follows_its_code_into_later_work():
 
 def test_a_person_is_told_when_a_mark_that_they_lowered_is_back():
     first, second = upload(1, report_of(10)), upload(2, report_of(10, code="renamed"))
-    assert "Its code has changed" in mark([first, second], [TASK.about(first)]).doubts[0]
+    assert "Its code may have changed" in mark([first, second], [TASK.about(first)]).doubts[0]
     mended = upload(1, report_of(7))
     assert mark([mended, second], [TASK.about(mended)]).doubts == []
 
@@ -142,3 +142,34 @@ def test_every_format_is_headed_by_the_mark_in_force():
         assert "8.6 of 14" in page
         assert "7 of 10" not in page
         assert "−0.5 taken off by the marker" in page
+
+
+def test_a_person_is_told_when_a_regrade_passes_a_task_that_they_had_marked():
+    given = TASK.about(upload(1, report_of(7)))
+    made = mark([upload(1, report_of(10))], [given])
+    assert (made.final, "the checks now pass it" in made.doubts[0]) == (8.5, True)
+
+
+def test_a_person_is_told_when_an_older_deduction_does_not_reach_new_work():
+    older = replace(first := upload(1, report_of(10)), scores=replace(first.scores, code={}))
+    given = replace(TASK, upload="1", basis=older.scores.basis("task", "update"))
+    assert mark([older], [given]).doubts == []
+    assert "in earlier work" in mark([older, upload(2, report_of(10))], [given]).doubts[0]
+
+
+def test_an_override_brings_back_no_comment_and_keeps_its_own():
+    first, second = upload(1, report_of(7)), upload(2, report_of(10))
+    for latest, is_shown in [("2", False), ("1", True)]:
+        override = Decision("override", upload=latest, points=5, out_of=10)
+        said = remarks(mark([first, second], [COMMENT.about(first), override]))
+        assert ("From the marker: Look at update" in said) == is_shown
+
+
+def test_a_written_mark_does_not_pass_to_another_document(grade_files):
+    def with_a_pdf(number, content):
+        return upload(number, grade_files({"work.py": BAYES, "answer.pdf": content})["bayes"])
+
+    first, given = with_a_pdf(1, "%PDF one"), Decision("written", "0", points=1, out_of=2)
+    for content, final in [("%PDF one", 11), ("%PDF two", None)]:
+        uploads = [first, with_a_pdf(2, content)]
+        assert mark(uploads, [given.about(first)], "last", written=2).final == final

@@ -246,7 +246,7 @@ def test_flagged_work_is_accepted_or_has_one_task_changed(mark):
     rewritten = mark(WRITTEN, "1,bayes,2,,2", report=report_of(7, code="new"), header=header)
     assert rewritten.final == 9
     assert rewritten.doubts[0].startswith(
-        "update was given 2 in earlier work. Its code has changed"
+        "update was given 2 in earlier work. Its code may have changed"
     )
 
 

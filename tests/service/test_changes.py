@@ -63,6 +63,14 @@ def open_every_page(page):
     page("/class/counts/settings")
 
 
+ANSWER = "# %% [markdown]\n# ## Written question\n# It cancels."
+NEW_QUESTION = (
+    '# %% [markdown]\n# ## First\n# What is a count?\n\n# %% [markdown] tags=["answer"]\n# Here.\n'
+)
+ANOTHER_QUESTION = {
+    "exercises/counts.py": [("# %%\ndef upper_limit", f"{NEW_QUESTION}\n# %%\ndef upper_limit")],
+    "reference/rubrics/counts.toml": [("[[questions]]", "[[questions]]\n[[questions]]")],
+}
 KEEP = "Keep the marks as they are"
 POINTS = {"course.toml": [("exercises =", "tasks.counts.upper_limit.points = 1\nexercises =")]}
 
@@ -123,6 +131,31 @@ def test_a_confirmation_is_refused_if_other_marks_would_now_change(restart, page
     submit(staff, "/class/changes", older, action="Confirm")
     assert "Nothing was confirmed" in staff.get("/class/changes").text
     assert confirm(staff)[1][:3] == ["student_2", "not graded yet", "10 of 15"]
+
+
+def test_a_written_mark_does_not_pass_to_a_question_that_takes_its_place(
+    restart, page, users, staff
+):
+    Assignment.objects.update(written=2)
+    client_of(users["student_1"]).post("/exercises/counts/", file(counts() + ANSWER))
+    restart({})()
+    submit(staff, f"/class/answers/{Attempt.objects.last().pk}/1", points=2)
+    assert row(page) == ("graded", "12", "12")
+    restart(ANOTHER_QUESTION)()
+    assert confirm(staff) == [["student_1", "12 of 12", "10 of 12 so far", "falls"]]
+    first, second = (page(f"/class/answers/{Attempt.objects.last().pk}/{n}") for n in (1, 2))
+    assert "What is a count?" in first
+    assert "Marked by" not in first
+    assert "It cancels." in second
+    assert "Marked by instructor" in second
+
+
+def test_a_regrade_is_dropped_with_the_checks_that_made_it(restart, page, staff):
+    grade_waiting = restart(STRICTER)
+    staff.post("/class/counts/regrade")
+    grade_waiting()
+    restart({})
+    assert "There are none" in page("/class/changes")
 
 
 def test_points_for_a_task_that_has_gone_are_pointed_out(restart, page, staff):

@@ -122,4 +122,7 @@ def test_a_policy_file_for_grade_is_taken_whole_or_not_at_all(student, staff):
     assert final(student) == 10  # half of 20
     staff.post("/class/policy", file(policy.replace("days = 1", "days = 0"), "policy.toml"))
     assert final(student) == 0
+    Extension.objects.create(student=student, days=10)  # by hand, so an import leaves it
+    staff.post("/class/policy", file(policy, "policy.toml"))
+    assert final(student) == 20
     assert "year must be" in staff.post("/class/policy", file(policy.replace("2027", "2999"))).text

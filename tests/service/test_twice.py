@@ -308,6 +308,22 @@ def test_typed_text_outlasts_the_sign_in(world, name, how, tmp_path):
     assert state() == once
 
 
+def test_each_tabs_text_is_kept_until_it_is_sent(users):
+    client, pages = browser("marker"), [f"/class/student_{n}/bayes.html" for n in "12"]
+    forms = {page: fields_of(client.get(page).text) | {"comment": f"For {page}"} for page in pages}
+    Session.objects.all().delete()
+    addresses = [client.post(page, fields).url for page, fields in forms.items()]
+    tabs = [fields_of(client.get(address).text) for address in addresses]
+    for address, tab in zip(addresses, tabs, strict=True):
+        signed_in = client.post(address, tab | {"username": "marker", "password": PASSWORD})
+        offered = client.get(signed_in.url).text
+        assert all(f"For {page}" in offered for page in pages)
+    client.post(pages[0], fields_of(offered, pages[0]))
+    offered = client.get("/send-again/").text
+    assert [f"For {page}" in offered for page in pages] == [False, True]
+    assert client.get(f"/send-again/?discard={pages[1]}").url == "/"
+
+
 def test_typed_text_is_kept_from_the_next_person_at_the_browser(users):
     attempt(users["student_1"], 7)
     client = browser("student_1")

@@ -40,7 +40,8 @@ def _may_be_for_another_course(
     exercise, file = choice.exercise, choice.file
     has_its_name = PurePosixPath(file.name).stem == exercise.name
     found = [task for task in exercise.tasks if task.name in file.defines]
-    if choice.helpers or has_its_name or 2 * len(found) > len(exercise.tasks):
+    has_results = any(task.name in file.defines for task in course.exercises[exercise.name].results)
+    if choice.helpers or has_its_name or has_results or 2 * len(found) > len(exercise.tasks):
         return False
     ours = course.argument_counts().keys() | {name for t in found for name in session.uses(t)}
     has_other_parameters = not any(file.parameters.get(t.name) == [*t.parameters] for t in found)

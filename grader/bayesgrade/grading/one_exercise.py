@@ -15,7 +15,7 @@ from bayesgrade.errors import MachineFault
 from bayesgrade.formats import ids
 from bayesgrade.grading.doubts import doubts, on_the_choice
 from bayesgrade.grading.outlines import Children
-from bayesgrade.report import Answer, Report, round_points
+from bayesgrade.report import Answer, Report, digest_of_words, round_points
 from bayesgrade.sandbox import scratch
 from bayesgrade.sandbox.loads import Loads, Submitted
 from bayesgrade.sandbox.results import ResultSession
@@ -70,6 +70,8 @@ class OneExercise:
             raise MachineFault("its temporary folder has too little room")
 
         review = on_the_choice(self._folder, self._choice)
+        pairs = zip(questions, answers, strict=False)
+        answers = [replace(a, question_digest=digest_of_words(q.text)) for q, a in pairs]
         figures = [a for q, a in zip(questions, answers, strict=False) if q.is_figure]
         undrawn = [NO_PICTURE.format(a.question) for a in figures if a.text and not a.pictures]
         return replace(

@@ -61,7 +61,7 @@ def _libraries(course: Course) -> dict[str, str]:
     imported = {word.decode() for word in re.findall(rb"^\s*(?:from|import) +(\w+)", code, re.M)}
     names = ["numpy", "scipy", *sorted(imported.intersection(course.config.packages))]
     found = {name: metadata.distributions(name=distribution_of(name)) for name in names}
-    return {name: next((d.version for d in found[name]), "none") for name in names}
+    return {name: next((d.version for d in own), "none") for name, own in found.items()}
 
 
 def _is_run(file: str) -> bool:

@@ -1,17 +1,24 @@
 """What a course says about the marks of one exercise, before any policy is applied."""
 
+from functools import cached_property
 from typing import Self
 
 from pydantic import BaseModel
 
 from bayesgrade.course import Course, Exercise
 from bayesgrade.course.rubric import Rubric
+from bayesgrade.marks.work import Scores
+from bayesgrade.report import digest_of_words
 
 
 class WrittenQuestion(BaseModel):
     title: str
     text: str
     rubric: Rubric
+
+    @cached_property
+    def digest(self) -> str:
+        return digest_of_words(self.text)
 
 
 class Breakdown(BaseModel):
@@ -41,3 +48,18 @@ class Breakdown(BaseModel):
                 for task in (exercise.tasks if with_credit else [])
             },
         )
+
+    def fits(self, scores: Scores) -> bool:
+        """Whether scores, if they are for any tasks, are for these tasks and these questions."""
+        if not scores.tasks:
+            return True
+        then = scores.questions
+        if (scores.answers or then is not None) and len(scores.answers) != len(self.questions):
+            return False
+        # A question may be reworded, but one that has moved has its answer in another place.
+        now = [{question.title, question.digest} for question in self.questions]
+        has_moved = any(
+            old not in now[place] and any(old in other for other in now)
+            for place, old in enumerate(then or [])
+        )
+        return scores.tasks.keys() == self.points.keys() and not has_moved

@@ -75,11 +75,12 @@ def final_mark(
         mark = _of_attempts(mark, scheme, uploads, tallies, decisions, counts)
     elif uploads and (last := uploads[-1].scores):
         mark = replace(mark, status=last.status, doubts=last.review)
-    for decision in decisions:
-        if decision.kind == "override":
-            return _overridden(mark, scheme, decision, uploads, tallies)
-    current = [d for d in mark.decisions if not _is_outdated_comment(d, mark.counted, uploads)]
-    return replace(mark, decisions=current)
+    override = next((decision for decision in decisions if decision.kind == "override"), None)
+    # A comment may explain an override, so it stays while later work has no effect on the mark.
+    if not (override and mark.counted and _since(override.upload, uploads, [mark.counted])):
+        current = [d for d in mark.decisions if not _is_outdated_comment(d, mark.counted, uploads)]
+        mark = replace(mark, decisions=current)
+    return _overridden(mark, scheme, override, uploads, tallies) if override else mark
 
 
 def _is_outdated_comment(
@@ -125,7 +126,7 @@ def _of_attempts(
     else:
         counted, rivals, is_held = _best(scheme, tallies)
 
-    doubts = [*counted.doubts, *mark.doubts, *_earlier_task_marks(counted, uploads, decisions)]
+    doubts = [*counted.doubts, *mark.doubts, *_outdated_task_marks(counted, uploads, decisions)]
     doubts += [f"{r.upload.name} may be better: {'; '.join(r.doubts)}" for r in rivals if r.doubts]
     to_mark = [answer for t in (counted, *rivals) for answer in t.written if answer.waiting]
     marked = [answer.decision for answer in counted.written if answer.decision]
@@ -170,21 +171,28 @@ def _best(scheme: Scheme, tallies: list[Tally]) -> tuple[Tally, list[Tally], boo
     return counted, [tallies[place] for place in places], is_held
 
 
-def _earlier_task_marks(
+def _outdated_task_marks(
     counted: Tally, uploads: Sequence[Upload], decisions: list[Decision]
 ) -> Iterator[str]:
-    """What became of the marks that people gave to tasks in work before the one that counts."""
+    """The marks that people gave to tasks, where the code or its result has changed since."""
     # The decisions come latest first, and those that the tally applied take precedence.
     latest = {d.subject: d for d in [*decisions[::-1], *counted.decisions] if d.kind == "task"}
     for name, decision in latest.items():
-        if name not in counted.tasks or not _since(decision.upload, uploads, [counted]):
+        if name not in counted.tasks or not (scores := counted.upload.scores):
             continue
         given, now = round_points(decision.points or 0), counted.tasks[name]
+        was_right, is_right = decision.was_on_right_work(scores), scores.tasks[name].is_right
         earlier = f"{name} was given {given} in earlier work"
-        if not decision.reaches(counted.upload):
-            if given > now or (decision.was_right and given < now):
-                yield f"{earlier}. Its code has changed since, and the checks give it {now}"
-        elif counted.upload.scores and not counted.upload.scores.code:  # an older report
+        if decision.upload == counted.upload.key:
+            if was_right != is_right:
+                verdict = "pass" if is_right else "fail"
+                yield f"{name} keeps the {given} that it was given, but the checks now {verdict} it"
+        elif not _since(decision.upload, uploads, [counted]):
+            continue
+        elif not decision.reaches(counted.upload):
+            if given > now or (was_right and given < now):
+                yield f"{earlier}. Its code may have changed since, and the checks give it {now}"
+        elif not scores.code:  # an older report
             yield f"{earlier}, and keeps that, although its code could not be compared"
 
 

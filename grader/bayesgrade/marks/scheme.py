@@ -25,6 +25,8 @@ class Question:
     """With the points that they carry."""
     name: str
     """Of its column in a table."""
+    digest: str = ""
+    """Of its text, by which a mark follows it. It is empty if another question has that text."""
 
     @property
     def label(self) -> str:
@@ -63,8 +65,9 @@ class Scheme:
             worth = _adding_up(usual, changed) if self.exercise.rubrics_add_up else usual | changed
             items = {k: i.model_copy(update={"points": worth[k]}) for k, i in rubric.items.items()}
             points = scale * rubric.weight()
+            digest = given.digest if [q.digest for q in asked].count(given.digest) == 1 else ""
             questions.append(
-                Question(number, given.title, given.text, rubric.model, points, items, name)
+                Question(number, given.title, given.text, rubric.model, points, items, name, digest)
             )
         return questions
 
@@ -78,8 +81,7 @@ class Scheme:
         return round_points(self.max_score + self.policy.rules(self.exercise.name).written)
 
     def fits(self, scores: Scores) -> bool:
-        """Whether the scores, if they are for any tasks, are for this scheme's."""
-        return not scores.tasks or scores.tasks.keys() == self.tasks.keys()
+        return self.exercise.fits(scores)
 
     def earned(self, results: Mapping[str, Result]) -> dict[str, Points]:
         return {

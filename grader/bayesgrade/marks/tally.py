@@ -8,7 +8,7 @@ from bayesgrade.marks.work import Decision, Scores, Upload
 from bayesgrade.report import Points, round_points
 
 BEING_GRADED = "it is being graded"
-OTHER_TASKS = "the exercise's tasks have changed, and it is not yet marked on those that count"
+OTHER_TASKS = "the exercise has changed, and this is not yet marked on the version that counts"
 
 
 @dataclass(frozen=True)
@@ -123,11 +123,21 @@ def _with_decisions(
     return tasks, [*flags, *doubts], applied
 
 
+def _is_for(decision: Decision, question: Question, uploads: Sequence[Upload]) -> bool:
+    """Whether a written mark is for this question, which may have been moved or reworded."""
+    if question.digest and decision.question == question.digest:
+        return True
+    # If the text at this place has changed, only the same answer shows that it was just reworded.
+    answers = {upload.words(question.number).digest for upload in uploads} - {""}
+    is_same_place = decision.subject == str(question.number)
+    return is_same_place and (not decision.question or decision.basis in answers)
+
+
 def written_mark(
     question: Question, uploads: Sequence[Upload], place: int, decisions: Sequence[Decision]
 ) -> Written:
     """A mark belongs to an answer's words, and an upload with no answer keeps the last one."""
-    given = [d for d in decisions if d.kind == "written" and d.subject == str(question.number)]
+    given = [d for d in decisions if d.kind == "written" and _is_for(d, question, uploads)]
     source, number = uploads[place], question.number
     if not source.words(number).is_prose and all(
         decision.upload != source.key for decision in given

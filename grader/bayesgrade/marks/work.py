@@ -51,6 +51,8 @@ class Scores:
     versions: Mapping[str, str]
     code: Mapping[str, str] = field(default_factory=dict)
     """By task, a digest of the student's code for it. Older reports have none."""
+    questions: Sequence[str] | None = None
+    """For each answer, its question's digest or else its title. None if neither was recorded."""
 
     @classmethod
     def of(cls, report: Report) -> Self:
@@ -61,7 +63,10 @@ class Scores:
         answers = [Words(answer.digest, answer.is_faint) for answer in report.answers]
         code = {task.name: task.code_digest for task in report.tasks if task.code_digest}
         status, review, is_blank = report.status, report.review, report.is_blank
-        return cls(status, tasks, pasted, review, answers, is_blank, report.versions, code)
+        # A report from 0.1.0 has no title, and no entry for a question that was not answered.
+        named = [answer.question_digest or answer.question for answer in report.answers]
+        asked = named if named or report.title else None
+        return cls(status, tasks, pasted, review, answers, is_blank, report.versions, code, asked)
 
     @classmethod
     def from_json(cls, fields: Mapping[str, Any]) -> Self:
@@ -127,6 +132,8 @@ class Decision:
     made: datetime | None = None
     was_right: bool = False
     """For a task's mark, whether the checks had passed the task."""
+    question: str = ""
+    """For a written mark, a digest of the question's text. Older decisions have none."""
 
     def about(self, upload: Upload | None) -> Self:
         """This decision, tied to the work that the marker saw. Every new one is made with this."""
@@ -147,6 +154,14 @@ class Decision:
             items=flags if self.kind == "accept" else self.items,
             was_right=bool(result and result.is_right),
         )
+
+    def was_on_right_work(self, scores: Scores) -> bool:
+        """Whether the checks had passed the task, as far as these later scores can show.
+
+        An older decision has only a digest of the result that it was about.
+        """
+        is_same_result = self.basis == replace(scores, code={}).basis("task", self.subject)
+        return self.was_right or (is_same_result and scores.tasks[self.subject].is_right)
 
     def reaches(self, upload: Upload) -> bool:
         """Whether it was made for this upload, or for one whose relevant part is identical."""

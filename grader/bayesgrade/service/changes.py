@@ -33,6 +33,10 @@ class MarkChange(NamedTuple):
     """None if the exercise is leaving the course."""
 
     @property
+    def is_a_rise(self) -> bool:
+        return bool(self.after and not self.is_a_fall and _share(self.after) > _share(self.before))
+
+    @property
     def is_a_fall(self) -> bool:
         if not self.after:
             return True

@@ -59,17 +59,19 @@ def _of_exercise(assignment: Assignment) -> Pending:
             named(change.student),
             headline(change.before),
             headline(change.after) if change.after else "left out",
-            "falls" if change.is_a_fall else "",
+            "falls" if change.is_a_fall else "rises" if change.is_a_rise else "stays",
         )
         for change in found
     ]
     actions = {"Confirm": partial(changes.adopt, assignment)}
     advice = "Until you confirm, students, the exports and the LMS have the marks as they are now."
-    if assignment.has_changed:
+    if not assignment.in_force().rubrics_add_up:
+        advice += " You can instead set the rubric's points yourself, and look again."
+    elif assignment.has_changed:
         advice += " To undo the change instead, start the service with the earlier course."
     else:
         actions["Keep the marks as they are"] = partial(changes.discard_regrades, assignment)
-    return described(("Student", "Now", "Would be", "Effect"), rows, advice, {**actions})
+    return described(("Student", "Now", "Would be", "As a share"), rows, advice, {**actions})
 
 
 def _of_roster() -> Pending:

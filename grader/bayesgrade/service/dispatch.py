@@ -16,6 +16,7 @@ from bayesgrade.grading.jobs import Job
 from bayesgrade.grading.retries import grader_error, reports_of, should_retry
 from bayesgrade.grading.versions import versions
 from bayesgrade.grading.workers import Workers
+from bayesgrade.marks.work import Scores
 from bayesgrade.report import Report
 from bayesgrade.service import changes, running
 from bayesgrade.service.intake import admit_provisional, in_the_course, regrade, work_available
@@ -133,11 +134,10 @@ class Dispatcher:
         if not earlier:
             row.update(**Attempt.fields_for(report))
             return
-        exercise = running.course().exercises[attempt.assignment_id]
-        changes.locked(exercise.name)
+        exercise = changes.locked(attempt.assignment_id).in_the_course()
         if not row.update(state=Attempt.DONE):
             return  # it has just been cancelled
-        if report.status == "grader_error" and earlier.tasks and exercise.fits(earlier.task_names):
+        if report.status == "grader_error" and earlier.tasks and exercise.fits(Scores.of(earlier)):
             log.error("The regrade of %s failed, so its mark stands. %s", attempt, *report.notes)
         else:
             changes.offer(attempt, report)

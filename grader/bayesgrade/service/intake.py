@@ -9,6 +9,8 @@ from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
 
 from bayesgrade import limits
+from bayesgrade.grading.versions import versions
+from bayesgrade.marks.work import Scores
 from bayesgrade.report import Report, printable
 from bayesgrade.service import running
 from bayesgrade.service.models import Assignment, Attempt, Regrade, Upload, digest
@@ -120,14 +122,17 @@ def _used_up(assignment: Assignment) -> str:
 
 
 def regrade_those_on_other_tasks(assignment: Assignment) -> None:
-    """See that each upload has, or will have, a report on the tasks that the course has now."""
-    fits = running.course().exercises[assignment.pk].fits
+    """See that each upload has, or will have, a report on the course's tasks and questions.
+
+    A regrade that is still waiting is dropped if the checks that made it have gone.
+    """
+    fits, now = assignment.in_the_course().fits, versions(running.course(), assignment.pk)
     graded = Attempt.objects.filter(assignment=assignment, scores__isnull=False)
     for pk, scores, newer in [*graded.values_list("pk", "scores", "regrade__scores")]:
-        if newer and not fits(newer["tasks"]):
+        if newer and (newer["versions"] != now or not fits(Scores.from_json(newer))):
             Regrade.objects.filter(pk=pk).delete()
             newer = None
-        if (latest := newer or scores) and not fits(latest["tasks"]):
+        if (latest := newer or scores) and not fits(Scores.from_json(latest)):
             regrade(graded.filter(pk=pk))
 
 

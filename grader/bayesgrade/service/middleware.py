@@ -45,13 +45,19 @@ def every_request(inner: Handler) -> Handler:
 
 
 class SignInRequired(LoginRequiredMiddleware):
+    def process_response(self, request: HttpRequest, response: HttpResponse) -> HttpResponse:
+        if request.method == "POST" and request.user.is_authenticated:
+            typed.forget(request, request.get_full_path())  # it has now been sent
+        return response
+
     def handle_no_permission(self, request: HttpRequest, view: Any) -> HttpResponseRedirect:
         if request.method != "POST":
             return super().handle_no_permission(request, view)
         # The form's own address may take nothing but a POST, so it is no place to come back to.
         back = urlsplit(request.headers.get("Referer", "")).path or reverse("home")
         if form := typed.sent_form(request):
-            request.session[typed.KEPT], back = form, reverse("send_again")
+            typed.keep(request, form)
+            back = reverse("send_again")
         if request.path != reverse("sign_out"):
             why = "Your sign-in had expired, so nothing was handed in or saved."
             messages.error(request, f"{why} Sign in, and send it again.")

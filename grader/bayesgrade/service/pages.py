@@ -6,7 +6,7 @@ from typing import Any
 from django.conf import settings
 from django.forms import BaseForm
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import render
+from django.shortcuts import redirect, render
 from django.template import engines
 from django.urls import reverse
 from django.utils import timezone
@@ -49,7 +49,7 @@ def context(request: HttpRequest) -> dict[str, object]:
     return {
         "term": request.META.get("bayesgrade.term") or Term.get(),
         "csrf_input": lazy(repeats.hidden_fields, SafeString, str)(request),
-        "kept_form": typed.kept_form(request) if has_a_session else None,
+        "kept_forms": typed.kept_forms(request) if has_a_session else [],
     }
 
 
@@ -87,9 +87,12 @@ def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
 
 def stale_form(request: HttpRequest, reason: str = "") -> HttpResponse:
     """A form that failed the test for forgery, as it does after a sign-in in another tab."""
+    is_signing_in = request.path == reverse("sign_in") and repeats.KEY in request.POST
+    if is_signing_in and request.user.is_authenticated:
+        return redirect("send_again")
     form, heading = typed.sent_form(request), "That form had expired"
     if form and repeats.is_from_a_page_of(form["key"], request.user):
-        return render(request, "send_again.html", {"sent": form, "heading": heading}, status=403)
+        return render(request, "send_again.html", {"forms": [form], "heading": heading}, status=403)
     text = "Nothing was sent or changed. Go back, reload the page and try again, with cookies on."
     # Another site's words must not be shown as if they were the user's own.
     is_ours = request.headers.get("Sec-Fetch-Site") == "same-origin"

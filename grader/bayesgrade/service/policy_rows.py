@@ -39,7 +39,7 @@ def adopt(policy: Policy) -> None:
         student = User.objects.filter(Q(username__iexact=name) | Q(email__iexact=name)).first()
         if not student:
             raise UsageError(f"{name} has an extension, but is not a user name on the roster.")
-        whose = {"student": student, "assignment_id": extension.exercise}
+        whose = {"student": student, "assignment_id": extension.exercise, "is_imported": True}
         Extension.objects.filter(**whose).delete()
         granted.append(Extension(**whose, days=extension.days, until=placed(extension.until)))
     for row in granted:

@@ -25,15 +25,18 @@ def report_on(record: StudentRecord, entry: Entry, *, for_staff: bool = False) -
         lines = [NO_ATTEMPT]
     if record.assignment.is_held and not for_staff:
         return wording.without_scores(report, [*lines, HELD])
-    if entry is record.counted:
+    if entry is record.counted and entry.scores:
         return wording.with_mark(report, mark)
 
     in_force, own = wording.headline(mark), record.tally(entry)
     headline = "no attempt" if report.is_blank else "not graded"
+    if not entry.scores:
+        headline = "not counted yet"
+        lines.append("The exercise has changed. This counts once staff have confirmed the change.")
     if entry.is_attempt and own.so_far is not None:
         so_far = "" if own.is_settled else " so far"
         headline = f"{own.so_far} of {mark.most}{so_far} for this upload (the mark is {in_force})"
-    if record.counted:
+    if record.counted and record.counted is not entry:
         number = record.counted.attempt.number
         how = "The marker has set the mark" if mark.override else f"Upload {number} counts"
         lines.append(f"{how}: {in_force}.")

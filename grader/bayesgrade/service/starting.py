@@ -26,7 +26,10 @@ def add_exercises(*, is_course_given: bool = True) -> None:
             assignment.save(update_fields=["breakdown"])
             # The first release did not store what an override was out of.
             overrides = Decision.objects.filter(assignment=name, kind="override", out_of=None)
-            overrides.update(out_of=scheme_of(assignment).most)
+            overrides.update(out_of=(scheme := scheme_of(assignment)).most)
+            for asked in scheme.questions:  # nor did earlier releases store a mark's question
+                marks = Decision.objects.filter(assignment=name, kind="written", question="")
+                marks.filter(subject=str(asked.number)).update(question=asked.digest)
         intake.regrade_those_on_other_tasks(assignment)
     # An earlier release hid these when they left the course.
     Assignment._base_manager.filter(breakdown__isnull=True).update(has_left=True)

@@ -6,8 +6,9 @@ from django.http import HttpRequest
 
 from bayesgrade.service import repeats
 
-KEPT = "kept_form"
-"""A key of the session: the form that was sent after the sign-in had expired."""
+KEPT = "kept_forms"
+"""A key of the session: the forms that were sent after the sign-in had expired."""
+MOST_FORMS = 10
 MOST_CHARACTERS = 20_000
 OF_THE_PAGE = {"csrfmiddlewaretoken", repeats.KEY}
 NOT_TYPED = {"action", "attempt", "latest", "next", "seen", "shown", "withdraw"}
@@ -41,11 +42,20 @@ def typed_in(form: SentForm | None) -> list[tuple[str, str]]:
     ]
 
 
-def kept_form(request: HttpRequest) -> SentForm | None:
-    """The form in the session, unless someone else has since signed in at this browser."""
-    form: SentForm | None = request.session.get(KEPT)
-    is_checked = form and form["key"] and request.user.is_authenticated
-    if form and is_checked and not repeats.is_from_a_page_of(form["key"], request.user):
-        del request.session[KEPT]
-        return None
-    return form
+def keep(request: HttpRequest, form: SentForm) -> None:
+    """Each tab may have a form of its own, so they are kept by their addresses."""
+    kept = request.session.get(KEPT, {}) | {form["address"]: form}
+    request.session[KEPT] = dict([*kept.items()][-MOST_FORMS:])
+
+
+def forget(request: HttpRequest, address: str) -> None:
+    if address in (kept := request.session.get(KEPT, {})):
+        request.session[KEPT] = {other: form for other, form in kept.items() if other != address}
+
+
+def kept_forms(request: HttpRequest) -> list[SentForm]:
+    """The forms in the session, apart from those of someone else who used this browser."""
+    forms: list[SentForm] = [*request.session.get(KEPT, {}).values()]
+    if not request.user.is_authenticated:
+        return forms
+    return [f for f in forms if not f["key"] or repeats.is_from_a_page_of(f["key"], request.user)]

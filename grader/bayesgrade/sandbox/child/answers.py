@@ -4,6 +4,7 @@ No tag, heading or cell survives every editor, so a passage is known for the sta
 them. An answer runs from its question to the next passage that is the starter's.
 """
 
+import hashlib
 import json
 import re
 from collections import Counter, defaultdict
@@ -215,7 +216,10 @@ def _documents(documents: Mapping[str, bytes], pictures: Pictures) -> Iterator[s
         if _suffix(name) in PICTURES and content:
             yield "" if name in pictures.linked else pictures.add(content)
         elif _suffix(name) not in TEXTS or not content:
-            yield f"\\[A {_suffix(name)} file was handed in too. Open the submission to read it.]"
+            # With its checksum, a mark for one document is not taken for a mark for another.
+            checksum = hashlib.sha256(content).hexdigest()[:12]
+            kind = f"A {_suffix(name)} file was handed in too, with the checksum {checksum}"
+            yield f"\\[{kind}. Open the submission to read it.]"
 
 
 def _joined(parts: Sequence[str]) -> str:

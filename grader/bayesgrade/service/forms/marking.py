@@ -103,6 +103,7 @@ class AnswerForm(DecisionForm):
             out_of=question.points,
             items=given["items"],
             text=given["comment"],
+            question=question.digest,
         )
         return [decision.about(self.answer.upload)]
 

@@ -47,6 +47,16 @@ class Migration(migrations.Migration):
             field=models.BooleanField(default=False),
         ),
         migrations.AddField(
+            model_name="decision",
+            name="question",
+            field=models.CharField(blank=True, max_length=64),
+        ),
+        migrations.AddField(
+            model_name="extension",
+            name="is_imported",
+            field=models.BooleanField(default=False),
+        ),
+        migrations.AddField(
             model_name="query",
             name="is_reply_read",
             field=models.BooleanField(default=False),

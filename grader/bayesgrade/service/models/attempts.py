@@ -105,6 +105,7 @@ class Decision(models.Model):
     by = models.CharField(max_length=150, blank=True)
     made = models.DateTimeField(null=True)
     was_right = models.BooleanField(default=False)
+    question = models.CharField(max_length=64, blank=True)
 
     class Meta:
         ordering = ("pk",)

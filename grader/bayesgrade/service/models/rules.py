@@ -168,6 +168,8 @@ class Extension(models.Model):
     )
     days = models.FloatField(null=True, blank=True, validators=AMOUNT)
     until = models.DateTimeField("or until", null=True, blank=True, validators=[plausible])
+    is_imported = models.BooleanField(default=False)
+    """Whether it came from a policy file. A later file replaces only those."""
 
     class Meta:
         constraints: ClassVar = [

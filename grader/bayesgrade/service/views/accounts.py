@@ -109,11 +109,11 @@ class AcceptInvitation(PasswordResetConfirmView):
 
 @require_safe
 def send_again(request: HttpRequest) -> HttpResponse:
-    """The form that was sent after the sign-in had expired. It is offered once."""
-    if not (form := typed.kept_form(request)):
+    """The forms that were sent after the sign-in had expired."""
+    typed.forget(request, request.GET.get("discard", ""))
+    if not (forms := typed.kept_forms(request)):
         return redirect("home")
-    del request.session[typed.KEPT]
-    return render(request, "send_again.html", {"sent": form, "heading": "A form was not sent"})
+    return render(request, "send_again.html", {"forms": forms, "heading": "A form was not sent"})
 
 
 def tokens(request: HttpRequest) -> HttpResponse:

@@ -2,7 +2,8 @@
 (() => {
   const user = document.currentScript.dataset.user;
   for (const box of document.querySelectorAll("form textarea")) {
-    const key = `draft ${user} ${location.pathname} ${box.id}`;
+    const upload = box.form.elements.attempt?.value;
+    const key = `draft ${user} ${location.pathname} ${upload} ${box.id}`;
     const draft = JSON.parse(sessionStorage.getItem(key));
     // If the stored text has changed since, the draft must not hide it.
     if (draft?.over === box.defaultValue) {
