@@ -44,6 +44,11 @@ def test_functions_and_results_share_a_report(grade, course):
     assert lost(grade(counts(), course=course)) == {"my_rate": "not_attempted"}
 
 
+def test_work_with_only_its_results_is_not_taken_for_another_courses(grade, course):
+    report = grade(f"{WORK}\ndef helper():\n    pass\n", course=course)
+    assert (report.score, report.review) == (3, [])
+
+
 CHECK = 'bayesgrade.check("my_rate")'
 AS_ARRAY = WORK + "import numpy as np\nmy_rate = np.array([my_rate])"
 CHANGED_LATER = {
