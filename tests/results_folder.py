@@ -12,7 +12,7 @@ from bayesgrade import cli
 from bayesgrade.classroom import batch
 from bayesgrade.grading.submission import grade_submission
 from bayesgrade.grading.versions import versions
-from bayesgrade.report import Answer, Report, TaskResult
+from bayesgrade.report import Answer, Report, TaskResult, digest_of_words
 from work import write
 
 
@@ -42,7 +42,10 @@ def grade_in_process(monkeypatch, sandbox):
 
 
 def made_up(exercise="bayes", *, wrong=0, words="Because.", flags=(), **more):
-    """A file that says how it is to be graded. Its first `wrong` tasks fail."""
+    """A file that says how it is to be graded. Its first `wrong` tasks fail.
+
+    With no exercise, it is unreadable. `words` may be a dict of answers by their questions' texts.
+    """
     fields = {"exercise": exercise, "wrong": wrong, "words": words, "flags": flags}
     return json.dumps(fields | more)
 
@@ -52,6 +55,9 @@ def as_it_says(course, folder, settings):
     reports = []
     for name in (name for name in folder.code if "checkpoint" not in name):
         said = json.loads(folder.code[name])
+        if not said["exercise"]:
+            reports.append(Report(exercise="unknown", status="unreadable", review=["?"], **shared))
+            continue
         exercise, code = course.exercises[said["exercise"]], repr((said["wrong"], said.get("code")))
         tasks = [
             TaskResult(t.name, "failed" if n < said["wrong"] else "passed", 0, 0, code_digest=code)
@@ -63,7 +69,7 @@ def as_it_says(course, folder, settings):
             score=0,
             tasks=tasks,
             review=said["flags"],
-            answers=[Answer(q.title, said["words"]) for q in exercise.starter.questions],
+            answers=[_answer(q, said["words"]) for q in exercise.starter.questions],
             notes=[f"Version {said.get('code')}."],
             file=name,
             student_id=said.get("id"),
@@ -72,6 +78,11 @@ def as_it_says(course, folder, settings):
         )
         reports.append(report)
     return reports
+
+
+def _answer(question, words):
+    text = words if isinstance(words, str) else words.get(question.text.strip(), "")
+    return Answer(question.title, text, question_digest=digest_of_words(question.text))
 
 
 class Desk:

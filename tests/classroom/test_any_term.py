@@ -3,6 +3,7 @@
 A simple model says what each mark must be. It reads the pages as a marker would, and checks that:
 
 - a decision reaches only the work that the pages showed when it was typed;
+- a download never changes the marks of another assignment, nor fills a gradebook with them;
 - no mark changes unless the output and `changes.csv` say so, with a true cause;
 - every file shows the same mark.
 """
@@ -87,6 +88,7 @@ class Term(RuleBasedStateMachine):
             None,
         )
         self.handed, self.count, self.per_day, self.course = {}, 0, 0.1, 0
+        self.has_earlier_work = False
 
     def teardown(self):
         self.patch.undo()
@@ -155,6 +157,26 @@ class Term(RuleBasedStateMachine):
         self.folder.causes.update(CAUSES[what])
         self.run(exercise, ending, True)
 
+    @rule(is_late=st.booleans(), ending=endings)
+    def hand_in_earlier_work_too(self, is_late, ending):
+        """From now on, the second assignment's download has other versions of the first's work."""
+        self.has_earlier_work = True
+        for student in STUDENTS:
+            self.hand_in(student, "lifetime", True, 0, False, is_late)
+        assert self.desk.grade("--gradebook=lifetime.csv", source="lifetime") == 2
+        assert "with --exercise" in self.desk.said
+        self.run("lifetime", ending, True)
+
+    @precondition(lambda self: self.folder.cells)
+    @rule(exercise=exercises)
+    def mislay_manual_csv(self, exercise):
+        typed = self.folder.cells, self.desk.text("manual.csv")
+        for cells, text in [({}, ""), typed]:
+            self.folder.cells = cells
+            self.desk.write({"out/manual.csv": text})
+            self.folder.causes.update(CAUSES["typing"])
+            self.run(self.folder.unfinished or exercise, "finished", True)
+
     @rule()
     def back_up(self):
         shutil.rmtree(self.desk.root / "backup", ignore_errors=True)
@@ -182,6 +204,8 @@ class Term(RuleBasedStateMachine):
             exercise: f"--gradebook={exercise}.csv",
         }
         given = [option for n, option in options.items() if n in folder.to_give or not forgets]
+        if options[exercise] in given and (exercise == "counts" or self.has_earlier_work):
+            given.append(f"--exercise={exercise}")
         given += ["--column=Essay"] if ending == "refused" else []
         status = desk.grade(
             *given, source=exercise, stop_after=ending if type(ending) is int else None
@@ -216,6 +240,9 @@ class Term(RuleBasedStateMachine):
             fields = {"wrong": version.wrong, "flags": ["It is odd."] * version.is_flagged}
             work = made_up(exercise, words=f"Words {version.words}", code=version.number, **fields)
             self.desk.write({f"{exercise}/{file}": work})
+            if exercise == "lifetime" and self.has_earlier_work:
+                earlier = file.replace("_9", "_8").replace("w.py", "earlier.py")
+                self.desk.write({f"{exercise}/{earlier}": made_up("counts", wrong=2, code=0)})
             rows.append(
                 (number, name, "Submitted for grading", f"2027-02-0{1 + version.is_late} 09:00")
             )

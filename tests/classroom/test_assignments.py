@@ -128,6 +128,73 @@ def test_earlier_work_that_comes_again_with_a_late_assignment_keeps_its_mark(des
     assert desk.finals() == {"ann_101 bayes": "10", "ann_101 intervals": "9"}
 
 
+@pytest.mark.parametrize("options", [[], ["--gradebook=g.csv"]])
+@pytest.mark.parametrize("named", [[], ["--gradebook=g.csv", "--exercise=bayes"]])
+def test_a_download_that_could_be_for_either_assignment_is_refused(desk, named, options):
+    desk.write({"in/ann_101_9001_w.py": made_up(wrong=1), "in/bob_102_9002_w.py": made_up()})
+    for n, who in enumerate(["ann_101", "bob_LATE_102", "cy_103"]):
+        desk.write({f"next/{who}_91{n}0_w.py": made_up(code=2)})
+        desk.write({f"next/{who}_91{n}1_x.py": made_up("intervals")})
+    desk.write({"g.csv": CANVAS})
+    desk.grade("--policy=p.toml", *named)
+    assert (desk.grade(*options, source="next"), "with --exercise" in desk.said) == (2, True)
+    expected = {"ann_101 bayes": "7", "bob_102 bayes": "10", "ann_101 intervals": "10"}
+    expected |= {"bob_102 intervals": "9", "cy_103 intervals": "10"}
+    for given in (["--gradebook=g.csv", "--exercise=intervals"], []):
+        desk.grade(*given, source="next")
+        assert (desk.finals(), filled(desk, "Intervals (2)")) == (expected, ["10", "9"])
+
+
+def test_one_download_with_two_exercises_takes_resubmissions_and_fills_either_column(desk):
+    for n, who in enumerate(["ann_101", "bob_102"]):
+        desk.write({f"in/{who}_90{n}0_w.py": made_up(wrong=1)})
+        desk.write({f"in/{who}_90{n}1_x.py": made_up("intervals")})
+    desk.grade()
+    desk.write({"in/ann_101_9000_w.py": made_up(), "in/cy_103_9020_w.py": made_up()})
+    assert (desk.grade(), desk.finals()["cy_103 bayes"]) == (0, "10")
+    desk.write({"in/bob_102_9010_w.py": made_up(), "g.csv": CANVAS})
+    desk.grade("--gradebook=g.csv", "--exercise=intervals")
+    assert (filled(desk, "Intervals (2)"), desk.finals()["bob_102 bayes"]) == (["10", "10"], "10")
+    desk.grade("--gradebook=g.csv", "--exercise=bayes")
+    assert filled(desk, "Bayes (1)") == ["10", "10"]
+
+
+def test_a_groups_rows_go_to_the_member_who_handed_in_last(desk):
+    desk.write({"in/team_101_9001_w.py": made_up(wrong=1), "next/team_102_9002_w.py": made_up()})
+    desk.write({"g.csv": CANVAS, "teams.csv": "student,group\n101,x\n102,x"})
+    desk.grade("--gradebook=g.csv", "--groups=teams.csv")
+    assert (desk.grade(source="next"), filled(desk, "Bayes (1)")) == (0, ["10", "10"])
+
+
+def test_a_refused_run_changes_no_option(moodle):
+    seeds = moodle.text("seeds.json")
+    moodle.write({"empty.toml": ""})
+    options = "--policy=empty.toml", "--seed=5", "--time-factor=2"
+    assert moodle.grade(*options, "--column=Essay") == 2
+    assert (moodle.grade(), moodle.graded, moodle.changes()) == (0, 0, [])
+    assert moodle.text("seeds.json") == seeds
+    moodle.grade(*options)
+    assert moodle.graded == 0  # the refused run's grading is not wasted
+    moodle.grade()
+    assert "--seed as in seeds.json; --policy empty.toml" in moodle.said
+
+
+def test_the_run_says_what_the_lms_lacks_and_what_it_has_not_told(moodle):
+    moodle.write({"next/Ann_7_assignsubmission_file/w.py": made_up("intervals")})
+    moodle.type("override", "Ann_1,bayes,4")
+    assert "includes drafts" not in moodle.said
+    moodle.grade(source="next")
+    assert "do not have the marks for bayes. To update the LMS, grade" in moodle.said
+    assert "includes drafts" in moodle.said
+
+
+def test_a_stray_file_goes_once_it_is_removed(desk):
+    desk.write({"in/a/w.py": made_up(), "in/notes.py": made_up(None)})
+    assert desk.grade() == 1
+    (desk.root / "in/notes.py").unlink()
+    assert (desk.grade(), desk.finals()) == (0, {"a bayes": "10"})
+
+
 def test_earlier_work_that_comes_again_is_not_given_the_new_assignments_grading(desk):
     desk.write({"in/ann_101_9001_w.py": made_up(), "next/ann_101_9002_w.py": made_up()})
     desk.write({"next/ann_101_9003_x.py": made_up("intervals")})
@@ -140,11 +207,9 @@ def test_earlier_work_that_comes_again_is_not_given_the_new_assignments_grading(
 def test_a_student_who_is_missing_keeps_their_mark_until_their_feedback_is_deleted(moodle):
     shutil.rmtree((moodle.root / ANN).parent)
     moodle.grade(*BOTH)
-    assert (moodle.finals()["Ann_1 bayes"], filled(moodle), len(sent(moodle))) == (
-        "8",
-        ["", "70"],
-        1,
-    )
+    assert moodle.finals()["Ann_1 bayes"] == "8"
+    assert (filled(moodle), len(sent(moodle))) == (["80", "70"], 1)
+    assert "No submission from" not in moodle.said
     assert "keep their marks (1): Ann_1, bayes" in moodle.said
     shutil.rmtree(moodle.out / "Ann_1")
     moodle.grade(*BOTH)

@@ -8,7 +8,7 @@ import pytest
 from bayesgrade.classroom import export
 from bayesgrade.submission.reading import read_submission
 from results_folder import Desk, made_up
-from work import write
+from work import example_with, write
 
 WRITTEN = "exercises.bayes.written = 2"
 FLAGGED = made_up(flags=["It is odd."])
@@ -39,6 +39,69 @@ def test_a_mark_typed_after_a_refused_run_is_for_the_words_on_the_page(resubmitt
     desk.type("written", "a,bayes,2*")
     desk.grade("--policy=p.toml")
     assert desk.finals() == {"a bayes": "12"}
+
+
+@pytest.mark.parametrize("meanwhile", ["", "b,bayes,2"])
+def test_a_cell_that_is_missing_for_one_run_is_still_for_the_earlier_words(resubmitted, meanwhile):
+    for row, final in [("a,bayes,2", ""), (meanwhile, ""), ("a,bayes,2", ""), ("a,bayes,2*", "12")]:
+        resubmitted.type("written", row)
+        resubmitted.grade()
+        assert resubmitted.finals() == {"a bayes": final}
+
+
+def ask(desk, *questions):
+    """Grade with a course in which `counts` has these written questions, worth 2 each."""
+    course = example_with(desk.root / "course", {})
+    (course / "reference/rubrics/counts.toml").unlink(missing_ok=True)
+    starter = course / "exercises/counts.py"
+    code = starter.read_text("utf-8").partition("# %% [markdown]\n# ## Written")[0]
+    cell = (
+        '# %% [markdown]\n# ## Written question\n# {}\n\n# %% [markdown] tags=["answer"]\n# ...\n'
+    )
+    starter.write_text(code + "".join(map(cell.format, questions)), "utf-8")
+    work = made_up("counts", words={"Why?": "So.", "How?": "Thus.", "When?": "Now."})
+    desk.write({"in/a/w.py": work, "p.toml": f"exercises.counts.written = {2 * len(questions)}"})
+    desk.grade("--course=course", "--policy=p.toml")
+    (row,) = desk.table("marks-by-task.csv")
+    return [cell for column, cell in row.items() if ".written" in column]
+
+
+@pytest.mark.parametrize(
+    ("cells", "questions", "marks"),
+    [
+        (",2,0", ["How?", "Why?"], ["0", "2"]),
+        (",2,0", ["When?", "Why?", "How?"], ["", "2", "0"]),
+        (",2,", ["How?"], [""]),
+        ("2,,", ["Why?", "When?", "How?"], ["1", "", "1"]),
+        ("2,,", ["How?"], ["1"]),
+    ],
+)
+def test_a_written_mark_stays_with_its_question(desk, cells, questions, marks):
+    ask(desk, "Why?", "How?")
+    desk.type("written,written_1,written_2", f"a,counts,{cells}")
+    desk.grade()
+    assert (ask(desk, *questions), desk.graded) == (marks, 1)
+    is_same_mark = sorted(questions) == ["How?", "Why?"]
+    assert ("the written questions" in desk.changes()[-1][-1]) != is_same_mark
+    assert "Each mark stays with the question" in desk.said
+    assert (ask(desk, *questions), desk.graded) == (marks, 0)
+    desk.type("written_1", "a,counts,2*")
+    assert ask(desk, *questions)[0] == "2"
+
+
+def test_a_mark_typed_as_the_questions_change_could_be_for_either_and_so_waits(desk):
+    ask(desk, "Why?", "How?")
+    desk.type("written_1,written_2", "a,counts,2,0")
+    assert ask(desk, "How?", "Why?") == ["", ""]
+
+
+def test_a_name_with_another_students_id_is_refused(desk):
+    desk.write({"in/ann_101_9001_w.py": made_up(), "in/bob_102_9002_w.py": made_up()})
+    desk.type("override", "bob_101,bayes,0")
+    assert desk.grade() == 2
+    assert "the name of bob_102 and the id of ann_101" in desk.said
+    desk.type("override", "former_101,bayes,0")
+    assert (desk.grade(), desk.finals()["ann_101 bayes"]) == (0, "0")
 
 
 def test_wherever_a_run_stops_no_mark_reaches_words_that_a_page_did_not_show(resubmitted):

@@ -8,6 +8,8 @@ from contextlib import chdir
 import pytest
 
 from bayesgrade.cli import main
+from bayesgrade.course import default_course
+from bayesgrade.report import digest_of_words
 from results_folder import grade_in_process
 from work import BAYES, ROOT, WRONG_BAYES, answer, edited, notebook, write
 
@@ -82,10 +84,37 @@ def test_its_decisions_outlast_other_system_files(later, tmp_path):
     assert (grade(), column(later / "grades.csv", "final")) == (0, FINALS)
 
 
-def test_its_marks_and_lateness_outlast_the_next_assignment(later, tmp_path):
+@pytest.mark.parametrize("deleted", [[], ["feedback.zip", "gradebook-filled.csv"]])
+def test_its_marks_and_lateness_outlast_the_next_assignment(later, tmp_path, deleted):
+    for name in deleted:
+        (later / name).unlink()
     write(tmp_path, {"next/Student Two_1_assignsubmission_file/w.py": answer("intervals")})
     assert grade(source="next") == 0
     assert column(later / "grades.csv", "final") == ["12", "11.5", "10", "7.8"]
+
+
+def test_without_its_zip_a_mark_that_waits_still_waits_and_each_gets_its_question(later):
+    (later / "feedback.zip").unlink()
+    lines = json.loads((later / "decisions.json").read_bytes())
+    for line in (line for line in lines if line["student"] == "1"):
+        line["decision"] |= {"upload": "earlier work", "basis": "earlier words"}
+    write(later, {"decisions.json": json.dumps(lines)})
+    grade()
+    assert column(later / "grades.csv", "final") == ["", *FINALS[1:]]
+    added = json.loads((later / "decisions.json").read_bytes())[len(lines) :]
+    asked = [line["decision"]["question"] for line in added if line["cell"]]
+    assert (
+        asked
+        == [digest_of_words(default_course().exercises["bayes"].starter.questions[0].text)] * 3
+    )
+
+
+@pytest.mark.parametrize("change", [{"max_score": 15}, {"score": 8.5}], ids=["points", "credit"])
+def test_a_policy_that_set_only_points_or_credit_is_asked_for(first, change, capsys):
+    report = first / "b/bayes.json"
+    report.write_text(json.dumps(json.loads(report.read_bytes()) | change))
+    assert main(["grade", "download", "--out=results"]) == 2
+    assert "Give it once more with --policy" in capsys.readouterr().err
 
 
 def test_its_policy_must_be_given_once_and_its_list_of_changes_goes_on(later, tmp_path, capsys):

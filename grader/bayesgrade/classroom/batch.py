@@ -10,11 +10,12 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from bayesgrade.classroom import comparing, export, remarks, upgrade
+from bayesgrade.classroom import assignments, comparing, export, remarks, upgrade
 from bayesgrade.classroom.changes import list_changes
 from bayesgrade.classroom.decisions import Ledger
 from bayesgrade.classroom.gradings import Archive
-from bayesgrade.classroom.joining import Download, exercises_of, join
+from bayesgrade.classroom.joining import join
+from bayesgrade.classroom.latest import Download
 from bayesgrade.classroom.manual import MANUAL, Row, blank_table, read_manual
 from bayesgrade.classroom.marking import Marker
 from bayesgrade.classroom.options import Assignment, Given, Options
@@ -67,45 +68,45 @@ def grade_class(
     keys = [student.key for student in students]
     with locked(options.course, out, keys):
         options = Options(out, given)  # another run may have finished while this one waited
-        run = _Run(Results(options.course, out, keys), options)
-        download, assignment = run.add(run.grade(students, source, how))
+        run = _Run(Results(options.course, out, keys), options, how)
+        download, assignment = run.add(run.grade(students, source))
         outcome, pages = run.prepare(download, assignment)
-        options.remember(assignment)
-        run.show(outcome, pages, tell)
+        run.show(assignment, outcome, pages, tell)
     return outcome
 
 
 class _Run:
     """The steps of a run, in their order. The results folder is locked throughout."""
 
-    def __init__(self, results: Results, options: Options) -> None:
+    def __init__(self, results: Results, options: Options, how: HowToGrade) -> None:
+        self._how = how
         self._results, self._options, self._out = results, options, results.root
         self._archive, self._ledger = Archive(self._out), Ledger(results)
         self._remarks: list[str] = []
-        self._term = Term.read(self._out) or self._first_term()
-        upgrade.remove_secrets(results)
+        self._term = Term.read(self._out) or upgrade.earlier_term(results, self._archive, options)
         self._read_manual()  # a fault in it is better found before the grading than after it
-        options.remember()
         self._seeds = Seeds.read(results)
+        self._seed = self._seeds.fixed if how.seed is None else how.seed
         self._was_empty, self._blank_manual = not self._term.people, self._blank_table()
 
-    def grade(self, students: list[Student], source: Path, how: HowToGrade) -> list[Graded]:
+    def grade(self, students: list[Student], source: Path) -> list[Graded]:
+        how = self._how
+
         def start(count: int) -> Workers:
             private = source.resolve(), self._out.resolve()
             setup = WorkerSetup(self._results.course, how.confined, private)
             return open_workers(setup, min(how.jobs, count), how.scheduler)
 
-        if how.seed is not None:
-            self._seeds.fixed = how.seed
         settings = self._options.settings(confined=how.confined)
         in_use = {work.grading for _, _, work in self._term.all_work()}
         stores = self._results, self._archive, self._seeds
-        return Grader(*stores, settings, in_use, regrade=how.regrade).grade(students, start)
+        grader = Grader(*stores, settings, in_use, seed=self._seed, regrade=how.regrade)
+        return grader.grade(students, start)
 
     def add(self, graded: list[Graded]) -> tuple[Download, Assignment]:
         """Join the graded work to the term's, with the options that its assignment has."""
         options, reports = self._options, [r for each in graded for r in each.grading.reports]
-        assignment = options.assignment(exercises_of(reports))
+        assignment, others = self._assignment(graded)
         gradebook, groups = options.lms_files(assignment)
         is_old = not options.given.gradebook
         if gradebook and is_old and not any(gradebook.rows_of(each.student) for each in graded):
@@ -113,15 +114,16 @@ class _Run:
         for each in graded:  # a group's number must never be taken for a participant's
             if gradebook and each.student.lms == "moodle" and gradebook.members(each.student):
                 each.student.id = ""
-        exercises, is_named = assignment.exercises, assignment.is_named
-        download = Download(graded, exercises, is_named, gradebook, is_old, groups)
-        self._remarks += options.remarks(assignment)
+        download = Download(graded, assignment.exercises, others, gradebook, is_old, groups)
+        has_earlier_seed = self._how.seed is None and self._seed is not None
+        self._remarks += options.remarks(assignment, has_earlier_seed=has_earlier_seed)
         join(self._term, download, self._results, self._remarks.append)
         comparing.flag_shared_ids(self._term, self._archive)
         if outdated := sum(is_outdated(options.course, r) for r in reports if r.tasks):
             self._remarks.append(
-                f"The checks have changed since {outdated} submission(s) were graded. Their marks "
-                "stand. To grade them again and list what changes, add --regrade."
+                f"The checks have changed since {outdated} submission(s) were graded. Those keep "
+                "the results of the earlier checks, so any change in their marks has another "
+                "cause. To grade them again and list what changes, add --regrade."
             )
         return download, assignment
 
@@ -140,6 +142,8 @@ class _Run:
         strays = dict(remarks.on_strays(marker, marks, gradebook))
         self._remarks += [*strays, *remarks.on_earlier_decisions(term, marker, marks)]
         self._remarks += remarks.on_missing_times(term, marker, [mark for mark, _ in own])
+        self._remarks += remarks.on_drafts([each.student for each in download.graded], gradebook)
+        self._remarks += remarks.on_other_questions(term, marker, marks)
 
         to_send = [(mark, report) for mark, report in own if mark.student.key in download.held]
         pages = export.students_pages(self._results, handed, to_send, redraw=term.is_half_shown)
@@ -147,7 +151,9 @@ class _Run:
         if gradebook:
             chosen = assignment.exercises if assignment.is_named else ()
             choice = (self._options.policy, chosen, assignment.column, self._remarks.append)
-            pages[GRADEBOOK] = gradebook.fill([mark for mark, _ in own], *choice)
+            to_fill = [mark for mark, _ in own]
+            to_fill += download.kept_marks(term, marks, to_fill)
+            pages[GRADEBOOK] = gradebook.fill(to_fill, *choice)
             people = (term.people[mark.student.key] for mark in marks)
             absent = gradebook.absent([p.student for p in people if download.may_list(p)])
             unmatched = [each for each in download.graded if not gradebook.rows_of(each.student)]
@@ -169,12 +175,20 @@ class _Run:
         return outcome, pages
 
     def show(
-        self, outcome: ClassMarks, pages: export.Pages, tell: Callable[[ClassMarks], None]
+        self,
+        assignment: Assignment,
+        outcome: ClassMarks,
+        pages: export.Pages,
+        tell: Callable[[ClassMarks], None],
     ) -> None:
         """Replace the pages. Until this has finished, the record says that it has not."""
         term, files = self._term, self._results.files
+        self._options.remember(assignment)
+        self._seeds.fixed = self._seed
+        self._seeds.save(self._results)
         term.start_showing()
         term.save(self._out)
+        upgrade.remove_secrets(self._results)
         marks = [*(mark for mark, _ in outcome.handed), *outcome.earlier]
         export.write_pages(self._results, term, marks, pages)
         self._seeds.by_student = {}
@@ -200,11 +214,18 @@ class _Run:
         if term.unlisted:
             replace(term, unlisted=[]).save(self._out)
 
-    def _first_term(self) -> Term:
-        term = upgrade.earlier_term(self._results, self._archive, self._options)
-        self._options.remember()
-        term.save(self._out)
-        return term
+    def _assignment(self, graded: list[Graded]) -> tuple[Assignment, set[str]]:
+        """The download's assignment, and the exercises that belong to other assignments."""
+        term, options, assigned = self._term, self._options, self._term.assigned()
+        has_gradebook = bool(options.given.gradebook)
+        exercises = options.named or assignments.work_out(term, graded, has_gradebook=has_gradebook)
+        if exercises is None:  # only its new exercises are sure to be its own
+            usual = assignments.exercises_of([r for each in graded for r in each.grading.reports])
+            return options.assignment(tuple(n for n in usual if n not in assigned)), assigned
+        # The same download may be named for just one of its exercises, to fill that one's column.
+        before = assignments.graded_before(term, graded)
+        formerly = next((names for names in before if {*names} & {*exercises}), ())
+        return options.assignment(exercises, formerly), assigned - {*exercises, *formerly}
 
     def _note_decisions(self, download: Download) -> Marker:
         term, policy, rows = self._term, self._options.policy, self._read_manual()

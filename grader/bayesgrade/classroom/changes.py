@@ -19,6 +19,7 @@ from bayesgrade.report import UNKNOWN_EXERCISE, Report
 # Each is a key of a mark's grounds, and also what a change to it is called.
 WORK, RESULTS, COURSE, POLICY = "new work", "a regrade", "the course", "the policy"
 TIMES, LATE_FLAG = "the gradebook's times or status", "the download's flag for late work"
+QUESTIONS = "the written questions"
 SHARED_ID = "a classmate's id, or the groups"
 OF_A_REGRADE = ("the checks", "another seed", "--time-factor")
 UNRECORDED = f"the policy, the gradebook or {MANUAL} (an earlier version did not record which)"
@@ -32,8 +33,7 @@ def list_changes(term: Term, marker: Marker, marks: Sequence[Mark], archive: Arc
     }
     # The first marks for an assignment are no change.
     marked = {name for person in term.people.values() for name in person.marks}
-    assigned = {name for _, _, work in term.all_work() for name in work.assignment}
-    first = assigned - marked if marked else {mark.exercise for mark in marks}
+    first = term.assigned() - marked if marked else {mark.exercise for mark in marks}
     for key, person in sorted(term.people.items()):
         for exercise in dict.fromkeys([*marker.schemes, *person.marks, UNKNOWN_EXERCISE]):
             now = figures.get((key, exercise))
@@ -81,6 +81,7 @@ def _grounds(person: Person, exercise: str, marker: Marker, archive: Archive) ->
     if scheme:
         rubrics = [question.rubric for question in scheme.exercise.questions]
         grounds[COURSE] = digest(scheme.exercise.points, rubrics)
+        grounds[QUESTIONS] = digest([question.digest for question in scheme.exercise.questions])
         rules = policy.rules(exercise).model_dump(exclude={"column"})
         late = str(policy.timezone), policy.late, marker.extensions(person, exercise)
         grounds[POLICY] = digest(rules, policy.credit, *late)

@@ -12,12 +12,15 @@ from pydantic import TypeAdapter
 from bayesgrade.classroom.manual import MANUAL, Entered
 from bayesgrade.classroom.results import DECISIONS, Results
 from bayesgrade.errors import UsageError
-from bayesgrade.marks.work import NO_FLAGS, Decision, Upload
+from bayesgrade.marks.scheme import Scheme
+from bayesgrade.marks.work import NO_FLAGS, Decision, Result, Upload
 
 UNSURE = "not known"
 
 Key = tuple[str, str]
 """A student's lasting id, and an exercise."""
+Slot = tuple[str, str]
+"""A decision's kind and subject."""
 
 
 @dataclass(frozen=True)
@@ -27,6 +30,8 @@ class Line:
     typed: str
     """What the cell said, in a form that a spreadsheet does not change."""
     decision: Decision
+    cell: str = ""
+    """For a written mark, the whole cell that it is a share of. Earlier versions left this out."""
 
 
 class Ledger:
@@ -38,26 +43,41 @@ class Ledger:
             self._lines = _LINES.validate_json(path.read_bytes()) if path.exists() else []
         except ValueError:
             raise UsageError(f"{path} is damaged. Restore it, or choose another --out.") from None
-        self._latest: dict[Key, dict[tuple[str, str], Line]] = {}
+        self._latest: dict[Key, dict[Slot, Line]] = {}
+        self._last_filled: dict[Key, dict[Slot, Line]] = {}
         for line in self._lines:
             self._keep(line)
         self._stored = len(self._lines)
 
-    def note(self, key: Key, entered: Sequence[Entered], shown: Sequence[Upload | None]) -> None:
-        """Bring it up to date with one row. A new cell is tied to the work that was `shown`."""
-        cells = {(each.decision.kind, each.decision.subject): each for each in entered}
-        latest = self._latest.get(key, {})
-        for cell, line in list(latest.items()):
-            if cell not in cells and line.typed:
-                self._add(key, "", replace(line.decision, is_withdrawn=True, by=""))
-        for (kind, subject), each in cells.items():
-            typed, earlier = _typed(each), latest.get((kind, subject))
-            if not earlier or earlier.typed != typed:
-                self._add(key, typed, _tied(each.decision, shown))
-            elif shown[0] and _is_open_ended(earlier.decision, shown[0]):
-                self._append(replace(earlier, decision=_tied(earlier.decision, shown)))
+    def note(
+        self, key: Key, scheme: Scheme, entered: Sequence[Entered], shown: Sequence[Upload | None]
+    ) -> None:
+        """Bring it up to date with one row. A new cell is tied to the work that was `shown`.
+
+        A cell that says what it last said is not new, even if it was missing in the meantime, or
+        its column is now for other questions.
+        """
+        now: dict[Slot, Entered] = {(e.decision.kind, e.decision.subject): e for e in entered}
+        filled, latest = {**self._last_filled.get(key, {})}, {**self._latest.get(key, {})}
+        unchanged = {e.cell for e in entered if e.cell} & {line.cell for line in filled.values()}
+        for slot in dict.fromkeys([*filled, *now]):
+            each, old = now.get(slot), filled.get(slot)
+            is_in_force = bool(old and latest[slot].typed)
+            if old and (old.cell in unchanged or (each and old.typed == _typed(each))):
+                line = _completed(old, each, scheme, shown)
+                if line != latest[slot]:
+                    self._append(line)
+            elif each and (is_in_force or each.cell not in unchanged):
+                decision = _with_question(_tied(each.decision, shown), scheme, shown)
+                self._add(key, _typed(each), decision, each.cell)
+            elif old and is_in_force:
+                self._add(key, "", replace(old.decision, is_withdrawn=True, by=""))
+
+    def students(self) -> set[str]:
+        return {student for student, _ in self._latest}
 
     def decisions(self, key: Key) -> list[Decision]:
+        """In the order that they were noted."""
         return [line.decision for line in self._latest.get(key, {}).values()]
 
     def typed(self, key: Key) -> list[str]:
@@ -70,24 +90,51 @@ class Ledger:
             self._results.files.write(DECISIONS, _LINES.dump_json(self._lines, indent=1))
             self._stored = len(self._lines)
 
-    def _add(self, key: Key, typed: str, decision: Decision) -> None:
+    def _add(self, key: Key, typed: str, decision: Decision, cell: str = "") -> None:
         table = self._results.root / MANUAL
         saved = datetime.fromtimestamp(
             table.stat().st_mtime if table.exists() else time()
         ).astimezone()
         decision = replace(decision, by=decision.by or _user(), made=saved.replace(microsecond=0))
-        self._append(Line(*key, typed, decision))
+        self._append(Line(*key, typed, decision, cell))
 
     def _append(self, line: Line) -> None:
         self._lines.append(line)
         self._keep(line)
 
     def _keep(self, line: Line) -> None:
-        cells = self._latest.setdefault((line.student, line.exercise), {})
-        cells[line.decision.kind, line.decision.subject] = line
+        key, slot = (line.student, line.exercise), (line.decision.kind, line.decision.subject)
+        self._latest.setdefault(key, {}).pop(slot, None)
+        self._latest[key][slot] = line
+        if line.typed:
+            self._last_filled.setdefault(key, {})[slot] = line
 
 
 _LINES = TypeAdapter(list[Line])
+
+
+def _completed(
+    line: Line, entered: Entered | None, scheme: Scheme, shown: Sequence[Upload | None]
+) -> Line:
+    """The line for an unchanged cell, with whatever could not be recorded when it was typed."""
+    decision = line.decision
+    if entered and entered.cell and not line.cell:
+        decision = _with_question(decision, scheme, shown)
+    elif shown[0] and _is_open_ended(decision, shown[0]):
+        decision = _tied(decision, shown)
+    return replace(line, decision=decision, cell=entered.cell if entered else line.cell)
+
+
+def _with_question(decision: Decision, scheme: Scheme, shown: Sequence[Upload | None]) -> Decision:
+    """If the pages show other questions than the course has, a column could mean either's."""
+    if decision.kind != "written":
+        return decision
+    # A change to the tasks alone leaves no doubt.
+    tasks = dict.fromkeys(scheme.tasks, Result("passed", None))
+    graded = [upload.scores for upload in shown if upload and upload.scores and upload.scores.tasks]
+    is_sure = all(scheme.fits(replace(scores, tasks=tasks)) for scores in graded)
+    digest = scheme.questions[int(decision.subject)].digest
+    return replace(decision, question=digest if is_sure else UNSURE)
 
 
 def _tied(decision: Decision, shown: Sequence[Upload | None]) -> Decision:

@@ -13,7 +13,7 @@ from bayesgrade.report import UNKNOWN_EXERCISE
 
 class Directory:
     def __init__(self, term: Term) -> None:
-        self._assigned = {name for _, _, work in term.all_work() for name in work.assignment}
+        self._assigned = term.assigned()
         self._index: dict[tuple[str, str], list[Person]] = defaultdict(list)
         for person in (person for person in term.people.values() if person.exercises):
             student, keys = person.student, [person.student.key, *person.former_keys]
@@ -27,13 +27,21 @@ class Directory:
 
     def called(self, name: str, exercise: str | None, where: str) -> Person | None:
         """By folder of results, or by the LMS's id, which outlasts a change of name."""
-        number = whole_number(name.rpartition("_")[2]).casefold()
+        words, _, number = name.rpartition("_")
+        number = whole_number(number).casefold()
         for entry in [("key", name), ("loose", _loose(name)), ("id", number)]:
             known = self._index.get(entry, [])
             found = [person for person in known if self._may_have(person, exercise)]
             if found[1:]:
                 keys = " or ".join(sorted(person.student.key for person in found))
                 raise UsageError(f"{where} has {name}, who could be {keys}. Use one of those.")
+            if found and entry[0] == "id":
+                others = [person.student.key for person in self._named(words)]
+                if others and (owner := found[0].student.key) not in others:
+                    raise UsageError(
+                        f"{where} has {name}, which has the name of {others[0]} and the id of "
+                        f"{owner}. Use one of those."
+                    )
             if found or (known and entry[0] != "id"):
                 return found[0] if found else None
         # A namesake may have yet to hand anything in, so even one match is no proof.

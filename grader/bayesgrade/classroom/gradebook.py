@@ -41,6 +41,8 @@ class Arrival:
     is_flagged_late: bool = False
     is_time_unknown: bool = False
     """Whether the LMS has a time for this work, which the results folder has not been given."""
+    days_late: float = 0
+    """Where the time is not known, what an earlier version worked out from it."""
 
 
 class Gradebook(ABC):

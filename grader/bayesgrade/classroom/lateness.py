@@ -39,6 +39,8 @@ def lateness(
             f"its time, {arrival.time[:60]!r}, cannot be read. Enter it under submitted in "
             f"{MANUAL}."
         )
+    elif arrival.days_late and not extensions:
+        days = arrival.days_late
     elif arrival.is_time_unknown:
         problem = "its time is not known. Export the worksheet again, and give it as --gradebook."
     elif arrival.is_flagged_late and not extensions and policy.late.has_rule():

@@ -1,5 +1,6 @@
 """`manual.csv`: what people have decided. Once they have edited it, the grader only reads it."""
 
+import json
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -22,6 +23,7 @@ from bayesgrade.marks.work import Decision
 
 MANUAL = "manual.csv"
 COLUMNS = ("student", "exercise", "written", "override", "submitted", "comment", "accept", "by")
+ITEM = re.compile(r"[^\s,;+]+")
 YES, NO = ("yes", "y", "x", "true", "1"), ("no", "n", "false", "0")
 
 
@@ -31,6 +33,8 @@ class Entered:
     """Its upload and basis are blank until the ledger notes it."""
     stars: int = 0
     """A marker adds one to say that they have looked again, and that it stands."""
+    cell: str = ""
+    """For a written mark, its column and what that says, whichever questions it is shared among."""
 
 
 @dataclass(frozen=True)
@@ -103,7 +107,7 @@ def _row(cells: dict[str, str], schemes: Mapping[str, Scheme]) -> Row:
     if time and not submitted:
         raise ValueError(f"submitted is {time[:30]!r}. Write it as 1 Feb 2027 17:05")
     entered = [
-        Entered(replace(decision, by=by), _stars(column, cell))
+        Entered(replace(decision, by=by), _stars(column, cell), _as_typed(decision, column, cell))
         for column, cell in cells.items()
         for decision in _decisions(scheme, column, cell)
     ]
@@ -112,6 +116,15 @@ def _row(cells: dict[str, str], schemes: Mapping[str, Scheme]) -> Row:
     if len({each.decision.topic for each in entered}) < len(entered):
         raise ValueError("it has a mark under written, and one for a single question too")
     return Row(student, scheme.exercise.name, entered, submitted)
+
+
+def _as_typed(decision: Decision, column: str, cell: str) -> str:
+    """In a form that a spreadsheet does not change."""
+    if decision.kind != "written":
+        return ""
+    text = cell.replace("*", "").strip().lower()
+    value = sorted({*ITEM.findall(text)}) if (points := number(text)) is None else round(points, 4)
+    return json.dumps([column, value, _stars(column, cell)])
 
 
 def _stars(column: str, cell: str) -> int:
@@ -147,7 +160,7 @@ def _decisions(scheme: Scheme, column: str, cell: str) -> list[Decision]:
 
 def _written(asked: list[Question], column: str, cell: str) -> list[Decision]:
     """A number for several questions is shared among them."""
-    known, items = [name for q in asked for name in q.items], re.findall(r"[^\s,;+]+", cell)
+    known, items = [name for q in asked for name in q.items], ITEM.findall(cell)
     if known and re.match(r"[a-z]", cell):
         if unknown := [item for item in items if item not in (*known, "none")]:
             raise ValueError(f"{column} has {unknown[0][:30]!r}. Its items are {', '.join(known)}")

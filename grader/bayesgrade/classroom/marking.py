@@ -17,7 +17,10 @@ from bayesgrade.marks.work import Decision, Upload
 from bayesgrade.report import UNKNOWN_EXERCISE
 
 EARLIER_TIME = f"its time in {MANUAL} was for earlier work. Change it, or add * to keep it."
-OTHER_TASKS = "the exercise's tasks have changed since this was graded. Grade its download again."
+OTHER_TASKS = (
+    "the exercise's tasks or questions have changed since this was graded. Grade its download "
+    "again."
+)
 
 
 class Marker:
@@ -44,9 +47,11 @@ class Marker:
     def note(self) -> None:
         """Tie what is new in `manual.csv` to the work that the folder's pages show."""
         for person in self._people:
-            for name in self.schemes:
+            for name, scheme in self.schemes.items():
                 row, shown = self.row(person, name), person.shown.get(name, [None])
-                self.ledger.note((person.ledger_key, name), row.entered if row else [], shown)
+                self.ledger.note(
+                    (person.ledger_key, name), scheme, row.entered if row else [], shown
+                )
         self.ledger.save()
 
     def marks(self) -> list[Mark]:

@@ -8,7 +8,7 @@ from pathlib import Path
 from bayesgrade.classroom.gradebook import Gradebook
 from bayesgrade.classroom.groups import read_groups
 from bayesgrade.classroom.records import keep, read_record, write_record
-from bayesgrade.classroom.results import GRADEBOOK, OPTIONS, RECORDS
+from bayesgrade.classroom.results import GRADEBOOK, OPTIONS, RECORDS, SEEDS
 from bayesgrade.classroom.sources import read_gradebook
 from bayesgrade.course import default_course, read_course
 from bayesgrade.course.course import digest_of
@@ -79,7 +79,8 @@ class Options:
         path = given.policy or self._path(then.policy)
         self.policy = read_policy(self.course, path) if path else Policy(course=self.course)
         self.has_policy, self.time_factor = bool(path), given.time_factor or then.time_factor
-        self._named = [e.name for e in self.course.chosen(given.exercises) if given.exercises]
+        chosen = self.course.chosen(given.exercises) if given.exercises else []
+        self.named = tuple(sorted({exercise.name for exercise in chosen}))
         if given.gradebook and given.gradebook.resolve() == (out / GRADEBOOK).resolve():
             raise UsageError(
                 "give --gradebook your own export, and not the copy that was filled in."
@@ -94,19 +95,15 @@ class Options:
         gradebook, _ = self.lms_files(latest)
         return {*gradebook.by_id} if gradebook else set()
 
-    def assignment(self, usual: Sequence[str]) -> Assignment:
-        """For a download in which most students worked on the `usual` exercises."""
-        exercises = {*(self._named or usual)}
-        earlier = (a for a in self._then.assignments if exercises & {*a.exercises})
-        # Nothing shows which assignment unreadable files are for. It is most likely the latest.
-        then = next(earlier if exercises else iter(self._then.assignments), Assignment())
-        is_known = then.is_named and {*then.exercises} <= self.course.exercises.keys()
-        if self._named or not is_known:
-            is_same = not self._named or exercises == {*then.exercises}
-            names = tuple(sorted(exercises)) or then.exercises
-            then = replace(then, exercises=names, is_named=bool(self._named))
-            then = then if is_same else replace(then, column=None)
-        return then if self.given.column is None else replace(then, column=self.given.column)
+    def assignment(self, exercises: tuple[str, ...], formerly: tuple[str, ...] = ()) -> Assignment:
+        """The options for these exercises, whose download was `formerly` taken to be for others."""
+        known = {a.exercises: a for a in self._then.assignments if a.exercises}
+        files = known.get(formerly, Assignment())
+        then = known.get(exercises) or Assignment(
+            exercises, False, None, files.gradebook, files.groups
+        )
+        is_named = bool(self.named) or (then.is_named and {*exercises} <= {*self.course.exercises})
+        return replace(then, is_named=is_named, column=self.given.column or then.column)
 
     def lms_files(self, assignment: Assignment) -> tuple[Gradebook | None, dict[str, str]]:
         """The gradebook, and each member's group."""
@@ -115,20 +112,19 @@ class Options:
         path = self.given.gradebook or self._path(assignment.gradebook)
         return read_gradebook(path, groups) if path else None, groups
 
-    def remember(self, assignment: Assignment | None = None) -> None:
-        """Those for the whole folder, and an assignment's once they are known to fit it."""
+    def remember(self, assignment: Assignment) -> None:
+        """Call this only once the run can no longer be refused."""
         now = replace(self._then, time_factor=self.time_factor)
         if self._course:
             now.course = str(Path(self._course).expanduser().resolve())
         now.policy = self._copy(self.given.policy) or now.policy
-        if assignment:
-            gradebook = self._copy(self.given.gradebook) or assignment.gradebook
-            groups = self._copy(self.given.groups) or assignment.groups
-            others = [a for a in now.assignments if a.exercises != assignment.exercises]
-            now.assignments = [replace(assignment, gradebook=gradebook, groups=groups), *others]
+        gradebook = self._copy(self.given.gradebook) or assignment.gradebook
+        groups = self._copy(self.given.groups) or assignment.groups
+        others = [a for a in now.assignments if a.exercises != assignment.exercises]
+        now.assignments = [replace(assignment, gradebook=gradebook, groups=groups), *others]
         write_record(self._out / OPTIONS, now)
 
-    def remarks(self, assignment: Assignment) -> Iterator[str]:
+    def remarks(self, assignment: Assignment, *, has_earlier_seed: bool) -> Iterator[str]:
         """Which options this run has taken from earlier ones."""
         given, then = self.given, self._then
         copies = {
@@ -142,6 +138,7 @@ class Options:
             "--time-factor": None
             if given.time_factor or self.time_factor == 1
             else self.time_factor,
+            "--seed": f"as in {SEEDS}" if has_earlier_seed else None,  # it is secret
             **{option: copy and Path(copy.original).name for option, copy in copies.items()},
             "--column": None if given.column else assignment.column,
             "--exercise": ",".join(assignment.exercises) if is_named else None,

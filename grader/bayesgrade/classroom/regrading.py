@@ -11,14 +11,17 @@ from tqdm import tqdm
 from bayesgrade.classroom.gradings import Archive, Files, Grading
 from bayesgrade.classroom.results import Results, say_now
 from bayesgrade.classroom.seeds import Seeds
+from bayesgrade.classroom.term import UNKNOWN_FILES, Work
 from bayesgrade.course import Course
 from bayesgrade.course.course import digest_of
 from bayesgrade.engine.settings import Settings, new_seed
 from bayesgrade.grading.jobs import Job
 from bayesgrade.grading.versions import installed, versions
 from bayesgrade.grading.workers import Workers, run_all
+from bayesgrade.marks.breakdown import Breakdown
 from bayesgrade.marks.student import Student
-from bayesgrade.report import Report
+from bayesgrade.marks.work import Scores
+from bayesgrade.report import Answer, Report
 from bayesgrade.similarity.writing import graded_code
 from bayesgrade.submission.reading import read_submission
 
@@ -31,6 +34,18 @@ class Graded:
     grading: Grading
     same: Collection[str] = ()
     """The names of the earlier gradings that are of the same files."""
+
+    def repeats(self, old: Work | None, report: Report) -> bool:
+        """Whether one of its reports is on work that the results folder has already."""
+        if not old:
+            return False
+        if old.key == UNKNOWN_FILES and not old.part:
+            # Go by what 0.1.0 showed a marker: the results, and the words under the question.
+            first = report.answers[0] if report.answers else Answer("", "")
+            readings = first.digest, Answer("", first.text).digest
+            is_alike = old.scores.words(0).digest in readings
+            return is_alike and old.scores.tasks == Scores.of(report).tasks
+        return old.grading in self.same or old.part == self.grading.parts[report.exercise]
 
 
 @dataclass(frozen=True)
@@ -56,12 +71,16 @@ class Grader:
         settings: Settings,
         in_use: Collection[str],
         *,
+        seed: int | None,
         regrade: bool,
     ) -> None:
-        """`in_use` names the gradings that the folder's marks now come from."""
+        """`in_use` names the gradings that the folder's marks now come from.
+
+        `seed` is for all work, if staff have chosen one.
+        """
         self._results, self._course, self._archive = results, results.course, archive
         self._seeds, self._fresh_seed, self._settings = seeds, new_seed(), settings
-        self._in_use, self._regrade = in_use, regrade
+        self._in_use, self._seed, self._regrade = in_use, seed, regrade
 
     def grade(self, students: Sequence[Student], start: Callable[[int], Workers]) -> list[Graded]:
         """`start` is given the number of students to grade, if there are any."""
@@ -85,25 +104,31 @@ class Grader:
 
     def _plan(self, student: Student, files: Files) -> _Plan:
         same = [grading for grading in self._archive.of(student.key) if grading.is_of(files)]
-        then = same[0] if same else None
-        seed = self._seeds.choose(
-            files.digest, then.reports[0].seed if then else None, self._fresh_seed
-        )
+        # A run that was refused or stopped may have left gradings, made with other options.
+        same.sort(key=lambda grading: grading.name not in self._in_use)
+        earlier = next((g.reports[0].seed for g in same if g.name in self._in_use), None)
+        if (seed := self._seed) is None:
+            seed = self._seeds.choose(files.digest, earlier, self._fresh_seed)
         settings = replace(self._settings, seed=seed)
         plan = _Plan(student, files.digest, settings, [grading.name for grading in same])
-        if self._regrade or not then or not all(_was_graded_so(r, settings) for r in then.reports):
+        usable = [g for g in same if all(_was_graded_so(r, settings) for r in g.reports)]
+        if self._regrade or not usable:
             return plan
-        tasks, checks = _digests(self._course)
-        kept, exercises = then.reports, self._course.exercises
-        if (then.tasks, then.checks) != (tasks, checks):
-            if {*plan.same}.isdisjoint(self._in_use):  # it has no mark that should stand
-                return plan
+        for then in usable:
+            if then.tasks == _digests(self._course)[0] and self._standing(then) == then.reports:
+                whole = then if then.own_work else self._store(student, files, then.reports)
+                return replace(plan, whole=whole)
+        return replace(plan, kept=self._standing(usable[0]))
+
+    def _standing(self, then: Grading) -> list[Report]:
+        """Those of its reports that need not be made again."""
+        kept = then.reports
+        if (then.tasks, then.checks) != _digests(self._course):
+            if then.name not in self._in_use:  # it has no mark that should stand
+                return []
             # Nor has work that waits for a person, and the change may be what that needed.
-            settled = [r for r in kept if not r.review and r.exercise in exercises]
-            kept = [r for r in settled if r.tasks and exercises[r.exercise].fits(r.task_names)]
-        if then.tasks != tasks or len(kept) < len(then.reports):
-            return replace(plan, kept=kept)
-        return replace(plan, whole=then if then.own_work else self._store(student, files, kept))
+            kept = [report for report in kept if report.tasks and not report.review]
+        return [report for report in kept if _fits(self._course, report)]
 
     def _jobs(self, plans: Sequence[_Plan]) -> Iterator[tuple[tuple[_Plan, Files], Job]]:
         """The files are read again here, so that only a few students' are in memory at once."""
@@ -132,6 +157,17 @@ class Grader:
 def _was_graded_so(report: Report, settings: Settings) -> bool:
     then = Settings(report.seed or 0, report.time_factor, report.confined)
     return then == settings and report.status != "grader_error"
+
+
+def _fits(course: Course, report: Report) -> bool:
+    """Whether it is on the tasks and the written questions that there are now."""
+    breakdown = _breakdowns(course).get(report.exercise)
+    return breakdown.fits(Scores.of(report)) if breakdown else not report.tasks
+
+
+@cache
+def _breakdowns(course: Course) -> dict[str, Breakdown]:
+    return {n: Breakdown.of(course, e, with_credit=False) for n, e in course.exercises.items()}
 
 
 @cache

@@ -76,5 +76,32 @@ def on_missing_times(term: Term, marker: Marker, marks: Collection[Mark]) -> Ite
         )
 
 
+def on_drafts(students: Sequence[Student], gradebook: Gradebook | None) -> Iterator[str]:
+    if not gradebook and any(student.lms == "moodle" for student in students):
+        yield (
+            "A Moodle download includes drafts, and only its worksheet shows which those are. "
+            "Until you give that with --gradebook, new work counts as submitted."
+        )
+
+
+def on_other_questions(term: Term, marker: Marker, marks: Sequence[Mark]) -> Iterator[str]:
+    """The rows with a written mark in a column that is now for another question."""
+    moved = []
+    for mark in marks:
+        row = marker.row(term.people[mark.student.key], mark.exercise)
+        filled = {e.decision.subject for e in row.entered if e.cell} if row else set()
+        for answer in mark.counted.written if mark.counted and not mark.override else ():
+            place, given = str(answer.question.number), answer.decision
+            is_unused = place in filled and answer.waiting and not answer.is_marked_before
+            if is_unused or (given and given.subject != place):
+                moved.append(f"{mark.student.key}, {mark.exercise}")
+    if rows := [*dict.fromkeys(moved)]:
+        yield (
+            f"The written questions have changed since these were marked ({len(rows)}): "
+            f"{'; '.join(rows)}. Each mark stays with the question that it was given for. To give "
+            f"a cell of {MANUAL} to the question that now has its column, change it or add *."
+        )
+
+
 def _lists(gradebook: Gradebook, name: str) -> bool:
     return name in gradebook.by_id or bool(gradebook.rows_of(Student(name, name)))

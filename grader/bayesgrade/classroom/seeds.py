@@ -28,8 +28,6 @@ class Seeds:
         All new work shares that, so that the right answers are worked out only once, and no
         feedback that has gone out says anything about them.
         """
-        if self.fixed is not None:
-            return self.fixed
         return self.by_work.setdefault(digest, fresh) if earlier is None else earlier
 
     def save(self, results: Results) -> None:

@@ -129,6 +129,10 @@ class Term:
         for person in self.people.values():
             yield from ((person, exercise, work) for exercise, work in person.work.items())
 
+    def assigned(self) -> set[str]:
+        """The exercises of all the assignments so far."""
+        return {name for _, _, work in self.all_work() for name in work.assignment}
+
     def start_showing(self) -> None:
         """Call this, and save, before any page is replaced."""
         self.is_half_shown = True

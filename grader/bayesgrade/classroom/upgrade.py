@@ -3,7 +3,8 @@
 import json
 import re
 import zipfile
-from collections import defaultdict
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from html import unescape
@@ -11,10 +12,10 @@ from pathlib import Path
 from typing import Any
 
 from bayesgrade.classroom import changes, comparing, moodle
+from bayesgrade.classroom.assignments import exercises_of
 from bayesgrade.classroom.decisions import UNSURE, Ledger
-from bayesgrade.classroom.gradebook import Arrival
+from bayesgrade.classroom.gradebook import Arrival, Gradebook
 from bayesgrade.classroom.gradings import Archive, Grading
-from bayesgrade.classroom.joining import exercises_of
 from bayesgrade.classroom.manual import MANUAL
 from bayesgrade.classroom.options import Options
 from bayesgrade.classroom.owned import SUPERSEDED, write_whole
@@ -27,6 +28,7 @@ from bayesgrade.course.course import digest_of
 from bayesgrade.errors import UsageError
 from bayesgrade.feedback import html
 from bayesgrade.formats.spreadsheet import as_text, number, read_table
+from bayesgrade.marks.scheme import Scheme, schemes
 from bayesgrade.marks.student import Student
 from bayesgrade.marks.tables import GRADES
 from bayesgrade.marks.work import Scores, Upload
@@ -41,41 +43,49 @@ CARD = re.compile(r'<h3><a href="\./([^"]*)\.html">.*?</h3>(.*?)</section>', re.
 def earlier_term(results: Results, archive: Archive, options: Options) -> Term:
     """What the folder's pages show. It is empty for a new folder."""
     rows, reports = _grades(results.root / GRADES), defaultdict(list)
-    if not options.has_policy and any(map(_had_a_policy, rows)):
-        raise UsageError(
-            f"{results.root} was marked with a policy, which an earlier version did not remember. "
-            "Give it once more with --policy. To have no policy now, give an empty file."
-        )
     for path, report in results.students_reports():
         if report.fingerprint:
             reports[path.parent.name].append(replace(report, mark=None))
+    if rows and not options.has_policy:
+        usual = schemes(options.policy)
+        has_other_points = (_has_other_points(r, usual) for own in reports.values() for r in own)
+        if any(map(_had_a_policy, rows)) or any(has_other_points):
+            raise UsageError(
+                f"{results.root} seems to have been marked with a policy, which an earlier version "
+                "did not remember. Give it once more with --policy. To have no policy now, give "
+                "an empty file."
+            )
     gradings = {key: _archived(results, archive, key, own) for key, own in reports.items()}
     _keep_the_seed(results, [*gradings.values()])
     if reports and not options.time_factor:
         options.time_factor = max(r.time_factor for own in reports.values() for r in own)
 
-    term, lms = Term(), _lms(results.root)
+    term, ledger = Term(), Ledger(results)
     keys = {as_text(path.name): path.name for path in results.root.iterdir() if path.is_dir()}
     listed = [(keys.get(row["student"], row["student"]), row) for row in rows]
-    assignment = tuple(exercises_of([r for key in dict(listed) for r in reports[key]]))
+    assignment = exercises_of([r for key in dict(listed) for r in reports[key]])
     gradebook, groups = None, options.lms_files(options.assignment(assignment))[1]
     with suppress(OSError, UsageError):
         gradebook = read_gradebook(results.root / GRADEBOOK)  # Moodle's times are in this too
+    for student in _students(results.root, dict(listed), ledger, gradebook):
+        term.add(student)
     for key, row in listed:
-        person, exercise = term.people.get(key) or term.add(_student(key, lms)), row["exercise"]
+        person, exercise = term.people[key], row["exercise"]
         person.take_part_in(assignment)
         for report in (r for r in reports[key] if r.exercise == exercise):
-            is_late = bool(number(row.get("days_late", "")))
+            days = number(row.get("days_late", "")) or 0
             arrival = gradebook.arrival(person.student) if gradebook else Arrival()
-            arrival = replace(arrival, is_flagged_late=is_late and lms == "canvas")
-            arrival = replace(arrival, is_time_unknown=is_late and lms == "moodle")
+            if days and person.student.lms == "canvas":
+                arrival = replace(arrival, is_flagged_late=True)
+            elif days and person.student.lms and not arrival.time:
+                arrival = replace(arrival, is_time_unknown=True, days_late=days)
             grading, group = gradings[key], groups.get(person.student.id or key, "")
             person.work[exercise] = Work(
                 grading.work, Scores.of(report), grading.name, "", assignment, arrival, group
             )
     comparing.flag_shared_ids(term, archive)
     term.finish_showing()
-    ledger, cards = Ledger(results), _cards(results.root / WRITTEN)
+    cards = _cards(results.root / WRITTEN)
     for key, row in listed:
         _note_what_was_shown(term.people[key], row, cards, archive, ledger)
     return term
@@ -110,6 +120,15 @@ def _had_a_policy(row: dict[str, str]) -> bool:
     return has_written or bool(number(row.get("days_late", "")))
 
 
+def _has_other_points(report: Report, usual: dict[str, Scheme]) -> bool:
+    """Whether its tasks have other points, or other credit, than they would with no policy."""
+    scheme, tasks = usual.get(report.exercise), Scores.of(report).tasks
+    if not scheme or tasks.keys() != scheme.tasks.keys():
+        return False
+    score = round_points(sum(scheme.earned(tasks).values()))
+    return (report.score, report.max_score) != (score, scheme.max_score)
+
+
 def _archived(results: Results, archive: Archive, key: str, reports: list[Report]) -> Grading:
     grading = Grading(reports, UNKNOWN_FILES)
     with suppress(OSError, ValueError, KeyError, TypeError):
@@ -134,17 +153,26 @@ def _is_from_0_1_0(report: Report) -> bool:
     return len(report.fingerprint or "") == 64
 
 
-def _lms(out: Path) -> str:
+def _students(
+    out: Path, keys: Collection[str], ledger: Ledger, gradebook: Gradebook | None
+) -> Iterator[Student]:
+    """An LMS's student has a folder such as `ann_101`, and only that id in `decisions.json`."""
+    split = {key: key.rpartition("_")[::2] for key in keys}
+    counts, noted = Counter(person for _, person in split.values()), ledger.students()
+    from_lms = {
+        key: (name, person)
+        for key, (name, person) in split.items()
+        if name and (person.isdigit() or name == "anon")
+        if counts[person] == 1 and as_text(key) not in noted
+    }
+    # Canvas writes names in small letters, with no spaces.
+    is_moodle = any(name != name.lower() or " " in name for name, _ in from_lms.values())
+    is_moodle = gradebook.lms == "moodle" if gradebook else is_moodle
     with suppress(OSError, zipfile.BadZipFile), zipfile.ZipFile(out / UPLOAD) as upload:
-        return "moodle" if any(map(moodle.NAME.fullmatch, upload.namelist())) else "canvas"
-    return ""
-
-
-def _student(key: str, lms: str) -> Student:
-    name, _, person = key.rpartition("_")
-    if not (lms and name and (person.isdigit() or name == "anon")):
-        return Student(key, key)
-    return Student(key, name, "moodle" if lms == "moodle" else "canvas", person)
+        is_moodle = any(map(moodle.NAME.fullmatch, upload.namelist()))
+    for key in keys:
+        name, person = from_lms.get(key, (key, ""))
+        yield Student(key, name, "" if not person else "moodle" if is_moodle else "canvas", person)
 
 
 def _cards(path: Path) -> dict[str, list[str]]:

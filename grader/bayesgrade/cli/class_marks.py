@@ -60,6 +60,12 @@ def _lines(outcome: ClassMarks, out: Path) -> Iterator[str]:
         yield from ["", f"Changed since the last run ({len(outcome.changes)}):"]
         for _, student, exercise, before, after, cause in outcome.changes:
             yield f"  {student}, {exercise}: {before} → {after}. Cause: {cause}"
+        earlier = {m.exercise for m in outcome.earlier} - {m.exercise for m, _ in outcome.handed}
+        if names := sorted(earlier & {change.exercise for change in outcome.changes}):
+            yield (
+                f"This run's files for the LMS do not have the marks for {' and '.join(names)}. To "
+                "update the LMS, grade each of those downloads again, and import its files."
+            )
     if flagged := [mark for mark in marks if mark.doubts]:
         yield from ["", f"For a person to look at ({len(flagged)}):"]
         yield from (f"  {m.student.key}, {m.exercise}: {m.doubts[0]}" for m in flagged)
