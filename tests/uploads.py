@@ -58,10 +58,10 @@ def attempt(student, outcome=None, hours_late=-1, **fields):
 
 
 class InProcessWorkers:
-    """Workers that grade each job as it is submitted."""
+    """Workers that grade each job as it is submitted, unless they have graded that work before."""
 
     def __init__(self, course):
-        self.setup = jobs.WorkerSetup(course, True, ())
+        self.setup, self.reports = jobs.WorkerSetup(course, True, ()), {}
 
     def capacity(self):
         return 1
@@ -70,7 +70,9 @@ class InProcessWorkers:
         pass
 
     def submit(self, job):
-        (future := Future()).set_result(jobs.run(self.setup, job))
+        if (key := (job.work, job.exercise, job.account)) not in self.reports:
+            self.reports[key] = jobs.run(self.setup, job)
+        (future := Future()).set_result(self.reports[key])
         return future
 
 

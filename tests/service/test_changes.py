@@ -14,22 +14,36 @@ from uploads import InProcessWorkers, client_of, confirm, file, submit, text_of
 from work import COURSE, ODDS, RENAMED, STRICTER, counts, example_with
 
 
+@pytest.fixture(scope="module")
+def workers_for(tmp_path_factory):
+    """By its changes, a course with its workers. Each grades the same work only once."""
+    made = {}
+
+    def workers_for(changes):
+        if (key := repr(changes)) not in made:
+            course = read_course(example_with(tmp_path_factory.mktemp("course"), changes))
+            made[key] = InProcessWorkers(course)
+        return made[key]
+
+    yield workers_for
+    jobs.close_launchers()
+
+
 @pytest.fixture
-def restart(users, settings, tmp_path):
+def restart(users, settings, workers_for):
     """With one right upload graded. It gives a function that grades all that is waiting."""
 
     def restart(changes):
-        settings.COURSE = read_course(example_with(tmp_path, changes))
+        settings.COURSE = (workers := workers_for(changes)).setup.course
         add_exercises()
-        dispatcher = Dispatcher(InProcessWorkers(settings.COURSE), None, 1)
+        dispatcher = Dispatcher(workers, None, 1)
         return lambda: [dispatcher.step() for _ in range(3)]
 
     grade_waiting = restart({})
     Assignment.objects.update(is_open=True)
     client_of(users["student_1"]).post("/exercises/counts/", file(counts()))
     grade_waiting()
-    yield restart
-    jobs.close_launchers()
+    return restart
 
 
 @pytest.fixture

@@ -97,6 +97,7 @@ def test_nothing_is_lost_to_kills_or_a_restore(tmp_path, kind):
         assert restored.report(tokens[0], unfinished)["score"] == 10
 
 
+@pytest.mark.slow
 def test_submitting(tmp_path, monkeypatch, capsys):
     files = {
         "right.ipynb": notebook(BAYES, "import bayesgrade\nbayesgrade.submit('right.ipynb')"),

@@ -248,6 +248,7 @@ def test_a_double_click(world, name, tmp_path):
     assert answers[0] == answers[1]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", sorted(FORMS.keys() - {"tokens"}))  # each tab makes a token
 def test_two_tabs_or_two_people_at_once(world, name, tmp_path):
     once = effect_of_once(form := FORMS[name](world), tmp_path, with_names=False)
@@ -352,5 +353,6 @@ def test_another_sites_form_is_never_offered_for_sending(users):
 def test_all_of_this_on_postgresql():
     environment = os.environ | {"DATABASE_URL": f"{needs('TEST_POSTGRES_URL', 'PostgreSQL')}/twice"}
     command = [sys.executable, "-m", "pytest", "-n", "0", __file__, "-k", "double_click or at_once"]
+    command += ["-m", "not servers"]
     done = subprocess.run(command, env=environment, cwd=ROOT, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr

@@ -18,18 +18,16 @@ def add_exercises(*, is_course_given: bool = True) -> None:
     _require_the_same_course(is_course_given=is_course_given)
     Term.objects.get_or_create(pk=1, defaults={"title": course.config.title})
     _complete_older_reports()
+    stored = Assignment.objects.in_bulk()
     for name, exercise in course.exercises.items():
-        fields = {"number": exercise.number, "has_left": False}
-        assignment, _ = Assignment.objects.update_or_create(exercise=name, defaults=fields)
+        if not (assignment := stored.get(name)):
+            breakdown = Assignment(name).in_the_course().model_dump()
+            Assignment.objects.create(exercise=name, number=exercise.number, breakdown=breakdown)
+            continue
         if assignment.breakdown is None:
-            assignment.breakdown = _first_breakdown(assignment).model_dump()
-            assignment.save(update_fields=["breakdown"])
-            # The first release did not store what an override was out of.
-            overrides = Decision.objects.filter(assignment=name, kind="override", out_of=None)
-            overrides.update(out_of=(scheme := scheme_of(assignment)).most)
-            for asked in scheme.questions:  # nor did earlier releases store a mark's question
-                marks = Decision.objects.filter(assignment=name, kind="written", question="")
-                marks.filter(subject=str(asked.number)).update(question=asked.digest)
+            _complete_older_exercise(assignment)
+        assignment.number, assignment.has_left = exercise.number, False
+        assignment.save()
         intake.regrade_those_on_other_tasks(assignment)
     # An earlier release hid these when they left the course.
     Assignment._base_manager.filter(breakdown__isnull=True).update(has_left=True)
@@ -63,6 +61,15 @@ def _complete_older_reports() -> None:
     for pk in [*bare.values_list("pk", flat=True)]:
         if report := Attempt.objects.get(pk=pk).report():
             bare.filter(pk=pk).update(scores=Attempt.fields_for(report)["scores"])
+
+
+def _complete_older_exercise(assignment: Assignment) -> None:
+    """Earlier releases stored no breakdown, no override's total, and no written mark's question."""
+    assignment.breakdown = _first_breakdown(assignment).model_dump()
+    scheme, decisions = scheme_of(assignment), Decision.objects.filter(assignment=assignment)
+    decisions.filter(kind="override", out_of=None).update(out_of=scheme.most)
+    for asked in scheme.questions:
+        decisions.filter(kind="written", subject=str(asked.number)).update(question=asked.digest)
 
 
 def _first_breakdown(assignment: Assignment) -> Breakdown:
