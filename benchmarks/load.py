@@ -1,8 +1,9 @@
 """The service with slow work waiting, and with a term's worth of uploads. It needs the dev extra.
 
-python benchmarks/load.py [endless] [pages] [export]
+python benchmarks/load.py [endless] [pages] [export] [term]
 """
 
+import re
 import sys
 import tempfile
 import threading
@@ -38,7 +39,8 @@ for name, exercise in course.exercises.items():
         wrong = dict(status="failed", score=0, details=[Detail("Output", "0.123 " * 800)])
         tasks = [TaskResult(t.name, "passed", t.points, t.points) for t in exercise.tasks]
         tasks = [replace(t, **wrong) if i + n % 5 < 3 else t for i, t in enumerate(tasks)]
-        answers = [Answer("Written question", f"Draft {{n // 3}}. " + "The prior matters. " * 30)]
+        words = f"Draft {{n // 3}}. " + "The prior matters. " * 30
+        answers = [Answer(question.title, words) for question in exercise.starter.questions]
         fields = dict(tasks=tasks, answers=answers, versions=versions(course, name))
         return Attempt.fields_for(Report(exercise=name, status="graded", score=1, seed=1, **fields))
     reports = [stored(n) for n in range(30)]
@@ -53,6 +55,18 @@ for name, exercise in course.exercises.items():
 instructor = User.objects.create(username="instructor", is_staff=True, is_superuser=True)
 (client := Client()).force_login(instructor, "django.contrib.auth.backends.ModelBackend")
 print(client.session.session_key)
+"""
+REGRADED = """
+from dataclasses import replace
+from bayesgrade.service.models import *
+
+def failed(attempt):
+    tasks = [replace(task, status="failed", score=0) for task in attempt.report().tasks]
+    fields = Attempt.fields_for(replace(attempt.report(), tasks=tasks))
+    return Regrade(attempt=attempt, report_json=fields["report_json"], scores=fields["scores"])
+
+Regrade.objects.bulk_create(map(failed, Attempt.objects.filter(assignment="bayes")))
+Assignment.objects.update(is_open=False)
 """
 PAGES = """
     / /students /summary.html /bayes/marks /written.html /bayes/questions/1/ /bayes/questions/1/next
@@ -117,7 +131,23 @@ def export(service):
     peak += [0] * 10_000
 
 
+def term(service):
+    def send(page, **fields):
+        address = f"{service.url}/class/{page}"
+        print(f"/{page}: {timed(session, address):.2f} s to show", end=", ")
+        form = session.get(address).text
+        fields |= dict(re.findall(r'type="hidden" name="(\w+)" value="([^"]+)"', form))
+        started, answer = time.monotonic(), session.post(address, fields)
+        assert 'class="message success"' in answer.text
+        print(f"and {time.monotonic() - started:.1f} s to carry out")
+
+    session = filled(service, 150)
+    service.manage("shell", "-v0", "-c", REGRADED)
+    send("changes", action="Confirm")
+    send("term", title="Next", sure="on", anyway="on")
+
+
 if __name__ == "__main__":
-    for name in sys.argv[1:] or ["endless", "pages", "export"]:
+    for name in sys.argv[1:] or ["endless", "pages", "export", "term"]:
         with tempfile.TemporaryDirectory() as home, Service(Path(home)) as running:
-            {"endless": endless, "pages": pages, "export": export}[name](running)
+            {"endless": endless, "pages": pages, "export": export, "term": term}[name](running)
