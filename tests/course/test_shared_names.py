@@ -8,7 +8,7 @@ import bayesgrade
 from bayesgrade.classroom.nbgrader.assignment import exercise_of
 from bayesgrade.course import read_course
 from bayesgrade.publish import notebooks
-from work import counts, example_with, lost
+from work import EXAMPLE, counts, example_with, lost
 
 FILES = {
     "course.toml": [('"lifetime"', '"twin"')],
@@ -71,7 +71,7 @@ def test_an_untouched_starter_says_whose_it_is(course, grade, name):
 
 def test_work_that_could_be_for_either_goes_to_a_person(course, grade):
     report = grade("def poisson(a, b):\n    return a + b", course=course)
-    assert "may be for counts" in report.review[0]
+    assert f"may be for “{EXAMPLE.exercises['counts'].title}”" in report.review[0]
 
 
 @pytest.mark.parametrize(

@@ -187,7 +187,7 @@ def test_a_term_in_the_browser(new_page, tmp_path):
         staff.get_by_text("No answer is left").wait_for()
         staff.goto(f"{service.url}/class/bayes/marks")
         go(staff, "student_1")
-        look(staff, "marking", "numbers + reason + bayesian")
+        look(staff, "marking", "“Finds both probabilities” + “Explains")
         go(staff, "Marks in 1.")
         look(staff, "marks", "11.5 of 12")
         go(staff, "student_2")

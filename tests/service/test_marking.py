@@ -119,6 +119,7 @@ def test_a_change_to_an_items_points_updates_everyone(student, staff, marker):
     for words in ("✓ 2 of 2: Finds both", "✗ 0 of 1: Says what they", "&lt;i&gt;Say why"):
         assert words in page
     assert "degree of belief" not in page
+    assert "“Finds both probabilities” + “Explains why" in staff.get(STUDENT).text
 
 
 @pytest.mark.parametrize(

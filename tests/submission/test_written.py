@@ -266,7 +266,7 @@ def test_an_upload_that_is_no_attempt_is_told_what_it_was():
     pasted = f"{starter('marginalization')}\ndef confidence_interval(grid, p):\n    return 0, 1"
     stray, untouched = report(pasted, "intervals"), report(starter("bayes"), "bayes")
     jobs.close_launchers()
-    assert stray.notes[0] == "w.py is for marginalization, and not for intervals."
+    assert stray.notes[0].startswith("w.py is for “3. Marginalisation”, and not “2. Priors")
     assert "is the starter, with nothing filled in" in untouched.notes[0]
     assert not any(Scores.of(each).is_attempt for each in (stray, untouched))
 

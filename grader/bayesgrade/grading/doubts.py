@@ -11,19 +11,19 @@ from bayesgrade.submission.folder import Folder
 
 
 def on_the_choice(folder: Folder, choice: Choice) -> list[str]:
-    file, exercise, found = choice.file.name, choice.exercise.name, []
+    file, exercise, found = choice.file.name, f"“{choice.exercise.title}”", []
     if choice.rivals:
         rivals = ", ".join(file.name for file in choice.rivals)
         found.append(f"{file} was graded, but there is different work in {rivals}.")
     elif choice.file.is_checkpoint and len(folder.code) > 1:
         found.append(f"{file} was graded, although it is only an automatic copy.")
     if choice.alike:
-        found.append(f"{file} was graded as {exercise}, but may be for {choice.alike[0].name}.")
+        found.append(f"{file} was graded as {exercise}, but may be for “{choice.alike[0].title}”.")
     return found
 
 
 def doubts(course: Course, choice: Choice, session: Session, report: Report) -> list[str]:
-    file, exercise, found = choice.file.name, choice.exercise.name, []
+    file, exercise, found = choice.file.name, f"“{choice.exercise.title}”", []
     if report.score == 0 and _may_be_for_another_course(course, choice, session, report):
         found.append(f"{file} uses a name from {exercise}, but may be for something else.")
     for task, result in zip(choice.exercise.tasks, report.tasks, strict=True):

@@ -109,7 +109,7 @@ def _guess(course: Course, name: str, content: bytes) -> str:
 
 def _nothing_found(files: list[str], exercise: Exercise | None, stray: Choice | None) -> str:
     if stray and exercise:
-        return f"{stray.file.name} is for {stray.exercise.name}, and not for {exercise.name}."
+        return f"{stray.file.name} is for “{stray.exercise.title}”, and not “{exercise.title}”."
     if not files:
         return "There is no notebook or Python file."
     names = ", ".join(task.name for task in exercise.tasks) if exercise else ""

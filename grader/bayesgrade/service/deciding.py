@@ -48,13 +48,15 @@ def _is_the_same(stored: work.Decision, sent: work.Decision) -> bool:
 def described(record: StudentRecord, decision: work.Decision) -> str:
     entry = record.entry(decision.upload)
     upload = entry.upload.name if entry else "an upload"
-    parts = [*decision.items]
+    says = {name: item.says for q in record.scheme.questions for name, item in q.items.items()}
+    parts = [f"“{says.get(name, name)}”" for name in decision.items]
     if decision.points is not None:
         parts.append(f"{round_points(decision.points)} of {round_points(decision.out_of or 0)}")
     points = " + ".join(parts) or "none of the items"
     said = f" “{decision.text}”" if decision.text else ""
     words = {
-        "written": f"{points} for the written answer in {upload}{said}",
+        "written": f"{points} for the written answer in {upload}"
+        + (f", with the comment{said}" if said else ""),
         "task": f"{points} for {decision.subject} in {upload}",
         "accept": f"the acceptance of {upload} as it stands",
         "choose": f"the choice of {upload} to count",
