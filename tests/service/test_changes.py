@@ -164,6 +164,50 @@ def test_a_written_mark_does_not_pass_to_a_question_that_takes_its_place(
     assert "Marked by instructor" in second
 
 
+def test_a_mark_for_comments_in_code_stays_with_its_own_question(restart, page, staff):
+    Assignment.objects.update(written=2)
+    answers = f"/class/answers/{Attempt.objects.get().pk}"
+    submit(staff, f"{answers}/1", nothing="on")
+    restart(ANOTHER_QUESTION)()
+    assert confirm(staff) == [["student_1", "10 of 12", "10 of 12 so far", "falls"]]
+    assert ["Marked by" in page(f"{answers}/{n}") for n in (1, 2)] == [False, True]
+
+
+@pytest.mark.parametrize(("changes", "after"), [(STRICTER, "6 of 10"), (POINTS, "7 of 7")])
+def test_an_upload_in_the_queue_hides_no_change(restart, page, users, staff, changes, after):
+    Assignment.objects.update(counts="last")
+    grade_waiting = restart(changes)
+    staff.post("/class/counts/regrade")
+    grade_waiting()
+    client_of(users["student_1"]).post("/exercises/counts/", file("no notebook", "work.ipynb"))
+    restart(changes)()
+    assert row(page) == ("graded", "10", "10")
+    assert confirm(staff)[0][:3] == ["student_1", "10 of 10", after]
+
+
+def test_a_change_cannot_be_confirmed_until_its_marks_can_be_shown(restart, page, staff):
+    grade_waiting = restart(RENAMED)
+    staff.post("/class/jobs", {"cancel": "regrades"})
+    submit(staff, "/class/changes", action="Confirm")
+    grade_waiting()
+    assert row(page) == ("graded", "10", "10")
+    assert "1 regrade(s) were cancelled" in page("/class/changes")
+    submit(staff, "/class/changes", action="Grade them again")
+    grade_waiting()
+    assert confirm(staff) == [["student_1", "10 of 10", "6 of 10", "falls"]]
+
+
+def test_work_on_a_change_that_was_undone_cannot_be_left_ungraded(restart, page, users, staff):
+    Assignment.objects.update(counts="last")
+    grade_waiting = restart(RENAMED)
+    work = file(counts().replace("upper_limit", "limit"))
+    client_of(users["student_1"]).post("/exercises/counts/", work)
+    grade_waiting(), grade_waiting()
+    restart({})()
+    assert KEEP not in page("/class/changes")
+    assert confirm(staff) == [["student_1", "10 of 10", "6 of 10", "falls"]]
+
+
 def test_a_regrade_is_dropped_with_the_checks_that_made_it(restart, page, staff):
     grade_waiting = restart(STRICTER)
     staff.post("/class/counts/regrade")

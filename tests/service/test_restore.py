@@ -6,6 +6,7 @@ import shlex
 import shutil
 import sqlite3
 from contextlib import closing
+from dataclasses import replace
 from urllib.request import Request, urlopen
 
 import pytest
@@ -80,6 +81,16 @@ def test_a_home_remembers_its_own_course_and_not_the_bundled_one(tmp_path):
         assert (copy.config, copy.files) == (EXAMPLE.config, EXAMPLE.files)
     course_copy.keep(COURSE, tmp_path)
     assert course_copy.remembered(tmp_path) is None
+
+
+def test_a_home_sets_aside_each_course_and_table_that_a_start_replaces(tmp_path):
+    for _ in ("a start", "the same start again"):
+        course_copy.keep(replace(EXAMPLE, own_tables={"counts": b"n\n1\n"}), tmp_path)
+    course_copy.keep(COURSE, tmp_path)
+    course, tables = sorted((tmp_path / "earlier-copies").iterdir())
+    assert read_course(course).files == EXAMPLE.files
+    assert (tables / "counts.csv").read_text() == "n\n1\n"
+    assert not (tmp_path / "tables-copy").exists()
 
 
 def test_a_home_on_postgresql_does_not_start_empty_without_it(tmp_path, monkeypatch):

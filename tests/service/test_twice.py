@@ -9,6 +9,7 @@ import shutil
 import subprocess
 import sys
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from copy import deepcopy
@@ -27,13 +28,15 @@ from django.utils import timezone
 from lti_tool.models import LtiUser
 from test_access import address_of
 
-from bayesgrade.service import archives, changes, overviews, urls
+from bayesgrade.marks.policy import read_policy
+from bayesgrade.service import archives, changes, intake, overviews, policy_rows, removing, urls
+from bayesgrade.service.dispatch import Dispatcher
 from bayesgrade.service.models import Assignment, Attempt, Extension, Query, Token
 from bayesgrade.service.people import invitation_link
 from bayesgrade.service.views.accounts import first_link
 from lms import Lms
 from uploads import attempt, client_of, fields_of, file, report_of, submit, text_of
-from work import PASSWORD, ROOT, needs
+from work import COURSE, PASSWORD, ROOT, needs
 
 NEW_PASSWORD = dict.fromkeys(["new_password1", "new_password2"], "another long phrase")
 CANVAS = "Student,ID,SIS Login ID,Bayes (7)\nOne,101,student_1,\n"
@@ -279,6 +282,34 @@ def test_each_step_from_the_lms_twice_at_once(world):
     assert User.objects.filter(username__contains="teacher-1").count() == 1
     send = opened(Form("/class/lms/choose", {"exercise": "bayes"}, answers[0].url), launches[0][0])
     assert all(f'action="{lms.url}/chosen"' in answer.text for answer in at_once(send, send))
+
+
+def slow_down(monkeypatch, module, name):
+    """So that the other sender starts while this one holds its first locks."""
+    function = getattr(module, name)
+    monkeypatch.setattr(module, name, lambda *given: (time.sleep(0.3), function(*given))[1])
+
+
+def test_erasing_a_student_and_storing_their_regrade_at_once(world, monkeypatch):
+    slow_down(monkeypatch, changes, "offer")
+    Attempt.objects.update(state=Attempt.GRADING)
+    at_once(
+        lambda: Dispatcher(None, None, 1)._store(world.upload, report_of(7)),
+        lambda: (time.sleep(0.1), removing.erase("student_1", [removing.THIS_TERM])),
+    )
+    assert not Attempt.objects.filter(pk=world.upload.pk).exists()
+
+
+def test_an_upload_and_its_students_extension_at_once(world, users, monkeypatch, tmp_path):
+    slow_down(monkeypatch, intake, "_check_rate_limits")
+    (path := tmp_path / "policy.toml").write_text(f"[exercises.bayes]\nwritten = 1\n{POLICY}")
+    policy, bayes = read_policy(COURSE, path), Assignment.objects.get(pk="bayes")
+    at_once(
+        lambda: intake.take_in(users["student_2"], bayes, "new.py", b"x", timezone.now()),
+        lambda: (time.sleep(0.1), policy_rows.adopt(policy)),
+    )
+    assert Attempt.objects.filter(name="new.py").exists()
+    assert Extension.objects.filter(student=users["student_2"], days=1).exists()
 
 
 @pytest.mark.parametrize("name", OTHERS)

@@ -74,7 +74,8 @@ def tally(
 
     earned = scheme.earned(scores.tasks)
     tasks, doubts, applied = _with_decisions(scheme, upload, scores, earned, decisions)
-    written = [written_mark(q, uploads, place, decisions) for q in scheme.questions if q.points]
+    asked = [question for question in scheme.questions if question.points]
+    written = [written_mark(scheme, question, uploads, place, decisions) for question in asked]
     marked = sum(answer.points or 0 for answer in written)
     unmarked = sum(answer.question.points for answer in written if answer.points is None)
     most = (scheme.max_score if doubts else sum(tasks.values())) + marked + unmarked
@@ -123,21 +124,28 @@ def _with_decisions(
     return tasks, [*flags, *doubts], applied
 
 
-def _is_for(decision: Decision, question: Question, uploads: Sequence[Upload]) -> bool:
+def _is_for(
+    decision: Decision, scheme: Scheme, question: Question, uploads: Sequence[Upload]
+) -> bool:
     """Whether a written mark is for this question, which may have been moved or reworded."""
-    if question.digest and decision.question == question.digest:
-        return True
+    if decision.question and decision.question in {asked.digest for asked in scheme.questions}:
+        return decision.question == question.digest
     # If the text at this place has changed, only the same answer shows that it was just reworded.
-    answers = {upload.words(question.number).digest for upload in uploads} - {""}
+    words = (upload.words(question.number) for upload in uploads)
+    answers = {each.digest for each in words if each.is_prose}
     is_same_place = decision.subject == str(question.number)
     return is_same_place and (not decision.question or decision.basis in answers)
 
 
 def written_mark(
-    question: Question, uploads: Sequence[Upload], place: int, decisions: Sequence[Decision]
+    scheme: Scheme,
+    question: Question,
+    uploads: Sequence[Upload],
+    place: int,
+    decisions: Sequence[Decision],
 ) -> Written:
     """A mark belongs to an answer's words, and an upload with no answer keeps the last one."""
-    given = [d for d in decisions if d.kind == "written" and _is_for(d, question, uploads)]
+    given = [d for d in decisions if d.kind == "written" and _is_for(d, scheme, question, uploads)]
     source, number = uploads[place], question.number
     if not source.words(number).is_prose and all(
         decision.upload != source.key for decision in given

@@ -23,7 +23,7 @@ from bayesgrade.report import Report, read_report, round_points
 from bayesgrade.service import intake
 from bayesgrade.service.models import Assignment, Attempt, Change, Regrade
 from bayesgrade.service.overviews import students_with_work
-from bayesgrade.service.records import course_policy, records, scheme_of
+from bayesgrade.service.records import StudentRecord, course_policy, records, scheme_of
 
 
 class MarkChange(NamedTuple):
@@ -53,6 +53,11 @@ def unfinished_regrades(assignment: Assignment) -> QuerySet[Attempt]:
     return intake.unfinished().filter(assignment=assignment).exclude(status="")
 
 
+def cancelled_regrades(assignment: Assignment) -> list[int]:
+    """The uploads whose marks under the changed course cannot be shown yet."""
+    return intake.on_other_tasks(assignment) if assignment.is_in_the_course else []
+
+
 def mark_changes(assignment: Assignment, students: list[User] | None = None) -> list[MarkChange]:
     """What confirming would do. Students who have left are included, since they may come back."""
     if students is None:
@@ -61,18 +66,24 @@ def mark_changes(assignment: Assignment, students: list[User] | None = None) -> 
     if not assignment.is_in_the_course:
         return [MarkChange(record.student, record.mark, None) for record in now]
     pairs = zip(now, records(students, [assignment], is_preview=True), strict=True)
-    return [
-        MarkChange(old.student, old.mark, new.mark)
-        for old, new in pairs
-        if headline(old.mark) != headline(new.mark)
-    ]
+    found = (_change(old, new) for old, new in pairs)
+    return [change for change in found if change]
+
+
+def _change(old: StudentRecord, new: StudentRecord) -> MarkChange | None:
+    """An upload that has no marks yet may turn out not to count, so it must hide no change."""
+    ungraded = old.ungraded() & new.ungraded()
+    pairs = [(old.mark, new.mark)]
+    if ungraded:
+        pairs.append((old.mark_without(ungraded), new.mark_without(ungraded)))
+    found = [MarkChange(old.student, a, b) for a, b in pairs if headline(a) != headline(b)]
+    return max(found, key=lambda change: change.is_a_fall, default=None)
 
 
 @transaction.atomic
 def offer(attempt: Attempt, report: Report) -> None:
     """Store a regrade's report, and let it take effect if it is safe to."""
-    assignment = locked(attempt.assignment_id)
-    student = User.objects.select_for_update(no_key=True).get(pk=attempt.student_id)
+    assignment, student = locked_for(attempt), attempt.student
     fields = {"report_json": report.to_json(), "scores": Attempt.fields_for(report)["scores"]}
     Regrade.objects.update_or_create(fields, attempt=attempt)
     if assignment.has_changed:
@@ -87,7 +98,9 @@ def adopt_if_harmless(name: str) -> None:
     """A change needs no confirmation if, once its regrades are done, it changes nobody's mark."""
     assignment = locked(name)
     is_waiting = assignment.has_changed or _regrades(assignment).exists()
-    if is_waiting and not unfinished_regrades(assignment).exists() and not mark_changes(assignment):
+    if not is_waiting or unfinished_regrades(assignment).exists():
+        return
+    if not cancelled_regrades(assignment) and not mark_changes(assignment):
         adopt(assignment)
 
 
@@ -100,7 +113,12 @@ def adopt(assignment: Assignment) -> None:
     _adopt_regrades(assignment, _regrades(assignment))
     assignment.breakdown = assignment.in_the_course().model_dump()
     assignment.save(update_fields=["breakdown"])
-    intake.regrade_those_on_other_tasks(assignment)  # if staff cancelled some of the regrades
+
+
+def can_keep_the_marks(assignment: Assignment) -> bool:
+    """Not if a regrade is the only report that an upload has on the tasks that count."""
+    earlier = _regrades(assignment).values_list("attempt__scores", flat=True)
+    return all(assignment.in_force().fits(Scores.from_json(each)) for each in earlier if each)
 
 
 def discard_regrades(assignment: Assignment) -> None:
@@ -110,6 +128,13 @@ def discard_regrades(assignment: Assignment) -> None:
 def locked(name: str) -> Assignment:
     """The exercise as it is now. Other changes to its marks wait for this transaction to end."""
     return Assignment._base_manager.select_for_update(no_key=True).get(pk=name)
+
+
+def locked_for(attempt: Attempt) -> Assignment:
+    """Lock the exercise and then the student. Erasing a student also locks them first."""
+    assignment = locked(attempt.assignment_id)
+    User.objects.select_for_update(no_key=True).filter(pk=attempt.student_id).first()
+    return assignment
 
 
 def causes(assignment: Assignment) -> list[str]:

@@ -6,7 +6,7 @@ from functools import partial
 
 from bayesgrade.course.course import digest_of
 from bayesgrade.marks.wording import headline
-from bayesgrade.service import changes, upkeep
+from bayesgrade.service import changes, intake, upkeep
 from bayesgrade.service.lti import grades, members
 from bayesgrade.service.models import Assignment
 from bayesgrade.service.overviews import class_overviews
@@ -53,6 +53,10 @@ def _of_exercise(assignment: Assignment) -> Pending:
     described = partial(Pending, assignment.pk, str(assignment), changes.causes(assignment))
     if left := changes.unfinished_regrades(assignment).count():
         return described((), [], f"{left} upload(s) are still being graded again. Look again soon.")
+    if cancelled := changes.cancelled_regrades(assignment):
+        again = partial(intake.regrade_those_on_other_tasks, assignment)
+        why = f"{len(cancelled)} regrade(s) were cancelled, so the new marks cannot be shown yet."
+        return described((), [], why, {"Grade them again": again})
     found = sorted(changes.mark_changes(assignment), key=lambda change: not change.is_a_fall)
     rows: list[tuple[str, ...]] = [
         (
@@ -69,7 +73,7 @@ def _of_exercise(assignment: Assignment) -> Pending:
         advice += " You can instead set the rubric's points yourself, and look again."
     elif assignment.has_changed:
         advice += " To undo the change instead, start the service with the earlier course."
-    else:
+    elif changes.can_keep_the_marks(assignment):
         actions["Keep the marks as they are"] = partial(changes.discard_regrades, assignment)
     return described(("Student", "Now", "Would be", "As a share"), rows, advice, {**actions})
 

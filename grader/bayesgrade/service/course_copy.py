@@ -4,35 +4,40 @@ A backup holds it, so a restore needs nothing else. A start with no `--course` u
 """
 
 import shutil
+from collections.abc import Mapping
+from datetime import UTC, datetime
 from pathlib import Path
 
 from bayesgrade.course import Course
 from bayesgrade.places import installed_course
 from bayesgrade.publish.packaging import saved, write
-from bayesgrade.service.home import COURSE_COPY, TABLES
+from bayesgrade.service.home import COURSE_COPY, EARLIER_COPIES, TABLES
 
 
 def remembered(home: Path) -> Path | None:
     """The copy's folder. There is none for the bundled course."""
-    # A crash may have come between the two renamings in `keep`.
-    folders = (home / COURSE_COPY, home / f"{COURSE_COPY}.old")
-    return next((folder for folder in folders if folder.is_dir()), None)
+    return home / COURSE_COPY if (home / COURSE_COPY).is_dir() else None
 
 
 def keep(course: Course, home: Path) -> None:
     """Make this the course that the home remembers."""
-    copy, new, old = (home / f"{COURSE_COPY}{end}" for end in ("", ".new", ".old"))
-    tables = {f"{name}.csv": table for name, table in course.own_tables.items()}
-    shutil.rmtree(home / TABLES, ignore_errors=True)
-    write(home / TABLES, tables)
-    if course.places[""] == remembered(home):
+    _replace(home / TABLES, {f"{name}.csv": table for name, table in course.own_tables.items()})
+    if course.places[""] == installed_course().resolve():
+        _replace(home / COURSE_COPY, {})
+    elif course.places[""] != remembered(home):
+        _replace(home / COURSE_COPY, saved(course.config, course.files, "."))
+
+
+def _replace(folder: Path, files: Mapping[str, bytes]) -> None:
+    """What the folder held is set aside. It may be the only copy, and marks may depend on it."""
+    held = {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+    if held == {folder / name: content for name, content in files.items()}:
         return
+    new, earlier = folder.with_suffix(".new"), folder.with_name(EARLIER_COPIES)
     shutil.rmtree(new, ignore_errors=True)
-    if course.places[""] != installed_course().resolve():
-        write(new, saved(course.config, course.files, "."))
-    if copy.exists():
-        shutil.rmtree(old, ignore_errors=True)
-        copy.rename(old)
-    if new.exists():
-        new.rename(copy)
-    shutil.rmtree(old, ignore_errors=True)
+    write(new, files)
+    if held:
+        earlier.mkdir(exist_ok=True)
+        folder.rename(earlier / f"{folder.name}-{datetime.now(UTC):%Y%m%d-%H%M%S-%f}")
+    if files:
+        new.rename(folder)

@@ -23,7 +23,7 @@ def decide(
 ) -> None:
     """All are stored, or none. One that this marker has just saved is not stored twice."""
     whose = {"student": record.student, "assignment": record.assignment}
-    User.objects.select_for_update().get(pk=record.student.pk)
+    User.objects.select_for_update(no_key=True).get(pk=record.student.pk)
     rows = Decision.objects.filter(**whose, pk__gt=seen)
     since = {earlier.topic: earlier for earlier in (row.value() for row in rows)}
     new = []

@@ -134,7 +134,7 @@ class Dispatcher:
         if not earlier:
             row.update(**Attempt.fields_for(report))
             return
-        exercise = changes.locked(attempt.assignment_id).in_the_course()
+        exercise = changes.locked_for(attempt).in_the_course()
         if not row.update(state=Attempt.DONE):
             return  # it has just been cancelled
         if report.status == "grader_error" and earlier.tasks and exercise.fits(Scores.of(earlier)):

@@ -14,6 +14,7 @@ DUMP = "database.dump"
 USES_POSTGRESQL = "uses-postgresql"
 COURSE_COPY = "course-copy"
 TABLES = "tables-copy"
+EARLIER_COPIES = "earlier-copies"
 
 
 def home(given: Path | None = None) -> Path:

@@ -49,7 +49,7 @@ def take_in(
     fingerprint = digest(content)
     with transaction.atomic():
         # One upload at a time for each student, or two at once could both pass a limit.
-        User.objects.select_for_update().get(pk=student.pk)
+        User.objects.select_for_update(no_key=True).get(pk=student.pk)
         own = Attempt.objects.filter(student=student)
         record = record_of(student, assignment)
         if not record.is_open(received):
@@ -127,13 +127,20 @@ def regrade_those_on_other_tasks(assignment: Assignment) -> None:
     A regrade that is still waiting is dropped if the checks that made it have gone.
     """
     fits, now = assignment.in_the_course().fits, versions(running.course(), assignment.pk)
+    waiting = Regrade.objects.filter(attempt__assignment=assignment)
+    for pk, scores in [*waiting.values_list("pk", "scores")]:
+        if scores["versions"] != now or not fits(Scores.from_json(scores)):
+            waiting.filter(pk=pk).delete()
+    for pk in on_other_tasks(assignment):
+        regrade(Attempt.objects.filter(pk=pk))
+
+
+def on_other_tasks(assignment: Assignment) -> list[int]:
+    """The uploads whose newest report is not on the course's tasks and questions."""
+    fits = assignment.in_the_course().fits
     graded = Attempt.objects.filter(assignment=assignment, scores__isnull=False)
-    for pk, scores, newer in [*graded.values_list("pk", "scores", "regrade__scores")]:
-        if newer and (newer["versions"] != now or not fits(Scores.from_json(newer))):
-            Regrade.objects.filter(pk=pk).delete()
-            newer = None
-        if (latest := newer or scores) and not fits(Scores.from_json(latest)):
-            regrade(graded.filter(pk=pk))
+    rows = graded.values_list("pk", "scores", "regrade__scores")
+    return [pk for pk, old, new in rows if (s := new or old) and not fits(Scores.from_json(s))]
 
 
 def regrade(attempts: QuerySet[Attempt]) -> int:

@@ -29,7 +29,7 @@ def adopt(policy: Policy) -> None:
 
     for exercise, rules in policy.exercises.items():
         fields = dict(rules) | {"due": placed(rules.due), "column": rules.column or ""}
-        assignment = Assignment.objects.select_for_update().get(pk=exercise)
+        assignment = Assignment.objects.select_for_update(no_key=True).get(pk=exercise)
         for name in rules.model_fields_set:
             setattr(assignment, name, fields[name])
         _save(assignment)

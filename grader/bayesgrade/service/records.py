@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from bayesgrade.grading.versions import versions
 from bayesgrade.marks import policy as policies
-from bayesgrade.marks.final import Counts, final_mark
+from bayesgrade.marks.final import Counts, Mark, final_mark
 from bayesgrade.marks.policy import Credit, Late, Policy, Rules
 from bayesgrade.marks.scheme import Question, Scheme
 from bayesgrade.marks.student import Student
@@ -100,14 +100,23 @@ class StudentRecord:
         self.deadline = self._deadline(self._extensions)
         self.entries = [Entry(attempt, self._upload(attempt), scheme) for attempt in attempts]
         self.in_force = in_force([row.value() for row in decisions])
-        self.mark = final_mark(
-            Student(student.username, student.get_full_name()),
-            scheme,
-            [entry.upload for entry in self.entries],
-            self.in_force[::-1],
-            cast(Counts, assignment.counts),
-        )
+        self.mark = self.mark_without(set())
         self.counted = self.entry(self.mark.counted.upload.key) if self.mark.counted else None
+
+    def mark_without(self, uploads: set[str]) -> Mark:
+        """The mark, if the uploads with these keys had not been handed in."""
+        return final_mark(
+            Student(self.student.username, self.student.get_full_name()),
+            self.scheme,
+            [entry.upload for entry in self.entries if entry.upload.key not in uploads],
+            self.in_force[::-1],
+            cast(Counts, self.assignment.counts),
+        )
+
+    def ungraded(self) -> set[str]:
+        """The keys of the attempts that are waiting to be graded, or that could not be."""
+        attempts = (entry.upload for entry in self.entries if entry.is_attempt)
+        return {upload.key for upload in attempts if not (upload.scores and upload.scores.tasks)}
 
     def entry(self, key: str) -> Entry | None:
         return next((entry for entry in self.entries if entry.upload.key == key), None)
@@ -157,7 +166,7 @@ class StudentRecord:
         return bool(self.assignment.due or can_close) and self._moves(extension, self._extensions)
 
     def written(self, entry: Entry, question: Question) -> Written:
-        return written_mark(question, *self._among_the_attempts(entry), self.in_force)
+        return written_mark(self.scheme, question, *self._among_the_attempts(entry), self.in_force)
 
     def tally(self, entry: Entry) -> Tally:
         """What one upload comes to, whether or not it is the one that counts."""

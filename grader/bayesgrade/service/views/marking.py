@@ -56,7 +56,7 @@ def question(request: HttpRequest, name: str, number: int) -> HttpResponse:
 
 @transaction.atomic
 def rubric(request: HttpRequest, name: str, number: int) -> HttpResponse:
-    assignment = get_object_or_404(Assignment.objects.select_for_update(), pk=name)
+    assignment = get_object_or_404(Assignment.objects.select_for_update(no_key=True), pk=name)
     form = RubricForm(_question(assignment, number), request.POST or None)
     if not form.is_valid():
         return pages.form_page(request, form, "The rubric's points", "Change them for everyone")

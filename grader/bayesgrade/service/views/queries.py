@@ -18,7 +18,7 @@ from bayesgrade.service.views.roles import signed_in
 @require_POST
 @transaction.atomic
 def ask(request: HttpRequest, name: str) -> HttpResponse:
-    student = User.objects.select_for_update().get(pk=signed_in(request).pk)
+    student = User.objects.select_for_update(no_key=True).get(pk=signed_in(request).pk)
     record = record_of(student, get_object_or_404(Assignment, pk=name))
     own = Query.objects.filter(student=student, assignment=record.assignment)
     waiting = own.filter(answered=None).first()

@@ -29,7 +29,7 @@ def term(request: HttpRequest) -> HttpResponse:
 
 @transaction.atomic
 def exercise(request: HttpRequest, name: str) -> HttpResponse:
-    assignment = get_object_or_404(Assignment.objects.select_for_update(), pk=name)
+    assignment = get_object_or_404(Assignment.objects.select_for_update(no_key=True), pk=name)
     form = AssignmentForm(assignment, request.POST or None)
     if not form.is_valid():
         return pages.form_page(request, form, f"Settings of {assignment}", "Save")

@@ -12,8 +12,16 @@ from django.conf import settings
 from django.core.management.base import BaseCommand, CommandError
 from django.db import connection
 
-from bayesgrade.service.course_copy import remembered
-from bayesgrade.service.home import ARCHIVES, COURSE_COPY, DATABASE, DUMP, SECRET, TABLES, sync
+from bayesgrade.service.home import (
+    ARCHIVES,
+    COURSE_COPY,
+    DATABASE,
+    DUMP,
+    EARLIER_COPIES,
+    SECRET,
+    TABLES,
+    sync,
+)
 
 
 class Command(BaseCommand):
@@ -37,9 +45,8 @@ class Command(BaseCommand):
         else:
             _dump_postgres(partial)
         # After the database, so that work which is archived meanwhile is in one or the other.
-        parts = {ARCHIVES: settings.HOME / ARCHIVES, TABLES: settings.HOME / TABLES}
-        for name, source in (parts | {COURSE_COPY: remembered(settings.HOME)}).items():
-            if source and source.exists():
+        for name in (ARCHIVES, COURSE_COPY, TABLES, EARLIER_COPIES):
+            if (source := settings.HOME / name).exists():
                 shutil.copytree(source, folder / name, ignore=shutil.ignore_patterns("*.partial"))
         shutil.copy(settings.HOME / SECRET, folder)
         for path in folder.rglob("*"):
