@@ -157,6 +157,13 @@ def test_a_person_is_told_when_an_older_deduction_does_not_reach_new_work():
     assert "in earlier work" in mark([older, upload(2, report_of(10))], [given]).doubts[0]
 
 
+@pytest.mark.parametrize(("later", "final"), [({}, 8.5), ({"code": "other"}, 7)])
+def test_an_older_tasks_mark_reaches_the_same_code_once_both_are_regraded(later, final):
+    first, second = upload(1, report_of(7)), upload(2, report_of(7, **later))
+    given = replace(TASK, upload="1", basis=replace(first.scores, code={}).basis("task", "update"))
+    assert mark([first, second], [given], "last").final == final
+
+
 def test_an_override_brings_back_no_comment_and_keeps_its_own():
     first, second = upload(1, report_of(7)), upload(2, report_of(10))
     for latest, is_shown in [("2", False), ("1", True)]:

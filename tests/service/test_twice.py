@@ -287,7 +287,7 @@ def test_each_step_from_the_lms_twice_at_once(world):
 def slow_down(monkeypatch, module, name):
     """So that the other sender starts while this one holds its first locks."""
     function = getattr(module, name)
-    monkeypatch.setattr(module, name, lambda *given: (time.sleep(0.3), function(*given))[1])
+    monkeypatch.setattr(module, name, lambda *given: (time.sleep(0.8), function(*given))[1])
 
 
 def test_erasing_a_student_and_storing_their_regrade_at_once(world, monkeypatch):
@@ -295,7 +295,7 @@ def test_erasing_a_student_and_storing_their_regrade_at_once(world, monkeypatch)
     Attempt.objects.update(state=Attempt.GRADING)
     at_once(
         lambda: Dispatcher(None, None, 1)._store(world.upload, report_of(7)),
-        lambda: (time.sleep(0.1), removing.erase("student_1", [removing.THIS_TERM])),
+        lambda: (time.sleep(0.3), removing.erase("student_1", [removing.THIS_TERM])),
     )
     assert not Attempt.objects.filter(pk=world.upload.pk).exists()
 
@@ -306,7 +306,7 @@ def test_an_upload_and_its_students_extension_at_once(world, users, monkeypatch,
     policy, bayes = read_policy(COURSE, path), Assignment.objects.get(pk="bayes")
     at_once(
         lambda: intake.take_in(users["student_2"], bayes, "new.py", b"x", timezone.now()),
-        lambda: (time.sleep(0.1), policy_rows.adopt(policy)),
+        lambda: (time.sleep(0.3), policy_rows.adopt(policy)),
     )
     assert Attempt.objects.filter(name="new.py").exists()
     assert Extension.objects.filter(student=users["student_2"], days=1).exists()

@@ -134,7 +134,11 @@ def _handout(options: argparse.Namespace) -> int:
     from bayesgrade.publish.packaging import write
 
     course = _verified(_course(options), options)
-    write(options.folder, handout_files(course, course.chosen(options.exercises)))
+    exercises = course.chosen(options.exercises)
+    write(options.folder, handout_files(course, exercises))
+    for exercise in exercises:
+        if left_out := "; ".join(exercise.starter.left_out):
+            print(f"Left out of {exercise.name}, as marked solutions or tests: {left_out}.")
     print(f"The handout is in {options.folder}. Students start with its README.md.")
     return 0
 

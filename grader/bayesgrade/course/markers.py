@@ -5,7 +5,7 @@ import json
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
-from itertools import takewhile
+from itertools import groupby, takewhile
 from typing import Any, NamedTuple
 
 from bayesgrade.formats.cells import SCRIPT_CELL, read_cells
@@ -26,6 +26,7 @@ PROMPT_EDGE = re.compile(r"#+ *(BEGIN|END) PROMPT\s*$")
 OTTER_SETTINGS = re.compile(r"\W*((BEGIN|END) QUESTION|ASSIGNMENT CONFIG)\s*$")
 SOLUTION_HEADER = re.compile(r'"solution"\s*:\s*true|tags\s*=\s*\[[^]]*"solution"')
 PLACEHOLDER = re.compile(r"\W*(((type|write|put) )?your answer( \w+){0,8})?\W*", re.I)
+REWORD = "If it is an ordinary comment, reword it"
 
 
 class Unclear(Exception):
@@ -72,6 +73,15 @@ def without_secrets(text: str) -> str:
     return "\n".join(f"{c.header}\n{c.source}" if c.header else c.source for c in public)
 
 
+def left_out(text: str) -> list[str]:
+    """Where each run of lines that students do not get begins, and how long it is."""
+    written = cells_of(text)
+    kept = {line for cell in public_cells(written) for line in cell.lines}
+    filled = (line for cell in written for line in cell.lines if line.text.strip())
+    runs = ([*run] for is_kept, run in groupby(filled, kept.__contains__) if not is_kept)
+    return [f"{len(run)} line(s) from {run[0].place}" for run in runs]
+
+
 def cells_of(text: str) -> list[Cell]:
     cells = []
     if _is_notebook(text):
@@ -113,7 +123,7 @@ def public_cells(cells: Iterable[Cell]) -> Iterator[Cell]:
         elif not block or block.kind == "SOLUTION":
             yield _public(replace(cell, is_solution=True) if block else cell)
     if block:
-        raise Unclear(f"{block.line.place}: this marker has no END after it")
+        raise Unclear(f"{block.line.place}: this marker has no END after it. {REWORD}")
 
 
 def markers_in(line: Line) -> list[Marker]:
@@ -164,7 +174,7 @@ def _public(cell: Cell) -> Cell:
         elif not PROMPT_EDGE.search(line.text):
             kept.append(line)
     if region:
-        raise Unclear(f"{region.line.place}: this marker has no END in its cell")
+        raise Unclear(f"{region.line.place}: this marker has no END in its cell. {REWORD}")
 
     if cell.is_solution and not has_solution and not _is_unanswered(replace(cell, lines=kept)):
         kept = [*_stub(cell, cell.lines[:1], []), Line(cell.lines[0].place, "")]

@@ -34,6 +34,8 @@ class Starter:
     """Passages that earlier copies had. They are still no part of a student's answer."""
     unclear: str = ""
     """Where and why its marked regions could not be removed. If so, it must not be published."""
+    left_out: Sequence[str] = ()
+    """The marked regions that were removed, in words for its author."""
 
     def for_students(self, needed: Iterable[str]) -> "Starter":
         """The starter without its marked regions. It must still define the `needed` names.
@@ -46,7 +48,8 @@ class Starter:
             return replace(self, unclear=str(problem))
         if text == self.text:
             return self
-        public = replace(self, text=text, cells=read_cells(text))
+        left_out = markers.left_out(self.text)
+        public = replace(self, text=text, cells=read_cells(text), left_out=left_out)
         lost = [
             rf"def {name}\(|{name} = \.\.\."
             for name in needed

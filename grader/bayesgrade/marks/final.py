@@ -90,7 +90,7 @@ def _is_outdated_comment(
     if not (decision.kind == "comment" and decision.basis and counted):
         return False
     is_later = bool(_since(decision.upload, uploads, [counted]))
-    return is_later and not decision.reaches(counted.upload)
+    return is_later and not decision.reaches(counted.upload, uploads)
 
 
 def _is_attempt(upload: Upload, decisions: Sequence[Decision]) -> bool:
@@ -189,7 +189,7 @@ def _outdated_task_marks(
                 yield f"{name} keeps the {given} that it was given, but the checks now {verdict} it"
         elif not _since(decision.upload, uploads, [counted]):
             continue
-        elif not decision.reaches(counted.upload):
+        elif not decision.reaches(counted.upload, uploads):
             if given > now or (was_right and given < now):
                 yield f"{earlier}. Its code may have changed since, and the checks give it {now}"
         elif not scores.code:  # an older report

@@ -73,7 +73,9 @@ def tally(
         )
 
     earned = scheme.earned(scores.tasks)
-    tasks, doubts, applied = _with_decisions(scheme, upload, scores, earned, decisions)
+    # A task's mark follows its code, or to send the same work again would undo it.
+    bearing = [d for d in decisions if d.kind != "task" or d.reaches(upload, uploads)]
+    tasks, doubts, applied = _with_decisions(scheme, upload, scores, earned, bearing)
     asked = [question for question in scheme.questions if question.points]
     written = [written_mark(scheme, question, uploads, place, decisions) for question in asked]
     marked = sum(answer.points or 0 for answer in written)
@@ -112,8 +114,7 @@ def _with_decisions(
             # An acceptance that was stored before flags were recorded covers them all.
             flags = [flag for flag in flags if decision.items and flag not in decision.items]
             applied.append(decision)
-        # A task's mark follows its code, or to send the same work again would undo it.
-        elif decision.kind == "task" and name in tasks.keys() - given and decision.reaches(upload):
+        elif decision.kind == "task" and name in tasks.keys() - given:
             given.add(name)
             if decision.has_lapsed(scheme.tasks[name]):
                 doubts.append(lapsed(name, decision, scheme.tasks[name]))

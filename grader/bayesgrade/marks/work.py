@@ -163,10 +163,15 @@ class Decision:
         is_same_result = self.basis == replace(scores, code={}).basis("task", self.subject)
         return self.was_right or (is_same_result and scores.tasks[self.subject].is_right)
 
-    def reaches(self, upload: Upload) -> bool:
-        """Whether it was made for this upload, or for one whose relevant part is identical."""
+    def reaches(self, upload: Upload, among: Sequence[Upload]) -> bool:
+        """Whether it was made for this upload, or for one whose relevant part is identical.
+
+        Its own upload is compared too, if that is `among` these, since a regrade changes digests.
+        """
+        own = [u.scores for u in among if u.key == self.upload and u.scores and u.scores.code]
+        bases = {self.basis, *(scores.basis(self.kind, self.subject) for scores in own)}
         basis = upload.scores.basis(self.kind, self.subject) if upload.scores else None
-        return self.upload == upload.key or self.basis == basis
+        return self.upload == upload.key or basis in bases
 
     @property
     def topic(self) -> tuple[str, ...]:
