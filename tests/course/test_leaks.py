@@ -165,6 +165,13 @@ def test_a_notebook_loses_its_solution_cells_and_their_pictures(tmp_path):
     assert [name for name, content in files.items() if SECRET.encode() in content] == []
 
 
+def test_handout_lists_the_lines_that_it_leaves_out(tmp_path, capsys):
+    course_with(tmp_path / "course", as_poisson("### BEGIN SOLUTION", BODY, "### END SOLUTION"))
+    assert main(["handout", str(tmp_path / "out"), "--course", str(tmp_path / "course")]) == 0
+    listed, _ = capsys.readouterr().out.splitlines()
+    assert listed == "Left out of counts, as marked solutions or tests: 3 line(s) from line 21."
+
+
 def test_ordinary_words_are_not_taken_for_markers(tmp_path):
     code = "x = np.ones(2)  # solution\n# Begin solution of the equation here, and end tests later"
     course = course_with(tmp_path, after_imports(code), (PROSE, f"# **Solution:** {PROSE[2:]}"))

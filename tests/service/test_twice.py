@@ -292,9 +292,10 @@ def slow_down(monkeypatch, module, name):
 
 def test_erasing_a_student_and_storing_their_regrade_at_once(world, monkeypatch):
     slow_down(monkeypatch, changes, "offer")
+    dispatcher = Dispatcher(None, None, 1)
     Attempt.objects.update(state=Attempt.GRADING)
     at_once(
-        lambda: Dispatcher(None, None, 1)._store(world.upload, report_of(7)),
+        lambda: dispatcher._store(world.upload, report_of(7)),
         lambda: (time.sleep(0.3), removing.erase("student_1", [removing.THIS_TERM])),
     )
     assert not Attempt.objects.filter(pk=world.upload.pk).exists()
