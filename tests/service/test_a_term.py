@@ -39,7 +39,7 @@ from bayesgrade.report import Answer, Report, TaskResult
 from bayesgrade.service import confirming, overviews, running
 from bayesgrade.service.dispatch import Dispatcher
 from bayesgrade.service.intake import unfinished
-from bayesgrade.service.lti import grades
+from bayesgrade.service.lti import restores
 from bayesgrade.service.models import Assignment, Attempt, Term, Token, Upload
 from bayesgrade.service.records import record_of
 from bayesgrade.service.starting import add_exercises
@@ -118,7 +118,7 @@ class ATerm(RuleBasedStateMachine):
         self.settings.COURSE = course
         overviews.forget(), cache.clear()
         add_exercises()
-        grades.pause_if_restored()
+        restores.pause_if_restored()
         self.dispatcher = Dispatcher(MadeUpWorkers(), None, 1)
 
     def grade_all(self):
@@ -279,7 +279,7 @@ class ATerm(RuleBasedStateMachine):
 
         self.lms.sync()
         is_in_the_class = self.own.get("/").status_code == 200
-        if is_in_the_class and not (record.assignment.is_held or grades.is_paused()):
+        if is_in_the_class and not (record.assignment.is_held or restores.is_paused()):
             score = self.lms.score("learner-1", "counts")
             # After a restore, the LMS keeps a mark that the restored service knows nothing of.
             assert score == float(row["final"]) if row["final"] else score is None or self.backup

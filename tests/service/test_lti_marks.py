@@ -25,7 +25,7 @@ def lms(users, request, settings, tmp_path):
     """A service that has started up, and then been linked. Two students have opened an exercise."""
     settings.HOME = tmp_path / "home"
     settings.HOME.mkdir()
-    grades.pause_if_restored()
+    restores.pause_if_restored()
     with Lms(kind=getattr(request, "param", "canvas")) as lms:
         lms.link()
         lms.open(ONE)
@@ -160,7 +160,7 @@ def test_a_change_during_a_pass_stops_the_marks_that_it_outdates(lms, monkeypatc
     assert SentMark.objects.count() == (change not in ("erase", "unlink"))
 
     hold(False)
-    grades.resume()
+    restores.resume()
     lms.sync()
     assert lms.score(TWO) == {"hold": 7, "new mark": 10, "pause": 7}.get(change)
 
@@ -194,11 +194,11 @@ def test_after_a_restore_nothing_is_sent_until_staff_confirm(lms, settings, tmp_
     if (tmp_path / where).exists():
         settings.HOME = tmp_path / where
     for _ in range(0 if where == "running" else 2):  # a second start must not end the pause
-        grades.pause_if_restored()
-    assert (lms.sync(), grades.is_paused(), reasons()) == ([], True, [grades.PAUSED])
+        restores.pause_if_restored()
+    assert (lms.sync(), restores.is_paused(), reasons()) == ([], True, [grades.PAUSED])
 
-    grades.resume()
-    grades.pause_if_restored()
+    restores.resume()
+    restores.pause_if_restored()
     assert (lms.sync(), reasons()) == ([(ONE, 7, FINAL)], [])
     assert lms.score(TWO) == 3  # the restored database knows nothing of this mark
 
@@ -213,8 +213,8 @@ def test_a_withdrawal_from_before_the_backup_does_not_clear_a_later_mark(lms):
     attempt(account(ONE), 10)
     lms.sync()
     restore()
-    grades.pause_if_restored()
-    grades.resume()
+    restores.pause_if_restored()
+    restores.resume()
     assert (lms.sync(), lms.score(ONE)) == ([], 10)
 
 
@@ -222,24 +222,24 @@ def test_a_mark_that_stops_being_final_during_the_pause_is_cleared_afterwards(lm
     attempt(account(ONE), 7, written="Because.")
     lms.sync()
     (settings.HOME / restores.STAMP_FILE).unlink()
-    grades.pause_if_restored()
+    restores.pause_if_restored()
     Assignment.objects.update(written=2)
     assert (lms.sync(), lms.score(ONE)) == ([], 7)
-    grades.resume()
+    restores.resume()
     assert (len(lms.sync()), lms.score(ONE)) == (1, None)
 
 
 def test_neither_a_restart_nor_a_crash_pauses(lms, monkeypatch):
     attempt(account(ONE), 7)
     lms.sync()
-    grades.pause_if_restored()
+    restores.pause_if_restored()
     attempt(account(ONE), 10)
     with monkeypatch.context() as crashing:
         crashing.setattr(restores, "_store", lambda stamp: 1 / 0)
         for _ in range(2):
             with pytest.raises(ZeroDivisionError):
                 lms.sync()
-            grades.pause_if_restored()
+            restores.pause_if_restored()
     assert lms.sync() == [(ONE, 10, FINAL)]
 
 
@@ -251,5 +251,5 @@ def test_a_database_from_an_earlier_version_pauses_only_if_it_has_an_lms(
     if has_an_lms:
         with Lms() as lms:
             lms.link()
-    grades.pause_if_restored()
-    assert grades.is_paused() == has_an_lms
+    restores.pause_if_restored()
+    assert restores.is_paused() == has_an_lms

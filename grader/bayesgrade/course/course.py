@@ -110,8 +110,8 @@ class Course:
 
     def require_no_leak(self, exercise: Exercise) -> None:
         """Raises a CourseError if publishing this exercise would give a secret away."""
-        for file, problem in _leaks(self, exercise):
-            raise CourseError(f"{self.path(file)}, {problem}.")
+        if leak := _first_leak(self, exercise):
+            raise CourseError(leak)
 
     def verify(self) -> None:
         """Find now the slips in the secrets, which are otherwise imported only when needed."""
@@ -172,6 +172,13 @@ def _rubrics(course: Course, exercise: Exercise) -> list[Rubric]:
     if len(found) != count:
         raise CourseError(f"{path}: it has {len(found)} question(s), and the starter has {count}.")
     return found
+
+
+@cache
+def _first_leak(course: Course, exercise: Exercise) -> str:
+    """Every student's handout asks for this, and the search is slow."""
+    found = _leaks(course, exercise)
+    return next((f"{course.path(file)}, {problem}." for file, problem in found), "")
 
 
 def _leaks(course: Course, exercise: Exercise) -> Iterator[tuple[str, str]]:

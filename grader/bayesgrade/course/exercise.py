@@ -1,7 +1,7 @@
 """An exercise: its tasks, held against its starter."""
 
 import inspect
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from types import ModuleType
@@ -62,10 +62,6 @@ class Exercise:
     def functions(self) -> list[Task]:
         """Every function that a submission may define, in order."""
         return [*self.pasted, *(t for t in self.tasks if not isinstance(t, ResultTask))]
-
-    def fits(self, graded: Iterable[str]) -> bool:
-        """Whether a stored report, if it is on any tasks, is on those that there are now."""
-        return {*graded} in (set(), {task.name for task in self.tasks})
 
 
 def tasks_in(checks: ModuleType, name: str, starter: Starter) -> tuple[list[Task], list[Task]]:

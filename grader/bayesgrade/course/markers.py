@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from itertools import groupby, takewhile
 from typing import Any, NamedTuple
 
-from bayesgrade.formats.cells import SCRIPT_CELL, read_cells
+from bayesgrade.formats.cells import SCRIPT_CELL, is_notebook, read_cells
 
 REGION = r"(?P<kind>SOLUTION|HIDDEN[\s_-]TEST|TEST(?=S)|MARK(?:ING)?[\s_-]?SCHEME)S?"
 END = r"(?P<end>BEGIN|START|END)"
@@ -66,7 +66,7 @@ def without_secrets(text: str) -> str:
     written = cells_of(text)
     if (public := [*public_cells(written)]) == written:
         return text
-    if _is_notebook(text):
+    if is_notebook(text):
         if "worksheets" in (notebook := json.loads(text, strict=False)):
             raise Unclear("line 1: this format of notebook is too old. Save it again in Jupyter")
         return json.dumps(notebook | {"cells": [*map(_as_json, public)]})
@@ -84,7 +84,7 @@ def left_out(text: str) -> list[str]:
 
 def cells_of(text: str) -> list[Cell]:
     cells = []
-    if _is_notebook(text):
+    if is_notebook(text):
         for cell in read_cells(text):
             numbered = enumerate(cell.source.split("\n"), 1)
             lines = [Line(f"cell {cell.number}, line {n}", line) for n, line in numbered]
@@ -237,7 +237,3 @@ def _as_json(cell: Cell) -> dict[str, Any]:
         pictures = stored["attachments"].items()
         stored["attachments"] = {n: p for n, p in pictures if f"attachment:{n}" in shown}
     return stored
-
-
-def _is_notebook(text: str) -> bool:
-    return text.lstrip().startswith("{")

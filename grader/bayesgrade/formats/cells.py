@@ -52,9 +52,13 @@ def decoded(content: bytes) -> str:
     return ftfy.guess_bytes(content)[0].lstrip("\ufeff")
 
 
+def is_notebook(text: str) -> bool:
+    return text.lstrip().startswith("{")
+
+
 def read_cells(text: str) -> list[Cell]:
     """A script is split where it has `# %%`, and its Markdown loses its comment marks."""
-    if text.lstrip().startswith("{"):
+    if is_notebook(text):
         return _notebook(text)
     before, *rest = SCRIPT_CELL.split(_with_newlines(text))
     cells = [Cell(None, before)] if before.strip() else []
@@ -69,7 +73,7 @@ def read_cells(text: str) -> list[Cell]:
 
 def code_in(text: str, cells: list[Cell]) -> list[Cell]:
     """What Python would be given: each cell of code in a notebook, or a script as one."""
-    if text.lstrip().startswith("{"):
+    if is_notebook(text):
         code = [Cell(cell.number, cell.source) for cell in cells if cell.is_code]
     else:
         code = [Cell(None, _with_newlines(text))]

@@ -168,10 +168,11 @@ class Decision:
 
         Its own upload is compared too, if that is `among` these, since a regrade changes digests.
         """
+        if self.upload == upload.key:
+            return True
         own = [u.scores for u in among if u.key == self.upload and u.scores and u.scores.code]
         bases = {self.basis, *(scores.basis(self.kind, self.subject) for scores in own)}
-        basis = upload.scores.basis(self.kind, self.subject) if upload.scores else None
-        return self.upload == upload.key or basis in bases
+        return bool(upload.scores and upload.scores.basis(self.kind, self.subject) in bases)
 
     @property
     def topic(self) -> tuple[str, ...]:

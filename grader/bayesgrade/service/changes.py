@@ -83,12 +83,13 @@ def _change(old: StudentRecord, new: StudentRecord) -> MarkChange | None:
 @transaction.atomic
 def offer(attempt: Attempt, report: Report) -> None:
     """Store a regrade's report, and let it take effect if it is safe to."""
-    assignment, student = locked_for(attempt), attempt.student
-    fields = {"report_json": report.to_json(), "scores": Attempt.fields_for(report)["scores"]}
+    assignment, stored = locked_for(attempt), Attempt.fields_for(report)
+    fields = {name: stored[name] for name in ("report_json", "scores")}
     Regrade.objects.update_or_create(fields, attempt=attempt)
     if assignment.has_changed:
         return
-    whose = [*students_with_work([assignment]).filter(pk=student.pk)]  # nobody, for staff's trials
+    student = attempt.student_id
+    whose = [*students_with_work([assignment]).filter(pk=student)]  # nobody, for staff's trials
     if not any(change.is_a_fall for change in mark_changes(assignment, whose)):
         _adopt_regrades(assignment, _regrades(assignment).filter(attempt__student=student))
 
@@ -118,7 +119,8 @@ def adopt(assignment: Assignment) -> None:
 def can_keep_the_marks(assignment: Assignment) -> bool:
     """Not if a regrade is the only report that an upload has on the tasks that count."""
     earlier = _regrades(assignment).values_list("attempt__scores", flat=True)
-    return all(assignment.in_force().fits(Scores.from_json(each)) for each in earlier if each)
+    fits = assignment.in_force().fits
+    return all(fits(Scores.from_json(each)) for each in earlier if each)
 
 
 def discard_regrades(assignment: Assignment) -> None:

@@ -1,5 +1,6 @@
 """Everything that waits for an instructor to confirm it, in the one form that a page shows."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
@@ -7,7 +8,7 @@ from functools import partial
 from bayesgrade.course.course import digest_of
 from bayesgrade.marks.wording import headline
 from bayesgrade.service import changes, intake, upkeep
-from bayesgrade.service.lti import grades, members
+from bayesgrade.service.lti import grades, members, restores
 from bayesgrade.service.models import Assignment
 from bayesgrade.service.overviews import class_overviews
 from bayesgrade.service.people import named
@@ -38,14 +39,14 @@ def titles() -> list[str]:
     found = [str(assignment) for assignment in changes.awaiting_confirmation()]
     if members.unconfirmed_leavers().exists():
         found.append("the LMS's roster")
-    return [*found, "sending marks to the LMS"] if grades.is_paused() else found
+    return [*found, "sending marks to the LMS"] if restores.is_paused() else found
 
 
 def pending() -> Iterator[Pending]:
     yield from map(_of_exercise, changes.awaiting_confirmation())
     if members.unconfirmed_leavers().exists():
         yield _of_roster()
-    if grades.is_paused():
+    if restores.is_paused():
         yield _of_restore()
 
 
@@ -80,13 +81,13 @@ def _of_exercise(assignment: Assignment) -> Pending:
 
 def _of_roster() -> Pending:
     leavers = [*members.unconfirmed_leavers()]
-    marked = [o.student for o in class_overviews(students=leavers) if o.has_anything]
+    marked = Counter(o.student for o in class_overviews(students=leavers) if o.has_anything)
     return Pending(
         ROSTER,
         "The LMS's roster",
         ["The LMS no longer lists these students. It also lists nobody once a course concludes."],
         ("Student", "Exercises with work"),
-        [(named(person), str(marked.count(person))) for person in leavers],
+        [(named(person), str(marked[person])) for person in leavers],
         "Until you confirm, they stay in the class's tables and exports. Their work is kept.",
         {"Confirm that they have left": partial(members.confirm_leavers, leavers)},
     )
@@ -94,7 +95,7 @@ def _of_roster() -> Pending:
 
 def _of_restore() -> Pending:
     def resume() -> None:
-        grades.resume()
+        restores.resume()
         upkeep.is_wanted.set()
 
     unsent = [each.overview for each in grades.not_arrived(class_overviews()) if each.sub]

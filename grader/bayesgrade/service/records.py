@@ -204,10 +204,11 @@ def records(
         a.pk: Scheme(policy, a.in_the_course() if is_preview else a.in_force()) for a in assignments
     }
     chosen = {"student__in": students, "assignment__in": assignments}
-    regrades = Regrade.objects.filter(attempt__in=Attempt.objects.filter(**chosen))
-    newer = dict(regrades.values_list("pk", "scores")) if is_preview else {}
+    uploaded, newer = Attempt.objects.filter(**chosen), {}
+    if is_preview:
+        newer = dict(Regrade.objects.filter(attempt__in=uploaded).values_list("pk", "scores"))
     attempts, decisions, extensions = defaultdict(list), defaultdict(list), defaultdict(list)
-    for attempt in Attempt.objects.filter(**chosen).defer("report_json"):
+    for attempt in uploaded.defer("report_json"):
         attempt.scores = newer.get(attempt.pk, attempt.scores)
         attempts[attempt.student_id, attempt.assignment_id].append(attempt)
     for decision in Decision.objects.filter(**chosen):

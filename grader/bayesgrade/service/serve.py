@@ -86,7 +86,7 @@ def _pass_to_django(options: argparse.Namespace) -> None:
 
 def _prepare_database(*, is_course_given: bool) -> None:
     from bayesgrade.service import confirming
-    from bayesgrade.service.lti.grades import pause_if_restored
+    from bayesgrade.service.lti.restores import pause_if_restored
     from bayesgrade.service.starting import add_exercises
 
     try:

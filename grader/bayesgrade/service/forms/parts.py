@@ -37,13 +37,9 @@ class ConflictCheckedForm(forms.BaseForm):
 def _shown(value: object) -> str:
     if isinstance(value, bool):
         return "yes" if value else "no"
-    return (
-        when(value)
-        if isinstance(value, datetime)
-        else "blank"
-        if value in (None, "")
-        else f"{value}"
-    )
+    if isinstance(value, datetime):
+        return when(value)
+    return "blank" if value in (None, "") else f"{value}"
 
 
 class ConfirmationForm(forms.Form):

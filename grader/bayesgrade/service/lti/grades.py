@@ -16,12 +16,9 @@ from pylti1p3.service_connector import ServiceConnector
 
 from bayesgrade.marks.final import Mark
 from bayesgrade.service.lti import platform, restores
-from bayesgrade.service.lti.restores import is_paused, pause_if_restored, resume
 from bayesgrade.service.models import Assignment, Column, SentMark
 from bayesgrade.service.overviews import Overview, class_students
 from bayesgrade.service.records import record_of
-
-__all__ = ["Unsent", "is_paused", "not_arrived", "pause_if_restored", "resume", "send"]
 
 MOST_AT_ONCE = 200
 LONGEST_WAIT = 900
@@ -65,7 +62,7 @@ def not_arrived(overviews: list[Overview]) -> list[Unsent]:
     """The marks that the LMS is not known to hold, apart from those that are held back."""
     if not (places := _places()):
         return []
-    columns, found, paused = defaultdict(list), [], is_paused()
+    columns, found, paused = defaultdict(list), [], restores.is_paused()
     for column in Column.objects.select_related("course__context__deployment__registration"):
         columns[column.course_id, column.assignment_id].append(column)
     sent = {(row.column_id, row.student_id): row for row in SentMark.objects.all()}
@@ -173,7 +170,7 @@ def _begin(unsent: Unsent, column: Column) -> tuple[SentMark, datetime | None] |
             student = students.filter(pk=overview.student.pk).first()
             assignment = Assignment.objects.filter(pk=column.assignment_id, is_held=False).first()
             has_column = Column.objects.filter(pk=column.pk, assignment=assignment).exists()
-            if not (student and assignment and has_column) or is_paused():
+            if not (student and assignment and has_column) or restores.is_paused():
                 return None
             record = record_of(student, assignment)
             if _score_of(record.mark) != _score_of(overview.mark):

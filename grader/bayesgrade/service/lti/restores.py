@@ -13,6 +13,7 @@ from django.conf import settings
 from django.db import transaction
 from lti_tool.models import LtiRegistration
 
+from bayesgrade.service.home import sync
 from bayesgrade.service.models import Sending, SentMark
 from bayesgrade.service.overviews import class_overviews
 
@@ -85,14 +86,8 @@ def _stored_stamp() -> str | None:
 
 def _store(stamp: str) -> None:
     partial = Path(settings.HOME, f"{STAMP_FILE}.partial")
-    with partial.open("wb") as file:
-        file.write(stamp.encode() + b"\n" + os.fsencode(settings.HOME))
-        file.flush()
-        os.fsync(file.fileno())
+    partial.write_bytes(stamp.encode() + b"\n" + os.fsencode(settings.HOME))
+    sync(partial)
     partial.replace(partial.with_name(STAMP_FILE))
     # Without this, a power cut could bring an older file back, and look like a restore.
-    folder = os.open(settings.HOME, os.O_RDONLY)
-    try:
-        os.fsync(folder)
-    finally:
-        os.close(folder)
+    sync(partial.parent)
