@@ -25,8 +25,8 @@ from django.contrib.auth.models import User
 from django.db import transaction
 from django.test import Client
 from django.utils import timezone
-from bayesgrade.grading.versions import versions
-from bayesgrade.report import Answer, Detail, Report, TaskResult
+from bayesgrade.jobs.versions import versions
+from bayesgrade.core.report import Answer, Detail, Report, TaskResult
 from bayesgrade.service import running
 from bayesgrade.service.models import *
 

@@ -12,7 +12,7 @@ import numpy as np
 from scipy import optimize, stats
 
 from bayesgrade.authoring.task import memoize
-from bayesgrade.errors import Failure
+from bayesgrade.core.errors import Failure
 from bayesgrade_reference import supernova_grid, supernova_mcmc
 
 model = cache(lambda task: memoize(task.reference()))

@@ -19,13 +19,13 @@ from tempfile import TemporaryDirectory
 
 from mutmut.mutation.file_mutation import create_mutations
 
-from bayesgrade import limits
+from bayesgrade.core import limits
+from bayesgrade.core.errors import Raised, TooSlow
 from bayesgrade.course import default_course
 from bayesgrade.engine import marking
-from bayesgrade.engine.work import Work
-from bayesgrade.errors import Raised, TooSlow
+from bayesgrade.loader.exceptions import describe
 from bayesgrade.publish.audit import silenced
-from bayesgrade.sandbox.child.exceptions import describe
+from bayesgrade.submission.work import Work
 from mutant_oracle import changes_results
 
 COURSE = default_course()

@@ -12,7 +12,7 @@ from scipy.stats import beta
 
 from bayesgrade.course import default_course
 from bayesgrade.engine import marking
-from bayesgrade.engine.work import Work
+from bayesgrade.submission.work import Work
 from chains import metropolis, stretch, supernova_problem, target_problem
 
 EXERCISE = default_course().exercises["supernova_mcmc"]

@@ -6,21 +6,21 @@ from contextlib import closing
 from functools import partial
 from pathlib import Path
 
-from bayesgrade.classroom.decisions import Ledger
-from bayesgrade.classroom.manual import MANUAL, read_manual
-from bayesgrade.classroom.marking import Marker
-from bayesgrade.classroom.results import Results
-from bayesgrade.classroom.sources import read_gradebook
-from bayesgrade.classroom.term import Term, Work
+from bayesgrade.batch.decisions import Ledger
+from bayesgrade.batch.manual import MANUAL, read_manual
+from bayesgrade.batch.marking import Marker
+from bayesgrade.batch.results import Results
+from bayesgrade.batch.sources import read_gradebook
+from bayesgrade.batch.term import Term, Work
+from bayesgrade.core.report import Report, TaskResult
+from bayesgrade.core.settings import Settings
 from bayesgrade.course import default_course
-from bayesgrade.engine.settings import Settings
-from bayesgrade.grading.submission import grade_submission
+from bayesgrade.jobs.submission import grade_submission
 from bayesgrade.marks.final import Mark
 from bayesgrade.marks.policy import Policy
 from bayesgrade.marks.scheme import schemes
 from bayesgrade.marks.student import Student
 from bayesgrade.marks.work import Scores
-from bayesgrade.report import Report, TaskResult
 from bayesgrade.sandbox.launcher import Sandbox
 from bayesgrade.submission.folder import Folder
 

@@ -8,12 +8,12 @@ from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
 
+from bayesgrade.core.errors import Raised
 from bayesgrade.course import default_course
 from bayesgrade.engine import marking
-from bayesgrade.engine.work import Work
-from bayesgrade.errors import Raised
+from bayesgrade.loader.exceptions import describe
 from bayesgrade.publish.audit import silenced
-from bayesgrade.sandbox.child.exceptions import describe
+from bayesgrade.submission.work import Work
 
 COURSE = default_course()
 

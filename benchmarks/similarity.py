@@ -16,10 +16,10 @@ from pathlib import Path
 
 from copydetect import CodeFingerprint, compare_files, defaults
 
+from bayesgrade.core.report import Answer, Report
 from bayesgrade.formats.cells import read_cells
-from bayesgrade.report import Answer, Report
-from bayesgrade.similarity.pairs import similar_pairs
-from bayesgrade.similarity.writing import writing_of
+from bayesgrade.marks.similarity.pairs import similar_pairs
+from bayesgrade.marks.similarity.writing import writing_of
 from classes import ANSWERS, COURSE, student_notebook
 from disguises import disguised
 

@@ -25,7 +25,7 @@ import numpy as np
 from scipy.integrate import quad
 
 import stock
-from bayesgrade.places import installed_course
+from bayesgrade.core.places import installed_course
 from bayesgrade_reference import marginalization, supernova_grid
 from classes import kind_of, padded_notebook, write_class
 from measuring import measure

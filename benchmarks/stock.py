@@ -4,7 +4,7 @@ import copy
 import json
 import shutil
 
-from bayesgrade.places import installed_course
+from bayesgrade.core.places import installed_course
 from classes import source_notebook
 
 BELL = "g = np.linspace(-3, 9, 1201); p = np.exp(-2 * (g - 2) ** 2) / (0.5 * np.sqrt(2 * np.pi))\n"

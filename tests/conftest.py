@@ -6,8 +6,8 @@ from functools import partial
 import pytest
 from hypothesis import settings
 
-from bayesgrade.engine.settings import Settings
-from bayesgrade.grading.submission import grade_submission
+from bayesgrade.core.settings import Settings
+from bayesgrade.jobs.submission import grade_submission
 from bayesgrade.sandbox.launcher import Sandbox
 from bayesgrade.submission.reading import read_submission
 from work import COURSE, EXAMPLE, PASSWORD, write

@@ -9,10 +9,10 @@ from contextlib import chdir, redirect_stderr, redirect_stdout
 from functools import partial
 
 from bayesgrade import cli
-from bayesgrade.classroom import batch
-from bayesgrade.grading.submission import grade_submission
-from bayesgrade.grading.versions import versions
-from bayesgrade.report import Answer, Report, TaskResult, digest_of_words
+from bayesgrade.batch import run as batch
+from bayesgrade.core.report import Answer, Report, TaskResult, digest_of_words
+from bayesgrade.jobs.submission import grade_submission
+from bayesgrade.jobs.versions import versions
 from work import write
 
 

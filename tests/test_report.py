@@ -4,9 +4,9 @@ import json
 
 import numpy
 
+from bayesgrade.core.report import read_report
 from bayesgrade.feedback import html, text
 from bayesgrade.feedback.summary import summarise
-from bayesgrade.report import read_report
 from work import BAYES, COURSE, ROOT
 
 STORED = (ROOT / "tests/stored/report-format-1.json").read_text(encoding="utf-8")

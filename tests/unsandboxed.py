@@ -2,11 +2,11 @@
 
 import warnings
 
+from bayesgrade.core.errors import Failure
+from bayesgrade.core.values import plain
 from bayesgrade.engine import marking, results
 from bayesgrade.engine.self_check import self_check
-from bayesgrade.errors import Failure
 from bayesgrade.student.notebook import Live
-from bayesgrade.values import plain
 
 
 def live(exercise, source):

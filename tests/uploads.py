@@ -10,8 +10,8 @@ from bs4 import BeautifulSoup
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 
-from bayesgrade.grading import jobs
-from bayesgrade.report import Answer, Report, TaskResult
+from bayesgrade.core.report import Answer, Report, TaskResult
+from bayesgrade.jobs import runner
 from bayesgrade.service.models import Attempt, Upload
 from work import COURSE
 
@@ -61,7 +61,7 @@ class InProcessWorkers:
     """Workers that grade each job as it is submitted, unless they have graded that work before."""
 
     def __init__(self, course):
-        self.setup, self.reports = jobs.WorkerSetup(course, True, ()), {}
+        self.setup, self.reports = runner.WorkerSetup(course, True, ()), {}
 
     def capacity(self):
         return 1
@@ -71,7 +71,7 @@ class InProcessWorkers:
 
     def submit(self, job):
         if (key := (job.work, job.exercise, job.account)) not in self.reports:
-            self.reports[key] = jobs.run(self.setup, job)
+            self.reports[key] = runner.run(self.setup, job)
         (future := Future()).set_result(self.reports[key])
         return future
 

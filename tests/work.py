@@ -16,8 +16,8 @@ from tempfile import TemporaryDirectory
 
 import pytest
 
+from bayesgrade.core.places import example_course
 from bayesgrade.course import default_course, read_course
-from bayesgrade.places import example_course
 from bayesgrade.publish import audit
 from bayesgrade.publish.handout import OWN_COURSE, handout_files
 

@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from bayesgrade.values import Array
+from bayesgrade.core.values import Array
 
 PATIENCE = 45  # seconds
 _patience = ContextVar[float]("patience", default=PATIENCE)

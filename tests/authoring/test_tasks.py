@@ -5,8 +5,8 @@ import pytest
 
 from bayesgrade.authoring import Failure, Posterior, Result, expect_samples
 from bayesgrade.authoring.result import Call
+from bayesgrade.core.values import plain
 from bayesgrade.course import read_course
-from bayesgrade.values import plain
 from work import EXAMPLE_TASKS, grade_alone, lost, write
 
 

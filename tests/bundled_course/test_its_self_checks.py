@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from bayesgrade.engine.self_check import self_check
-from bayesgrade.engine.work import Work
+from bayesgrade.submission.work import Work
 from work import AFTER, BAYES, COURSE, TASKS, answer, starter
 
 UPSTREAM_BUG = answer("bayes", ("fpr * (1 - prev)", "fpr"))

@@ -10,7 +10,7 @@ from scipy.optimize import minimize, minimize_scalar
 
 from bayesgrade.authoring.task import memoize
 from bayesgrade.engine.self_check import self_check
-from bayesgrade.engine.work import Work
+from bayesgrade.submission.work import Work
 from work import COURSE, TASKS, grade_alone, handout_of
 
 MARGINALS = {"sum": np.sum, "trapezoids": np.trapezoid, "simpson": simpson}

@@ -11,8 +11,8 @@ import pytest
 
 import bayesgrade
 from bayesgrade.cli import main
-from bayesgrade.engine.settings import Settings
-from bayesgrade.grading.submission import grade_submission
+from bayesgrade.core.settings import Settings
+from bayesgrade.jobs.submission import grade_submission
 from bayesgrade.publish.handout import handout_files
 from bayesgrade.submission.folder import Folder
 from bayesgrade_reference import own_survey as model

@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import pytest
 
+from bayesgrade.core.errors import Failure, TooSlow
 from bayesgrade.engine import marking
-from bayesgrade.engine.work import Work
-from bayesgrade.errors import Failure, TooSlow
+from bayesgrade.submission.work import Work
 from work import COURSE, TASKS, answer, feedback, grade_alone, lost
 
 CHI2 = "    model = np.array([distance_modulus(one, om, ol) for one in z])\n"

@@ -25,13 +25,14 @@ from nbgrader.apps import ExportApp, NbGraderAPI
 from nbgrader.coursedir import CourseDirectory
 from traitlets.config.loader import PyFileConfigLoader
 
-from bayesgrade import cli, limits
+from bayesgrade import cli
 from bayesgrade.classroom.nbgrader import assignment as sources
 from bayesgrade.classroom.nbgrader.export import GradesCsv
 from bayesgrade.classroom.nbgrader.setup import bring_in, set_up
 from bayesgrade.cli import main
-from bayesgrade.errors import MachineFault, NoSandbox, UsageError
-from bayesgrade.grading import jobs
+from bayesgrade.core import limits
+from bayesgrade.core.errors import MachineFault, NoSandbox, UsageError
+from bayesgrade.jobs import runner
 from survey import FIGURE, typed
 from work import (
     BAYES,
@@ -349,7 +350,7 @@ def test_a_broken_set_up_runs_no_code_and_gives_no_mark(tmp_path, monkeypatch):
             grade.auto_score, grade.needs_manual_grade = 2, False  # from an earlier run
         gradebook.db.commit()
 
-    monkeypatch.setattr(jobs, "Sandbox", no_sandbox)
+    monkeypatch.setattr(runner, "Sandbox", no_sandbox)
     refused = api().autograde("bayes", "student_1")
     assert not refused["success"]
     assert "cannot be confined" in refused["log"]
@@ -370,7 +371,7 @@ def test_the_machines_fault_is_no_mark_and_the_next_run_tries_again(tmp_path, mo
     succeed(api().generate_assignment("bayes"))
     seeds = []
     with monkeypatch.context() as patch:
-        patch.setattr(jobs, "run", killed)
+        patch.setattr(runner, "run", killed)
         for remark in ("# one try", "# another"):
             (notebook := filled()).cells.append(new_code_cell(remark))
             write(tmp_path, {"submitted/student_1/bayes/bayes.ipynb": json.dumps(notebook)})

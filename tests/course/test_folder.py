@@ -6,9 +6,9 @@ import shutil
 import pytest
 
 from bayesgrade.cli import main
+from bayesgrade.core.errors import UsageError
 from bayesgrade.course import read_course
-from bayesgrade.errors import UsageError
-from bayesgrade.grading.versions import versions
+from bayesgrade.jobs.versions import versions
 from work import BAYES, COURSE, EXAMPLE, answer, counts, example_with, handout_of, lost
 
 CHECKS, REFERENCE, CONFIG = "checks/counts.py", "reference/counts.py", "course.toml"

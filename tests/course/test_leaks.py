@@ -7,9 +7,9 @@ import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_raw_cell
 
 from bayesgrade.cli import main
+from bayesgrade.core.errors import CourseError
 from bayesgrade.course import read_course
 from bayesgrade.course.markers import without_secrets
-from bayesgrade.errors import CourseError
 from bayesgrade.publish import notebooks
 from bayesgrade.publish.handout import handout_files
 from work import EXAMPLE, counts, example_with, notebook

@@ -2,8 +2,8 @@
 
 import pytest
 
+from bayesgrade.core.errors import CourseError
 from bayesgrade.course import read_course
-from bayesgrade.errors import CourseError
 from bayesgrade.publish import audit
 from work import code_blocks, counts, example_with, lost, notebook
 

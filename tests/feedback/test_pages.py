@@ -9,9 +9,9 @@ from xml.etree import ElementTree
 
 import pytest
 
+from bayesgrade.core.report import Report, read_report
 from bayesgrade.feedback import html, junit, text
 from bayesgrade.feedback.summary import summarise
-from bayesgrade.report import Report, read_report
 from work import BAYES, COURSE, TASKS, WRONG_BAYES, answer, grade_alone
 
 MARKUP = "</pre><script>alert(1)</script><img src=x> ]]> `<b>` {{7*7}} \x1b[2J\x00"

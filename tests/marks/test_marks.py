@@ -5,19 +5,19 @@ from dataclasses import replace
 
 import pytest
 
-from bayesgrade.classroom.decisions import Ledger
-from bayesgrade.classroom.gradebook import Arrival
-from bayesgrade.classroom.manual import read_manual
-from bayesgrade.classroom.marking import Marker
-from bayesgrade.classroom.results import Results
-from bayesgrade.classroom.term import Term, Work
-from bayesgrade.errors import UsageError
+from bayesgrade.batch.decisions import Ledger
+from bayesgrade.batch.manual import read_manual
+from bayesgrade.batch.marking import Marker
+from bayesgrade.batch.results import Results
+from bayesgrade.batch.term import Term, Work
+from bayesgrade.core.errors import UsageError
+from bayesgrade.core.report import Answer, Report, TaskResult
+from bayesgrade.integrations.gradebook import Arrival
 from bayesgrade.marks.policy import read_policy
 from bayesgrade.marks.scheme import schemes
 from bayesgrade.marks.student import Student
 from bayesgrade.marks.wording import by_hand, remarks
 from bayesgrade.marks.work import Scores
-from bayesgrade.report import Answer, Report, TaskResult
 from uploads import report_of
 from work import COURSE, EXAMPLE, write
 

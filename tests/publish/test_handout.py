@@ -11,9 +11,9 @@ import numpy as np
 import pytest
 
 from bayesgrade.cli import main
+from bayesgrade.core.errors import UsageError
 from bayesgrade.course import read_course
 from bayesgrade.course.tables import rewritten
-from bayesgrade.errors import UsageError
 from bayesgrade.publish import packaging
 from bayesgrade.publish.handout import OWN_COURSE, handout_files
 from bayesgrade.submission.reading import read_with_neighbours

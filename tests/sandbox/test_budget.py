@@ -6,7 +6,7 @@ from contextlib import suppress
 import numpy as np
 import pytest
 
-from bayesgrade import limits
+from bayesgrade.core import limits
 from bayesgrade.engine.follow_through import StandIn
 from bayesgrade.sandbox.process import Child
 from bayesgrade.sandbox.session import Session

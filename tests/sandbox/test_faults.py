@@ -11,12 +11,12 @@ from functools import partial
 import psutil
 import pytest
 
-from bayesgrade import limits
-from bayesgrade.engine.settings import Settings
-from bayesgrade.errors import MachineFault
-from bayesgrade.grading import jobs
-from bayesgrade.grading.retries import with_retries
-from bayesgrade.grading.submission import grade_submission
+from bayesgrade.core import limits
+from bayesgrade.core.errors import MachineFault
+from bayesgrade.core.settings import Settings
+from bayesgrade.jobs import runner
+from bayesgrade.jobs.retries import with_retries
+from bayesgrade.jobs.submission import grade_submission
 from bayesgrade.sandbox import process
 from bayesgrade.sandbox.launcher import Sandbox, Unconfined
 from bayesgrade.sandbox.process import Child
@@ -25,8 +25,8 @@ from work import BAYES, COURSE, answer, lost, wait_until, write
 
 # It is parsed, loaded, called, given stand-ins and diagnosed.
 WORK = answer("bayes", ("fpr * (1 - prev)", "fpr"))
-JOB = jobs.Job(Folder(code={"work.py": WORK.encode()}), Settings())
-SETUP = jobs.WorkerSetup(COURSE, confined=True, private=())
+JOB = runner.Job(Folder(code={"work.py": WORK.encode()}), Settings())
+SETUP = runner.WorkerSetup(COURSE, confined=True, private=())
 
 
 def unreadable_proc(child):
@@ -71,7 +71,7 @@ def graded(monkeypatch, sandbox):
         return report, kinds
 
     yield graded
-    jobs.close_launchers()
+    runner.close_launchers()
 
 
 @pytest.mark.parametrize("name", FAULTS)
@@ -95,7 +95,7 @@ def test_a_sandbox_whose_server_is_killed_is_replaced(graded, kind):
 
     right, kinds = graded()
     step = kinds.index(kind)
-    report, _ = graded(kill_the_server, lambda i, _: i == step, lambda: jobs.run(SETUP, JOB))
+    report, _ = graded(kill_the_server, lambda i, _: i == step, lambda: runner.run(SETUP, JOB))
     assert report == right
 
 

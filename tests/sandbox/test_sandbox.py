@@ -10,11 +10,11 @@ import pytest
 
 import bayesgrade_reference.bayes
 from bayesgrade import cli
+from bayesgrade.core.errors import NoSandbox, UsageError
+from bayesgrade.core.settings import Settings
 from bayesgrade.course import read_course
-from bayesgrade.engine.settings import Settings
-from bayesgrade.errors import NoSandbox, UsageError
-from bayesgrade.grading.one_file import check_path
-from bayesgrade.grading.submission import grade_submission
+from bayesgrade.jobs.one_file import check_path
+from bayesgrade.jobs.submission import grade_submission
 from bayesgrade.sandbox import confine, launcher
 from bayesgrade.sandbox.self_test import self_test
 from bayesgrade.submission.folder import Folder

@@ -11,9 +11,9 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from bayesgrade.core.errors import Failure
+from bayesgrade.core.settings import Settings
 from bayesgrade.engine import marking
-from bayesgrade.engine.settings import Settings
-from bayesgrade.errors import Failure
 from bayesgrade.feedback import text
 from bayesgrade.sandbox import wire
 from bayesgrade.sandbox.loads import Submitted

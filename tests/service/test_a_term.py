@@ -33,9 +33,9 @@ from hypothesis.stateful import (
     run_state_machine_as_test,
 )
 
+from bayesgrade.core.report import Answer, Report, TaskResult
 from bayesgrade.course import read_course
-from bayesgrade.grading.versions import versions
-from bayesgrade.report import Answer, Report, TaskResult
+from bayesgrade.jobs.versions import versions
 from bayesgrade.service import confirming, overviews, running
 from bayesgrade.service.dispatch import Dispatcher
 from bayesgrade.service.intake import unfinished

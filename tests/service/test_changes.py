@@ -4,9 +4,9 @@ import re
 
 import pytest
 
+from bayesgrade.core.errors import UsageError
 from bayesgrade.course import read_course
-from bayesgrade.errors import UsageError
-from bayesgrade.grading import jobs
+from bayesgrade.jobs import runner
 from bayesgrade.service.dispatch import Dispatcher
 from bayesgrade.service.models import Assignment, Attempt
 from bayesgrade.service.starting import add_exercises
@@ -26,7 +26,7 @@ def workers_for(tmp_path_factory):
         return made[key]
 
     yield workers_for
-    jobs.close_launchers()
+    runner.close_launchers()
 
 
 @pytest.fixture
@@ -265,6 +265,6 @@ def test_a_home_is_not_taken_over_by_another_course(restart, settings):
 
 
 def test_a_worker_that_starts_after_an_upgrade_says_to_restart():
-    (setup := jobs.WorkerSetup(COURSE, True, ())).software["bayesgrade"] = "0.0.1"
+    (setup := runner.WorkerSetup(COURSE, True, ())).software["bayesgrade"] = "0.0.1"
     with pytest.raises(UsageError, match="After an upgrade, restart"):
-        jobs.get_ready(setup)
+        runner.get_ready(setup)

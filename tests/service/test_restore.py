@@ -11,8 +11,8 @@ from urllib.request import Request, urlopen
 
 import pytest
 
+from bayesgrade.core.errors import UsageError
 from bayesgrade.course import read_course
-from bayesgrade.errors import UsageError
 from bayesgrade.service import course_copy, home
 from live import Service
 from work import COURSE, EXAMPLE, ROOT, example_with, run, write

@@ -11,8 +11,8 @@ import pytest
 from django.db import OperationalError
 from django.utils import timezone
 
-from bayesgrade import limits
-from bayesgrade.errors import MachineFault
+from bayesgrade.core import limits
+from bayesgrade.core.errors import MachineFault
 from bayesgrade.service import running, turns
 from bayesgrade.service.dispatch import Dispatcher
 from bayesgrade.service.intake import regrade, unfinished

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import bayesgrade
-from bayesgrade.report import Detail
+from bayesgrade.core.report import Detail
 from work import BAYES, COURSE, TASKS, answer, handout_of, starter
 
 UPSTREAM_BUG = answer("bayes", ("fpr * (1 - prev)", "fpr"))

@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from bayesgrade import limits
+from bayesgrade.core import limits
 from bayesgrade.submission.reading import read_submission, read_with_neighbours
 from work import (
     AFTER,

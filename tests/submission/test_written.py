@@ -9,16 +9,16 @@ import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_output
 from PIL import Image
 
-from bayesgrade import limits
-from bayesgrade.engine.settings import Settings
+from bayesgrade.core import limits
+from bayesgrade.core.settings import Settings
 from bayesgrade.feedback import html, text
 from bayesgrade.feedback.markdown import as_html
-from bayesgrade.grading import jobs
-from bayesgrade.grading.answers import written_answers
+from bayesgrade.jobs import runner
+from bayesgrade.jobs.answers import written_answers
+from bayesgrade.loader.answers import answers
 from bayesgrade.marks.work import Scores
 from bayesgrade.publish import notebooks
 from bayesgrade.publish.handout import handout_files
-from bayesgrade.sandbox.child.answers import answers
 from bayesgrade.submission.choosing import Choice, File
 from bayesgrade.submission.reading import read_upload, read_with_neighbours
 from work import BAYES, COURSE, EXAMPLE, notebook, starter, write, zipped
@@ -260,12 +260,12 @@ def test_code_after_the_stub_is_shown_and_replaces_no_answer_unless_it_has_words
 
 def test_an_upload_that_is_no_attempt_is_told_what_it_was():
     def report(content, exercise):
-        job = jobs.Job(("w.py", content.encode()), Settings(), exercise)
-        return jobs.run(jobs.WorkerSetup(COURSE, True, ()), job)[0]
+        job = runner.Job(("w.py", content.encode()), Settings(), exercise)
+        return runner.run(runner.WorkerSetup(COURSE, True, ()), job)[0]
 
     pasted = f"{starter('marginalization')}\ndef confidence_interval(grid, p):\n    return 0, 1"
     stray, untouched = report(pasted, "intervals"), report(starter("bayes"), "bayes")
-    jobs.close_launchers()
+    runner.close_launchers()
     assert stray.notes[0].startswith("w.py is for “3. Marginalisation”, and not “2. Priors")
     assert "is the starter, with nothing filled in" in untouched.notes[0]
     assert not any(Scores.of(each).is_attempt for each in (stray, untouched))

@@ -11,8 +11,8 @@ from bayesgrade.authoring.result import Result
 from bayesgrade.authoring.result_task import ResultTask
 from bayesgrade.authoring.samplers import expect_samples
 from bayesgrade.authoring.task import Task
-from bayesgrade.errors import Failure
-from bayesgrade.report import Plot
+from bayesgrade.core.errors import Failure
+from bayesgrade.core.report import Plot
 
 __all__ = ["Task", "arrays", "columns", "data_file", "floats", "grids", "integers", "mistake_in"]
 __all__ += ["Domain", "ResultTask", "one_of"]

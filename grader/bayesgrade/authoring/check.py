@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from bayesgrade.authoring.cases import Case
 from bayesgrade.authoring.result import Call, Result
-from bayesgrade.errors import Failure
-from bayesgrade.values import copied, differs, plain
+from bayesgrade.core.errors import Failure
+from bayesgrade.core.values import copied, differs, plain
 
 if TYPE_CHECKING:
     from bayesgrade.authoring.task import Task

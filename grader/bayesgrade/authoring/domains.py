@@ -12,7 +12,7 @@ from typing import Any, Generic, TypeVar
 
 import numpy as np
 
-from bayesgrade.values import Array
+from bayesgrade.core.values import Array
 
 T = TypeVar("T")
 

@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from bayesgrade.values import Array
+from bayesgrade.core.values import Array
 
 LogProb = Callable[[Array], Array]
 """ln P at each row of parameters."""

@@ -6,8 +6,8 @@ from typing import Any, NoReturn
 import numpy as np
 from numpy.typing import ArrayLike
 
-from bayesgrade.errors import Failure
-from bayesgrade.values import Array, Plain, as_array, plain, show
+from bayesgrade.core.errors import Failure
+from bayesgrade.core.values import Array, Plain, as_array, plain, show
 
 USUAL_RTOL = 1e-6
 

@@ -10,8 +10,8 @@ import numpy as np
 
 from bayesgrade.authoring.mistakes import docstring_of
 from bayesgrade.authoring.task import Task, memoize
-from bayesgrade.errors import Failure
-from bayesgrade.values import NOT_A_FUNCTION, Plain, as_array, show
+from bayesgrade.core.errors import Failure
+from bayesgrade.core.values import NOT_A_FUNCTION, Plain, as_array, show
 
 DATA = "data"
 """The parameter by which a model answer takes the student's own data."""

@@ -13,8 +13,8 @@ from bayesgrade.authoring.domains import Domain, Random, as_domain
 from bayesgrade.authoring.posterior import Posterior
 from bayesgrade.authoring.result import Result
 from bayesgrade.authoring.samplers import Run, expect_enough, expect_samples, gap_between
-from bayesgrade.errors import NoReference
-from bayesgrade.values import Plain, Unsupported, copied, plain
+from bayesgrade.core.errors import NoReference
+from bayesgrade.core.values import Plain, Unsupported, copied, plain
 
 USUAL_CASES = 8
 SAME_SAMPLES = 0.08

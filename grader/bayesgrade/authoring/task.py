@@ -16,9 +16,9 @@ from bayesgrade.authoring.check import Check, Function, Reference
 from bayesgrade.authoring.domains import Domain
 from bayesgrade.authoring.mistakes import Mistake, docstring_of, mistakes_in
 from bayesgrade.authoring.result import Result
-from bayesgrade.errors import CourseError, NoReference
-from bayesgrade.report import Plot
-from bayesgrade.values import Array
+from bayesgrade.core.errors import CourseError, NoReference
+from bayesgrade.core.report import Plot
+from bayesgrade.core.values import Array
 
 USUAL_SECONDS = 5
 

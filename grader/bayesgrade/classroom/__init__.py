@@ -1,1 +1,1 @@
-"""A whole class at once: downloads, results folders, gradebooks and nbgrader."""
+"""The plugins for nbgrader. Instructors' config files name this package, so it cannot move."""

@@ -6,8 +6,8 @@ import sys
 from collections.abc import Sequence
 
 from bayesgrade.cli.arguments import parse
-from bayesgrade.errors import NoSandbox, UsageError
-from bayesgrade.report import printable
+from bayesgrade.core.errors import NoSandbox, UsageError
+from bayesgrade.core.report import printable
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

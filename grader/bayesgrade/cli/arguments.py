@@ -10,10 +10,11 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NoReturn
 
-from bayesgrade import __version__, limits
-from bayesgrade.engine.settings import Settings
-from bayesgrade.errors import UsageError
-from bayesgrade.places import COURSE_VARIABLE, installed_course
+from bayesgrade import __version__
+from bayesgrade.core import limits
+from bayesgrade.core.errors import UsageError
+from bayesgrade.core.places import COURSE_VARIABLE, installed_course
+from bayesgrade.core.settings import Settings
 
 
 class _Parser(argparse.ArgumentParser):

@@ -6,12 +6,12 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from statistics import fmean
 
-from bayesgrade.classroom import results
-from bayesgrade.classroom.batch import ClassMarks
+from bayesgrade.batch import results
+from bayesgrade.batch.run import ClassMarks
+from bayesgrade.core.report import Report, printable
 from bayesgrade.feedback import github
 from bayesgrade.marks.final import Mark
 from bayesgrade.marks.tables import GRADES
-from bayesgrade.report import Report, printable
 
 MOST_ROWS = 20
 

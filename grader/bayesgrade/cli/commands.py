@@ -8,11 +8,11 @@ from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
 
+from bayesgrade.core.errors import CourseError, UsageError
+from bayesgrade.core.places import COURSE_VARIABLE, example_course, installed_course
+from bayesgrade.core.report import Report, printable
+from bayesgrade.core.settings import new_seed
 from bayesgrade.course import Course, default_course, read_course
-from bayesgrade.engine.settings import new_seed
-from bayesgrade.errors import CourseError, UsageError
-from bayesgrade.places import COURSE_VARIABLE, example_course, installed_course
-from bayesgrade.report import Report, printable
 
 
 def run(options: argparse.Namespace) -> int:
@@ -36,7 +36,7 @@ def _verified(course: Course, options: argparse.Namespace) -> Course:
 
 
 def _check(options: argparse.Namespace) -> int:
-    from bayesgrade.grading.one_file import check_path
+    from bayesgrade.jobs.one_file import check_path
     from bayesgrade.sandbox.allowance import Allowance
 
     course = _course(options)
@@ -172,8 +172,8 @@ def _seed(options: argparse.Namespace) -> int:
 
 
 def _grade(options: argparse.Namespace) -> int:
-    from bayesgrade.classroom.batch import HowToGrade, grade_class
-    from bayesgrade.classroom.options import Given
+    from bayesgrade.batch.options import Given
+    from bayesgrade.batch.run import HowToGrade, grade_class
     from bayesgrade.cli.class_marks import tell
 
     given = Given(

@@ -9,9 +9,9 @@ from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
-from bayesgrade.errors import CourseError, UsageError
+from bayesgrade.core.errors import CourseError, UsageError
+from bayesgrade.core.report import UNKNOWN_EXERCISE
 from bayesgrade.formats.toml import Section
-from bayesgrade.report import UNKNOWN_EXERCISE
 
 CONFIG = "course.toml"
 BUNDLED = "bundled/"

@@ -11,13 +11,13 @@ from types import ModuleType
 
 from bayesgrade.authoring.result_task import DATA, needs
 from bayesgrade.authoring.task import Task
+from bayesgrade.core.errors import CourseError, Unreadable, UsageError
 from bayesgrade.course import leaks
 from bayesgrade.course.config import BUNDLED, CONFIG, Config, slips_in
 from bayesgrade.course.exercise import Exercise, change, tasks_in
 from bayesgrade.course.modules import Modules, course_error_line, with_imports
 from bayesgrade.course.rubric import Rubric, Rubrics
 from bayesgrade.course.starter import Starter
-from bayesgrade.errors import CourseError, Unreadable, UsageError
 from bayesgrade.formats import ids, toml
 from bayesgrade.formats.cells import read_cells
 

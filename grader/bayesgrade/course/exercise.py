@@ -7,16 +7,16 @@ from dataclasses import dataclass, replace
 from types import ModuleType
 from typing import Any
 
-from bayesgrade import limits
 from bayesgrade.authoring.domains import Random
 from bayesgrade.authoring.result_task import ResultTask
 from bayesgrade.authoring.simple import Inputs
 from bayesgrade.authoring.task import Task
+from bayesgrade.core import limits
+from bayesgrade.core.errors import NoReference
+from bayesgrade.core.report import Points, round_points
 from bayesgrade.course.config import TaskChanges
 from bayesgrade.course.starter import Starter
-from bayesgrade.errors import NoReference
 from bayesgrade.formats import ids
-from bayesgrade.report import Points, round_points
 
 
 @dataclass(eq=False)

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 
-from bayesgrade import limits
+from bayesgrade.core import limits
+from bayesgrade.core.errors import CourseError, UsageError
+from bayesgrade.core.places import COURSE_VARIABLE, installed_course
 from bayesgrade.course.config import BUNDLED, CONFIG, Config, Folders, slips_in
 from bayesgrade.course.course import Course
-from bayesgrade.errors import CourseError, UsageError
 from bayesgrade.formats import toml
-from bayesgrade.places import COURSE_VARIABLE, installed_course
 
 KINDS = {
     "exercises": (".py", ".ipynb"),

@@ -14,8 +14,8 @@ from typing import NoReturn
 import cloudpickle
 
 from bayesgrade.authoring.task import Task
+from bayesgrade.core.errors import CourseError
 from bayesgrade.course.config import BUNDLED
-from bayesgrade.errors import CourseError
 
 RELATIVE_IMPORT = re.compile(rb"^\s*from +(\.+)([\w.]*) +import +(\([^)]*\)|.*)", re.M)
 

@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
+from bayesgrade.core.errors import UsageError
 from bayesgrade.course.config import Column, Replaceable
 from bayesgrade.course.course import Course
-from bayesgrade.errors import UsageError
 from bayesgrade.formats.spreadsheet import read_table
 
 

@@ -16,11 +16,11 @@ from bayesgrade.authoring.cases import Case
 from bayesgrade.authoring.check import Check, Function, Reference
 from bayesgrade.authoring.result import Mismatch, Result
 from bayesgrade.authoring.task import Task, key_of, memoize
+from bayesgrade.core.errors import Error, Failure, Raised
+from bayesgrade.core.report import Plot
+from bayesgrade.core.values import copied, numbers_in, plain
 from bayesgrade.engine.differences import accounts_for, is_constant, simple_forms
-from bayesgrade.engine.work import Failed
-from bayesgrade.errors import Error, Failure, Raised
-from bayesgrade.report import Plot
-from bayesgrade.values import copied, numbers_in, plain
+from bayesgrade.submission.work import Failed
 
 # Where NumPy would give nan, plain Python and searches through nan raise one of these.
 BREAKDOWNS = ("ZeroDivisionError", "OverflowError", "FloatingPointError", "IndexError")

@@ -9,7 +9,7 @@ import numpy as np
 from bayesgrade.authoring.check import Function, Reference
 from bayesgrade.authoring.result import Result
 from bayesgrade.authoring.task import key_of
-from bayesgrade.values import Array, numbers_in, plain, show
+from bayesgrade.core.values import Array, numbers_in, plain, show
 
 Change = Callable[[Any], Any]
 

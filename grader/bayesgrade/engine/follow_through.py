@@ -14,8 +14,16 @@ import numpy as np
 from bayesgrade.authoring.check import Function
 from bayesgrade.authoring.result import Mismatch
 from bayesgrade.authoring.task import Task
-from bayesgrade.engine.work import Failed, Outcome, Work, is_stub, names, reached, run_each_reading
-from bayesgrade.errors import Failure, Raised, TooSlow
+from bayesgrade.core.errors import Failure, Raised, TooSlow
+from bayesgrade.submission.work import (
+    Failed,
+    Outcome,
+    Work,
+    is_stub,
+    names,
+    reached,
+    run_each_reading,
+)
 
 # The most numbers in one array, and in all the arrays multiplied together.
 LARGEST_SUM, LARGEST_SEARCH = (1_000_000, 20_000_000), (5000, 500_000)

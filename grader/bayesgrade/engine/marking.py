@@ -3,17 +3,17 @@
 from collections.abc import Iterator
 from contextlib import suppress
 
-from bayesgrade import limits
 from bayesgrade.authoring.check import Function
 from bayesgrade.authoring.result import Mismatch
 from bayesgrade.authoring.task import Task
+from bayesgrade.core import limits
+from bayesgrade.core.errors import Failure, Raised
+from bayesgrade.core.report import Detail, Report, TaskResult, printable, round_points
 from bayesgrade.course.exercise import Exercise
 from bayesgrade.engine.diagnosis import Diagnosis, diagnose
 from bayesgrade.engine.follow_through import first_causes
 from bayesgrade.engine.settling import settle
-from bayesgrade.engine.work import Failed, Outcome, Work, names
-from bayesgrade.errors import Failure, Raised
-from bayesgrade.report import Detail, Report, TaskResult, printable, round_points
+from bayesgrade.submission.work import Failed, Outcome, Work, names
 
 NO_DIAGNOSIS = Diagnosis()
 

@@ -11,14 +11,14 @@ from typing import Any, TypeAlias
 
 from bayesgrade.authoring.mistakes import Mistake
 from bayesgrade.authoring.result_task import DATA, ResultTask, needs, worked_out
+from bayesgrade.core.errors import Failure
+from bayesgrade.core.report import Detail, Report, TaskResult, TaskStatus, printable, round_points
+from bayesgrade.core.values import Plain, show
 from bayesgrade.course.exercise import Exercise
 from bayesgrade.engine.diagnosis import ODD_ANSWER
 from bayesgrade.engine.self_check import NOTE
-from bayesgrade.engine.work import names
-from bayesgrade.errors import Failure
 from bayesgrade.formats import ids
-from bayesgrade.report import Detail, Report, TaskResult, TaskStatus, printable, round_points
-from bayesgrade.values import Plain, show
+from bayesgrade.submission.work import names
 
 Value: TypeAlias = "Plain | Failure"
 CHOSEN = "This is your own choice, and nothing here tests whether it is a wise one."

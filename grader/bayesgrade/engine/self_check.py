@@ -6,9 +6,10 @@ from dataclasses import replace
 
 from bayesgrade.authoring.check import Check, Function
 from bayesgrade.authoring.task import Task
+from bayesgrade.core.report import Detail, Report, TaskResult
 from bayesgrade.course.exercise import Exercise
 from bayesgrade.engine.marking import failed_result, remarks
-from bayesgrade.engine.work import (
+from bayesgrade.submission.work import (
     Failed,
     Outcome,
     Work,
@@ -18,7 +19,6 @@ from bayesgrade.engine.work import (
     run_checks,
     run_each_reading,
 )
-from bayesgrade.report import Detail, Report, TaskResult
 
 NOTE = (
     "This is a self-check, so there is no score. Final grading runs these checks too, and then "

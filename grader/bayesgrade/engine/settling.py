@@ -3,9 +3,10 @@
 from dataclasses import replace
 
 from bayesgrade.authoring.task import Task
+from bayesgrade.core.errors import Failure
 from bayesgrade.course.exercise import Exercise
 from bayesgrade.engine.follow_through import FollowThrough
-from bayesgrade.engine.work import (
+from bayesgrade.submission.work import (
     Failed,
     Outcome,
     Setup,
@@ -15,7 +16,6 @@ from bayesgrade.engine.work import (
     run_checks,
     run_each_reading,
 )
-from bayesgrade.errors import Failure
 
 
 def settle(exercise: Exercise, work: Work, seed: int) -> dict[Task, Outcome]:

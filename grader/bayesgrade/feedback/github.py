@@ -7,9 +7,9 @@ from collections.abc import Sequence
 from html import escape
 from pathlib import Path
 
+from bayesgrade.core.report import Report, printable
 from bayesgrade.feedback import text
 from bayesgrade.feedback.wording import headline, outcome, to_fix
-from bayesgrade.report import Report, printable
 
 
 def announce(report: Report, checked: Path) -> None:

@@ -2,8 +2,8 @@
 
 import json
 
+from bayesgrade.core.report import Report
 from bayesgrade.feedback import text
-from bayesgrade.report import Report
 
 
 def render(report: Report) -> str:

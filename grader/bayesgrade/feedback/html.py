@@ -12,8 +12,8 @@ from urllib.parse import quote
 from jinja2 import BaseLoader, Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
+from bayesgrade.core.report import Answer, Plot, Report, TaskResult, printable, round_points
 from bayesgrade.feedback import wording
-from bayesgrade.report import Answer, Plot, Report, TaskResult, printable, round_points
 
 
 def render_page(template: str, **shown: object) -> str:

@@ -2,8 +2,8 @@
 
 from xml.etree import ElementTree
 
+from bayesgrade.core.report import Report
 from bayesgrade.feedback.wording import LABELS
-from bayesgrade.report import Report
 
 
 def render(report: Report) -> str:

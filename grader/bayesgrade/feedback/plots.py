@@ -7,7 +7,7 @@ from typing import Any
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from bayesgrade.report import Plot, Series
+from bayesgrade.core.report import Plot, Series
 
 # Line style and height carry the difference too, for readers who cannot tell the colours apart.
 STYLES: dict[str, dict[str, Any]] = {

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from statistics import fmean
 
+from bayesgrade.core.report import Report, TaskResult
 from bayesgrade.course import Course, Exercise
-from bayesgrade.report import Report, TaskResult
 
 Handed = tuple[str, Report]
 """A student's name, and one of their reports."""

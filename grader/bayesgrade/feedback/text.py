@@ -2,8 +2,8 @@
 
 import textwrap
 
+from bayesgrade.core.report import Detail, Report, TaskResult
 from bayesgrade.feedback.wording import headline, on_answers, outcome, points
-from bayesgrade.report import Detail, Report, TaskResult
 
 WIDTH, INDENT = 100, " " * 5
 

@@ -2,7 +2,7 @@
 
 import re
 
-from bayesgrade.report import Points, Report, TaskResult, printable
+from bayesgrade.core.report import Points, Report, TaskResult, printable
 
 LABELS = {
     "passed": "passed",

@@ -4,8 +4,8 @@ import json
 import re
 from typing import Any, NamedTuple
 
-from bayesgrade import limits
-from bayesgrade.errors import Unreadable
+from bayesgrade.core import limits
+from bayesgrade.core.errors import Unreadable
 
 ANOTHER_EXERCISE = -1
 EMPTY = "it is empty of code"

@@ -11,9 +11,9 @@ from typing import NamedTuple
 
 import ftfy
 
-from bayesgrade import limits
-from bayesgrade.errors import UsageError
-from bayesgrade.report import printable
+from bayesgrade.core import limits
+from bayesgrade.core.errors import UsageError
+from bayesgrade.core.report import printable
 
 MOST_ABOVE = 100
 

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
-from bayesgrade.errors import UsageError
+from bayesgrade.core.errors import UsageError
 
 
 class Section(BaseModel):

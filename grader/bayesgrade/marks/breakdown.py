@@ -5,10 +5,10 @@ from typing import Self
 
 from pydantic import BaseModel
 
+from bayesgrade.core.report import digest_of_words
 from bayesgrade.course import Course, Exercise
 from bayesgrade.course.rubric import Rubric
 from bayesgrade.marks.work import Scores
-from bayesgrade.report import digest_of_words
 
 
 class WrittenQuestion(BaseModel):

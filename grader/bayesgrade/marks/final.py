@@ -4,11 +4,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
+from bayesgrade.core.report import Points, round_points
 from bayesgrade.marks.scheme import Scheme
 from bayesgrade.marks.student import Student
 from bayesgrade.marks.tally import OTHER_TASKS, Tally, Written, lapsed, tally
 from bayesgrade.marks.work import Decision, Upload, in_force
-from bayesgrade.report import Points, round_points
 
 Counts = Literal["best", "last"]
 NO_SUBMISSION = "no_submission"

@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
+from bayesgrade.core.report import Points, Report, round_points
 from bayesgrade.course import Exercise
 from bayesgrade.course.rubric import Item
 from bayesgrade.marks.breakdown import Breakdown
 from bayesgrade.marks.policy import Policy
 from bayesgrade.marks.work import Result, Scores
-from bayesgrade.report import Points, Report, round_points
 
 
 @dataclass(frozen=True)

@@ -2,11 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 
+from bayesgrade.core.report import round_points
 from bayesgrade.formats.spreadsheet import as_csv, as_excel_csv, as_text
 from bayesgrade.marks.final import NO_SUBMISSION, Mark
 from bayesgrade.marks.scheme import Scheme
 from bayesgrade.marks.wording import by_hand
-from bayesgrade.report import round_points
 
 GRADES = "grades.csv"
 BY_TASK = "marks-by-task.csv"

@@ -3,9 +3,9 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
+from bayesgrade.core.report import Points, round_points
 from bayesgrade.marks.scheme import Question, Scheme
 from bayesgrade.marks.work import Decision, Scores, Upload
-from bayesgrade.report import Points, round_points
 
 BEING_GRADED = "it is being graded"
 OTHER_TASKS = "the exercise has changed, and this is not yet marked on the version that counts"

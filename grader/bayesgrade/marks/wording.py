@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from bayesgrade.core.report import MarkInForce, Points, Report, printable, round_points
 from bayesgrade.marks.final import Mark
 from bayesgrade.marks.tally import Tally, Written
-from bayesgrade.report import MarkInForce, Points, Report, printable, round_points
 
 HELD = "held back"
 

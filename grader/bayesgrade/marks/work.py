@@ -5,8 +5,8 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Any, Literal, NamedTuple, Self
 
+from bayesgrade.core.report import Report, TaskStatus
 from bayesgrade.course.course import digest_of
-from bayesgrade.report import Report, TaskStatus
 
 Kind = Literal["written", "task", "accept", "choose", "override", "comment", "time"]
 NOTHING_SEEN = "no work"

@@ -19,21 +19,21 @@ from tqdm import tqdm
 from bayesgrade.authoring.check import Reference
 from bayesgrade.authoring.result_task import DATA, ResultTask, needs, worked_out
 from bayesgrade.authoring.task import Task, key_of
+from bayesgrade.core.errors import CourseError, Raised
+from bayesgrade.core.report import Report, TaskResult
+from bayesgrade.core.settings import Settings
+from bayesgrade.core.values import plain
 from bayesgrade.course import Course, Exercise, read_course
 from bayesgrade.course.modules import course_error_line
 from bayesgrade.engine import marking, results
 from bayesgrade.engine.self_check import self_check
-from bayesgrade.engine.settings import Settings
-from bayesgrade.engine.work import Work
-from bayesgrade.errors import CourseError, Raised
-from bayesgrade.grading import jobs
+from bayesgrade.jobs import runner
+from bayesgrade.loader.exceptions import describe
 from bayesgrade.publish import notebooks, packaging
 from bayesgrade.publish.filling import filled
 from bayesgrade.publish.handout import OWN_COURSE, handout_files
-from bayesgrade.report import Report, TaskResult
-from bayesgrade.sandbox.child.exceptions import describe
 from bayesgrade.submission.folder import Folder
-from bayesgrade.values import plain
+from bayesgrade.submission.work import Work
 
 MOST_FORMS = 3
 MOST_IDS = 10
@@ -253,8 +253,8 @@ def _squeezed(text: str) -> str:
 
 
 def _graded(course: Course, exercise: Exercise, content: bytes, settings: Settings) -> Report:
-    job = jobs.Job(Folder(code={f"{exercise.name}.py": content}), settings, exercise.name)
-    return jobs.run(jobs.WorkerSetup(course, sys.platform == "linux", ()), job)[0]
+    job = runner.Job(Folder(code={f"{exercise.name}.py": content}), settings, exercise.name)
+    return runner.run(runner.WorkerSetup(course, sys.platform == "linux", ()), job)[0]
 
 
 def _remarks(course: Course, tasks: list[Task]) -> Iterator[str]:

@@ -3,9 +3,9 @@
 import json
 from collections.abc import Sequence
 
+from bayesgrade.core.errors import CourseError
+from bayesgrade.core.places import INSTALLED_COURSE
 from bayesgrade.course import Course, Exercise
-from bayesgrade.errors import CourseError
-from bayesgrade.places import INSTALLED_COURSE
 from bayesgrade.publish import notebooks, packaging
 from bayesgrade.publish.packaging import Contents, template
 

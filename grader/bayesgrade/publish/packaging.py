@@ -9,16 +9,18 @@ from pathlib import Path
 import tomli_w
 
 from bayesgrade import __version__
+from bayesgrade.core.errors import UsageError
+from bayesgrade.core.places import PACKAGE
 from bayesgrade.course import Course
 from bayesgrade.course.config import CONFIG, Config
-from bayesgrade.errors import UsageError
-from bayesgrade.grading.versions import distribution_of
-from bayesgrade.places import PACKAGE
+from bayesgrade.jobs.versions import distribution_of
 
 Contents = dict[str, bytes]
 """By relative path."""
 
-PUBLIC = "authoring cli course engine feedback formats grading sandbox student submission"
+PUBLIC = """
+    authoring cli core course engine feedback formats jobs loader sandbox student submission
+"""
 """Of this package, students get only these folders and the modules beside them."""
 LIBRARIES = """
     cloudpickle contourpy ftfy ipython jinja2 latex2mathml markdown-it-py markupsafe matplotlib

@@ -10,10 +10,10 @@ from typing import Any
 from nbformat import NotebookNode, v4
 from traitlets.config import Config
 
+from bayesgrade.core.errors import CourseError, UsageError
+from bayesgrade.core.places import COURSE_VARIABLE
 from bayesgrade.course import Course, Exercise
 from bayesgrade.course.rubric import Rubric
-from bayesgrade.errors import CourseError, UsageError
-from bayesgrade.places import COURSE_VARIABLE
 from bayesgrade.publish import notebooks, packaging
 from bayesgrade.publish.filling import filled
 from bayesgrade.publish.handout import data_files

@@ -1,13 +1,10 @@
 """Fits the limits to a machine that has less memory or time than they assume."""
 
 import math
-import os
 import time
 from dataclasses import dataclass
 
-from bayesgrade import limits
-
-MEMORY_VARIABLE = "BAYESGRADE_CHILD_MEMORY"
+from bayesgrade.core import limits
 
 
 @dataclass(frozen=True)
@@ -24,8 +21,3 @@ class Allowance:
         """For a machine that kills the whole run if it takes more than this, counted from now."""
         memory = min(limits.MEMORY, megabytes * limits.MB - limits.GRADER_MEMORY)
         return Allowance(int(memory), time.monotonic() + 60 * minutes * limits.SHARE_OF_THE_RUN)
-
-
-def own_memory() -> int:
-    """In a child, the memory that it is allowed."""
-    return int(os.environ.get(MEMORY_VARIABLE, limits.MEMORY))

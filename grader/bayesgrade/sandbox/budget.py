@@ -2,8 +2,8 @@
 
 import time
 
-from bayesgrade import limits
-from bayesgrade.errors import Failure, TooSlow
+from bayesgrade.core import limits
+from bayesgrade.core.errors import Failure, TooSlow
 from bayesgrade.sandbox.process import OUT_OF_TIME, Child
 
 

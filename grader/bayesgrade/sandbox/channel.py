@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from bayesgrade.authoring.check import Functions
-from bayesgrade.errors import Error, Failure, MachineFault, Raised
+from bayesgrade.core.errors import Error, Failure, MachineFault, Raised
+from bayesgrade.core.values import Array, as_array, plain
 from bayesgrade.sandbox.process import Child
 from bayesgrade.sandbox.wire import Callback, Message
-from bayesgrade.values import Array, as_array, plain
 
 
 @dataclass

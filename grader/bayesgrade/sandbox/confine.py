@@ -21,9 +21,8 @@ import pyseccomp
 from landlockpy import AccessFS, Scope
 from pyseccomp import ALLOW, EQ, ERRNO, MASKED_EQ, Arg
 
-from bayesgrade import limits
-from bayesgrade.places import PACKAGE
-from bayesgrade.sandbox.allowance import own_memory
+from bayesgrade.core import limits
+from bayesgrade.core.places import PACKAGE
 
 SYSTEM_LIBRARIES = ("/lib", "/lib64", "/usr/lib", "/usr/lib64", "/usr/local/lib")
 SYSTEM_FILES = ("/dev/urandom", "/etc/ld.so.cache", "/etc/localtime", "/usr/share/zoneinfo")
@@ -134,7 +133,7 @@ def confine(rules: landlockpy.Ruleset | None, calls: pyseccomp.SyscallFilter, pa
 
 def _set_rlimits() -> None:
     for kind, most in [
-        (resource.RLIMIT_AS, psutil.Process().memory_info().vms + own_memory()),
+        (resource.RLIMIT_AS, psutil.Process().memory_info().vms + limits.own_memory()),
         (resource.RLIMIT_FSIZE, limits.DISK),
         (resource.RLIMIT_NOFILE, limits.OPEN_FILES),
         (resource.RLIMIT_CORE, 0),

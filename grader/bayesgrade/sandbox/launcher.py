@@ -13,10 +13,11 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, Protocol
 
-from bayesgrade.errors import MachineFault, NoSandbox, UsageError
-from bayesgrade.places import PACKAGE
+from bayesgrade.core.errors import MachineFault, NoSandbox, UsageError
+from bayesgrade.core.limits import MEMORY_VARIABLE
+from bayesgrade.core.places import PACKAGE
 from bayesgrade.sandbox import wire
-from bayesgrade.sandbox.allowance import MEMORY_VARIABLE, Allowance
+from bayesgrade.sandbox.allowance import Allowance
 from bayesgrade.sandbox.process import KILL, Child
 from bayesgrade.sandbox.self_test import self_test
 from bayesgrade.sandbox.server import NUMBER, READY
@@ -132,7 +133,7 @@ class Unconfined:
         # As in the sandbox, preloaded modules do not count against the limit on memory.
         mode = ["filter", *preload] if self._user else ["open"]
         process = subprocess.Popen(
-            [*_python("child.conversation"), str(os.getpid()), *mode],
+            [*_python("conversation"), str(os.getpid()), *mode],
             env=environment | {"PYTHONPATH": os.pathsep.join(paths)},
             cwd=folder,
             stdin=subprocess.PIPE,

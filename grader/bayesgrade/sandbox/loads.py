@@ -4,16 +4,16 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from bayesgrade import limits
 from bayesgrade.authoring.result_task import ResultTask
 from bayesgrade.authoring.task import Task
-from bayesgrade.engine.settings import Settings, derived
-from bayesgrade.engine.work import Setup
-from bayesgrade.errors import Failure, MachineFault, TooSlow
-from bayesgrade.report import printable
+from bayesgrade.core import limits
+from bayesgrade.core.errors import Failure, MachineFault, TooSlow
+from bayesgrade.core.report import printable
+from bayesgrade.core.settings import Settings, derived
 from bayesgrade.sandbox.budget import Budget, too_slow
 from bayesgrade.sandbox.channel import Channel
 from bayesgrade.sandbox.process import Child
+from bayesgrade.submission.work import Setup
 
 Kind = Literal["first", "other", "plain run"]
 

@@ -15,8 +15,8 @@ from typing import IO, NoReturn
 import cloudpickle
 import psutil
 
-from bayesgrade import limits
-from bayesgrade.errors import Failure, MachineFault, TooSlow
+from bayesgrade.core import limits
+from bayesgrade.core.errors import Failure, MachineFault, TooSlow
 from bayesgrade.sandbox import scratch, wire
 
 TICK = 0.05

@@ -7,20 +7,20 @@ from contextlib import closing, suppress
 from dataclasses import replace
 from functools import cache
 
-from bayesgrade import limits
 from bayesgrade.authoring.result_task import ResultTask
 from bayesgrade.authoring.task import Task
+from bayesgrade.core import limits
+from bayesgrade.core.errors import Failure
+from bayesgrade.core.settings import Settings
+from bayesgrade.core.values import plain
 from bayesgrade.course import Exercise
 from bayesgrade.engine.results import Reported, Value
-from bayesgrade.engine.settings import Settings
-from bayesgrade.engine.work import Setup
-from bayesgrade.errors import Failure
 from bayesgrade.formats import ids
 from bayesgrade.sandbox.budget import too_slow
 from bayesgrade.sandbox.loads import Submitted
 from bayesgrade.sandbox.process import Child
 from bayesgrade.sandbox.session import Session
-from bayesgrade.values import plain
+from bayesgrade.submission.work import Setup
 
 WHOLE_FILE = Setup(reading=1)
 

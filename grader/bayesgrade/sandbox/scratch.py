@@ -1,16 +1,13 @@
 """The child's one writable folder, which it may have made as awkward as it can."""
 
-import errno
 import os
 import shutil
 import tempfile
 import uuid
 from pathlib import Path
 
-from bayesgrade import limits
-from bayesgrade.errors import MachineFault
-
-DISK_ERRORS = (errno.ENOSPC, errno.EDQUOT, errno.EROFS, errno.EIO)
+from bayesgrade.core import limits
+from bayesgrade.core.errors import DISK_ERRORS, MachineFault
 
 
 def disk_fault(folder: Path) -> MachineFault | None:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from contextlib import closing
 from pathlib import Path
 
-from bayesgrade.errors import Failure, UsageError
+from bayesgrade.core.errors import Failure, UsageError
 from bayesgrade.sandbox.process import Child
 
 

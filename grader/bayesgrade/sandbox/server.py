@@ -28,7 +28,7 @@ def main(control: socket.socket, folder: Path, private: list[Path]) -> None:
         control.send(str(error).encode())
         return
 
-    from bayesgrade.sandbox.child import conversation
+    from bayesgrade.sandbox import conversation
 
     conversation.prepare()
     gc.freeze()  # so that children share these pages instead of copying them

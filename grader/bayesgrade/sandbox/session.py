@@ -5,16 +5,16 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 
-from bayesgrade import limits
 from bayesgrade.authoring.check import Functions
 from bayesgrade.authoring.task import Task
-from bayesgrade.engine.settings import Settings
-from bayesgrade.engine.work import Setup, Work, reached
-from bayesgrade.errors import Failure, TooSlow
+from bayesgrade.core import limits
+from bayesgrade.core.errors import Failure, TooSlow
+from bayesgrade.core.settings import Settings
 from bayesgrade.sandbox.budget import Budget, too_slow
 from bayesgrade.sandbox.channel import Channel
 from bayesgrade.sandbox.loads import Loads, Submitted, child_seed
 from bayesgrade.sandbox.process import Child
+from bayesgrade.submission.work import Setup, Work, reached
 
 
 class Session(Work):

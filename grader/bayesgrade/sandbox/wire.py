@@ -13,8 +13,8 @@ from typing import Any
 
 import numpy as np
 
-from bayesgrade.limits import MB
-from bayesgrade.values import MAX_NUMBERS, Unsupported
+from bayesgrade.core.limits import MB
+from bayesgrade.core.values import MAX_NUMBERS, Unsupported
 
 FRAME = struct.Struct("<4sII")
 MARK = b"\xb1\x0e\x5b\x9d"

@@ -15,7 +15,7 @@ from django.contrib.auth.models import User
 from django.db.models import Q
 from lti_tool.models import LtiUser
 
-from bayesgrade.errors import UsageError
+from bayesgrade.core.errors import UsageError
 from bayesgrade.feedback import text
 from bayesgrade.formats.zips import zipped
 from bayesgrade.marks import tables

@@ -13,13 +13,13 @@ from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import QuerySet
 
+from bayesgrade.core.report import Report, read_report, round_points
 from bayesgrade.feedback.wording import outcome, score
 from bayesgrade.marks.breakdown import Breakdown
 from bayesgrade.marks.final import Mark
 from bayesgrade.marks.scheme import Scheme
 from bayesgrade.marks.wording import headline
 from bayesgrade.marks.work import Scores
-from bayesgrade.report import Report, read_report, round_points
 from bayesgrade.service import intake
 from bayesgrade.service.models import Assignment, Attempt, Change, Regrade
 from bayesgrade.service.overviews import students_with_work

@@ -8,8 +8,8 @@ from collections.abc import Mapping
 from datetime import UTC, datetime
 from pathlib import Path
 
+from bayesgrade.core.places import installed_course
 from bayesgrade.course import Course
-from bayesgrade.places import installed_course
 from bayesgrade.publish.packaging import saved, write
 from bayesgrade.service.home import COURSE_COPY, EARLIER_COPIES, TABLES
 

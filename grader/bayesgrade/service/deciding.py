@@ -7,8 +7,8 @@ from django.contrib.auth.models import User
 from django.db import transaction
 from django.utils import timezone
 
+from bayesgrade.core.report import round_points
 from bayesgrade.marks import work
-from bayesgrade.report import round_points
 from bayesgrade.service.models import Decision
 from bayesgrade.service.records import StudentRecord
 

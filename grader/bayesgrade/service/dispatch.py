@@ -10,14 +10,14 @@ from django.db import transaction
 from django.db.models import Exists, F, OuterRef
 from django.utils import timezone
 
-from bayesgrade import limits
-from bayesgrade.engine.settings import Settings, derived, new_seed
-from bayesgrade.grading.jobs import Job
-from bayesgrade.grading.retries import grader_error, reports_of, should_retry
-from bayesgrade.grading.versions import versions
-from bayesgrade.grading.workers import Workers
+from bayesgrade.core import limits
+from bayesgrade.core.report import Report
+from bayesgrade.core.settings import Settings, derived, new_seed
+from bayesgrade.jobs.retries import grader_error, reports_of, should_retry
+from bayesgrade.jobs.runner import Job
+from bayesgrade.jobs.versions import versions
+from bayesgrade.jobs.workers import Workers
 from bayesgrade.marks.work import Scores
-from bayesgrade.report import Report
 from bayesgrade.service import changes, running
 from bayesgrade.service.intake import admit_provisional, in_the_course, regrade, work_available
 from bayesgrade.service.models import Attempt, Upload

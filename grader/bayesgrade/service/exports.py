@@ -4,11 +4,11 @@ from dataclasses import replace
 
 from django.contrib.auth.models import User
 
+from bayesgrade.core.report import MarkInForce, Report, TaskResult
 from bayesgrade.feedback.summary import Summary, summarise
 from bayesgrade.marks import tables
 from bayesgrade.marks.final import Mark
 from bayesgrade.marks.wording import headline
-from bayesgrade.report import MarkInForce, Report, TaskResult
 from bayesgrade.service import running
 from bayesgrade.service.models import Assignment, Query
 from bayesgrade.service.overviews import class_overviews, class_students

@@ -4,7 +4,7 @@ import os
 import secrets
 from pathlib import Path
 
-from bayesgrade.errors import UsageError
+from bayesgrade.core.errors import UsageError
 
 SECRET = "secret-key"
 ARCHIVES = "archives"

@@ -8,10 +8,10 @@ from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
 
-from bayesgrade import limits
-from bayesgrade.grading.versions import versions
+from bayesgrade.core import limits
+from bayesgrade.core.report import Report, printable
+from bayesgrade.jobs.versions import versions
 from bayesgrade.marks.work import Scores
-from bayesgrade.report import Report, printable
 from bayesgrade.service import running
 from bayesgrade.service.models import Assignment, Attempt, Regrade, Upload, digest
 from bayesgrade.service.pages import when

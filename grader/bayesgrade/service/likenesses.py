@@ -3,12 +3,12 @@
 from collections import defaultdict
 from functools import lru_cache
 
+from bayesgrade.marks.similarity.pairs import Pair, similar_pairs
+from bayesgrade.marks.similarity.writing import Writing, writing_of
 from bayesgrade.service import running
 from bayesgrade.service.models import Assignment, Attempt, Upload
 from bayesgrade.service.overviews import class_overviews
 from bayesgrade.service.people import profile_of
-from bayesgrade.similarity.pairs import Pair, similar_pairs
-from bayesgrade.similarity.writing import Writing, writing_of
 from bayesgrade.submission.reading import read_upload
 
 

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
+from bayesgrade.core.errors import Unreadable
+from bayesgrade.core.report import printable
 from bayesgrade.course import Exercise
-from bayesgrade.errors import Unreadable
 from bayesgrade.formats.cells import decoded, read_cells
-from bayesgrade.report import printable
 from bayesgrade.submission.reading import read_upload
 
 MOST_CHARACTERS = 200_000

@@ -7,7 +7,7 @@ from waitress.channel import HTTPChannel
 from waitress.task import ErrorTask
 from waitress.utilities import RequestEntityTooLarge
 
-from bayesgrade import limits
+from bayesgrade.core import limits
 
 
 class _Refusal(ErrorTask):

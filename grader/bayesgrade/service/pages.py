@@ -14,7 +14,7 @@ from django.utils.functional import lazy
 from django.utils.safestring import SafeString
 from jinja2 import ChoiceLoader, Environment, PackageLoader
 
-from bayesgrade import limits
+from bayesgrade.core import limits
 from bayesgrade.feedback.html import new_environment
 from bayesgrade.marks.wording import by_hand, headline
 from bayesgrade.service import reading, repeats, running, typed

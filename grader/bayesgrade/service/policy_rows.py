@@ -6,7 +6,7 @@ from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import Model, Q
 
-from bayesgrade.errors import UsageError
+from bayesgrade.core.errors import UsageError
 from bayesgrade.marks.policy import Policy
 from bayesgrade.service.models import Assignment, Extension, Term, first_fault
 

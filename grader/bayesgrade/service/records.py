@@ -9,7 +9,8 @@ from typing import cast
 from django.contrib.auth.models import User
 from django.utils import timezone
 
-from bayesgrade.grading.versions import versions
+from bayesgrade.core.report import Points, Report, round_points
+from bayesgrade.jobs.versions import versions
 from bayesgrade.marks import policy as policies
 from bayesgrade.marks.final import Counts, Mark, final_mark
 from bayesgrade.marks.policy import Credit, Late, Policy, Rules
@@ -17,7 +18,6 @@ from bayesgrade.marks.scheme import Question, Scheme
 from bayesgrade.marks.student import Student
 from bayesgrade.marks.tally import Tally, Written, tally, written_mark
 from bayesgrade.marks.work import Scores, Upload, in_force
-from bayesgrade.report import Points, Report, round_points
 from bayesgrade.service import running
 from bayesgrade.service.models import Assignment, Attempt, Decision, Extension, Regrade, Term
 

@@ -19,7 +19,7 @@ from django.utils import timezone
 from django.utils.text import slugify
 from lti_tool.models import LtiContext, LtiUser
 
-from bayesgrade.errors import UsageError
+from bayesgrade.core.errors import UsageError
 from bayesgrade.formats.spreadsheet import as_csv, as_text
 from bayesgrade.marks import tables
 from bayesgrade.service import archives, changes, likenesses, overviews

@@ -8,9 +8,9 @@ from pathlib import Path
 from django.contrib.auth.models import User
 from django.db import transaction
 
-from bayesgrade.errors import UsageError
+from bayesgrade.core.errors import UsageError
+from bayesgrade.core.report import printable
 from bayesgrade.formats.spreadsheet import plain, read_table
-from bayesgrade.report import printable
 from bayesgrade.service.models import first_fault
 from bayesgrade.service.people import update_profile
 

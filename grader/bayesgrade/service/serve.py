@@ -23,11 +23,11 @@ from django.db import DatabaseError, close_old_connections, connection
 from filelock import FileLock, Timeout
 from waitress.server import create_server
 
-from bayesgrade import limits
+from bayesgrade.core import limits
+from bayesgrade.core.errors import UsageError
 from bayesgrade.course import Course
-from bayesgrade.errors import UsageError
-from bayesgrade.grading.jobs import WorkerSetup
-from bayesgrade.grading.workers import Workers, open_workers
+from bayesgrade.jobs.runner import WorkerSetup
+from bayesgrade.jobs.workers import Workers, open_workers
 from bayesgrade.service import course_copy
 from bayesgrade.service.home import create_files, home, require_its_database
 from bayesgrade.service.oversized import Channel

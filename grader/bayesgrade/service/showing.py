@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
+from bayesgrade.core.report import MarkInForce, Report, printable
 from bayesgrade.marks import wording
-from bayesgrade.report import MarkInForce, Report, printable
 from bayesgrade.service.records import Entry, StudentRecord
 
 HELD = "Scores and marks are held back until the staff release them."

@@ -2,10 +2,10 @@
 
 from django.db import transaction
 
-from bayesgrade.errors import UsageError
+from bayesgrade.core.errors import UsageError
+from bayesgrade.core.report import Report
 from bayesgrade.marks.breakdown import Breakdown
 from bayesgrade.marks.scheme import Scheme
-from bayesgrade.report import Report
 from bayesgrade.service import changes, intake, running
 from bayesgrade.service.models import Assignment, Attempt, Decision, Term
 from bayesgrade.service.records import course_policy, scheme_of

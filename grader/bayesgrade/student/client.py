@@ -13,14 +13,14 @@ from urllib.error import HTTPError
 from urllib.parse import quote, urlsplit
 from urllib.request import Request, urlopen
 
-from bayesgrade import limits
+from bayesgrade.core import limits
+from bayesgrade.core.errors import Unreadable, UsageError
+from bayesgrade.core.places import PACKAGE
+from bayesgrade.core.report import Report, printable, read_report
 from bayesgrade.course import Course, default_course
-from bayesgrade.errors import Unreadable, UsageError
 from bayesgrade.feedback import html, text
 from bayesgrade.formats.zips import zipped
-from bayesgrade.places import PACKAGE
-from bayesgrade.report import Report, printable, read_report
-from bayesgrade.sandbox.child.outline import outline
+from bayesgrade.loader.outline import outline
 from bayesgrade.student.notebook import show
 from bayesgrade.submission.choosing import Chooser, File
 from bayesgrade.submission.folder import Folder

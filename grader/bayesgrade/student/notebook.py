@@ -15,21 +15,21 @@ from typing import Any
 
 from bayesgrade.authoring.check import Functions
 from bayesgrade.authoring.task import Task
+from bayesgrade.core.errors import Failure, Raised
+from bayesgrade.core.report import Detail, TaskResult
+from bayesgrade.core.settings import Settings
+from bayesgrade.core.values import plain
 from bayesgrade.course import Course, default_course
 from bayesgrade.course.exercise import Exercise
 from bayesgrade.engine import marking, results
 from bayesgrade.engine.self_check import self_check
-from bayesgrade.engine.settings import Settings
-from bayesgrade.engine.work import Setup, Work, reached
-from bayesgrade.errors import Failure, Raised
 from bayesgrade.feedback import html, text
 from bayesgrade.formats import ids
-from bayesgrade.report import Detail, TaskResult
-from bayesgrade.sandbox.child import removed_names
-from bayesgrade.sandbox.child.exceptions import describe
-from bayesgrade.sandbox.child.printed import Printed
-from bayesgrade.sandbox.child.stand_ins import NoAnswer, stand_in
-from bayesgrade.values import plain
+from bayesgrade.loader import removed_names
+from bayesgrade.loader.exceptions import describe
+from bayesgrade.loader.printed import Printed
+from bayesgrade.loader.stand_ins import NoAnswer, stand_in
+from bayesgrade.submission.work import Setup, Work, reached
 
 Namespace = dict[str, Any]
 

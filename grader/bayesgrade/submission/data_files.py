@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Mapping
 from pathlib import PurePosixPath
 
-from bayesgrade import limits
+from bayesgrade.core import limits
 from bayesgrade.submission.folder import Folder
 from bayesgrade.submission.kinds import is_system_file, largest_kept
 

@@ -13,8 +13,8 @@ from pathlib import Path, PurePosixPath
 
 import ftfy
 
-from bayesgrade import limits
-from bayesgrade.errors import Unreadable
+from bayesgrade.core import limits
+from bayesgrade.core.errors import Unreadable
 from bayesgrade.formats.documents import is_document
 from bayesgrade.submission.kinds import (
     CHECKER_MARK,

@@ -3,7 +3,7 @@
 import re
 from pathlib import PurePosixPath
 
-from bayesgrade import limits
+from bayesgrade.core import limits
 
 SYSTEM_FILES = {
     "__MACOSX", ".DS_Store", "Thumbs.db", "desktop.ini", "__pycache__", ".git", ".gitignore",

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path, PurePosixPath
 
-from bayesgrade import limits
-from bayesgrade.errors import Unreadable
+from bayesgrade.core import limits
+from bayesgrade.core.errors import Unreadable
 from bayesgrade.formats.cells import decoded
 from bayesgrade.formats.documents import PICTURES, is_document
 from bayesgrade.submission.folder import ZIP_ERRORS, Folder

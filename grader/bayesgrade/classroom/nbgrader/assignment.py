@@ -10,12 +10,12 @@ from nbformat import NotebookNode
 from nbgrader.preprocessors import ClearHiddenTests, ClearSolutions
 from traitlets.config import Config
 
+from bayesgrade.core.errors import UsageError
+from bayesgrade.core.places import installed_course
 from bayesgrade.course import Course, read_course
 from bayesgrade.course.exercise import Exercise
 from bayesgrade.course.starter import Starter
-from bayesgrade.errors import UsageError
 from bayesgrade.formats.cells import Cell, read_cells
-from bayesgrade.places import installed_course
 from bayesgrade.publish import notebooks
 from bayesgrade.publish.handout import data_files
 from bayesgrade.publish.packaging import Contents

@@ -9,6 +9,7 @@ from typing import Any
 
 from nbgrader.plugins import ExportPlugin
 
+from bayesgrade.batch.owned import OwnedFiles
 from bayesgrade.classroom.nbgrader.assignment import (
     TEST_PREFIX,
     configured_course,
@@ -19,11 +20,10 @@ from bayesgrade.classroom.nbgrader.marked import STAMP
 from bayesgrade.classroom.nbgrader.marks import is_settled
 from bayesgrade.classroom.nbgrader.resubmitted import noted, outdated_scores
 from bayesgrade.classroom.nbgrader.submitted import submitted_folders
-from bayesgrade.classroom.owned import OwnedFiles
+from bayesgrade.core.errors import UsageError
 from bayesgrade.course import Exercise
-from bayesgrade.errors import UsageError
 from bayesgrade.formats.spreadsheet import as_text
-from bayesgrade.grading.versions import versions
+from bayesgrade.jobs.versions import versions
 
 # nbgrader's own columns, and then `note`.
 COLUMNS = (

@@ -19,7 +19,8 @@ from nbgrader.converters.base import NbGraderException
 from nbgrader.preprocessors import AssignLatePenalties
 from traitlets import Float, Integer, Unicode
 
-from bayesgrade.classroom.comparing import shared_ids
+from bayesgrade.batch.comparing import shared_ids
+from bayesgrade.batch.owned import write_whole
 from bayesgrade.classroom.nbgrader.assignment import (
     configured_course,
     exercise_of,
@@ -31,16 +32,15 @@ from bayesgrade.classroom.nbgrader.marks import flag, record
 from bayesgrade.classroom.nbgrader.resubmitted import note_work, with_the_id
 from bayesgrade.classroom.nbgrader.submitted import read_work, student_cells
 from bayesgrade.classroom.nbgrader.task_cells import follow_source
-from bayesgrade.classroom.owned import write_whole
+from bayesgrade.core.errors import NoSandbox, UsageError
+from bayesgrade.core.report import Report
+from bayesgrade.core.settings import Settings, derived
 from bayesgrade.course.exercise import Exercise
 from bayesgrade.course.starter import Starter
-from bayesgrade.engine.settings import Settings, derived
-from bayesgrade.errors import NoSandbox, UsageError
-from bayesgrade.grading import jobs
-from bayesgrade.grading.retries import with_retries
+from bayesgrade.jobs import runner
+from bayesgrade.jobs.retries import with_retries
 from bayesgrade.marks.policy import Policy, read_policy
 from bayesgrade.marks.scheme import Scheme
-from bayesgrade.report import Report
 from bayesgrade.submission.folder import Folder
 
 # nbgrader runs a submission with the kernel that the gradebook names. Naming one that does not
@@ -160,11 +160,11 @@ class SandboxGrader(NotebookExporter):
 
     def _grade(self, work: Folder, exercise: Exercise, starter: Starter) -> Report:
         settings = Settings(derived(self.seed, work.digest()), self.time_factor)
-        job = jobs.Job(work, settings, exercise.name, starter)
+        job = runner.Job(work, settings, exercise.name, starter)
         try:
             private = (Path(self.directory.root),)
-            setup = jobs.WorkerSetup(configured_course(self.config), True, private)
-            (report,) = with_retries(partial(jobs.run, setup, job), settings)
+            setup = runner.WorkerSetup(configured_course(self.config), True, private)
+            (report,) = with_retries(partial(runner.run, setup, job), settings)
         except NoSandbox as reason:
             raise NbGraderException(
                 f"Student code cannot be confined here, so none was run: {reason}. "

@@ -13,9 +13,9 @@ from nbgrader.utils import is_grade, is_solution, is_task
 
 from bayesgrade import __version__
 from bayesgrade.classroom.nbgrader.assignment import TEST_PREFIX
+from bayesgrade.core.report import Answer, Report, TaskResult
 from bayesgrade.feedback import html, text
 from bayesgrade.formats.cells import Cell
-from bayesgrade.report import Answer, Report, TaskResult
 
 STAMP = "graded_by_bayesgrade"
 """A key of the kernelspec. nbgrader's own grading replaces that, so a student cannot forge it."""

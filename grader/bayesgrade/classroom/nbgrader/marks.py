@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from typing import Any
 
 from bayesgrade.classroom.nbgrader.assignment import TEST_PREFIX
+from bayesgrade.core.report import Answer, Report
 from bayesgrade.marks.scheme import Scheme
 from bayesgrade.marks.work import Scores
-from bayesgrade.report import Answer, Report
 
 
 def record(submission: Any, scheme: Scheme, report: Report, answers: Mapping[str, Answer]) -> None:

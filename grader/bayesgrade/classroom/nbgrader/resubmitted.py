@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from bayesgrade.classroom.owned import write_whole
+from bayesgrade.batch.owned import write_whole
+from bayesgrade.core.report import Answer, Report
 from bayesgrade.marks.work import Words
-from bayesgrade.report import Answer, Report
 
 
 def note_work(

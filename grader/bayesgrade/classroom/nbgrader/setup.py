@@ -17,11 +17,11 @@ from bayesgrade.classroom.nbgrader.assignment import (
     tasks_of,
 )
 from bayesgrade.classroom.nbgrader.submitted import PLACEHOLDER, submitted_folders
+from bayesgrade.core.errors import UsageError
+from bayesgrade.core.places import installed_course
+from bayesgrade.core.report import printable
 from bayesgrade.course import Course, Exercise, default_course, read_course
-from bayesgrade.errors import UsageError
-from bayesgrade.places import installed_course
 from bayesgrade.publish import packaging
-from bayesgrade.report import printable
 
 CONFIG = "nbgrader_config.py"
 PACKAGE = "bayesgrade.classroom.nbgrader"

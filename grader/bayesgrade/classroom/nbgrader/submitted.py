@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 from typing import Any
 
-from bayesgrade.errors import Unreadable
+from bayesgrade.core.errors import Unreadable
 from bayesgrade.formats.cells import Cell, decoded, read_cells
 from bayesgrade.submission.folder import Folder
 from bayesgrade.submission.reading import read_submission

@@ -7,10 +7,10 @@ from typing import Any
 from django import forms
 from django.contrib.auth.models import User
 
+from bayesgrade.core.report import round_points
 from bayesgrade.course.course import digest_of
 from bayesgrade.marks.tally import Written
 from bayesgrade.marks.work import Decision
-from bayesgrade.report import round_points
 from bayesgrade.service.deciding import EditConflict, decide
 from bayesgrade.service.records import Entry, StudentRecord
 

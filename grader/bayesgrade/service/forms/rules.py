@@ -6,11 +6,11 @@ from typing import Any
 
 from django import forms
 
-from bayesgrade.errors import UsageError
+from bayesgrade.core.errors import UsageError
+from bayesgrade.core.report import round_points
 from bayesgrade.formats.spreadsheet import number
 from bayesgrade.marks.policy import checked_policy
 from bayesgrade.marks.scheme import Question
-from bayesgrade.report import round_points
 from bayesgrade.service import pages, running
 from bayesgrade.service.forms.parts import ConflictCheckedForm, MomentField
 from bayesgrade.service.models import Assignment, Extension, Term

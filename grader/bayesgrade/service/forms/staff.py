@@ -9,7 +9,7 @@ from django import forms
 from django.contrib.auth.models import User
 from django.core.files.uploadedfile import UploadedFile
 
-from bayesgrade.errors import UsageError
+from bayesgrade.core.errors import UsageError
 from bayesgrade.service.models import Assignment
 from bayesgrade.service.overviews import Overview
 from bayesgrade.service.people import section_of

@@ -12,7 +12,7 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 from lti_tool.models import LtiContext, LtiMembership, LtiRegistration, LtiUser
 
-from bayesgrade.errors import UsageError
+from bayesgrade.core.errors import UsageError
 from bayesgrade.service.lti import platform, rosters
 from bayesgrade.service.lti.rosters import Member
 from bayesgrade.service.models import DummyStudent, Leaver, LinkedCourse, UnconfirmedInstructor

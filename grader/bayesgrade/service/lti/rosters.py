@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 from lti_tool.lti_core.utils import normalize_role
 from requests.utils import parse_header_links
 
-from bayesgrade.report import printable
+from bayesgrade.core.report import printable
 from bayesgrade.service.lti import platform
 from bayesgrade.service.models import LinkedCourse
 

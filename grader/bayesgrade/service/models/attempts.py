@@ -8,8 +8,8 @@ from django.contrib.auth.models import User
 from django.db import models
 from django.utils import timezone
 
+from bayesgrade.core.report import Report, read_report
 from bayesgrade.marks import work
-from bayesgrade.report import Report, read_report
 from bayesgrade.service import running
 from bayesgrade.service.models.rules import Assignment
 

@@ -11,7 +11,7 @@ from django.http import Http404, HttpRequest, JsonResponse
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_GET, require_POST, require_safe
 
-from bayesgrade import limits
+from bayesgrade.core import limits
 from bayesgrade.service import running, showing
 from bayesgrade.service.intake import Declined, take_in
 from bayesgrade.service.models import Assignment, Attempt, Token

@@ -14,7 +14,7 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST
 from lti_tool.models import Key, LtiContext, LtiRegistration
 
-from bayesgrade.errors import UsageError
+from bayesgrade.core.errors import UsageError
 from bayesgrade.service import pages, upkeep
 from bayesgrade.service.lti import members, platform
 from bayesgrade.service.lti.grades import not_arrived

@@ -20,7 +20,7 @@ from pylti1p3.deep_link_resource import DeepLinkResource
 from pylti1p3.exception import OIDCException
 from pylti1p3.lineitem import LineItem
 
-from bayesgrade.report import printable
+from bayesgrade.core.report import printable
 from bayesgrade.service import pages
 from bayesgrade.service.lti import launches, members, platform
 from bayesgrade.service.lti.rosters import Member

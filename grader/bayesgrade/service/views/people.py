@@ -8,7 +8,7 @@ from django.http import FileResponse, Http404, HttpRequest, HttpResponse, HttpRe
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST, require_safe
 
-from bayesgrade.errors import UsageError
+from bayesgrade.core.errors import UsageError
 from bayesgrade.formats.spreadsheet import as_csv, as_text
 from bayesgrade.service import archives, pages, removing
 from bayesgrade.service.forms.people import Erase, FindStudent, NextTerm, PersonForm

@@ -9,8 +9,9 @@ from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST, require_safe
 
-from bayesgrade.classroom.sources import read_gradebook
+from bayesgrade.batch.sources import read_gradebook
 from bayesgrade.marks import tables
+from bayesgrade.marks.similarity import showing
 from bayesgrade.service import confirming, exports, intake, pages
 from bayesgrade.service.changes import awaiting_confirmation
 from bayesgrade.service.forms.staff import Filter, GradebookForm
@@ -22,7 +23,6 @@ from bayesgrade.service.people import section_of
 from bayesgrade.service.records import course_policy
 from bayesgrade.service.views.roles import signed_in
 from bayesgrade.service.views.students import download
-from bayesgrade.similarity import showing
 
 STUDENTS_ON_A_PAGE = 200
 

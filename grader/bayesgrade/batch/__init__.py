@@ -1,0 +1,1 @@
+"""`bayesgrade grade`: grading a whole class into a results folder."""

@@ -1,0 +1,126 @@
+"""Which marks have changed since the last run, and why."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from datetime import datetime
+from pathlib import Path
+
+from bayesgrade.batch.gradings import Archive
+from bayesgrade.batch.manual import MANUAL
+from bayesgrade.batch.marking import Marker
+from bayesgrade.batch.term import UNKNOWN_FILES, Change, Figures, Listed, Person, Term
+from bayesgrade.core.errors import UsageError
+from bayesgrade.core.report import UNKNOWN_EXERCISE, Report
+from bayesgrade.course.course import digest_of
+from bayesgrade.formats.spreadsheet import as_csv, as_text, read_table
+from bayesgrade.marks.final import Mark
+from bayesgrade.marks.work import Scores
+
+# Each is a key of a mark's grounds, and also what a change to it is called.
+WORK, RESULTS, COURSE, POLICY = "new work", "a regrade", "the course", "the policy"
+TIMES, LATE_FLAG = "the gradebook's times or status", "the download's flag for late work"
+QUESTIONS = "the written questions"
+SHARED_ID = "a classmate's id, or the groups"
+OF_A_REGRADE = ("the checks", "another seed", "--time-factor")
+UNRECORDED = f"the policy, the gradebook or {MANUAL} (an earlier version did not record which)"
+
+
+def list_changes(term: Term, marker: Marker, marks: Sequence[Mark], archive: Archive) -> None:
+    """Record these as the term's marks, and add those that differ to its unlisted changes."""
+    when = datetime.now().isoformat(" ", "seconds")
+    figures = {
+        (m.student.key, m.exercise): Figures(m.score, m.final, m.so_far, m.most) for m in marks
+    }
+    # The first marks for an assignment are no change.
+    marked = {name for person in term.people.values() for name in person.marks}
+    first = term.assigned() - marked if marked else {mark.exercise for mark in marks}
+    for key, person in sorted(term.people.items()):
+        for exercise in dict.fromkeys([*marker.schemes, *person.marks, UNKNOWN_EXERCISE]):
+            now = figures.get((key, exercise))
+            if not (now or exercise in person.marks):
+                continue
+            then = person.marks.get(exercise, Listed(None, {WORK: "", MANUAL: digest([])}))
+            grounds = _grounds(person, exercise, marker, archive)
+            if _differ(then.figures, now) and (then.figures or exercise not in first):
+                before, after = _described(then.figures, now)
+                cause = _cause(then.grounds, grounds)
+                term.unlisted.append(Change(when, key, exercise, before, after, cause))
+            person.marks[exercise] = Listed(now, grounds)
+
+
+def changes_table(path: Path, changes: Sequence[Change]) -> str:
+    """The table at `path`, with the changes added. A run that stopped may have added some."""
+    rows, width = [], len(Change._fields)
+    # One that cannot be read has been edited, and so is set aside when this takes its place.
+    with suppress(OSError, UsageError):
+        if table := read_table(path, lambda row, _: "student" in row):
+            rows = [row + [""] * (width - len(row)) for row in table.rows.values()]
+    new = [[*map(as_text, change)] for change in changes]
+    added = next((n for n in range(len(new), 0, -1) if rows[-n:] == new[:n]), 0)
+    return as_csv([Change._fields, *rows, *new[added:]])
+
+
+def digest(*things: object) -> str:
+    return digest_of([ascii(things)])
+
+
+def grounds_in(report: Report) -> dict[str, str]:
+    scores, settings = Scores.of(report), (report.versions, report.seed, report.time_factor)
+    grounds = {name: digest(value) for name, value in zip(OF_A_REGRADE, settings, strict=True)}
+    return grounds | {RESULTS: digest(scores.tasks, scores.review, [*filter(any, scores.answers)])}
+
+
+def _grounds(person: Person, exercise: str, marker: Marker, archive: Archive) -> dict[str, str]:
+    work, scheme, policy = person.work.get(exercise), marker.schemes.get(exercise), marker.policy
+    grounds = {WORK: work.key if work else "", COURSE: ""}
+    if work:
+        arrival = work.arrival
+        grounds |= grounds_in(archive.get(work.grading).report(exercise))
+        grounds[TIMES] = digest(arrival.time, arrival.extension, arrival.doubt)
+        grounds |= {LATE_FLAG: digest(arrival.is_flagged_late), SHARED_ID: digest(work.shared_id)}
+    if scheme:
+        rubrics = [question.rubric for question in scheme.exercise.questions]
+        grounds[COURSE] = digest(scheme.exercise.points, rubrics)
+        grounds[QUESTIONS] = digest([question.digest for question in scheme.exercise.questions])
+        rules = policy.rules(exercise).model_dump(exclude={"column"})
+        late = str(policy.timezone), policy.late, marker.extensions(person, exercise)
+        grounds[POLICY] = digest(rules, policy.credit, *late)
+    # A mark by hand for any exercise may take the place of an unreadable file.
+    names = marker.schemes if exercise == UNKNOWN_EXERCISE else [exercise]
+    typed = [cell for name in names for cell in marker.ledger.typed((person.ledger_key, name))]
+    return grounds | {MANUAL: digest(typed)}
+
+
+def _differ(then: Figures | None, now: Figures | None) -> bool:
+    if then and now and then.so_far is None:  # 0.1.0 did not record that
+        now = now._replace(so_far=None)
+    return then != now
+
+
+def _cause(then: Mapping[str, str], now: Mapping[str, str]) -> str:
+    changed = [name for name in now if then.get(name, now[name]) != now[name]]
+    # New work has other results anyway, and a regrade is no cause unless it changed them.
+    is_regraded = RESULTS in changed and WORK not in changed
+    reasons = [name for name in changed if name in OF_A_REGRADE] or [RESULTS]
+    causes = [name for name in changed if name not in (RESULTS, *OF_A_REGRADE)]
+    if WORK in changed and not now[WORK]:
+        causes[causes.index(WORK)] = "the work is no longer in the submissions"
+    elif WORK in changed and then[WORK] == UNKNOWN_FILES:
+        causes[causes.index(WORK)] = "new work, or this version's checks"
+    causes += reasons if is_regraded else []
+    return " and ".join(causes) or (POLICY if POLICY in then else UNRECORDED)
+
+
+def _described(then: Figures | None, now: Figures | None) -> tuple[str, str]:
+    """Each as "7", or as "7 (final 6)" where the two differ, with whatever else has changed."""
+    is_rescaled = bool(then and now and then.most != now.most)
+    is_unfinished = bool(then and now and then.final is None and now.final is None)
+
+    def described(figures: Figures) -> str:
+        score, final, so_far, most = ("blank" if n is None else f"{n:g}" for n in figures)
+        total = f" of {most}" if is_rescaled else ""
+        if is_unfinished and so_far != "blank":
+            return f"{score} ({so_far}{total} so far)"
+        return f"{score}{total}" if score == final else f"{score} (final {final}{total})"
+
+    return described(then) if then else "none", described(now) if now else "gone"

@@ -1,0 +1,82 @@
+"""Who is meant by a name or an id that someone has typed, in `manual.csv` or the policy."""
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterator
+
+from bayesgrade.batch.term import Person, Term
+from bayesgrade.core.errors import UsageError
+from bayesgrade.core.report import UNKNOWN_EXERCISE
+from bayesgrade.formats.spreadsheet import as_text, whole_number
+
+
+class Directory:
+    def __init__(self, term: Term) -> None:
+        self._assigned = term.assigned()
+        self._index: dict[tuple[str, str], list[Person]] = defaultdict(list)
+        for person in (person for person in term.people.values() if person.exercises):
+            student, keys = person.student, [person.student.key, *person.former_keys]
+            entries = {("key", form) for key in keys for form in (key, as_text(key))}
+            entries |= {("loose", _loose(form)) for _, form in entries}
+            if student.id:
+                entries.add(("id", student.id.casefold()))
+                entries |= {("name", spelling) for spelling in _spellings(student.name)}
+            for entry in entries:
+                self._index[entry].append(person)
+
+    def called(self, name: str, exercise: str | None, where: str) -> Person | None:
+        """By folder of results, or by the LMS's id, which outlasts a change of name."""
+        words, _, number = name.rpartition("_")
+        number = whole_number(number).casefold()
+        for entry in [("key", name), ("loose", _loose(name)), ("id", number)]:
+            known = self._index.get(entry, [])
+            found = [person for person in known if self._may_have(person, exercise)]
+            if found[1:]:
+                keys = " or ".join(sorted(person.student.key for person in found))
+                raise UsageError(f"{where} has {name}, who could be {keys}. Use one of those.")
+            if found and entry[0] == "id":
+                others = [person.student.key for person in self._named(words)]
+                if others and (owner := found[0].student.key) not in others:
+                    raise UsageError(
+                        f"{where} has {name}, which has the name of {others[0]} and the id of "
+                        f"{owner}. Use one of those."
+                    )
+            if found or (known and entry[0] != "id"):
+                return found[0] if found else None
+        # A namesake may have yet to hand anything in, so even one match is no proof.
+        for person in self._named(name):
+            if self._may_have(person, exercise):
+                raise UsageError(
+                    f"{where} gives only a name, {name}. Use the id, such as {person.student.id}."
+                )
+        return None
+
+    def in_other_assignments(self, person: Person) -> list[Person]:
+        """The people who may be this one, under the numbers that Moodle gave them elsewhere."""
+        if person.student.lms != "moodle":
+            return []
+        namesakes = self._named(person.student.name)
+        return [other for other in namesakes if {*other.exercises}.isdisjoint(person.exercises)]
+
+    def _named(self, name: str) -> Iterator[Person]:
+        return (p for spelling in _spellings(name) for p in self._index.get(("name", spelling), []))
+
+    def _may_have(self, person: Person, exercise: str | None) -> bool:
+        """Moodle numbers the class afresh for each assignment, so a number holds only for one."""
+        if person.student.lms != "moodle" or exercise not in self._assigned:
+            return True
+        own = [*person.exercises, *person.work]
+        return exercise in own or person.exercises == [UNKNOWN_EXERCISE]
+
+
+def _loose(name: str) -> str:
+    """Without the case, spacing and leading zeros that people and spreadsheets change."""
+    name = " ".join(unicodedata.normalize("NFC", whole_number(name)).casefold().split())
+    return name.lstrip("0") if name.isdigit() else name
+
+
+def _spellings(name: str) -> tuple[str, str]:
+    """Its words in any order, and run together."""
+    words = re.findall(r"\w+", name.casefold())
+    return " ".join(sorted(words)), "".join(words)

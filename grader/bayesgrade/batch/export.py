@@ -1,0 +1,87 @@
+"""The files that people read. They are all made from the same marks, and then written together."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from bayesgrade.batch.changes import changes_table
+from bayesgrade.batch.gradings import Archive
+from bayesgrade.batch.results import (
+    CHANGES,
+    GRADEBOOK,
+    SUMMARY,
+    UPLOAD,
+    WRITTEN,
+    Results,
+    files_of,
+)
+from bayesgrade.batch.term import Person, Term
+from bayesgrade.core.report import Report
+from bayesgrade.course import Course
+from bayesgrade.feedback import html
+from bayesgrade.feedback.summary import summarise
+from bayesgrade.integrations.lms_feedback import Handed, feedback_zip
+from bayesgrade.marks.final import Mark
+from bayesgrade.marks.tables import BY_TASK, GRADES, grades_table, table_by_task
+from bayesgrade.marks.wording import with_mark
+
+Pages = dict[str, str | bytes]
+"""Files' contents, by their names in the results folder."""
+
+
+def report_for(mark: Mark, person: Person, archive: Archive) -> Report:
+    """With the policy's points, and the mark as its headline."""
+    if work := person.work.get(mark.exercise):
+        report = archive.get(work.grading).report(mark.exercise)
+        if mark.scheme and mark.scheme.fits(work.scores):
+            report = mark.scheme.weighted(report)
+    else:  # a person may give a mark or a comment for an exercise that was not found
+        note = "No work on this exercise was found." if person.work else "Nothing was handed in."
+        report = Report(exercise=mark.exercise, status="unreadable", seed=None, notes=[note])
+    return with_mark(report, mark)
+
+
+def students_pages(results: Results, handed: Handed, to_send: Handed, *, redraw: bool) -> Pages:
+    """The feedback that has changed, and a zip for the LMS of that which is `to_send`."""
+    pages: dict[str, bytes] = {}
+    for mark, report in handed:
+        pages |= results.feedback(mark.student.key, report, redraw=redraw)
+
+    def page_of(mark: Mark) -> bytes:
+        name = f"{mark.student.key}/{mark.exercise}.html"
+        return pages.get(name) or (results.root / name).read_bytes()
+
+    if any(mark.student.upload_prefix for mark, _ in to_send):
+        pages[UPLOAD] = feedback_zip(to_send, page_of)
+    return {**pages}
+
+
+def class_pages(course: Course, handed: Handed, absent: Mapping[str, str]) -> Pages:
+    """`absent` has the names of those who handed nothing in."""
+    marks = [mark for mark, _ in handed]
+    used = {mark.exercise: mark.scheme for mark in marks if mark.scheme}
+    schemes = [used[name] for name in course.exercises if name in used]
+    students = {mark.student.key: mark.student.name for mark in marks}
+    # Each report is flagged for what a person has yet to settle, and nothing else.
+    reports: dict[str, list[Report]] = {f"{name} ({n})": [] for n, name in absent.items()}
+    for mark, report in handed:
+        reports.setdefault(mark.student.key, []).append(replace(report, review=[*mark.doubts]))
+    unmarked = [mark.exercise for mark in marks for _ in mark.to_mark]
+    return {
+        GRADES: grades_table(marks),
+        BY_TASK: table_by_task({**students, **absent}, schemes, marks),
+        SUMMARY: html.render_page(SUMMARY, summary=summarise(course, reports, unmarked)),
+        WRITTEN: html.render_page(WRITTEN, schemes=schemes, handed=handed),
+    }
+
+
+def write_pages(results: Results, term: Term, marks: Sequence[Mark], pages: Pages) -> None:
+    """If this stops part of the way, no file for the LMS is left with marks that are not listed."""
+    files = results.files
+    if term.unlisted:
+        files.write(CHANGES, changes_table(results.root / CHANGES, term.unlisted))
+    for name in (GRADEBOOK, UPLOAD):
+        files.remove(name)
+    results.set_aside_all_but({n for m in marks for n in files_of(m.student.key, [m.exercise])})
+    for name in sorted(pages, key=lambda name: name in (GRADEBOOK, UPLOAD)):
+        (results.root / name).parent.mkdir(exist_ok=True)
+        files.write(name, pages[name])

@@ -1,0 +1,87 @@
+"""The download that a run was given, and which marks belong in its files for the LMS."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from bayesgrade.batch.manual import Row
+from bayesgrade.batch.regrading import Graded
+from bayesgrade.batch.term import Person, Term
+from bayesgrade.formats.spreadsheet import plain, whole_number
+from bayesgrade.integrations.download import key_for
+from bayesgrade.integrations.gradebook import Gradebook
+from bayesgrade.marks.final import Mark
+from bayesgrade.marks.student import Student
+
+
+@dataclass
+class Download:
+    """The submissions that this run was given, and what goes with them."""
+
+    graded: Sequence[Graded]
+    exercises: tuple[str, ...]
+    """Those that its assignment is for."""
+    others: set[str]
+    """Those of the folder's other assignments."""
+    gradebook: Gradebook | None = None
+    is_gradebook_old: bool = False
+    """Whether it is remembered from an earlier run, and so says nothing about newer work."""
+    groups: Mapping[str, str] = field(default_factory=dict)
+    held: dict[str, set[str]] = field(default_factory=dict)
+    """By student, the exercises on which the folder's work is the work in this download."""
+
+    def covers(self, mark: Mark, person: Person) -> bool:
+        """Whether the mark belongs in the files for the LMS."""
+        if mark.exercise in self.held.get(mark.student.key, ()):
+            return True
+        is_ours = mark.exercise in self.exercises or not self.exercises
+        is_by_hand = bool(mark.override) or mark.exercise not in person.work
+        return is_ours and is_by_hand and self.may_list(person)
+
+    def kept_marks(self, term: Term, marks: Sequence[Mark], own: Sequence[Mark]) -> list[Mark]:
+        """For the gradebook, those on work that only an earlier download of this assignment had.
+
+        Another member may since have handed in a group's work, and that takes the group's rows.
+        """
+        if not (gradebook := self.gradebook):
+            return []
+        kept = [
+            mark
+            for mark in marks
+            if (work := (person := term.people[mark.student.key]).work.get(mark.exercise))
+            and mark.exercise in {*self.exercises} & {*work.assignment}
+            and self.may_list(person)
+            and not self.covers(mark, person)
+        ]
+        owners = defaultdict(set)
+        for mark in (*own, *kept):
+            for row in gradebook.rows_of(mark.student):
+                owners[id(row)].add(mark.student.key)
+        return [
+            m for m in kept if {len(owners[id(r)]) for r in gradebook.rows_of(m.student)} == {1}
+        ]
+
+    def add_absent(self, term: Term, rows: Sequence[Row]) -> bool:
+        """Add anyone in the gradebook who handed nothing in, and has a row in `manual.csv`."""
+        if not (gradebook := self.gradebook):
+            return False
+        known = [p.student for p in term.people.values() if p.exercises and self.may_list(p)]
+        ours = (row for row in rows if gradebook.lms != "moodle" or row.exercise in self.exercises)
+        named = {
+            whole_number(r.student.rpartition("_")[2]) for r in (ours if self.exercises else rows)
+        }
+        absent = {n: name for n, name in gradebook.absent(known).items() if n in named}
+        for number, name in absent.items():
+            student = Student(key_for(plain(name), number), name, gradebook.lms, number)
+            (term.people.get(student.key) or term.add(student)).take_part_in(self.exercises)
+        return bool(absent)
+
+    def may_list(self, person: Person) -> bool:
+        """Whether the gradebook's ids are theirs. Moodle's hold for one assignment only."""
+        student = person.student
+        if student.lms != "moodle" or student.key in self.held:
+            return True
+        name = self.gradebook.name_of(student.id) if self.gradebook else student.name
+        is_in_it = not {*self.exercises}.isdisjoint(person.exercises)
+        is_group = bool(self.gradebook and not student.id and self.gradebook.members(student))
+        return is_in_it and (is_group or plain(name) == plain(student.name))

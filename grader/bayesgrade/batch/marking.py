@@ -1,0 +1,106 @@
+"""A class's marks, from its work, `manual.csv` and the policy."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from bayesgrade.batch.decisions import Ledger
+from bayesgrade.batch.directory import Directory
+from bayesgrade.batch.lateness import lateness
+from bayesgrade.batch.manual import MANUAL, Row
+from bayesgrade.batch.term import Person, Term
+from bayesgrade.core.errors import UsageError
+from bayesgrade.core.report import UNKNOWN_EXERCISE
+from bayesgrade.marks.final import Mark, final_mark
+from bayesgrade.marks.policy import Extension, Policy
+from bayesgrade.marks.scheme import schemes
+from bayesgrade.marks.work import Decision, Upload
+
+EARLIER_TIME = f"its time in {MANUAL} was for earlier work. Change it, or add * to keep it."
+OTHER_TASKS = (
+    "the exercise's tasks or questions have changed since this was graded. Grade its download "
+    "again."
+)
+
+
+class Marker:
+    def __init__(self, term: Term, policy: Policy, rows: Sequence[Row], ledger: Ledger) -> None:
+        self.policy, self.schemes, self.ledger = policy, schemes(policy), ledger
+        self._people = [term.people[key] for key in sorted(term.people)]
+        self._directory = Directory(term)
+        self._rows: dict[tuple[str, str], Row] = {}
+        self.stray_rows: list[Row] = []
+        """Those for someone who is not in the results folder."""
+        for row in rows:
+            if not (person := self._directory.called(row.student, row.exercise, MANUAL)):
+                self.stray_rows.append(row)
+            elif self._rows.setdefault((person.student.key, row.exercise), row) is not row:
+                raise UsageError(
+                    f"{MANUAL} has two rows for {person.student.key} and {row.exercise}."
+                )
+        self._granted: dict[str, list[Extension]] = defaultdict(list)
+        self.stray_extensions: list[Extension] = []
+        for extension in policy.extensions:
+            owner = self._directory.called(str(extension.student), extension.exercise, "The policy")
+            (self._granted[owner.student.key] if owner else self.stray_extensions).append(extension)
+
+    def note(self) -> None:
+        """Tie what is new in `manual.csv` to the work that the folder's pages show."""
+        for person in self._people:
+            for name, scheme in self.schemes.items():
+                row, shown = self.row(person, name), person.shown.get(name, [None])
+                self.ledger.note(
+                    (person.ledger_key, name), scheme, row.entered if row else [], shown
+                )
+        self.ledger.save()
+
+    def marks(self) -> list[Mark]:
+        return [mark for person in self._people for mark in self._marks(person)]
+
+    def row(self, person: Person, exercise: str) -> Row | None:
+        return self._rows.get((person.student.key, exercise))
+
+    def decisions(self, person: Person, exercise: str) -> list[Decision]:
+        return self.ledger.decisions((person.ledger_key, exercise))
+
+    def extensions(self, person: Person, exercise: str) -> list[Extension]:
+        return [e for e in self._granted[person.student.key] if e.exercise in (None, exercise)]
+
+    def _marks(self, person: Person) -> Iterator[Mark]:
+        own = {}
+        for name in (n for n in self.schemes if n in person.work or self.row(person, n)):
+            uploads = [self._upload(person, name)] if name in person.work else []
+            decisions = self.decisions(person, name)
+            mark = final_mark(person.student, self.schemes[name], uploads, decisions)
+            is_stale = mark.counted and not self.schemes[name].fits(person.work[name].scores)
+            is_waiting = is_stale and not mark.override
+            own[name] = replace(mark, doubts=[OTHER_TASKS]) if is_waiting else mark
+        yield from own.values()
+        # A person may say which exercise an unreadable file was for, by giving it a mark.
+        unknown = person.work.get(UNKNOWN_EXERCISE)
+        if unknown and not any(m.override and m.exercise not in person.work for m in own.values()):
+            comments = [d for mark in own.values() if not mark.counted for d in mark.decisions]
+            status, doubts = unknown.scores.status, unknown.scores.review
+            yield Mark(person.student, UNKNOWN_EXERCISE, status, doubts=doubts, decisions=comments)
+
+    def _upload(self, person: Person, exercise: str) -> Upload:
+        work, row = person.work[exercise], self.row(person, exercise)
+        submitted, extensions = row.submitted if row else None, self.extensions(person, exercise)
+        days, problem = lateness(self.policy, exercise, work.arrival, submitted, extensions)
+        if self.policy.late.has_rule():
+            timed = [d.upload for d in self.decisions(person, exercise) if d.kind == "time"]
+            if submitted and timed not in ([""], [work.key]):
+                problem = EARLIER_TIME
+            elif days and not (problem or extensions):
+                problem = self._namesakes_extension(person, exercise)
+        return replace(work.upload, days_late=days, late_problem=problem)
+
+    def _namesakes_extension(self, person: Person, exercise: str) -> str:
+        for other in self._directory.in_other_assignments(person):
+            if self.extensions(other, exercise):
+                return (
+                    f"it is late, but {other.student.key} has an extension for every exercise, and "
+                    f"may be the same person. In the policy, give {person.student.key} one too, "
+                    "with days = 0 if they should have none."
+                )
+        return ""

@@ -1,0 +1,177 @@
+"""Grading a download: all but the work that has stored reports which still stand."""
+
+import sys
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import closing
+from dataclasses import dataclass, field, replace
+from functools import cache
+
+from tqdm import tqdm
+
+from bayesgrade.batch.gradings import Archive, Files, Grading
+from bayesgrade.batch.results import Results, say_now
+from bayesgrade.batch.seeds import Seeds
+from bayesgrade.batch.term import UNKNOWN_FILES, Work
+from bayesgrade.core.report import Answer, Report
+from bayesgrade.core.settings import Settings, new_seed
+from bayesgrade.course import Course
+from bayesgrade.course.course import digest_of
+from bayesgrade.jobs.runner import Job
+from bayesgrade.jobs.versions import installed, versions
+from bayesgrade.jobs.workers import Workers, run_all
+from bayesgrade.marks.breakdown import Breakdown
+from bayesgrade.marks.similarity.writing import graded_code
+from bayesgrade.marks.student import Student
+from bayesgrade.marks.work import Scores
+from bayesgrade.submission.reading import read_submission
+
+
+@dataclass(frozen=True)
+class Graded:
+    """One student of a download."""
+
+    student: Student
+    grading: Grading
+    same: Collection[str] = ()
+    """The names of the earlier gradings that are of the same files."""
+
+    def repeats(self, old: Work | None, report: Report) -> bool:
+        """Whether one of its reports is on work that the results folder has already."""
+        if not old:
+            return False
+        if old.key == UNKNOWN_FILES and not old.part:
+            # Go by what 0.1.0 showed a marker: the results, and the words under the question.
+            first = report.answers[0] if report.answers else Answer("", "")
+            readings = first.digest, Answer("", first.text).digest
+            is_alike = old.scores.words(0).digest in readings
+            return is_alike and old.scores.tasks == Scores.of(report).tasks
+        return old.grading in self.same or old.part == self.grading.parts[report.exercise]
+
+
+@dataclass(frozen=True)
+class _Plan:
+    """What is to be done for one student."""
+
+    student: Student
+    digest: str
+    settings: Settings
+    same: list[str]
+    kept: list[Report] = field(default_factory=list)
+    """The stored reports that stand."""
+    whole: Grading | None = None
+    """The stored grading, if all of it stands."""
+
+
+class Grader:
+    def __init__(
+        self,
+        results: Results,
+        archive: Archive,
+        seeds: Seeds,
+        settings: Settings,
+        in_use: Collection[str],
+        *,
+        seed: int | None,
+        regrade: bool,
+    ) -> None:
+        """`in_use` names the gradings that the folder's marks now come from.
+
+        `seed` is for all work, if staff have chosen one.
+        """
+        self._results, self._course, self._archive = results, results.course, archive
+        self._seeds, self._fresh_seed, self._settings = seeds, new_seed(), settings
+        self._in_use, self._seed, self._regrade = in_use, seed, regrade
+
+    def grade(self, students: Sequence[Student], start: Callable[[int], Workers]) -> list[Graded]:
+        """`start` is given the number of students to grade, if there are any."""
+        plans = [self._plan(s, Files(read_submission(s.parts))) for s in students]
+        self._seeds.save(self._results)
+        done = {p.student.key: Graded(p.student, p.whole, p.same) for p in plans if p.whole}
+        if done:
+            say_now(f"{len(done)} of {len(students)} students are unchanged since the last run.")
+        if pending := [plan for plan in plans if not plan.whole]:
+            # In a log file, a line now and then is enough.
+            interval = 0.1 if sys.stderr.isatty() else 10
+            with (
+                closing(start(len(pending))) as workers,
+                tqdm(total=len(pending), unit="student", mininterval=interval) as bar,
+            ):
+                for (plan, files), fresh in run_all(workers, self._jobs(pending)):
+                    grading = self._store(plan.student, files, self._merged(plan, fresh))
+                    done[plan.student.key] = Graded(plan.student, grading, plan.same)
+                    bar.update()
+        return [done[student.key] for student in students]
+
+    def _plan(self, student: Student, files: Files) -> _Plan:
+        same = [grading for grading in self._archive.of(student.key) if grading.is_of(files)]
+        # A run that was refused or stopped may have left gradings, made with other options.
+        same.sort(key=lambda grading: grading.name not in self._in_use)
+        earlier = next((g.reports[0].seed for g in same if g.name in self._in_use), None)
+        if (seed := self._seed) is None:
+            seed = self._seeds.choose(files.digest, earlier, self._fresh_seed)
+        settings = replace(self._settings, seed=seed)
+        plan = _Plan(student, files.digest, settings, [grading.name for grading in same])
+        usable = [g for g in same if all(_was_graded_so(r, settings) for r in g.reports)]
+        if self._regrade or not usable:
+            return plan
+        for then in usable:
+            if then.tasks == _digests(self._course)[0] and self._standing(then) == then.reports:
+                whole = then if then.own_work else self._store(student, files, then.reports)
+                return replace(plan, whole=whole)
+        return replace(plan, kept=self._standing(usable[0]))
+
+    def _standing(self, then: Grading) -> list[Report]:
+        """Those of its reports that need not be made again."""
+        kept = then.reports
+        if (then.tasks, then.checks) != _digests(self._course):
+            if then.name not in self._in_use:  # it has no mark that should stand
+                return []
+            # Nor has work that waits for a person, and the change may be what that needed.
+            kept = [report for report in kept if report.tasks and not report.review]
+        return [report for report in kept if _fits(self._course, report)]
+
+    def _jobs(self, plans: Sequence[_Plan]) -> Iterator[tuple[tuple[_Plan, Files], Job]]:
+        """The files are read again here, so that only a few students' are in memory at once."""
+        for plan in plans:
+            if (files := Files(read_submission(plan.student.parts))).digest != plan.digest:
+                plan = self._plan(plan.student, files)
+            yield (plan, files), Job(files.folder, plan.settings)
+
+    def _merged(self, plan: _Plan, fresh: list[Report]) -> list[Report]:
+        """A change to one exercise's tasks does not regrade the others."""
+        kept = {(report.exercise, report.file): report for report in plan.kept}
+        fingerprint = digest_of([plan.digest, repr(plan.settings), *_digests(self._course)])
+        return [
+            kept.get((r.exercise, r.file)) or replace(r, fingerprint=fingerprint) for r in fresh
+        ]
+
+    def _store(self, student: Student, files: Files, reports: list[Report]) -> Grading:
+        parts = {report.exercise: files.part_for(report, reports) for report in reports}
+        found = [r for r in reports if r.file and r.exercise in self._course.exercises]
+        code = {r.exercise: graded_code(self._course, r, files.folder.code) for r in found}
+        tasks, checks = _digests(self._course)
+        grading = Grading(reports, files.work, tasks, checks, files.own_work, parts, code)
+        return self._archive.add(student.key, grading)
+
+
+def _was_graded_so(report: Report, settings: Settings) -> bool:
+    then = Settings(report.seed or 0, report.time_factor, report.confined)
+    return then == settings and report.status != "grader_error"
+
+
+def _fits(course: Course, report: Report) -> bool:
+    """Whether it is on the tasks and the written questions that there are now."""
+    breakdown = _breakdowns(course).get(report.exercise)
+    return breakdown.fits(Scores.of(report)) if breakdown else not report.tasks
+
+
+@cache
+def _breakdowns(course: Course) -> dict[str, Breakdown]:
+    return {n: Breakdown.of(course, e, with_credit=False) for n, e in course.exercises.items()}
+
+
+@cache
+def _digests(course: Course) -> tuple[str, str]:
+    tasks = [(name, [task.name for task in e.tasks]) for name, e in course.exercises.items()]
+    checks = [versions(course, name) for name in course.exercises]
+    return digest_of([repr(tasks)]), digest_of([repr((checks, installed()))])

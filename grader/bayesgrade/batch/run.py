@@ -1,0 +1,246 @@
+"""One run of `grade`: from a class's submissions to a folder of results.
+
+A run grades into an archive that nobody reads, and then works out every mark and page in memory.
+Only after that does it replace the pages. So a run that is refused, or stopped while it grades,
+changes nothing that a person can see.
+"""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from bayesgrade.batch import assignments, comparing, export, remarks, upgrade
+from bayesgrade.batch.changes import list_changes
+from bayesgrade.batch.decisions import Ledger
+from bayesgrade.batch.gradings import Archive
+from bayesgrade.batch.joining import join
+from bayesgrade.batch.latest import Download
+from bayesgrade.batch.manual import MANUAL, Row, blank_table, read_manual
+from bayesgrade.batch.marking import Marker
+from bayesgrade.batch.options import Assignment, Given, Options
+from bayesgrade.batch.owned import write_whole
+from bayesgrade.batch.regrading import Graded, Grader
+from bayesgrade.batch.results import GRADEBOOK, Results, locked
+from bayesgrade.batch.seeds import Seeds
+from bayesgrade.batch.sources import students_for
+from bayesgrade.batch.term import Change, Term
+from bayesgrade.core.errors import UsageError
+from bayesgrade.core.report import Report
+from bayesgrade.jobs.runner import WorkerSetup
+from bayesgrade.jobs.versions import is_outdated
+from bayesgrade.jobs.workers import Workers, open_workers
+from bayesgrade.marks.final import Mark
+from bayesgrade.marks.scheme import schemes
+from bayesgrade.marks.student import Student
+
+
+@dataclass(frozen=True)
+class HowToGrade:
+    seed: int | None = None
+    """With none, the results folder has its own."""
+    regrade: bool = False
+    confined: bool = True
+    jobs: int = 1
+    scheduler: str | None = None
+
+
+@dataclass(frozen=True)
+class ClassMarks:
+    handed: list[tuple[Mark, Report]]
+    """The marks for this download."""
+    earlier: list[Mark]
+    """The folder's other marks."""
+    changes: list[Change]
+    remarks: list[str]
+    alike: int
+    """How many pairs of submissions are alike."""
+    has_gradebook: bool
+    needs_a_person: bool
+
+
+def grade_class(
+    source: Path, out: Path, given: Given, how: HowToGrade, tell: Callable[[ClassMarks], None]
+) -> ClassMarks:
+    """Grade whoever has no results that stand, work out everyone's marks, and `tell` staff."""
+    options = Options(out, given)
+    students = students_for(source, out, options.known_ids())
+    keys = [student.key for student in students]
+    with locked(options.course, out, keys):
+        options = Options(out, given)  # another run may have finished while this one waited
+        run = _Run(Results(options.course, out, keys), options, how)
+        download, assignment = run.add(run.grade(students, source))
+        outcome, pages = run.prepare(download, assignment)
+        run.show(assignment, outcome, pages, tell)
+    return outcome
+
+
+class _Run:
+    """The steps of a run, in their order. The results folder is locked throughout."""
+
+    def __init__(self, results: Results, options: Options, how: HowToGrade) -> None:
+        self._how = how
+        self._results, self._options, self._out = results, options, results.root
+        self._archive, self._ledger = Archive(self._out), Ledger(results)
+        self._remarks: list[str] = []
+        self._term = Term.read(self._out) or upgrade.earlier_term(results, self._archive, options)
+        self._read_manual()  # a fault in it is better found before the grading than after it
+        self._seeds = Seeds.read(results)
+        self._seed = self._seeds.fixed if how.seed is None else how.seed
+        self._was_empty, self._blank_manual = not self._term.people, self._blank_table()
+
+    def grade(self, students: list[Student], source: Path) -> list[Graded]:
+        how = self._how
+
+        def start(count: int) -> Workers:
+            private = source.resolve(), self._out.resolve()
+            setup = WorkerSetup(self._results.course, how.confined, private)
+            return open_workers(setup, min(how.jobs, count), how.scheduler)
+
+        settings = self._options.settings(confined=how.confined)
+        in_use = {work.grading for _, _, work in self._term.all_work()}
+        stores = self._results, self._archive, self._seeds
+        grader = Grader(*stores, settings, in_use, seed=self._seed, regrade=how.regrade)
+        return grader.grade(students, start)
+
+    def add(self, graded: list[Graded]) -> tuple[Download, Assignment]:
+        """Join the graded work to the term's, with the options that its assignment has."""
+        options, reports = self._options, [r for each in graded for r in each.grading.reports]
+        assignment, others = self._assignment(graded)
+        gradebook, groups = options.lms_files(assignment)
+        is_old = not options.given.gradebook
+        if gradebook and is_old and not any(gradebook.rows_of(each.student) for each in graded):
+            gradebook, assignment = None, replace(assignment, gradebook=None)
+        for each in graded:  # a group's number must never be taken for a participant's
+            if gradebook and each.student.lms == "moodle" and gradebook.members(each.student):
+                each.student.id = ""
+        download = Download(graded, assignment.exercises, others, gradebook, is_old, groups)
+        has_earlier_seed = self._how.seed is None and self._seed is not None
+        self._remarks += options.remarks(assignment, has_earlier_seed=has_earlier_seed)
+        join(self._term, download, self._results, self._remarks.append)
+        comparing.flag_shared_ids(self._term, self._archive)
+        if outdated := sum(is_outdated(options.course, r) for r in reports if r.tasks):
+            self._remarks.append(
+                f"The checks have changed since {outdated} submission(s) were graded. Those keep "
+                "the results of the earlier checks, so any change in their marks has another "
+                "cause. To grade them again and list what changes, add --regrade."
+            )
+        return download, assignment
+
+    def prepare(
+        self, download: Download, assignment: Assignment
+    ) -> tuple[ClassMarks, export.Pages]:
+        """Work out the marks and all that shows them. This is the last step that may refuse."""
+        term, course, gradebook = self._term, self._results.course, download.gradebook
+        marker = self._note_decisions(download)
+        marks = marker.marks()
+        handed = [
+            (mark, export.report_for(mark, term.people[mark.student.key], self._archive))
+            for mark in marks
+        ]
+        own = [(m, r) for m, r in handed if download.covers(m, term.people[m.student.key])]
+        strays = dict(remarks.on_strays(marker, marks, gradebook))
+        self._remarks += [*strays, *remarks.on_earlier_decisions(term, marker, marks)]
+        self._remarks += remarks.on_missing_times(term, marker, [mark for mark, _ in own])
+        self._remarks += remarks.on_drafts([each.student for each in download.graded], gradebook)
+        self._remarks += remarks.on_other_questions(term, marker, marks)
+
+        to_send = [(mark, report) for mark, report in own if mark.student.key in download.held]
+        pages = export.students_pages(self._results, handed, to_send, redraw=term.is_half_shown)
+        absent, unmatched = {}, []
+        if gradebook:
+            chosen = assignment.exercises if assignment.is_named else ()
+            choice = (self._options.policy, chosen, assignment.column, self._remarks.append)
+            to_fill = [mark for mark, _ in own]
+            to_fill += download.kept_marks(term, marks, to_fill)
+            pages[GRADEBOOK] = gradebook.fill(to_fill, *choice)
+            people = (term.people[mark.student.key] for mark in marks)
+            absent = gradebook.absent([p.student for p in people if download.may_list(p)])
+            unmatched = [each for each in download.graded if not gradebook.rows_of(each.student)]
+        pairs = comparing.alike_pairs(course, term, self._archive)
+        pages |= export.class_pages(course, handed, absent) | comparing.pages_on(course, pairs)
+        self._results.files.require_free(pages)
+
+        list_changes(term, marker, marks, self._archive)
+        current = {id(mark) for mark, _ in own}
+        outcome = ClassMarks(
+            handed=own,
+            earlier=[mark for mark in marks if id(mark) not in current],
+            changes=term.unlisted,
+            remarks=self._remarks,
+            alike=len(pairs),
+            has_gradebook=bool(gradebook),
+            needs_a_person=any([*(mark.doubts for mark in marks), *strays.values(), unmatched]),
+        )
+        return outcome, pages
+
+    def show(
+        self,
+        assignment: Assignment,
+        outcome: ClassMarks,
+        pages: export.Pages,
+        tell: Callable[[ClassMarks], None],
+    ) -> None:
+        """Replace the pages. Until this has finished, the record says that it has not."""
+        term, files = self._term, self._results.files
+        self._options.remember(assignment)
+        self._seeds.fixed = self._seed
+        self._seeds.save(self._results)
+        term.start_showing()
+        term.save(self._out)
+        upgrade.remove_secrets(self._results)
+        marks = [*(mark for mark, _ in outcome.handed), *outcome.earlier]
+        export.write_pages(self._results, term, marks, pages)
+        self._seeds.by_student = {}
+        for person, exercise, work in term.all_work():
+            seed = self._archive.get(work.grading).report(exercise).seed
+            self._seeds.by_student.setdefault(person.student.key, {})[exercise] = seed
+        self._seeds.save(self._results)
+        manual = self._out / MANUAL
+        if not manual.exists() or manual.read_bytes() == self._blank_manual:
+            write_whole(manual, self._blank_table())
+        # Whatever was typed while the pages were being made was not about the new ones.
+        with suppress(UsageError):
+            Marker(term, self._options.policy, self._read_manual(), self._ledger).note()
+        term.finish_showing()
+        term.save(self._out)
+
+        if files.rescued:
+            first = ", ".join(map(str, files.rescued[:3]))
+            outcome.remarks.append(
+                f"Kept {len(files.rescued)} file(s) that you may have edited, such as {first}."
+            )
+        tell(outcome)
+        if term.unlisted:
+            replace(term, unlisted=[]).save(self._out)
+
+    def _assignment(self, graded: list[Graded]) -> tuple[Assignment, set[str]]:
+        """The download's assignment, and the exercises that belong to other assignments."""
+        term, options, assigned = self._term, self._options, self._term.assigned()
+        has_gradebook = bool(options.given.gradebook)
+        exercises = options.named or assignments.work_out(term, graded, has_gradebook=has_gradebook)
+        if exercises is None:  # only its new exercises are sure to be its own
+            usual = assignments.exercises_of([r for each in graded for r in each.grading.reports])
+            return options.assignment(tuple(n for n in usual if n not in assigned)), assigned
+        # The same download may be named for just one of its exercises, to fill that one's column.
+        before = assignments.graded_before(term, graded)
+        formerly = next((names for names in before if {*names} & {*exercises}), ())
+        return options.assignment(exercises, formerly), assigned - {*exercises, *formerly}
+
+    def _note_decisions(self, download: Download) -> Marker:
+        term, policy, rows = self._term, self._options.policy, self._read_manual()
+        if self._was_empty:  # no page has shown anything, so the marker read the work itself
+            term.finish_showing()
+        marker = Marker(term, policy, rows, self._ledger)
+        if download.add_absent(term, marker.stray_rows):
+            marker = Marker(term, policy, rows, self._ledger)
+        marker.note()
+        return marker
+
+    def _read_manual(self) -> list[Row]:
+        return read_manual(self._out / MANUAL, schemes(self._options.policy))
+
+    def _blank_table(self) -> bytes:
+        people = sorted(self._term.people.items())
+        handed = [(key, exercise) for key, person in people for exercise in person.work]
+        return blank_table(self._results.course, handed).encode()

@@ -1,0 +1,34 @@
+"""`seeds.json`: the secret seeds that a results folder's work is graded with."""
+
+import json
+from dataclasses import dataclass, field
+from typing import Self
+
+from bayesgrade.batch.records import read_record
+from bayesgrade.batch.results import SEEDS, Results
+
+
+@dataclass
+class Seeds:
+    fixed: int | None
+    """The one that `--seed` gave for all work, if it has been given."""
+    by_work: dict[str, int]
+    """By the digest of a student's files."""
+    by_student: dict[str, dict[str, int | None]] = field(default_factory=dict)
+    """And then by exercise. It is only for staff who want to repeat a grading."""
+
+    @classmethod
+    def read(cls, results: Results) -> Self:
+        path = results.root / SEEDS
+        return read_record(path, cls) if path.exists() else cls(None, {})
+
+    def choose(self, digest: str, earlier: int | None, fresh: int) -> int:
+        """Work keeps its `earlier` seed, and new work gets the run's `fresh` one.
+
+        All new work shares that, so that the right answers are worked out only once, and no
+        feedback that has gone out says anything about them.
+        """
+        return self.by_work.setdefault(digest, fresh) if earlier is None else earlier
+
+    def save(self, results: Results) -> None:
+        results.files.write(SEEDS, json.dumps(vars(self), indent=1))

@@ -1,0 +1,1 @@
+"""What every other part uses: reports, flags, errors, limits and values."""

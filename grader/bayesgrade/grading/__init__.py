@@ -1,1 +1,0 @@
-"""From a student's files to their reports, in this process or on workers."""

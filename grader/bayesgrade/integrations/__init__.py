@@ -1,0 +1,1 @@
+"""The files of learning management systems: downloads, gradebooks and feedback."""

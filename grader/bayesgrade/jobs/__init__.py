@@ -1,0 +1,1 @@
+"""Grading one submission as a job: its bytes go in, and its reports come out."""

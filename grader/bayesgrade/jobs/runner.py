@@ -1,0 +1,143 @@
+"""The work that is sent to a worker: a submission's bytes in, and its reports out.
+
+A worker needs no shared disk and no database, and keeps nothing that a result depends on.
+"""
+
+import atexit
+import gc
+from collections import deque
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+
+from bayesgrade.core.errors import MachineFault, UsageError
+from bayesgrade.core.report import Report
+from bayesgrade.core.settings import Settings
+from bayesgrade.course import Course
+from bayesgrade.course.starter import Starter
+from bayesgrade.jobs.retries import reports_from
+from bayesgrade.jobs.submission import grade_submission
+from bayesgrade.jobs.versions import software
+from bayesgrade.sandbox.launcher import Launcher, Sandbox, Unconfined
+from bayesgrade.sandbox.process import Child
+from bayesgrade.submission.folder import Folder
+from bayesgrade.submission.reading import read_upload
+
+
+@dataclass(frozen=True)
+class WorkerSetup:
+    """What a worker must have and do, for its marks to count."""
+
+    course: Course
+    confined: bool
+    private: tuple[Path, ...]
+    """Besides the course's, folders that student code must not read on any machine."""
+    is_eager: bool = False
+    """Whether to import at once all that any job may need, so that no student waits for that."""
+    software: dict[str, str] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        self.course.require_packages()
+        self.software.update(software(self.course))
+
+
+@dataclass(frozen=True)
+class Job:
+    work: Folder | tuple[str, bytes]
+    """The files, or the name and content of an upload that has not been opened."""
+    settings: Settings
+    exercise: str | None = None
+    """What it was handed in as."""
+    starter: Starter | None = None
+    """What students were given, if the instructor may have edited it."""
+    account: str = ""
+    """The id that the student's own data are made from, whatever their file says."""
+    key: str = ""
+    """To `stop` it by."""
+
+
+class _Stoppable:
+    """A launcher, for one job."""
+
+    def __init__(self, launcher: Launcher, key: str) -> None:
+        self._launcher, self._key, self.confined = launcher, key, launcher.confined
+
+    def start(self, preload: Sequence[str] = ()) -> Child:
+        child = _children[self._key] = self._launcher.start(preload)
+        if self._key in _stopped:
+            child.close()
+            raise MachineFault("it was stopped")
+        return child
+
+    def close(self) -> None:
+        _children.pop(self._key, None)
+
+
+# A launcher serves one job at a time, and a Dask worker may run several in threads.
+_idle: deque[tuple[WorkerSetup, Launcher]] = deque()
+_children: dict[str, Child] = {}
+_stopped: deque[str] = deque(maxlen=1000)
+
+
+def get_ready(setup: WorkerSetup) -> None:
+    """Raises a UsageError if this worker cannot do as the setup says."""
+    with suppress(MachineFault, OSError):  # if it lasts, each job will report it
+        _idle.append((setup, launcher := _launcher(setup)))
+        if setup.is_eager:
+            setup.course.verify()
+            launcher.start(setup.course.config.preload).close()
+            gc.freeze()  # or each collection would go through all of that again
+
+
+def run(setup: WorkerSetup, job: Job) -> list[Report]:
+    folder = job.work if isinstance(job.work, Folder) else read_upload(*job.work)
+    course, launcher = setup.course, _launcher(setup)
+    own = _Stoppable(launcher, job.key)
+    try:
+        exercise = course.exercises[job.exercise] if job.exercise else None
+        # Here the traceback can still show whether the course's own code was at fault.
+        grade = partial(grade_submission, course, folder, own, job.settings, exercise=exercise)
+        starter = job.starter or (exercise.starter if exercise else None)
+        reports = reports_from(partial(grade, starter=starter, account=job.account), job.settings)
+    except BaseException:
+        launcher.close()
+        raise
+    finally:
+        own.close()
+    if reports[0].status == "grader_error" and job.key not in _stopped:
+        launcher.close()
+    else:
+        _idle.append((setup, launcher))
+    return reports
+
+
+def stop(key: str) -> None:
+    """From any thread. If that job is on this worker, or comes later, it soon ends in an error."""
+    _stopped.append(key)
+    if child := _children.get(key):
+        child.interrupt()
+
+
+@atexit.register
+def close_launchers() -> None:
+    with suppress(IndexError):
+        while True:
+            _idle.pop()[1].close()
+
+
+def _launcher(setup: WorkerSetup) -> Launcher:
+    for name, wanted in setup.software.items():
+        if (own := software(setup.course)[name]) != wanted:
+            raise UsageError(
+                f"a worker has {name} {own}, and this command has {wanted}. Install the same "
+                "everywhere. After an upgrade, restart this command."
+            )
+    with suppress(IndexError):
+        while (idle := _idle.pop())[0] != setup:
+            idle[1].close()
+        return idle[1]
+    setup.course.require_packages()
+    private = [*setup.private, *setup.course.private()]
+    return Sandbox(private) if setup.confined else Unconfined()

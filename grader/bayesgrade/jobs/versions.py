@@ -1,0 +1,90 @@
+"""What the marks depend on, apart from the student's work."""
+
+import platform
+import re
+import sys
+from functools import cache
+from importlib import metadata
+from pathlib import Path
+
+from bayesgrade import __version__
+from bayesgrade.core.places import EXAMPLE_COURSE, INSTALLED_COURSE, PACKAGE
+from bayesgrade.core.report import Report
+from bayesgrade.course import Course, Exercise
+from bayesgrade.course.course import SECRET_FOLDERS, digest_of
+from bayesgrade.course.modules import with_imports
+
+
+@cache
+def versions(course: Course, exercise: str) -> dict[str, str]:
+    """For a report. An edit to one exercise leaves those of the others as they were."""
+    own = [_checks(course, course.exercises[exercise])] if exercise in course.exercises else []
+    return {
+        "checks": digest_of([_source(), *own]),
+        "python": platform.python_version(),
+        "bayesgrade": __version__,
+        **_libraries(course),
+    }
+
+
+def is_outdated(course: Course, report: Report) -> bool:
+    """Whether grading the same work again might give other marks."""
+    return report.versions != versions(course, report.exercise)
+
+
+@cache
+def software(course: Course) -> dict[str, str]:
+    """What a worker must share with whoever sends it jobs."""
+    return {"bayesgrade": f"{__version__} ({_source()})", **_libraries(course)}
+
+
+@cache
+def installed() -> list[str]:
+    """Every package, since installing one that a student imports can change their mark."""
+    # Some libraries add their own bundled copies to the path as they are imported.
+    folders = [Path(folder) for folder in sys.path if folder.endswith("-packages")]
+    return sorted({record.name for folder in folders for record in folder.glob("*-info")})
+
+
+def distribution_of(package: str) -> str:
+    """What pip calls it."""
+    name = package.partition(".")[0]
+    if any(metadata.distributions(name=name)):  # the usual case, and far quicker
+        return name
+    return metadata.packages_distributions().get(name, [name])[0]
+
+
+@cache
+def _libraries(course: Course) -> dict[str, str]:
+    """NumPy, SciPy, and those of the course's packages that its own code imports."""
+    code = b"\n".join(content for name, content in course.files.items() if _is_run(name))
+    imported = {word.decode() for word in re.findall(rb"^\s*(?:from|import) +(\w+)", code, re.M)}
+    names = ["numpy", "scipy", *sorted(imported.intersection(course.config.packages))]
+    found = {name: metadata.distributions(name=distribution_of(name)) for name in names}
+    return {name: next((d.version for d in own), "none") for name, own in found.items()}
+
+
+def _is_run(file: str) -> bool:
+    return file.endswith(".py") and "exercises/" not in file and "right_answers/" not in file
+
+
+@cache
+def _source() -> str:
+    files = (file.relative_to(PACKAGE) for file in sorted(PACKAGE.rglob("*.py")))
+    own = (file for file in files if file.parts[0] not in (INSTALLED_COURSE, EXAMPLE_COURSE))
+    return digest_of((PACKAGE / file).read_bytes() for file in own)
+
+
+def _checks(course: Course, exercise: Exercise) -> str:
+    folders = ["checks/", *(f"reference/{folder}" for folder in SECRET_FOLDERS)]
+    files = with_imports((f"{exercise.origin}{f}{exercise.name}.py" for f in folders), course.files)
+    # Points are applied to stored reports, so a change to those needs no regrade.
+    changes = [
+        (task, fields)
+        for name in sorted({Path(file).stem for file in files})
+        for task, changed in course.config.tasks.get(name, {}).items()
+        if (fields := changed.model_dump(exclude={"points"}, exclude_none=True))
+    ]
+    rules = repr((changes, course.config.packages, course.config.other_packages))
+    tables = [table for name, table in course.data(exercise).items() if name != "README.md"]
+    return digest_of([rules, *(course.files[file] for file in files), *tables])

@@ -1,0 +1,148 @@
+"""Where jobs run: an executor of processes on this machine, or else a Dask cluster's."""
+
+import multiprocessing
+import os
+import signal
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import (
+    FIRST_COMPLETED,
+    Future,
+    ProcessPoolExecutor,
+    ThreadPoolExecutor,
+    wait,
+)
+from concurrent.futures.process import BrokenProcessPool
+from contextlib import suppress
+from importlib.util import find_spec
+from itertools import islice
+from multiprocessing.connection import Connection
+from queue import SimpleQueue
+from time import sleep
+from typing import Any, Protocol, TypeVar
+
+from bayesgrade.core.errors import UsageError
+from bayesgrade.core.report import Report
+from bayesgrade.jobs import runner
+from bayesgrade.jobs.retries import reports_of, should_retry
+from bayesgrade.jobs.runner import Job, WorkerSetup
+
+Key = TypeVar("Key")
+
+
+class Workers(Protocol):
+    def capacity(self) -> int:
+        """How many jobs can run at once, just now."""
+
+    def submit(self, job: Job) -> Future[list[Report]]: ...
+    def stop(self, key: str) -> None: ...
+    def close(self) -> None: ...
+
+
+def open_workers(setup: WorkerSetup, count: int, scheduler: str | None) -> Workers:
+    if not scheduler:
+        return LocalWorkers(setup, count)
+    if not find_spec("distributed"):
+        raise UsageError("--scheduler needs the dask extra: pip install '.[dask]'")
+    from bayesgrade.jobs.cluster import Cluster
+
+    return Cluster(setup, scheduler)
+
+
+def run_all(
+    workers: Workers, pending: Iterable[tuple[Key, Job]]
+) -> Iterator[tuple[Key, list[Report]]]:
+    """Each job's reports, as they are finished. Only a few jobs are in memory at a time."""
+    fresh = ((key, job, 1) for key, job in pending)
+    waiting = [*islice(fresh, 1)]
+    running: dict[Future[list[Report]], tuple[Key, Job, int]] = {}
+    while waiting or running:
+        # Twice the capacity, so that no worker waits while results are being written.
+        room = 2 * workers.capacity()
+        while waiting and len(running) < room:
+            entry = waiting.pop()
+            running[workers.submit(entry[1])] = entry
+            waiting = waiting or [*islice(fresh, 1)]
+        if not running:
+            sleep(1)
+        for future in wait(running, timeout=1, return_when=FIRST_COMPLETED).done:
+            key, job, tries = running.pop(future)
+            if should_retry(reports := reports_of(future, job.settings), tries):
+                waiting.append((key, job, tries + 1))
+            else:
+                yield key, reports
+
+
+class LocalWorkers:
+    """Each process is a pool of its own, since one death fails every job in a pool."""
+
+    def __init__(self, setup: WorkerSetup, count: int) -> None:
+        self._setup, self._count = setup, count
+        self._context = multiprocessing.get_context("spawn")
+        self._pipes: dict[ProcessPoolExecutor, tuple[Connection, Connection]] = {}
+        self._threads = ThreadPoolExecutor(count)
+        self._idle: SimpleQueue[ProcessPoolExecutor] = SimpleQueue()
+        for _ in range(count):
+            self._idle.put(self._pool())
+        try:
+            for ready in [self._threads.submit(self._run, runner.get_ready) for _ in range(count)]:
+                with suppress(BrokenProcessPool):  # its place is taken by a new one
+                    ready.result()
+        except BaseException:
+            self.close()
+            raise
+
+    def capacity(self) -> int:
+        return self._count
+
+    def submit(self, job: Job) -> Future[list[Report]]:
+        return self._threads.submit(self._run, runner.run, job)
+
+    def stop(self, key: str) -> None:
+        for _, ours in [*self._pipes.values()]:
+            with suppress(OSError):  # its worker has just died
+                ours.send(key)
+
+    def close(self) -> None:
+        self._threads.shutdown(wait=False, cancel_futures=True)
+        for _, ours in [*self._pipes.values()]:
+            ours.close()
+        self._threads.shutdown()
+        while not self._idle.empty():
+            self._idle.get().shutdown()
+        for pool in [*self._pipes]:
+            self._drop(pool)
+
+    def _pool(self) -> ProcessPoolExecutor:
+        theirs, ours = self._context.Pipe(duplex=False)
+        pool = ProcessPoolExecutor(1, self._context, _start_worker, (theirs,))
+        self._pipes[pool] = theirs, ours
+        return pool
+
+    def _drop(self, pool: ProcessPoolExecutor) -> None:
+        for end in self._pipes.pop(pool):
+            end.close()
+
+    def _run(self, function: Callable[..., Any], *arguments: object) -> Any:
+        pool = self._idle.get()
+        try:
+            return pool.submit(function, self._setup, *arguments).result()
+        except BrokenProcessPool:
+            self._drop(pool)
+            pool = self._pool()
+            raise
+        finally:
+            self._idle.put(pool)
+
+
+def _start_worker(pipe: Connection) -> None:
+    def end_with_parent() -> None:
+        """The pipe brings the keys of jobs to stop. It closes even if the parent is killed."""
+        with suppress(EOFError):
+            while True:
+                runner.stop(pipe.recv())
+        runner.close_launchers()
+        os._exit(0)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=end_with_parent, daemon=True).start()

@@ -1,0 +1,1 @@
+"""Reads and runs a student's code. In grading, all of this happens inside the sandbox."""

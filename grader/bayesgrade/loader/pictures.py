@@ -1,0 +1,100 @@
+"""The pictures in a written answer. Each is drawn afresh: smaller, and without its metadata."""
+
+import base64
+import hashlib
+import io
+import re
+from collections.abc import Mapping
+from pathlib import PurePosixPath
+from typing import Any
+from urllib.parse import unquote
+
+from bayesgrade.core import limits
+
+LINK = re.compile(
+    r"!\[[^\]\n]{0,300}\]\(\s*<?((?:[^()>\"\n]|\([^()\n]{0,20}\))++)[^)\n]{0,300}\)"
+    r"|<img\s[^<>]{0,500}?src\s*=\s*[\"']([^\"']++)[^<>]{0,500}>"
+)
+KINDS = ("image/png", "image/jpeg", "image/gif", "image/webp", "image/svg+xml")
+TOO_MANY = "\\[More pictures are in the submitted file.]"
+UNREADABLE = "\\[A picture that cannot be shown. It is in the submitted file.]"
+
+
+class Pictures:
+    """Gives the Markdown for each picture, and keeps those that it names."""
+
+    def __init__(self, files: Mapping[str, bytes]) -> None:
+        self.kept: dict[str, str] = {}
+        self.linked: set[str] = set()
+        """The student's files that their text has shown."""
+        self._files = files
+
+    def add(self, content: bytes) -> str:
+        name = f"picture:{hashlib.sha256(content).hexdigest()[:16]}"
+        if name not in self.kept:
+            if len(self.kept) >= limits.PICTURES:
+                return TOO_MANY
+            try:
+                kind, drawn = _redrawn(content)
+            except Exception:  # each of Pillow's decoders fails in its own way
+                return UNREADABLE
+            self.kept[name] = f"data:image/{kind};base64,{base64.b64encode(drawn).decode()}"
+        return f"![]({name})"
+
+    def in_bundle(self, bundle: Any) -> str:
+        """From an output or an attachment, which has its content by media type."""
+        for kind in KINDS if isinstance(bundle, dict) else ():
+            if text := joined(bundle.get(kind)):
+                return self.add(text.encode(errors="replace") if "svg" in kind else _bytes(text))
+        return ""
+
+    def in_text(self, markdown: str, attachments: Any = None) -> str:
+        """A picture on the web is never fetched, so its link stays as it was."""
+
+        def shown(link: re.Match[str]) -> str:
+            target = (link[1] or link[2]).strip()
+            if target.startswith("data:"):
+                return self.add(_bytes(target.partition(",")[2]))
+            name = unquote(target).replace("\\", "/")
+            if name.startswith("attachment:") and isinstance(attachments, dict):
+                found = (attachments.get(n.removeprefix("attachment:")) for n in (name, target))
+                return self.in_bundle(next(filter(None, found), None)) or link[0]
+            for file, content in self._files.items():
+                if PurePosixPath(file).name == PurePosixPath(name).name:
+                    self.linked.add(file)
+                    return self.add(content)
+            return link[0]
+
+        return LINK.sub(shown, markdown)
+
+
+def joined(lines: Any) -> str:
+    """A notebook has its texts whole, or as lists of lines."""
+    lines = lines if isinstance(lines, list) else [lines]
+    return "".join(line for line in lines if isinstance(line, str))
+
+
+def _bytes(text: str) -> bytes:
+    letters = re.sub(r"[^A-Za-z0-9+/]", "", text)
+    return base64.b64decode(f"{letters[:-1] if len(letters) % 4 == 1 else letters}==")
+
+
+def _redrawn(content: bytes) -> tuple[str, bytes]:
+    from PIL import Image, ImageOps
+
+    # In an <img>, which is the only place that it goes, an SVG can run and fetch nothing.
+    if b"<svg" in content[:1000] and len(content) <= limits.PICTURE_SIZE:
+        return "svg+xml", content
+    picture = Image.open(io.BytesIO(content), formats=["PNG", "JPEG", "GIF", "WEBP", "BMP"])
+    side = limits.PICTURE_SIDE
+    picture.thumbnail((side, side))
+    upright = ImageOps.exif_transpose(picture).convert("RGBA")
+    # Black ink on nothing would vanish on a dark page.
+    flat = Image.new("RGB", upright.size, "white")
+    flat.paste(upright, mask=upright)
+    flat.save(drawn := io.BytesIO(), kind := "jpeg" if picture.format == "JPEG" else "png")
+    while drawn.tell() > limits.PICTURE_SIZE:
+        flat.thumbnail((side, side))
+        flat.save(drawn := io.BytesIO(), kind := "jpeg")
+        side = side * 3 // 4
+    return kind, drawn.getvalue()

@@ -1,1 +1,0 @@
-"""All that runs beside student code. It holds nothing secret, and is never trusted."""
