@@ -20,10 +20,9 @@ from tempfile import TemporaryDirectory
 from mutmut.mutation.file_mutation import create_mutations
 
 from bayesgrade.core import limits
-from bayesgrade.core.errors import Raised, TooSlow
+from bayesgrade.core.errors import TooSlow
 from bayesgrade.course import default_course
 from bayesgrade.engine import marking
-from bayesgrade.loader.exceptions import describe
 from bayesgrade.publish.audit import silenced
 from bayesgrade.submission.work import Work
 from mutant_oracle import changes_results
@@ -96,10 +95,6 @@ def guarded(module, task):
         signal.setitimer(signal.ITIMER_PROF, task.seconds)
         try:
             return module[task.name](*arguments)
-        except TooSlow:
-            raise
-        except Exception as error:
-            raise Raised(describe(error)) from error
         finally:
             signal.setitimer(signal.ITIMER_PROF, 0)
 

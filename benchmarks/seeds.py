@@ -8,10 +8,8 @@ from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
 
-from bayesgrade.core.errors import Raised
 from bayesgrade.course import default_course
 from bayesgrade.engine import marking
-from bayesgrade.loader.exceptions import describe
 from bayesgrade.publish.audit import silenced
 from bayesgrade.submission.work import Work
 
@@ -21,20 +19,13 @@ ANSWERS = Path(__file__).parents[1] / "reference/right_answers"
 SAMPLERS = ("run_chain", "sample_supernovae")
 
 
-def guarded(function, *arguments):
-    try:
-        return function(*arguments)
-    except Exception as error:
-        raise Raised(describe(error)) from error
-
-
 @cache
 def right_answers(exercise):
     styles = {"reference": {task.name: task.reference() for task in exercise.functions()}}
     for path in sorted(ANSWERS.rglob(f"{exercise.name}.py")):
         exec(path.read_text(encoding="utf-8"), names := {})
         styles[path.parent.name] = {
-            t.name: partial(guarded, names[t.name]) for t in exercise.functions() if t.name in names
+            t.name: names[t.name] for t in exercise.functions() if t.name in names
         }
     return styles
 

@@ -17,7 +17,8 @@ import emcee
 import numpy as np
 from scipy.stats import chi2 as chi2_distribution
 
-from bayesgrade.authoring.result_task import worked_out
+from bayesgrade.authoring.result import Call, Result
+from bayesgrade.authoring.result_task import needs
 from bayesgrade.course import default_course
 from bayesgrade.formats import ids
 
@@ -98,10 +99,14 @@ def shortcuts(student_id):
     return {name: np.array(centre)[:, None] + spread for name, centre in centres.items()}
 
 
+def is_close(task, reported, exact):
+    return task.is_close(Result(Call(task.name, (), ()), reported), exact)
+
+
 def study(number):
     exact = {"data": (data := EXERCISE.data_for(f"student-{number}"))}
     for task in EXERCISE.results:
-        exact[task.name] = worked_out(task.reference(), exact)
+        exact[task.name] = (model := task.reference())(*(exact[name] for name in needs(model)))
     grid, edge = on_a_grid(data)
     random = np.random.RandomState(number)
     sampled = {name: by_a_chain(data, n, random) for name, n in zip(TASKS, (2, 3), strict=False)}
@@ -111,13 +116,13 @@ def study(number):
         f"{how}, {name}"
         for how, values in tried.items()
         for name, value in values.items()
-        if not TASKS[name].is_close(
-            value if name == "survey_verdict" else np.array(value), exact[name]
+        if not is_close(
+            TASKS[name], value if name == "survey_verdict" else np.array(value), exact[name]
         )
     ]
     guesses = shortcuts(f"student-{number}")
     lucky = [
-        n for n, guess in guesses.items() if WITH_OFFSET.is_close(guess, exact[WITH_OFFSET.name])
+        n for n, guess in guesses.items() if is_close(WITH_OFFSET, guess, exact[WITH_OFFSET.name])
     ]
     return exact, edge, failed, {name: name in lucky for name in guesses}
 
@@ -148,14 +153,14 @@ def main(count):
     passes = Counter()
     for own in exacts:
         for other in (other for other in exacts if other is not own):
-            passed = [n for n in [*TASKS][:4] if TASKS[n].is_close(other[n], own[n])]
+            passed = [n for n in [*TASKS][:4] if is_close(TASKS[n], other[n], own[n])]
             passes.update([*passed, *(["all four"] if len(passed) == 4 else [])])
     for name in [*[*TASKS][:4], "all four"]:
         print(f"A classmate's {name} passes in {passes[name] / count / (count - 1):.3%} of pairs")
     for name in luck[0]:
         share = np.mean([passed[name] for passed in luck])
         print(f"Intervals around {name} pass for {share:.1%} of ids")
-    best = max(np.mean([TASKS["survey_k"].is_close(guess, own) for own in k]) for guess in k)
+    best = max(np.mean([is_close(TASKS["survey_k"], guess, own) for own in k]) for guess in k)
     print(f"The best single guess at K passes for {best:.1%} of ids")
 
 

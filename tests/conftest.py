@@ -10,6 +10,7 @@ from bayesgrade.core.settings import Settings
 from bayesgrade.jobs.submission import grade_submission
 from bayesgrade.sandbox.launcher import Sandbox
 from bayesgrade.submission.reading import read_submission
+from courses import program, small_course
 from work import COURSE, EXAMPLE, PASSWORD, write
 
 # For the processes that tests start. Their arrays are small, and idle threads only spin.
@@ -58,6 +59,17 @@ def grade(grade_files):
         return report
 
     return grade
+
+
+@pytest.fixture
+def marked(grade, tmp_path):
+    """Writes a small course, and gives a function that grades work on it in the sandbox."""
+
+    def marked(checks, model, **more):
+        course = small_course(tmp_path / "course", checks, model, **more)
+        return lambda work=model, **options: grade(program(work), course=course, **options)
+
+    return marked
 
 
 @pytest.fixture(scope="session")

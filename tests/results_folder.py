@@ -10,6 +10,7 @@ from functools import partial
 
 from bayesgrade import cli
 from bayesgrade.batch import run as batch
+from bayesgrade.core.flags import Flag
 from bayesgrade.core.report import Answer, Report, TaskResult, digest_of_words
 from bayesgrade.jobs.submission import grade_submission
 from bayesgrade.jobs.versions import versions
@@ -56,7 +57,14 @@ def as_it_says(course, folder, settings):
     for name in (name for name in folder.code if "checkpoint" not in name):
         said = json.loads(folder.code[name])
         if not said["exercise"]:
-            reports.append(Report(exercise="unknown", status="unreadable", review=["?"], **shared))
+            reports.append(
+                Report(
+                    exercise="unknown",
+                    status="unreadable",
+                    flags=[Flag("unreadable", "?")],
+                    **shared,
+                )
+            )
             continue
         exercise, code = course.exercises[said["exercise"]], repr((said["wrong"], said.get("code")))
         tasks = [
@@ -68,7 +76,7 @@ def as_it_says(course, folder, settings):
             status="graded",
             score=0,
             tasks=tasks,
-            review=said["flags"],
+            flags=[Flag.from_sentence(text, [t.name for t in tasks]) for text in said["flags"]],
             answers=[_answer(q, said["words"]) for q in exercise.starter.questions],
             notes=[f"Version {said.get('code')}."],
             file=name,

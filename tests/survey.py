@@ -1,10 +1,12 @@
 """Submissions for `own_survey`, with their numbers typed in."""
 
+import copy
 from functools import cache
 
 import numpy as np
 
-from bayesgrade.authoring.result_task import worked_out
+from bayesgrade.authoring.result import Call, Result
+from bayesgrade.authoring.result_task import needs
 from work import COURSE, edited, starter
 
 SURVEY = COURSE.exercises["own_survey"]
@@ -14,6 +16,11 @@ FIGURE = "plt.plot(z, mu)\nplt.xlabel('z')\nplt.savefig('figure.png')\nplt.close
 @cache
 def exact(student_id):
     return exact_for(SURVEY.data_for(student_id))
+
+
+def worked_out(answer, known):
+    with np.errstate(all="ignore"):
+        return answer(*copy.deepcopy([known[name] for name in needs(answer)]))
 
 
 def exact_for(data):
@@ -39,3 +46,7 @@ def typed(student_id="ab1", whose=None, text=None, **changes):
     lines["student_id"] = "..." if student_id is None else repr(student_id)
     edits = ((f"{name} = ...", f"{name} = {line}") for name, line in lines.items())
     return edited(text or starter("own_survey"), *edits)
+
+
+def is_close(task, reported, exact):
+    return task.is_close(Result(Call(task.name, (), ()), reported), exact)

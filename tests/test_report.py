@@ -15,9 +15,9 @@ STORED = (ROOT / "tests/stored/report-format-1.json").read_text(encoding="utf-8"
 def test_a_format_1_report_opens_whole():
     again = json.loads(read_report(STORED).to_json())
     assert [answer["text"] for answer in again.pop("answers")] == [again["written"]]
-    assert not any(again.pop(key) for key in ("student_id", "title", "mark"))
+    assert not any(again.pop(key) for key in ("student_id", "title", "mark", "flags"))
     tasks = [*again["tasks"], *again["pasted"]]
-    assert not any(task.pop(key) for task in tasks for key in ("details", "code_digest"))
+    assert not any(task.pop(key) for task in tasks for key in ("details", "code_digest", "share"))
     assert json.dumps(again) == json.dumps(json.loads(STORED))
 
 

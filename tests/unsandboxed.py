@@ -1,12 +1,11 @@
 """Grading in this process, for tests that are about the checks or the engine and not the loader."""
 
 import warnings
+from dataclasses import replace
 
-from bayesgrade.core.errors import Failure
-from bayesgrade.core.values import plain
-from bayesgrade.engine import marking, results
-from bayesgrade.engine.self_check import self_check
+from bayesgrade.engine import marking
 from bayesgrade.student.notebook import Live
+from bayesgrade.submission.work import Description, Work
 
 
 def live(exercise, source):
@@ -21,15 +20,20 @@ def grade_source(exercise, source, seed=0, **options):
 
 
 def self_check_source(exercise, source):
-    with warnings.catch_warnings(action="ignore"):
-        return self_check(exercise, live(exercise, source), 0)
+    return grade_source(exercise, source, self_check=True)
 
 
-def grade_values(exercise, values, student_id, *, self_check=False, **fields):
+class Typed(Work):
+    """Results that are typed in, by a student whose file has these functions."""
+
+    def __init__(self, values, student_id, id_in_file, functions):
+        super().__init__(values, student_id)
+        self.ids = lambda: (student_id, id_in_file or student_id)
+        self.describe = lambda task: Description(is_typed=True, uses=functions)
+
+
+def grade_values(exercise, values, student_id, *, self_check=False, id_in_file="", functions=()):
     """Results by name. Any that is left out has not been attempted."""
-    missing = Failure("It is not written yet.", "not_attempted")
-    given = {
-        t.name: plain(values[t.name]) if t.name in values else missing for t in exercise.results
-    }
-    run = results.Reported(given, student_id, **fields)
-    return results.grade(exercise, [run], self_check=self_check)
+    results = replace(exercise, pasted=(), tasks=exercise.results)
+    work = Typed(values, student_id, id_in_file, functions)
+    return marking.grade(results, work, 0, self_check=self_check)

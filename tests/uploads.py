@@ -10,6 +10,7 @@ from bs4 import BeautifulSoup
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 
+from bayesgrade.core.flags import Flag
 from bayesgrade.core.report import Answer, Report, TaskResult
 from bayesgrade.jobs import runner
 from bayesgrade.service.models import Attempt, Upload
@@ -17,6 +18,15 @@ from work import COURSE
 
 DUE = datetime(2027, 2, 1, 17, tzinfo=UTC)
 FAILING = {10: [], 7: ["update"], 3: ["update", "prob_disease_after"]}
+
+
+def flags(sentences):
+    return [Flag.from_sentence(sentence, FAILING[3]) for sentence in sentences]
+
+
+def reasons(mark):
+    """A mark's flags, as staff read them."""
+    return [*map(str, mark.flags)]
 
 
 def report_of(outcome, **fields):
@@ -28,7 +38,9 @@ def report_of(outcome, **fields):
         ]
         return Report(exercise="bayes", status="graded", score=0, max_score=10, seed=0, tasks=tasks)
     if outcome not in FAILING:
-        return Report(exercise="bayes", status=outcome, seed=0, review=[f"It is {outcome}."])
+        return Report(
+            exercise="bayes", status=outcome, seed=0, flags=[Flag(outcome, f"It is {outcome}.")]
+        )
     tasks = [
         TaskResult(t.name, "failed", 0, t.points, feedback="<b>wrong</b>")
         if t.name in FAILING[outcome]
@@ -37,6 +49,7 @@ def report_of(outcome, **fields):
     ]
     code = fields.pop("code", "")  # a change to it is a change to every task's code
     tasks = [replace(task, code_digest=f"{task.status} {code}") for task in tasks]
+    fields["flags"] = flags(fields.pop("review", []))
     fields["answers"] = [Answer("Written question", fields.pop("written", ""))]
     fields |= {"score": outcome, "max_score": 10, "tasks": tasks}
     return Report(exercise="bayes", status="graded", seed=0, **fields)

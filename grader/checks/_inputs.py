@@ -1,21 +1,27 @@
 """Short, readable inputs for properties, and what else the checks share."""
 
 from collections.abc import Callable
-from functools import lru_cache, partial
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
+from hypothesis import settings
+from hypothesis import strategies as st
 
-from bayesgrade.authoring import Domain, one_of
+from bayesgrade.authoring import Domain
 
 from ._types import Array, Draw, Random, T
 
-probability = one_of(0.5, 0.1, 0.9, 0.01, 0.05, 0.2, 0.3, 0.4, 0.6, 0.75, 0.8, 0.95)
-level = one_of(0.68, 0.95, 0.9, 0.8, 0.4, 0.997)
-factor = one_of(2.0, 10.0, 0.5, 0.1, 3.0, 100.0, 0.01)
-shift = one_of(1.0, -1.0, 5.0, -3.0, 20.0, 0.25)
-chi2_offset = one_of(10.0, 2000.0, 100.0, 1700.0, 2200.0)
-shuffle = one_of(*range(1, 8))
+few = settings(max_examples=6)
+"""For a property. The comparisons try many more inputs, and a self-check should be quick."""
+
+# Hypothesis shrinks a failing input towards the start of each list.
+probability = st.sampled_from([0.5, 0.1, 0.9, 0.01, 0.05, 0.2, 0.3, 0.4, 0.6, 0.75, 0.8, 0.95])
+level = st.sampled_from([0.68, 0.95, 0.9, 0.8, 0.4, 0.997])
+factor = st.sampled_from([2.0, 10.0, 0.5, 0.1, 3.0, 100.0, 0.01])
+shift = st.sampled_from([1.0, -1.0, 5.0, -3.0, 20.0, 0.25])
+chi2_offset = st.sampled_from([10.0, 100.0, 2000.0, 1700.0, 2200.0])
+shuffle = st.integers(1, 7)
 
 MOST_RUNS = 8  # that the verdict on a sampler can ask for
 
@@ -53,13 +59,6 @@ def exactly(value: T) -> Draw[T]:
 def between(low: float, high: float, digits: int = 3) -> Draw[float]:
     """A number of this many significant digits, so that a student can type it in."""
     return lambda random: float(f"{random.uniform(low, high):.{digits}g}")
-
-
-def lists(of: Domain[T], shortest: int, longest: int) -> Domain[list[T]]:
-    def draw(length: int, random: Random) -> list[T]:
-        return [of.usual[i](random) for i in random.randint(len(of.usual), size=length)]
-
-    return Domain.independent([partial(draw, length) for length in range(shortest, longest + 1)])
 
 
 def fractions(*usual: Draw[float]) -> Domain[float]:

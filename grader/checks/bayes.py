@@ -1,11 +1,13 @@
 """Bayes' theorem and the medical test."""
 
 import numpy as np
+from hypothesis import example, given, settings
+from hypothesis import strategies as st
 
-from bayesgrade.authoring import Failure, Function, Task, one_of
+from bayesgrade.authoring import Failure, Function, StudentFunction, Task
 
 from . import _hypotheses
-from ._inputs import factor, lists, probability
+from ._inputs import factor, few, probability
 from ._types import Reference
 
 RTOL = 1e-6
@@ -28,14 +30,15 @@ prob_disease.example(
 )
 
 
-@prob_disease.property(rate=probability, prevalence=probability)
-def useless_test(f: Function, rate: float, prevalence: float) -> None:
+@few
+@given(rate=probability, prevalence=probability)
+def test_useless_test(prob_disease: StudentFunction, rate: float, prevalence: float) -> None:
     """A test that is positive as often for the healthy as for the ill tells you nothing."""
-    f(rate, prevalence, rate).expect(prevalence)
+    assert prob_disease(rate, prevalence, rate) == prob_disease.approx(prevalence)
 
 
 @prob_disease.comparison(
-    12,
+    100,
     sensitivity=_hypotheses.sensitivities,
     prevalence=_hypotheses.prevalences,
     false_positive_rate=_hypotheses.alarms,
@@ -61,14 +64,17 @@ update.example(
 )
 
 
-@update.property(weights=lists(probability, 2, 5), likelihood=factor)
-def equal_likelihoods(f: Function, weights: list[float], likelihood: float) -> None:
+@few
+@given(weights=st.lists(probability, min_size=2, max_size=5), likelihood=factor)
+def test_equal_likelihoods(
+    update: StudentFunction, weights: list[float], likelihood: float
+) -> None:
     """Data that are equally likely under every hypothesis leave the prior as it was."""
     prior = np.array(weights) / sum(weights)
-    f(prior, np.full(len(prior), likelihood)).expect(prior)
+    assert update(prior.copy(), np.full(len(prior), likelihood)) == update.approx(prior)
 
 
-@update.comparison(given=_hypotheses.updates)
+@update.comparison(100, given=_hypotheses.updates)
 def any_hypotheses(f: Function, reference: Reference, given: _hypotheses.Update) -> None:
     """The posterior is right for any number of hypotheses, however likely or unlikely."""
     f(*given).expect(reference(*given))
@@ -82,28 +88,33 @@ prob_disease_after = Task(
 )
 
 
-@prob_disease_after.worked_example
-def two_tests(f: Function) -> None:
+def test_two_tests(prob_disease_after: StudentFunction) -> None:
     """With these rates, two positives give 77%, and a positive and a negative 1.9%."""
-    f([True, True], 0.9, 0.01, 0.05).expect(36 / 47)
-    f([True, False], 0.9, 0.01, 0.05).expect(4 / 213)
+    assert prob_disease_after([True, True], 0.9, 0.01, 0.05) == prob_disease_after.approx(36 / 47)
+    assert prob_disease_after([True, False], 0.9, 0.01, 0.05) == prob_disease_after.approx(4 / 213)
 
 
-@prob_disease_after.property(4, prevalence=probability)
-def no_tests(f: Function, prevalence: float) -> None:
+@settings(max_examples=4)
+@given(prevalence=probability)
+def test_no_tests(prob_disease_after: StudentFunction, prevalence: float) -> None:
     """Before any test, the probability is the prevalence."""
     with Failure.diagnosed_as("no_tests_mishandled"):
-        f([], 0.8, prevalence, 0.1).expect(prevalence)
+        assert prob_disease_after([], 0.8, prevalence, 0.1) == prob_disease_after.approx(prevalence)
 
 
-@prob_disease_after.property(results=lists(one_of(True, False), 2, 5), prevalence=probability)
-def order_of_tests(f: Function, results: list[bool], prevalence: float) -> None:
+@few
+@given(results=st.lists(st.booleans(), min_size=2, max_size=5), prevalence=probability)
+@example(results=[True, True, False], prevalence=0.1)
+def test_order_of_tests(
+    prob_disease_after: StudentFunction, results: list[bool], prevalence: float
+) -> None:
     """The order of the tests does not matter: the answer is the same with them reversed."""
-    forwards = f(results, 0.8, prevalence, 0.3).number()
-    f(results[::-1], 0.8, prevalence, 0.3).expect(forwards)
+    forwards = prob_disease_after.judged(results, 0.8, prevalence, 0.3).number()
+    answer = prob_disease_after(results[::-1], 0.8, prevalence, 0.3)
+    assert answer == prob_disease_after.approx(forwards)
 
 
-@prob_disease_after.comparison(given=_hypotheses.runs_of_tests)
+@prob_disease_after.comparison(100, given=_hypotheses.runs_of_tests)
 def mixed_results(f: Function, reference: Reference, given: _hypotheses.Tests) -> None:
     """The answer is right for any run of positive and negative results."""
     results, *rates = given

@@ -4,12 +4,13 @@ from functools import cache, lru_cache
 from statistics import NormalDist
 
 import numpy as np
+from hypothesis import example, given
 
-from bayesgrade.authoring import Failure, Function, Plot, Result, Task
+from bayesgrade.authoring import Failure, Function, Plot, Result, StudentFunction, Task
 
 from . import _densities, _pictures
 from ._densities import Density, gaussian
-from ._inputs import chi2_offset, factor, level, levels, shift, step
+from ._inputs import chi2_offset, factor, few, level, levels, shift, step
 from ._types import Array, Reference
 
 # The tolerances are what sums, trapezoids, nearest points and interpolation differ by.
@@ -49,16 +50,21 @@ def expect_density(f: Function, grid: Array, chi2: Array, prior: Array, density:
     f(grid, chi2, prior).expect(density, atol=f.task.rtol * density.max())
 
 
-@posterior_from_chi2.worked_example
-def parabola(f: Function) -> None:
+def test_parabola(posterior_from_chi2: StudentFunction) -> None:
     """With a uniform prior, χ² = ((a − 2)/0.5)² gives a Gaussian of mean 2 and sd 0.5."""
+    f = posterior_from_chi2.judged
     grid, density = bell(2, 0.5)
     expect_density(f, grid, ((grid - 2) / 0.5) ** 2, np.ones_like(grid), density)
 
 
-@posterior_from_chi2.property(chi2=chi2_offset, sd=factor, height=factor)
-def uninformative_data(f: Function, chi2: float, sd: float, height: float) -> None:
+@few
+@given(chi2=chi2_offset, sd=factor, height=factor)
+@example(chi2=2000.0, sd=0.5, height=3.0)
+def test_uninformative_data(
+    posterior_from_chi2: StudentFunction, chi2: float, sd: float, height: float
+) -> None:
     """If χ² is the same everywhere, however large, the posterior is the normalised prior."""
+    f = posterior_from_chi2.judged
     grid, density = bell(0, sd)
     expect_density(f, grid, np.full_like(grid, chi2), height * density, density)
 
@@ -89,16 +95,16 @@ def expect_moment(f: Function, grid: Array, density: Array, expected: float) -> 
     f(grid, density).expect(expected, atol=f.task.atol * step(grid))
 
 
-@posterior_mean.worked_example
-def mean_of_a_triangle(f: Function) -> None:
+def test_mean_of_a_triangle(posterior_mean: StudentFunction) -> None:
     """A triangle with corners at 0, 1 and 5 has its mean at 2, although it peaks at 1."""
-    expect_moment(f, *triangle(), 2)
+    expect_moment(posterior_mean.judged, *triangle(), 2)
 
 
-@posterior_mean.property(centre=shift, sd=factor)
-def symmetric_density(f: Function, centre: float, sd: float) -> None:
+@few
+@given(centre=shift, sd=factor)
+def test_symmetric_density(posterior_mean: StudentFunction, centre: float, sd: float) -> None:
     """The mean of a symmetric density is its centre, in any units."""
-    expect_moment(f, *bell(centre, sd), centre)
+    expect_moment(posterior_mean.judged, *bell(centre, sd), centre)
 
 
 @posterior_mean.comparison(given=_densities.densities_on_any_grid)
@@ -122,23 +128,22 @@ posterior_std = Task(
 )
 
 
-@posterior_std.worked_example
-def std_of_a_gaussian(f: Function) -> None:
+def test_std_of_a_gaussian(posterior_std: StudentFunction) -> None:
     """A Gaussian of mean 2 and sd 0.5 has sd 0.5."""
-    expect_moment(f, *bell(2, 0.5), 0.5)
+    expect_moment(posterior_std.judged, *bell(2, 0.5), 0.5)
 
 
-@posterior_std.worked_example
-def std_of_a_triangle(f: Function) -> None:
+def test_std_of_a_triangle(posterior_std: StudentFunction) -> None:
     """A triangle with corners at 0, 1 and 5 has a variance of 7/6."""
-    expect_moment(f, *triangle(), np.sqrt(7 / 6))
+    expect_moment(posterior_std.judged, *triangle(), np.sqrt(7 / 6))
 
 
-@posterior_std.property(origin=shift, unit=factor)
-def change_of_units(f: Function, origin: float, unit: float) -> None:
+@few
+@given(origin=shift, unit=factor)
+def test_change_of_units(posterior_std: StudentFunction, origin: float, unit: float) -> None:
     """Stretching the axis stretches the sd as much, and moving the axis leaves it alone."""
     grid, density = bell(0, 1)
-    expect_moment(f, origin + unit * grid, density / unit, unit)
+    expect_moment(posterior_std.judged, origin + unit * grid, density / unit, unit)
 
 
 @posterior_std.comparison(given=_densities.densities_on_any_grid)
@@ -163,30 +168,35 @@ confidence_interval = Task(
 )
 
 
-@confidence_interval.worked_example
-def default_level(f: Function) -> None:
+def test_default_level(confidence_interval: StudentFunction) -> None:
     """With no level given, the interval holds 68%: for a Gaussian, about one sd each way."""
     grid, density = bell(2, 0.5)
-    tolerance = f.task.atol * step(grid) + 0.01 * 0.5
+    tolerance = confidence_interval.task.atol * step(grid) + 0.01 * 0.5
     with Failure.diagnosed_as("wrong_default_level"):
-        f(grid, density).expect([1.5028, 2.4972], atol=tolerance)
+        answer = confidence_interval(grid, density)
+        assert answer == confidence_interval.approx([1.5028, 2.4972], atol=tolerance)
 
 
-@confidence_interval.worked_example
-def interval_of_a_triangle(f: Function) -> None:
+def test_interval_of_a_triangle(confidence_interval: StudentFunction) -> None:
     """A triangle with corners at 0, 1 and 5 has 5% of its area below 0.5, and 5% above 4."""
     grid, density = triangle()
-    tolerance = f.task.atol * step(grid) + 0.01 * np.sqrt(7 / 6)
-    f(grid, density, 0.9).expect([0.5, 4], atol=tolerance)
+    tolerance = confidence_interval.task.atol * step(grid) + 0.01 * np.sqrt(7 / 6)
+    answer = confidence_interval(grid, density, 0.9)
+    assert answer == confidence_interval.approx([0.5, 4], atol=tolerance)
 
 
-@confidence_interval.property(centre=shift, sd=factor, level=level)
-def gaussian_intervals(f: Function, centre: float, sd: float, level: float) -> None:
+@few
+@given(centre=shift, sd=factor, level=level)
+@example(centre=5.0, sd=0.1, level=0.95)
+def test_gaussian_intervals(
+    confidence_interval: StudentFunction, centre: float, sd: float, level: float
+) -> None:
     """At any level and in any units, a Gaussian's interval is the one in the tables."""
     grid, density = bell(centre, sd)
     half = sd * NormalDist().inv_cdf((1 + level) / 2)
-    tolerance = f.task.atol * step(grid) + 0.01 * sd
-    f(grid, density, level).expect([centre - half, centre + half], atol=tolerance)
+    tolerance = confidence_interval.task.atol * step(grid) + 0.01 * sd
+    answer = confidence_interval(grid, density, level)
+    assert answer == confidence_interval.approx([centre - half, centre + half], atol=tolerance)
 
 
 @confidence_interval.comparison(6, level=levels(), given=_densities.densities)

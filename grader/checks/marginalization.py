@@ -3,12 +3,14 @@
 from contextlib import suppress
 
 import numpy as np
+from hypothesis import example, given, settings
+from hypothesis import strategies as st
 from numpy.typing import ArrayLike
 
-from bayesgrade.authoring import Failure, Function, Plot, Result, Task, one_of
+from bayesgrade.authoring import Failure, Function, Plot, Result, StudentFunction, Task
 
 from . import _lines, _pictures
-from ._inputs import chi2_offset, factor, lists, probability, shuffle, shuffled, step
+from ._inputs import chi2_offset, factor, few, probability, shuffle, shuffled, step
 from ._lines import Line, measured_line
 from ._quadrature import shifts_by_rule
 from ._types import Array, Random, Reference
@@ -32,17 +34,18 @@ line_chi2_grid = Task(
 )
 
 
-@line_chi2_grid.worked_example
-def two_points(f: Function) -> None:
+def test_two_points(line_chi2_grid: StudentFunction) -> None:
     """Two points, two slopes and three intercepts give a 2 × 3 table of χ²."""
     x, y, sigma = np.array([[0.0, 1.0], [1.0, 3.0], [1.0, 0.5]])
-    result = f(x, y, sigma, np.array([1.0, 2.0]), np.array([0.0, 0.5, 1.0]))
-    result.expect([[17, 9.25, 4], [5, 1.25, 0]], rtol=f.task.rtol, atol=1e-9)
+    result = line_chi2_grid.judged(x, y, sigma, np.array([1.0, 2.0]), np.array([0.0, 0.5, 1.0]))
+    result.expect([[17, 9.25, 4], [5, 1.25, 0]], rtol=line_chi2_grid.task.rtol, atol=1e-9)
 
 
-@line_chi2_grid.property(unit=factor, order=shuffle)
-def units_and_order(f: Function, unit: float, order: int) -> None:
+@few
+@given(unit=factor, order=shuffle)
+def test_units_and_order(line_chi2_grid: StudentFunction, unit: float, order: int) -> None:
     """χ² does not change with the order of the points, or with the units of y."""
+    f = line_chi2_grid.judged
     x, y, sigma = measured_line(Random(order), 5)
     a, b = np.linspace(1, 2, 3), np.linspace(-3, 0, 4)
     before = f(x, y, sigma, a, b).array((3, 4))
@@ -63,22 +66,26 @@ joint_probability = Task(
 )
 
 
-@joint_probability.worked_example
-def halving(f: Function) -> None:
+def test_halving(joint_probability: StudentFunction) -> None:
     """Each rise of 2 ln 2 in χ² halves the probability."""
     chi2 = 2 * np.log(2) * np.array([[0, 1, 2], [3, 4, 4]])
-    expect_probabilities(f(chi2), np.array([[8, 4, 2], [1, 0.5, 0.5]]) / 16)
+    expect_probabilities(joint_probability.judged(chi2), np.array([[8, 4, 2], [1, 0.5, 0.5]]) / 16)
 
 
-@joint_probability.worked_example
-def one_good_fit(f: Function) -> None:
+def test_one_good_fit(joint_probability: StudentFunction) -> None:
     """If one cell fits better than the rest by thousands, it has all the probability."""
+    f = joint_probability.judged
     expect_probabilities(f(np.array([[9000.0, 3.0], [8000.0, 7000.0]])), [[0, 1], [0, 0]])
 
 
-@joint_probability.property(chi2=chi2_offset, rows=one_of(2, 3, 4), columns=one_of(2, 3, 4))
-def constant_chi2(f: Function, chi2: float, rows: int, columns: int) -> None:
+@few
+@given(chi2=chi2_offset, rows=st.integers(2, 4), columns=st.integers(2, 4))
+@example(chi2=2000.0, rows=2, columns=3)
+def test_constant_chi2(
+    joint_probability: StudentFunction, chi2: float, rows: int, columns: int
+) -> None:
     """If χ² is the same everywhere, however large, every cell has an equal share of 1."""
+    f = joint_probability.judged
     shape = (rows, columns)
     expect_probabilities(f(np.full(shape, chi2)), np.full(shape, 1 / (rows * columns)))
 
@@ -102,21 +109,23 @@ def expect_marginals(result: Result, first: ArrayLike, second: ArrayLike) -> Non
         expect_probabilities(part, expected)
 
 
-@marginalize.worked_example
-def small_table(f: Function) -> None:
+def test_small_table(marginalize: StudentFunction) -> None:
     """A 2 × 3 table gives 2 probabilities for the first parameter and 3 for the second."""
     joint = np.array([[0.1, 0.2, 0.4], [0.1, 0.1, 0.1]])
-    expect_marginals(f(joint), [0.7, 0.3], [0.2, 0.3, 0.5])
+    expect_marginals(marginalize.judged(joint), [0.7, 0.3], [0.2, 0.3, 0.5])
 
 
-weights = lists(probability, 2, 4)
+weights = st.lists(probability, min_size=2, max_size=4)
 
 
-@marginalize.property(6, first=weights, second=weights)
-def independent_parameters(f: Function, first: list[float], second: list[float]) -> None:
+@few
+@given(first=weights, second=weights)
+def test_independent_parameters(
+    marginalize: StudentFunction, first: list[float], second: list[float]
+) -> None:
     """If P(a, b) = P(a) P(b), marginalising gives back P(a) and P(b)."""
     p_first, p_second = np.array(first) / sum(first), np.array(second) / sum(second)
-    expect_marginals(f(np.outer(p_first, p_second)), p_first, p_second)
+    expect_marginals(marginalize.judged(np.outer(p_first, p_second)), p_first, p_second)
 
 
 @marginalize.comparison(joint=_lines.joint_tables)
@@ -151,25 +160,24 @@ EXACT_GRIDS = np.linspace(0.75, 3.5, 166), np.linspace(-1.5, 3.5, 151)
 EXACT_FIT = np.array([[1.7514, 2.2486], [0.5028, 1.4972]])
 
 
-@fit_line.worked_example
-def exact_line(f: Function) -> None:
+def test_exact_line(fit_line: StudentFunction) -> None:
     """Four points on y = 2x + 1, with errors of 1, give a = 2 ± 0.25 and b = 1 ± 0.5."""
-    expect_fit(f(X, Y, SIGMA, *EXACT_GRIDS), EXACT_GRIDS, EXACT_FIT)
+    expect_fit(fit_line.judged(X, Y, SIGMA, *EXACT_GRIDS), EXACT_GRIDS, EXACT_FIT)
 
 
-@fit_line.worked_example
-def scattered_line(f: Function) -> None:
+def test_scattered_line(fit_line: StudentFunction) -> None:
     """With those points at x = 0 and 4, and 22 above and below the line, b = 1 ± 0.71."""
     x, grids = X + 2, (EXACT_GRIDS[0], np.linspace(-2.5, 4.5, 151))
-    result = f(x, 2 * x + 1 + [22, -22, 22, -22], SIGMA, *grids)
+    result = fit_line.judged(x, 2 * x + 1 + [22, -22, 22, -22], SIGMA, *grids)
     expect_fit(result, grids, [EXACT_FIT[0], [0.2968, 1.7032]])
 
 
-@fit_line.property(2, unit=factor, order=shuffle)
-def fit_in_other_units(f: Function, unit: float, order: int) -> None:
+@settings(max_examples=2)
+@given(unit=factor, order=shuffle)
+def test_fit_in_other_units(fit_line: StudentFunction, unit: float, order: int) -> None:
     """Changing the units of y rescales both intervals, whatever the order of the points."""
     grids = unit * EXACT_GRIDS[0], unit * EXACT_GRIDS[1]
-    result = f(*shuffled(order, X, unit * Y, unit * SIGMA), *grids)
+    result = fit_line.judged(*shuffled(order, X, unit * Y, unit * SIGMA), *grids)
     expect_fit(result, grids, unit * EXACT_FIT)
 
 

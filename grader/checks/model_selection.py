@@ -5,11 +5,13 @@ from functools import partial
 from itertools import pairwise
 
 import numpy as np
+from hypothesis import example, given, settings
+from hypothesis import strategies as st
 
-from bayesgrade.authoring import Failure, Function, Result, Task, one_of
+from bayesgrade.authoring import Failure, Function, Result, StudentFunction, Task
 
 from . import _models, _surveys
-from ._inputs import chi2_offset, shift, shuffled
+from ._inputs import chi2_offset, few, shift, shuffled
 from ._models import bowl
 from ._supernovae import (
     CLOSED,
@@ -32,19 +34,19 @@ aic = Task(
 )
 
 
-@aic.worked_example
-def nine_points(f: Function) -> None:
+def test_nine_points(aic: StudentFunction) -> None:
     """χ² = 8 with 3 parameters and 9 points gives 8 + 6 + 4.8 = 18.8."""
-    f(8.0, 3, 9).expect(18.8)
+    assert aic(8.0, 3, 9) == aic.approx(18.8)
 
 
-@aic.property(6, chi2=chi2_offset, n_params=one_of(1, 2, 3, 4, 5))
-def many_points(f: Function, chi2: float, n_params: int) -> None:
+@few
+@given(chi2=chi2_offset, n_params=st.integers(1, 5))
+def test_many_points(aic: StudentFunction, chi2: float, n_params: int) -> None:
     """With very many points, each parameter costs 2."""
-    f(chi2, n_params, 10**8).expect(chi2 + 2 * n_params)
+    assert aic(chi2, n_params, 10**8) == aic.approx(chi2 + 2 * n_params)
 
 
-@aic.comparison(given=_models.fits)
+@aic.comparison(100, given=_models.fits)
 def few_points(f: Function, reference: Reference, given: tuple[float, int, int]) -> None:
     """The AIC is right for any numbers of parameters and of points."""
     f(*given).expect(reference(*given))
@@ -57,21 +59,22 @@ aic_ratio = Task(
 )
 
 
-@aic_ratio.worked_example
-def two_apart(f: Function) -> None:
+def test_two_apart(aic_ratio: StudentFunction) -> None:
     """A model whose AIC is smaller by 2 is e times as likely. Above 1 favours model 2."""
-    f(12.0, 10.0).expect(np.e)
-    f(10.0, 12.0).expect(1 / np.e)
+    assert aic_ratio(12.0, 10.0) == aic_ratio.approx(np.e)
+    assert aic_ratio(10.0, 12.0) == aic_ratio.approx(1 / np.e)
 
 
-@aic_ratio.property(6, offset=chi2_offset, difference=shift)
-def only_differences(f: Function, offset: float, difference: float) -> None:
+@few
+@given(offset=chi2_offset, difference=shift)
+@example(offset=2000.0, difference=5.0)
+def test_only_differences(aic_ratio: StudentFunction, offset: float, difference: float) -> None:
     """Adding the same amount to both AICs, however large, changes nothing."""
-    before = f(5 + difference, 5.0).number()
-    f(offset + difference, offset).expect(before)
+    before = aic_ratio.judged(5 + difference, 5.0).number()
+    assert aic_ratio(offset + difference, offset) == aic_ratio.approx(before)
 
 
-@aic_ratio.comparison(aics=_models.aic_pairs)
+@aic_ratio.comparison(100, aics=_models.aic_pairs)
 def either_way(f: Function, reference: Reference, aics: tuple[float, float]) -> None:
     """The ratio is right whichever model is better, and by however much."""
     f(*aics).expect(reference(*aics))
@@ -85,22 +88,22 @@ bayes_factor = Task(
 )
 
 
-@bayes_factor.worked_example
-def wider_prior(f: Function) -> None:
+def test_wider_prior(bayes_factor: StudentFunction) -> None:
     """Of two equally good fits, the one whose prior is half as wide has twice the evidence."""
-    f(bowl(5, (201, 12)), bowl(5, (201, 24))).expect(2)
+    assert bayes_factor(bowl(5, (201, 12)), bowl(5, (201, 24))) == bayes_factor.approx(2)
 
 
-@bayes_factor.worked_example
-def better_fit(f: Function) -> None:
+def test_better_fit(bayes_factor: StudentFunction) -> None:
     """With the same prior, a fit that is better by 2 in χ² has e times the evidence."""
-    f(bowl(5, (201, 12)), bowl(7, (201, 12))).expect(np.e)
+    assert bayes_factor(bowl(5, (201, 12)), bowl(7, (201, 12))) == bayes_factor.approx(np.e)
 
 
-@bayes_factor.property(6, least=chi2_offset, points=one_of(301, 601, 1001))
-def finer_grid(f: Function, least: float, points: int) -> None:
+@settings(max_examples=5)
+@given(least=chi2_offset, points=st.sampled_from([301, 601, 1001]))
+@example(least=2000.0, points=601)
+def test_finer_grid(bayes_factor: StudentFunction, least: float, points: int) -> None:
     """The same model on a finer grid has the same evidence, however large its χ²."""
-    f(bowl(least, (201, 15)), bowl(least, (points, 15))).expect(1)
+    assert bayes_factor(bowl(least, (201, 15)), bowl(least, (points, 15))) == bayes_factor.approx(1)
 
 
 @bayes_factor.comparison(tables=_models.evidence_tables)
@@ -112,24 +115,24 @@ def extra_parameter(f: Function, reference: Reference, tables: _models.Tables) -
 jeffreys = Task(
     points=1,
     hint="The scale steps at 3, 10 and 30. It gives the strength, whichever model is favoured.",
+    ignore_case=True,
 )
 
 
-@jeffreys.worked_example
-def each_label(f: Function) -> None:
+def test_each_label(jeffreys: StudentFunction) -> None:
     """K = 2, 5, 20 and 100 give the four labels in turn."""
     labels = {2: "barely worth mentioning", 5: "substantial", 20: "strong", 100: "very strong"}
     for k, label in labels.items():
-        f(float(k)).expect(label)
+        assert jeffreys(float(k)) == jeffreys.approx(label)
 
 
-@jeffreys.property(6, k=one_of(5.0, 2.0, 20.0, 50.0, 1.25, 1000.0))
-def swapped_models(f: Function, k: float) -> None:
+@given(k=st.sampled_from([5.0, 2.0, 20.0, 50.0, 1.25, 1000.0]))
+def test_swapped_models(jeffreys: StudentFunction, k: float) -> None:
     """K and 1/K are equally strong evidence."""
-    f(1 / k).expect(f(k).text())
+    assert jeffreys(1 / k) == jeffreys.approx(jeffreys.judged(k).text())
 
 
-@jeffreys.comparison(k=_models.bayes_factors)
+@jeffreys.comparison(100, k=_models.bayes_factors)
 def near_the_steps(f: Function, reference: Reference, k: float) -> None:
     """The label is right on both sides of each step."""
     f(k).expect(reference(k))
@@ -153,6 +156,7 @@ flat_vs_curved = Task(
     seconds=90,
     is_search=True,
     atol=0.25,
+    ignore_case=True,
 )
 
 CLEAR_WIN = 1.5  # nearer to a tie, the choice need only follow from the student's own AICs
@@ -170,22 +174,22 @@ def expect_curved(f: Function, scatter: float) -> None:
     choice.expect("curved")
 
 
-@flat_vs_curved.worked_example
-def perfect_fit(f: Function) -> None:
+def test_perfect_fit(flat_vs_curved: StudentFunction) -> None:
     """Exact supernovae from a closed universe give the curved model χ²min = 0, and it wins."""
-    expect_curved(f, 0)
+    expect_curved(flat_vs_curved.judged, 0)
 
 
-@flat_vs_curved.property(1, scatter=one_of(1.0))
-def even_scatter(f: Function, scatter: float) -> None:
+@given(scatter=st.just(1.0))
+def test_even_scatter(flat_vs_curved: StudentFunction, scatter: float) -> None:
     """Moving pairs of supernovae kσ up and down adds k² to χ² for each, and leaves the choice."""
-    expect_curved(f, scatter)
+    expect_curved(flat_vs_curved.judged, scatter)
 
 
 @flat_vs_curved.self_check_only
-@flat_vs_curved.property(survey=one_of(*NEAR_AN_EDGE))
-def near_an_edge(f: Function, survey: Survey) -> None:
+@given(survey=st.sampled_from(NEAR_AN_EDGE))
+def test_near_an_edge(flat_vs_curved: StudentFunction, survey: Survey) -> None:
     """Exact supernovae give the curved model χ²min = 0, even near an edge of the box."""
+    f = flat_vs_curved.judged
     # The best fit is no worse than the student's own distances are in the true universe.
     errors = [np.full(survey.size, ROUNDED_C)]
     if (own := own_distances(f.other(distance_modulus), survey.z, survey.universe)) is not None:

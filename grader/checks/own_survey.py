@@ -57,7 +57,9 @@ survey_aics = ResultTask(
 )
 
 survey_k = ResultTask(
-    points=1, hint="Each evidence is the likelihood's average over that model's own prior."
+    points=1,
+    shape=(),
+    hint="Each evidence is the likelihood's average over that model's own prior.",
 )
 
 

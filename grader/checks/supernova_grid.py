@@ -3,9 +3,11 @@
 from contextlib import suppress
 
 import numpy as np
+from hypothesis import example, given, settings
+from hypothesis import strategies as st
 from numpy.typing import ArrayLike
 
-from bayesgrade.authoring import Failure, Function, Plot, Result, Task, one_of
+from bayesgrade.authoring import Failure, Function, Plot, Result, StudentFunction, Task
 
 from . import _pictures, _surveys, _universes
 from ._inputs import by_content, shuffle, shuffled, step
@@ -99,20 +101,23 @@ def _is_right(
     return True
 
 
-@distance_modulus.worked_example
-def known_universes(f: Function) -> None:
+def test_known_universes(distance_modulus: StudentFunction) -> None:
     """The distances match the tables for a flat, an open and a closed universe."""
+    f = distance_modulus.judged
     expect_distances(f, TABLE_Z, (0.3, 0.7), FLAT_TABLE)
     expect_distances(f, TABLE_Z, (0.3, 0.0), [33.1678, 42.0456, 44.7632])
     expect_distances(f, TABLE_Z, (0.5, 1.2), [33.1796, 42.3708, 44.9264])
 
 
-@distance_modulus.property(
-    z=one_of([0.5, 1.0, 0.1], [1.5, 0.02, 0.75], [0.25, 1.2, 0.02, 0.5], [1.0, 0.25, 0.1, 1.5]),
-    omega_m=one_of(0.5, 1.0, 0.1, 0.25, 0.8),
+@settings(max_examples=4)
+@given(
+    z=st.sampled_from([[0.5, 1.0, 0.1], [1.5, 0.02, 0.75], [0.25, 1.2, 0.02, 0.5]]),
+    omega_m=st.sampled_from([0.5, 1.0, 0.1, 0.25, 0.8]),
 )
-def matter_only(f: Function, z: list[float], omega_m: float) -> None:
+@example(z=[1.0, 0.25, 0.1, 1.5], omega_m=1.0)
+def test_matter_only(distance_modulus: StudentFunction, z: list[float], omega_m: float) -> None:
     """With ΩΛ = 0, the distance is the one given by Mattig's formula."""
+    f = distance_modulus.judged
     x = omega_m * np.array(z)
     hubble_lengths = 2 * (x + (omega_m - 2) * (np.sqrt(1 + x) - 1)) / omega_m**2
     expect_distances(f, np.array(z), (omega_m, 0.0), 43.1586 + 5 * np.log10(hubble_lengths))
@@ -183,17 +188,18 @@ def expect_chi2(
     result.expect_between(exactly, least, most)
 
 
-@supernova_chi2.worked_example
-def two_sigma_off(f: Function) -> None:
+def test_two_sigma_off(supernova_chi2: StudentFunction) -> None:
     """Five supernovae that are each 2σ from the model give χ² = 20."""
     sigma = np.array([0.1, 0.2, 0.3, 0.15, 0.25])
     mu = OPEN.exact + 2 * sigma * [1, -1, 1, -1, -1]
-    expect_chi2(f, OPEN.z, mu, sigma, OPEN.universe, OPEN.exact)
+    expect_chi2(supernova_chi2.judged, OPEN.z, mu, sigma, OPEN.universe, OPEN.exact)
 
 
-@supernova_chi2.property(4, order=shuffle, scale=one_of(2.0, 0.5, 3.0, 0.1))
-def errors_and_order(f: Function, order: int, scale: float) -> None:
+@settings(max_examples=4)
+@given(order=shuffle, scale=st.sampled_from([2.0, 0.5, 3.0, 0.1]))
+def test_errors_and_order(supernova_chi2: StudentFunction, order: int, scale: float) -> None:
     """Multiplying every error by k divides χ² by k², whatever the order of the supernovae."""
+    f = supernova_chi2.judged
     z, mu, sigma = OPEN.z, OPEN.exact + 0.3, np.array([0.1, 0.2, 0.3, 0.15, 0.25])
     before = f(z, mu, sigma, *OPEN.universe).number()
     after = f(*shuffled(order, z, mu, scale * sigma), *OPEN.universe)
@@ -204,10 +210,12 @@ def errors_and_order(f: Function, order: int, scale: float) -> None:
     return expect_chi2(f, z, mu, sigma, OPEN.universe, exact)
 
 
-@supernova_chi2.property(data=_universes.tables)
-def each_counts_once(f: Function, data: Data) -> None:
+@settings(max_examples=1)
+@given(data=_universes.tables.strategy())
+def test_each_counts_once(supernova_chi2: StudentFunction, data: Data) -> None:
     """Move every μ up by 2σ, and then down by 2σ. The mean of the two values of χ² is larger than
     before by 4 for each supernova, since each counts once."""
+    f = supernova_chi2.judged
     z, mu, sigma = data
     middle, up = (f(z, mu + k * sigma, sigma, 0.3, 0.6).number() for k in (0, 2))
     down = f(z, mu - 2 * sigma, sigma, 0.3, 0.6)
@@ -265,19 +273,19 @@ def expect_table(f: Function, data: list[Array], universe: Universe, sd: Array) 
     expect_intervals(f(*data, *axes), axes, right[None], slack=1.5 * sd)
 
 
-@supernova_intervals.worked_example
-def closed_universe(f: Function) -> None:
+def test_closed_universe(supernova_intervals: StudentFunction) -> None:
     """Five exact supernovae from the universe (0.5, 0.95) give intervals around it."""
-    expect_table(f, list(CLOSED.data), CLOSED.universe, CLOSED_SD)
+    expect_table(supernova_intervals.judged, list(CLOSED.data), CLOSED.universe, CLOSED_SD)
 
 
 @supernova_intervals.self_check_only
-@supernova_intervals.property(1, copies=one_of(3), order=shuffle)
-def more_but_worse(f: Function, copies: int, order: int) -> None:
+@settings(max_examples=1)
+@given(copies=st.just(3), order=shuffle)
+def test_more_but_worse(supernova_intervals: StudentFunction, copies: int, order: int) -> None:
     """Nothing changes with n copies of the data and errors √n times as large, or with two
     outliers that pull equally both ways and add 2000 to χ²."""
     data = shuffled(order, *OPEN.repeated(copies).with_outliers().data)
-    expect_table(f, data, OPEN.universe, OPEN_SD)
+    expect_table(supernova_intervals.judged, data, OPEN.universe, OPEN_SD)
 
 
 @by_content

@@ -4,6 +4,8 @@ from collections.abc import Iterable
 from dataclasses import astuple, replace
 
 import numpy as np
+from hypothesis import example, given, settings
+from hypothesis import strategies as st
 
 from bayesgrade.authoring import (
     Failure,
@@ -11,15 +13,15 @@ from bayesgrade.authoring import (
     Plot,
     Posterior,
     Result,
+    StudentFunction,
     Task,
     expect_samples,
-    one_of,
 )
 
 from . import _chains, _pictures, _surveys, _universes
 from ._chains import Problem, far_start
 from ._exact import supernova_posterior, target_posterior
-from ._inputs import factor, level, shift, shuffle, shuffled
+from ._inputs import factor, few, level, shift, shuffle, shuffled
 from ._interpolation import Interpolated
 from ._supernovae import (
     CLOSED,
@@ -93,15 +95,14 @@ def expect_drop(
         )
 
 
-@log_posterior.worked_example
-def wrong_universe(f: Function) -> None:
+def test_wrong_universe(log_posterior: StudentFunction) -> None:
     """For supernovae from the universe (0.5, 0.95), ln P at (0.25, 0.4) is 35 below its peak."""
-    expect_drop(f, CLOSED, OPEN.universe, OPEN.exact)
+    expect_drop(log_posterior.judged, CLOSED, OPEN.universe, OPEN.exact)
 
 
-@log_posterior.worked_example
-def edges_of_the_prior(f: Function) -> None:
+def test_edges_of_the_prior(log_posterior: StudentFunction) -> None:
     """ln P is finite for Ωm in [0, 1] and ΩΛ in [0, 1.5], and -inf outside."""
+    f = log_posterior.judged
     for inside, outside in [
         ((0.005, 0.4), (-0.005, 0.4)),
         ((0.995, 0.4), (1.005, 0.4)),
@@ -122,25 +123,26 @@ def edges_of_the_prior(f: Function) -> None:
             result.expect_between(-np.inf, -np.inf, -np.inf)
 
 
-@log_posterior.worked_example
-def no_big_bang(f: Function) -> None:
+def test_no_big_bang(log_posterior: StudentFunction) -> None:
     """ln P is -inf if E² falls below 0 before the largest redshift."""
+    f = log_posterior.judged
     for theta in [(0.02, 1.45), (0.05, 1.38)]:
         with Failure.diagnosed_as("no_big_bang_unhandled"):
             f(np.array(theta), *OPEN.data).expect_between(-np.inf, -np.inf, -np.inf)
 
 
-@log_posterior.worked_example
-def expansion_that_recovers(f: Function) -> None:
+def test_expansion_that_recovers(log_posterior: StudentFunction) -> None:
     """ln P is -inf if E² dips below 0, even if it is positive again at every supernova."""
+    f = log_posterior.judged
     data = np.array([[0.6, 2.5, 0.2], [42.7, 46.5, 40.0], [0.1, 0.1, 0.1]])
     with Failure.diagnosed_as("no_big_bang_unhandled"):
         f(np.array([0.16, 1.49]), *data).expect_between(-np.inf, -np.inf, -np.inf)
 
 
-@log_posterior.property(edge=one_of((0.02, 1.4), (0.01, 0.8), (0.05, 1.0), (0.1, 1.5), (0.15, 1.4)))
-def edge_of_the_corner(f: Function, edge: tuple[float, float]) -> None:
+@given(edge=st.sampled_from([(0.02, 1.4), (0.01, 0.8), (0.05, 1.0), (0.1, 1.5), (0.15, 1.4)]))
+def test_edge_of_the_corner(log_posterior: StudentFunction, edge: tuple[float, float]) -> None:
     """ln P is finite if E² just stays above 0 to the largest redshift, and -inf if it does not."""
+    f = log_posterior.judged
     omega_m, z_max = edge
     data = OPEN.z / OPEN.z.max() * z_max, OPEN.exact, np.full(5, 0.5)
     x = 1 + z_max
@@ -152,16 +154,21 @@ def edge_of_the_corner(f: Function, edge: tuple[float, float]) -> None:
         f(np.array([omega_m, round(below, 3)]), *data).expect_between(-np.inf, -np.inf, -np.inf)
 
 
-@log_posterior.property(4, order=shuffle, scale=one_of(2.0, 0.5, 10.0, 1000.0))
-def errors_and_order(f: Function, order: int, scale: float) -> None:
+@settings(max_examples=3)
+@given(order=shuffle, scale=st.sampled_from([2.0, 0.5, 10.0]))
+@example(order=2, scale=1000.0)
+def test_errors_and_order(log_posterior: StudentFunction, order: int, scale: float) -> None:
     """Multiplying every error by k divides differences in ln P by k², in any order of data."""
+    f = log_posterior.judged
     z, exact, sigma, other = shuffled(order, OPEN.z, OPEN.exact, scale * OPEN.sigma, CLOSED.exact)
     expect_drop(f, Survey(OPEN.universe, z, exact, sigma), CLOSED.universe, other)
 
 
-@log_posterior.property(data=_universes.tables)
-def any_errors(f: Function, data: Data) -> None:
+@settings(max_examples=1)
+@given(data=_universes.tables.strategy())
+def test_any_errors(log_posterior: StudentFunction, data: Data) -> None:
     """For any table, doubling every error divides differences in ln P by 4."""
+    f = log_posterior.judged
     z, mu, sigma = data
     here, there, wide_here, wide_there = (
         finite_log_p(f, theta, (z, mu, k * sigma))
@@ -197,10 +204,9 @@ run_chain = Task(
 
 
 @run_chain.self_check_only
-@run_chain.worked_example
-def gaussian(f: Function) -> None:
+def test_gaussian(run_chain: StudentFunction) -> None:
     """Samples of a Gaussian at (0.4, 0.8), with sds of 0.05 and 0.08, have that mean and sd."""
-    expect_roughly(f(GAUSSIAN, far_start(GAUSSIAN), 1), [0.4, 0.8], [0.05, 0.08])
+    expect_roughly(run_chain.judged(GAUSSIAN, far_start(GAUSSIAN), 1), [0.4, 0.8], [0.05, 0.08])
 
 
 def expect_target(f: Function, problems: list[Problem], leniency: float = 1) -> None:
@@ -216,17 +222,17 @@ def skewed_or_bounded(f: Function, reference: Reference, problems: list[Problem]
     expect_target(f, problems)
 
 
-@run_chain.property(problems=_chains.hard_targets)
-def any_size_and_place(f: Function, problems: list[Problem]) -> None:
+@given(problems=_chains.hard_targets.strategy())
+def test_any_size_and_place(run_chain: StudentFunction, problems: list[Problem]) -> None:
     """The samples roughly follow a Gaussian of any promised size and tilt, wherever it lies and
     whatever constant ln P has, with no burn-in left."""
     # A sampler that is worth 200 samples on most targets is worth far fewer on these.
-    expect_target(f, problems, leniency=2.5)
+    expect_target(run_chain.judged, problems, leniency=2.5)
 
 
-@run_chain.worked_example
-def repeatable(f: Function) -> None:
+def test_repeatable(run_chain: StudentFunction) -> None:
     """It can be run again, with the same seed or another."""
+    f = run_chain.judged
     # There are no earlier results when this check is run by itself, to confirm a failure.
     if f.results and (rows := len(f.results[-1].samples(2))) < LEAST_ROWS:
         f.notes.append(f"It returns {rows} rows, where at least {LEAST_ROWS} are asked for.")
@@ -239,8 +245,6 @@ def repeatable(f: Function) -> None:
             if not failure.error:
                 raise
             return failure.error.summary
-        except RuntimeError as stop:  # a model answer runs in this process
-            return str(stop)
         return ""
 
     def chain(seed: int) -> Array:
@@ -269,16 +273,21 @@ sample_interval = Task(
 )
 
 
-@sample_interval.worked_example
-def default_level(f: Function) -> None:
+def test_default_level(sample_interval: StudentFunction) -> None:
     """With no level given, the whole numbers from 0 to 1000 give (160, 840)."""
     with Failure.diagnosed_as("wrong_default_level"):
-        f(*shuffled(1, np.arange(1001.0))).expect([160, 840], atol=1000 * f.task.atol)
+        answer = sample_interval(*shuffled(1, np.arange(1001.0)))
+        assert answer == sample_interval.approx([160, 840], atol=1000 * sample_interval.task.atol)
 
 
-@sample_interval.property(6, origin=shift, unit=factor, level=level, order=shuffle)
-def even_samples(f: Function, origin: float, unit: float, level: float, order: int) -> None:
+@few
+@given(origin=shift, unit=factor, level=level, order=shuffle)
+@example(origin=5.0, unit=10.0, level=0.95, order=2)
+def test_even_samples(
+    sample_interval: StudentFunction, origin: float, unit: float, level: float, order: int
+) -> None:
     """Evenly spread samples give the middle of their range, in any units and any order."""
+    f = sample_interval.judged
     result = f(*shuffled(order, origin + unit * np.linspace(-1, 1, 2001)), level)
     expected = [origin - unit * level, origin + unit * level]
     result.expect(expected, atol=2 * unit * f.task.atol)
@@ -317,16 +326,16 @@ sample_supernovae = Task(
 
 
 @sample_supernovae.self_check_only
-@sample_supernovae.worked_example
-def closed_universe(f: Function) -> None:
+def test_closed_universe(sample_supernovae: StudentFunction) -> None:
     """Five exact supernovae from the universe (0.5, 0.95) give samples around it."""
-    expect_roughly(f(*CLOSED.data, 1), CLOSED.universe, CLOSED_SD)
+    expect_roughly(sample_supernovae.judged(*CLOSED.data, 1), CLOSED.universe, CLOSED_SD)
 
 
 @sample_supernovae.self_check_only
-@sample_supernovae.property(scale=one_of(2.3))
-def wider_errors(f: Function, scale: float) -> None:
+@given(scale=st.just(2.3))
+def test_wider_errors(sample_supernovae: StudentFunction, scale: float) -> None:
     """With errors k times as large, and nothing else changed, the samples are k times as wide."""
+    f = sample_supernovae.judged
     z, mu, sigma = CLOSED.data
     expect_roughly(f(z, mu, scale * sigma, 1), CLOSED.universe, scale * CLOSED_SD)
 

@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 
 from bayesgrade.authoring import Domain, arrays, columns, floats, grids, integers
-from bayesgrade.authoring.cases import draw_cases
+from bayesgrade.authoring.cases import explicit_cases
 
 
 def test_each_extreme_is_met_alone_and_with_the_others_whatever_the_seed():
     domains = {"p": floats(-1, 1), "n": integers(-3, 9)}
-    drawn = [draw_cases(domains, 3, seed, with_changes=False) for seed in "ab"]
+    drawn = [explicit_cases(domains, 3, seed, with_changes=False) for seed in "ab"]
     remarks = [[case.remark for case in each] for each in drawn]
     assert remarks[0] == remarks[1]
     assert len(set(remarks[0]) - {""}) == 3 + 4 + 3 * 4
@@ -19,19 +19,21 @@ def test_each_extreme_is_met_alone_and_with_the_others_whatever_the_seed():
 
 def test_cases_run_from_the_smallest_up():
     rows = Domain([lambda r: r.rand(9)], {"long": lambda r: r.rand(99), "one": lambda r: r.rand(1)})
-    drawn = draw_cases({"x": rows}, None, "", with_changes=True)
+    drawn = explicit_cases({"x": rows}, 1, "", with_changes=True)
     assert [len(case.values["x"]) for case in drawn] == [1, 9, 99]
 
 
 def test_a_seed_gives_the_same_inputs_with_any_versions_of_the_libraries():
-    (case,) = draw_cases(
+    (case,) = explicit_cases(
         {"x": Domain([lambda random: round(random.rand(), 6)])}, 1, "0", with_changes=False
     )
     assert case.values == {"x": 0.775982}
 
 
 def values(domain, seed=0):
-    return [case.values["x"] for case in draw_cases({"x": domain}, 9, str(seed), with_changes=True)]
+    return [
+        case.values["x"] for case in explicit_cases({"x": domain}, 9, str(seed), with_changes=True)
+    ]
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -64,5 +66,5 @@ def test_columns_share_a_length_and_meet_each_extreme():
 
 
 def test_an_arrays_extremes_are_told_by_its_parameters_name():
-    cases = draw_cases({"times": arrays(1, 9, floats(0, 1))}, 1, "", with_changes=True)
+    cases = explicit_cases({"times": arrays(1, 9, floats(0, 1))}, 1, "", with_changes=True)
     assert "an element of `times` as large as it can be" in [case.remark for case in cases]

@@ -5,13 +5,13 @@ import pytest
 
 from bayesgrade.authoring import Failure, Posterior, Result, expect_samples
 from bayesgrade.authoring.result import Call
-from bayesgrade.core.values import plain
+from bayesgrade.core.errors import BrokenCheck
 from bayesgrade.course import read_course
 from work import EXAMPLE_TASKS, grade_alone, lost, write
 
 
 def result(value, **tolerances):
-    return Result(Call("f", (), ()), plain(value), **tolerances)
+    return Result(Call("f", (), ()), value, **tolerances)
 
 
 @pytest.mark.parametrize(
@@ -24,8 +24,8 @@ def result(value, **tolerances):
         (np.array([1, 1e-200, -np.inf]), [1, 0, -np.inf], [1, 1e-7, -np.inf]),
         ((2e30, 7e8), [2e30, 7e8], [2e30, -5]),
         (True, np.True_, False),
-        ("Very strong", " very  STRONG", "strong"),
-        ((1.5, "flat", np.ones(3)), [1.5, "Flat", (1, 1, 1)], [1.5, "flat", (1, 1, 2)]),
+        ("Very strong", ["Very strong"], "very strong"),
+        ((1.5, "flat", np.ones(3)), [1.5, "flat", (1, 1, 1)], [1.5, "flat", (1, 1, 2)]),
     ],
 )
 def test_each_kind_of_answer_is_compared(expected, right, wrong):
@@ -123,7 +123,7 @@ def test_a_function_can_be_an_argument_even_in_follow_through(tmp_path, grade):
 
 
 def test_such_a_function_cannot_carry_the_secrets_into_the_sandbox(tmp_path, grade):
-    with pytest.raises(TypeError, match="cannot use a task's secrets"):
+    with pytest.raises(BrokenCheck, match=r"slopes.py, line 5: .*cannot use a task's secrets"):
         grade(WORK.format(1e-7), course=slopes(tmp_path, "is_rising.reference()(x)"))
 
 

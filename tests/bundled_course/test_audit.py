@@ -6,9 +6,9 @@ These tests use the default seed, and one form of each known mistake. `bayesgrad
 import ast
 import inspect
 import re
-from dataclasses import replace
 
 import pytest
+from hypothesis import is_hypothesis_test
 
 from bayesgrade.publish import audit
 from work import COURSE, TASKS, answer, grade_alone, starter
@@ -26,8 +26,9 @@ def functions_in(source):
 @each_task
 def test_a_task_has_every_kind_of_check_and_one_signature(name):
     task = TASKS[name]
-    checks = task.ungraded_checks + task.checks
-    assert {check.kind for check in checks} == {"example", "property", "comparison"}
+    checks = task.checks()
+    kinds = {(check.is_comparison, is_hypothesis_test(check.source)) for check in checks}
+    assert kinds == {(False, False), (False, True), (True, False)}  # example, property, comparison
     assert all(check.statement for check in checks)
     stub = functions_in(starter(task.exercise))[name]
     assert tuple(argument.arg for argument in stub.args.args) == task.parameters
@@ -51,11 +52,13 @@ def test_a_task_has_known_mistakes_that_are_briefly_explained(name):
 
 @pytest.mark.slow
 @each_exercise
-def test_right_answers_pass(exercise):
+def test_right_answers_pass(exercise, monkeypatch):
     """The worked notebook holds the model answers. Chains are slow, so theirs are run only once."""
     own = COURSE.exercises[exercise]
     if exercise == "supernova_mcmc":
-        own = replace(own, tasks=[replace(task, ungraded_checks=[]) for task in own.tasks])
+        graded = {t: [c for c in t.checks() if not c.is_self_check_only] for t in own.tasks}
+        for task in own.tasks:
+            monkeypatch.setattr(task, "collected", lambda: graded)
     assert list(audit.right_answers_pass(COURSE, own, 0)) == []
 
 

@@ -7,6 +7,8 @@ import numpy as np
 import pytest
 
 from bayesgrade.authoring import Function
+from bayesgrade.authoring.function import Reply
+from bayesgrade.authoring.running import running
 from bayesgrade_reference.supernova_grid import has_big_bang
 from work import COURSE, TASKS, answer, grade_alone
 
@@ -20,18 +22,20 @@ each_exact_task = pytest.mark.parametrize("name", [name for name in TASKS if nam
 
 
 def cases(name, seed, kind="comparison"):
-    return [case for c in TASKS[name].checks if c.kind == kind for case in c.cases(seed)]
+    checks = [c for c in TASKS[name].checks() if c.is_comparison == (kind == "comparison")]
+    return [case for check in checks for case in check.cases(seed) if case.values]
 
 
 @cache
 def calls(name, seed):
     """The arguments of each call that right work gets."""
     task = TASKS[name]
-    f = Function(task, {n: t.right_answer for n, t in TASKS.items()})
-    for check in task.checks:
-        for case in check.cases(seed):
-            check.judge(f, task.right_answer, case)
-    return [result.call.arguments for result in f.results]
+    f = Function(task, lambda called, arguments: Reply(called.right_answer(*arguments)))
+    for check in (check for check in task.checks() if not check.is_self_check_only):
+        with running(check, f) as run:
+            for case in check.cases(seed):
+                run.case(case)
+    return [call.arguments for call in f.calls]
 
 
 @each_exact_task

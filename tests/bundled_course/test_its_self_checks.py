@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from bayesgrade.engine.self_check import self_check
+from bayesgrade.engine import marking
 from bayesgrade.submission.work import Work
 from work import AFTER, BAYES, COURSE, TASKS, answer, starter
 
@@ -20,7 +20,9 @@ def test_it_catches_most_known_mistakes():
         alone = replace(exercise, pasted=(), tasks=[task])
         for mistake in task.mistakes():
             work = Work(right | {task.name: mistake.forms[0]})
-            caught.append(self_check(alone, work, 0).exit_status() == 1)
+            caught.append(
+                marking.grade(alone, work, 0, self_check=True, explain=False).exit_status() == 1
+            )
     assert sum(caught) >= 0.85 * len(caught)
 
 

@@ -9,7 +9,7 @@ from scipy.integrate import cumulative_simpson, cumulative_trapezoid, simpson
 from scipy.optimize import minimize, minimize_scalar
 
 from bayesgrade.authoring.task import memoize
-from bayesgrade.engine.self_check import self_check
+from bayesgrade.engine import marking
 from bayesgrade.submission.work import Work
 from work import COURSE, TASKS, grade_alone, handout_of
 
@@ -81,7 +81,9 @@ def search(method, start, z, mu, sigma):
 def self_checked(function):
     right = {t.name: t.reference() for t in COURSE.exercises["model_selection"].functions()}
     exercise = handout_of(COURSE, "model_selection").exercises["model_selection"]
-    return self_check(exercise, Work(right | {"flat_vs_curved": function}), 0).tasks[-1]
+    return marking.grade(
+        exercise, Work(right | {"flat_vs_curved": function}), 0, self_check=True
+    ).tasks[-1]
 
 
 @pytest.mark.parametrize("start", [(0.3, 0.7), (0.5, 0.75)])

@@ -16,7 +16,7 @@ from bayesgrade.jobs.submission import grade_submission
 from bayesgrade.publish.handout import handout_files
 from bayesgrade.submission.folder import Folder
 from bayesgrade_reference import own_survey as model
-from survey import FIGURE, SURVEY, exact, exact_for, typed, with_mistake
+from survey import FIGURE, SURVEY, exact, exact_for, is_close, typed, with_mistake
 from unsandboxed import grade_values
 from work import COURSE, answer, edited, feedback, lost, notebook, starter, write
 
@@ -89,7 +89,7 @@ def test_noise_moves_the_best_fit(monkeypatch):
 def test_a_classmates_bayes_factor_seldom_passes():
     (task,) = (task for task in SURVEY.results if task.name == "survey_k")
     factors = [model.survey_k(SURVEY.data_for(n), model.BOX) for n in range(80)]
-    assert np.mean([task.is_close(a, b) for a, b in permutations(factors, 2)]) < 0.08
+    assert np.mean([is_close(task, a, b) for a, b in permutations(factors, 2)]) < 0.08
 
 
 def test_numbers_from_an_earlier_handouts_data_keep_their_marks():
@@ -153,7 +153,7 @@ def test_two_mistakes_cost_twice():
 
 
 def test_a_bug_with_no_name_in_the_students_working_goes_to_a_person(copied):
-    assert "one bug, which should cost once" in copied.review[0]
+    assert "one bug in `chi2` may spoil" in copied.review[0]
     assert [reason for reason in marked("ab2").review if "one bug" in reason] == []
 
 

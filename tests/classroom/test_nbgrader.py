@@ -297,7 +297,10 @@ def test_an_existing_course_keeps_its_own_ways(tmp_path):
         asked = len(exercise.starter.questions)
         roles = [cell.metadata.nbgrader for cell in cells if "nbgrader" in cell.metadata]
         assert sum(role.get("points", 0) for role in roles) == exercise.points() + 2 * asked
-        assert sum(role.solution for role in roles) == len(exercise.without_results().tasks) + asked
+        assert (
+            sum(role.solution for role in roles)
+            == len(exercise.tasks) - len(exercise.results) + asked
+        )
     assert Path("masters/supernova_grid/data/supernovae.csv").is_file()
 
     # The instructor renames an exercise, doubles its points and adds a mark scheme.

@@ -40,6 +40,7 @@ def test_the_json_report(check):
         "plots",
         "details",
         "code_digest",
+        "share",
     ]
     assert report["versions"].keys() >= {"checks", "numpy", "scipy", "emcee"}
 
@@ -79,7 +80,7 @@ def test_work_that_outlasts_the_machines_time_keeps_its_marks_so_far(check, monk
     """The clock jumps past the deadline as `update` is first called."""
 
     def send_late(child, kind, *details):
-        if (kind, *details[:1]) == ("call", "update"):
+        if (kind, *details[:1]) == ("calls", "update"):
             late = SimpleNamespace(monotonic=lambda: time.monotonic() + 600)
             for module in (process, budget):
                 monkeypatch.setattr(module, "time", SimpleNamespace(**vars(time) | vars(late)))

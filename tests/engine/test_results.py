@@ -108,3 +108,58 @@ def test_a_figure_is_drawn_for_an_exercise_that_has_no_results(grade, tmp_path):
 def test_an_authors_slip_is_named(tmp_path, slip, said):
     with pytest.raises(CourseError, match=said):
         course_with(tmp_path, **slip).verify()
+
+
+MEAN = """
+    mean = Task(points=1)
+    mean.inputs(x=arrays(2, 9, floats(1, 9)))
+    first = ResultTask(points=2, rtol=0.01)
+    second = ResultTask(points=2, rtol=0.01)
+"""
+MODEL = """
+    def mean(x):
+        return np.sum(x) / len(x)
+    def first():
+        return 2.5
+    def second():
+        return 15.0
+"""
+BUGGY = "def mean(x):\n    return np.sum(x) / (len(x) + 1)\nfirst = mean([2, 3])\n"
+
+
+@pytest.fixture
+def on_means(marked):
+    return marked(MEAN, MODEL, results=["first", "second"])
+
+
+def test_a_bug_in_a_function_does_not_cost_the_results_that_use_it(on_means):
+    report = on_means(BUGGY + "second = 10 * mean([1, 2])")
+    assert [task.status for task in report.tasks] == ["failed", *["follow_through"] * 2]
+    assert (report.score, report.review) == (4, [])
+    assert report.tasks[2].feedback.endswith("fix `mean`.")
+
+
+def test_a_second_bug_in_a_result_still_costs(on_means):
+    report = on_means(BUGGY + "second = 100 * mean([1, 2])")
+    assert (lost(report), report.review) == ({"mean": "failed", "second": "failed"}, [])
+
+
+def test_a_value_typed_in_beside_a_faulty_function_goes_to_a_person(on_means):
+    report = on_means(BUGGY + "second = 10.0")
+    assert [(flag.code, flag.task) for flag in report.flags] == [("follow_through", "second")]
+
+
+def test_a_result_can_be_any_value_and_its_tests_never_show_the_right_one(marked):
+    checks = """
+        table = ResultTask(points=1)
+        length = ResultTask(points=1, rtol=0.01)
+        counts = ResultTask(points=1)
+        def test_it(counts, reference):
+            assert counts == reference.counts
+    """
+    model = "table = pd.DataFrame({'a': [417]})\nlength = 417 * u.km\ncounts = {'a': 417}\n"
+    grade = marked(checks, model, results=["table", "length", "counts"])
+    assert grade(model.replace("417 * u.km", "417e3 * u.m")).score == 3
+    wrong = grade(model.replace("417", "5"))
+    assert (wrong.score, wrong.review) == (0, [])
+    assert not any("417" in task.feedback for task in wrong.tasks)

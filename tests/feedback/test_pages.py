@@ -9,6 +9,7 @@ from xml.etree import ElementTree
 
 import pytest
 
+from bayesgrade.core.flags import Flag
 from bayesgrade.core.report import Report, read_report
 from bayesgrade.feedback import html, junit, text
 from bayesgrade.feedback.summary import summarise
@@ -109,7 +110,7 @@ def test_no_report_holds_reference_source():
 def test_a_students_text_stays_text(grade_files):
     source = f"{BAYES}\ndef update(a, b):\n    raise ValueError({MARKUP!r})\n"
     report = grade_files({"<i>work.py": source})["bayes"]
-    flagged = replace(report, review=[report.tasks[1].feedback])
+    flagged = replace(report, flags=[Flag("other", report.tasks[1].feedback)])
     student = 'javascript:alert(1)"><script>?#\x1b'
     summary = Page(
         html.render_page("summary.html", summary=summarise(COURSE, {student: [flagged]}))

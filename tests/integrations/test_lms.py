@@ -13,6 +13,7 @@ import pytest
 from bayesgrade.batch.sources import find_students, read_gradebook
 from bayesgrade.cli import main
 from bayesgrade.core.errors import UsageError
+from bayesgrade.core.flags import Flag
 from bayesgrade.marks.final import Mark
 from bayesgrade.marks.policy import Policy
 from bayesgrade.marks.scheme import schemes
@@ -204,7 +205,7 @@ def fill(tmp_path, content, finals, lms="canvas", chosen=(), title=None, say=len
             "graded",
             known.get(e),
             final=n,
-            doubts=["?"] if n is None else [],
+            flags=[Flag("other", "?")] if n is None else [],
         )
         for (u, e), n in finals.items()
     ]

@@ -11,7 +11,7 @@ from bayesgrade.marks.scheme import schemes
 from bayesgrade.marks.student import Student
 from bayesgrade.marks.wording import remarks, with_mark
 from bayesgrade.marks.work import Decision, Scores, Upload
-from uploads import report_of
+from uploads import reasons, report_of
 from work import AFTER, BAYES, COURSE, PROB_DISEASE, edited
 
 TASK = Decision("task", "update", points=1.5, out_of=3)
@@ -86,14 +86,14 @@ def test_a_tasks_mark_does_not_reach_other_code_that_also_fails():
 def test_a_tasks_mark_follows_its_code_into_later_work():
     first, second = upload(1, report_of(3)), upload(2, report_of(7))
     made = mark([first, second], [TASK.about(first)])
-    assert (made.final, made.doubts) == (8.5, [])
+    assert (made.final, reasons(made)) == (8.5, [])
 
 
 def test_a_person_is_told_when_a_mark_that_they_lowered_is_back():
     first, second = upload(1, report_of(10)), upload(2, report_of(10, code="renamed"))
-    assert "Its code may have changed" in mark([first, second], [TASK.about(first)]).doubts[0]
+    assert "Its code may have changed" in reasons(mark([first, second], [TASK.about(first)]))[0]
     mended = upload(1, report_of(7))
-    assert mark([mended, second], [TASK.about(mended)]).doubts == []
+    assert reasons(mark([mended, second], [TASK.about(mended)])) == []
 
 
 def test_a_mark_for_an_older_report_with_no_digests_stays_on_that_upload():
@@ -106,7 +106,7 @@ def test_accepting_covers_only_the_flags_that_were_shown():
     seen = upload(1, report_of(7, review=["too slow"]))
     now = upload(1, report_of(7, review=["too slow", "its id is also used by student_2"]))
     assert mark([seen], [Decision("accept").about(seen)]).final == 7
-    assert mark([now], [Decision("accept").about(seen)]).doubts == now.scores.review[1:]
+    assert reasons(mark([now], [Decision("accept").about(seen)])) == now.scores.review[1:]
 
 
 @pytest.mark.parametrize(
@@ -147,14 +147,14 @@ def test_every_format_is_headed_by_the_mark_in_force():
 def test_a_person_is_told_when_a_regrade_passes_a_task_that_they_had_marked():
     given = TASK.about(upload(1, report_of(7)))
     made = mark([upload(1, report_of(10))], [given])
-    assert (made.final, "the checks now pass it" in made.doubts[0]) == (8.5, True)
+    assert (made.final, "the checks now pass it" in reasons(made)[0]) == (8.5, True)
 
 
 def test_a_person_is_told_when_an_older_deduction_does_not_reach_new_work():
     older = replace(first := upload(1, report_of(10)), scores=replace(first.scores, code={}))
     given = replace(TASK, upload="1", basis=older.scores.basis("task", "update"))
-    assert mark([older], [given]).doubts == []
-    assert "in earlier work" in mark([older, upload(2, report_of(10))], [given]).doubts[0]
+    assert reasons(mark([older], [given])) == []
+    assert "in earlier work" in reasons(mark([older, upload(2, report_of(10))], [given]))[0]
 
 
 @pytest.mark.parametrize(("later", "final"), [({}, 8.5), ({"code": "other"}, 7)])

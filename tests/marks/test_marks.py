@@ -18,7 +18,7 @@ from bayesgrade.marks.scheme import schemes
 from bayesgrade.marks.student import Student
 from bayesgrade.marks.wording import by_hand, remarks
 from bayesgrade.marks.work import Scores
-from uploads import report_of
+from uploads import flags, reasons, report_of
 from work import COURSE, EXAMPLE, write
 
 LATE = """
@@ -105,8 +105,8 @@ def test_a_manual_time_or_override_has_the_last_word(mark):
     "report",
     [
         report_of(7, review=["too slow"]),
-        Report(exercise="bayes", status="unreadable", seed=0, review=["cut off"]),
-        Report(exercise="unknown", status="unreadable", seed=0, review=["cut off"]),
+        Report(exercise="bayes", status="unreadable", seed=0, flags=flags(["cut off"])),
+        Report(exercise="unknown", status="unreadable", seed=0, flags=flags(["cut off"])),
     ],
 )
 def test_flagged_work_has_no_final_mark_until_a_person_gives_one(mark, report):
@@ -120,7 +120,7 @@ def test_a_mark_follows_the_id_through_a_change_of_name(mark):
 
 
 def test_a_comment_reaches_a_student_whose_work_could_not_be_read(mark):
-    unknown = Report(exercise="unknown", status="unreadable", seed=0, review=["cut off"])
+    unknown = Report(exercise="unknown", status="unreadable", seed=0, flags=flags(["cut off"]))
     assert (
         remarks(mark(manual="1,bayes,,,,Send it again", report=unknown))[-1]
         == "From the marker: Send it again"
@@ -204,7 +204,7 @@ def test_an_override_does_not_change_its_meaning_with_the_points(mark):
     assert by_hand(mark(WRITTEN, "1,bayes,,9.5,,")) == ["override"]
     assert mark(WRITTEN.replace("2", "4"), "1,bayes,,9.5,,").final is None
     later = mark(WRITTEN, "1,bayes,,9.5,,", report=report_of(10))
-    assert (later.final, later.doubts) == (
+    assert (later.final, reasons(later)) == (
         9.5,
         ["this work came after the override, and may be better"],
     )
@@ -242,10 +242,10 @@ def test_flagged_work_is_accepted_or_has_one_task_changed(mark):
     assert mark(WRITTEN, "1,bayes,2,yes,", report=flagged, header=header).final == 9
     assert mark(WRITTEN, "1,bayes,2,,2", report=flagged, header=header).final == 11
     resent = mark(WRITTEN, "1,bayes,2,,2", report=report_of(7), header=header)
-    assert (resent.final, resent.doubts) == (11, [])
+    assert (resent.final, reasons(resent)) == (11, [])
     rewritten = mark(WRITTEN, "1,bayes,2,,2", report=report_of(7, code="new"), header=header)
     assert rewritten.final == 9
-    assert rewritten.doubts[0].startswith(
+    assert reasons(rewritten)[0].startswith(
         "update was given 2 in earlier work. Its code may have changed"
     )
 
@@ -278,5 +278,5 @@ def test_lateness_shows_while_a_mark_waits_or_is_overridden(mark):
 def test_a_time_is_for_the_work_that_it_was_entered_for(mark):
     row = "1,bayes,,,26 Mar 2027 16:00"
     assert mark(LATE, row).final == 7
-    assert "was for earlier work" in mark(LATE, row, report=report_of(10)).doubts[0]
+    assert "was for earlier work" in reasons(mark(LATE, row, report=report_of(10)))[0]
     assert mark(LATE, f"{row}*", report=report_of(10)).final == 10

@@ -7,6 +7,7 @@ import sys
 import tomllib
 from pathlib import Path
 
+import hypothesis
 import numpy as np
 import pytest
 
@@ -85,6 +86,7 @@ def test_the_cell_for_colab_installs_the_command_and_all_that_it_needs(handout):
     lines = re.findall(r"^%pip install -q (.*)", (handout / "README.md").read_text("utf-8"), re.M)
     project = tomllib.loads((handout / "pyproject.toml").read_text("utf-8"))["project"]
     needs = [re.split("[>;]", need)[0] for need in project["dependencies"]]
+    assert f"hypothesis=={hypothesis.__version__}" in needs
     assert lines == [" ".join(needs), "--no-deps ."]
 
 

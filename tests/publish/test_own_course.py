@@ -39,7 +39,11 @@ def test_an_unsound_course_is_told_so(tmp_path, capsys):
 
 FAULTS = [
     (audit.model_answers_pass, {REFERENCE: [("lgamma", "lgama")]}, "AttributeError"),
-    (audit.model_answers_pass, {REFERENCE: [(BODY, "return {}")]}, "poisson must return a number"),
+    (
+        audit.model_answers_pass,
+        {REFERENCE: [(BODY, "return {}")]},
+        "poisson: the model answer fails",
+    ),
     (audit.model_answers_pass, {CHECKS: [("poisson.inputs", "dict")]}, "Give it `inputs`"),
     (audit.right_answers_pass, {CHECKS: [("rtol=0.01", "rtol=1e-6")]}, "right_answers/counts.py"),
     (audit.right_answers_pass, {CHECKS: [('["scipy.stats"]', '"math"')]}, "the worked notebook"),

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from bayesgrade.core import limits
-from bayesgrade.engine.follow_through import StandIn
+from bayesgrade.engine.stand_ins import StandIn
 from bayesgrade.sandbox.process import Child
 from bayesgrade.sandbox.session import Session
 from bayesgrade.submission.reading import read_upload
@@ -46,11 +46,11 @@ def test_each_exercises_worst_case_is_stated_and_under_ten_minutes():
 def test_a_task_that_loops_is_not_run_again_for_each_culprit(grade, monkeypatch):
     allowed, call, allow = [], Session._call, Child.allow
 
-    def note(session, graded, task, *arguments):
+    def note(session, task, arguments):
         with monkeypatch.context() as patch:
             if task.name == "sample_supernovae":
                 patch.setattr(Child, "allow", lambda c, s, e: allowed.append(s) or allow(c, s, e))
-            return call(session, graded, task, *arguments)
+            return call(session, task, arguments)
 
     monkeypatch.setattr(Session, "_call", note)
     monkeypatch.setattr(TASKS["sample_supernovae"], "seconds", 2)
@@ -71,7 +71,7 @@ def test_when_time_runs_out_a_person_decides_what_is_left(grade, monkeypatch):
 def test_a_caller_is_not_charged_for_want_of_time_to_excuse_it(grade, monkeypatch):
     def spend_it_all(session, task, setup):
         if setup.stand_ins:
-            session._budget._end = 0
+            session._functions.budget._end = 0
         return opened(session, task, setup)
 
     opened = Session.open

@@ -45,7 +45,7 @@ FAULTS = {
 }
 
 
-KINDS = ["outline", "answers", "read", "describe", "load", "call", "answer"]
+KINDS = ["outline", "answers", "read", "describe", "load", "calls", "answer"]
 
 
 @pytest.fixture
@@ -82,12 +82,12 @@ def test_one_fault_at_any_step_changes_nothing(graded, name):
     assert (right.score, right.tasks[2].status) == (7, "follow_through")
     assert set(kinds) == set(KINDS)
     choose = random.Random(name).choice
-    for kind in KINDS if name == "killed" else ["load", "call"]:
+    for kind in KINDS if name == "killed" else ["load", "calls"]:
         step = choose([i for i, other in enumerate(kinds) if other == kind])
         assert graded(FAULTS[name], lambda i, _, step=step: i == step)[0] == right, (kind, step)
 
 
-@pytest.mark.parametrize("kind", ["outline", "call"])
+@pytest.mark.parametrize("kind", ["outline", "calls"])
 @pytest.mark.slow
 def test_a_sandbox_whose_server_is_killed_is_replaced(graded, kind):
     def kill_the_server(child):
@@ -100,9 +100,9 @@ def test_a_sandbox_whose_server_is_killed_is_replaced(graded, kind):
 
 
 def test_a_fault_that_lasts_gives_no_mark(graded):
-    report, kinds = graded(FAULTS["killed"], lambda _, kind: kind == "call")
+    report, kinds = graded(FAULTS["killed"], lambda _, kind: kind == "calls")
     assert (report.status, report.score) == ("grader_error", None)
-    assert kinds.count("call") == limits.TRIES
+    assert kinds.count("calls") == limits.TRIES
 
 
 @pytest.mark.slow

@@ -11,7 +11,7 @@ from django.test.utils import CaptureQueriesContext
 
 from bayesgrade.service.models import Assignment, Attempt, Claim, Decision, Extension, Query, Term
 from bayesgrade.service.records import record_of
-from uploads import DUE, attempt, client_of, file, report_of, submit, text_of
+from uploads import DUE, attempt, client_of, file, reasons, report_of, submit, text_of
 
 STUDENT = "/class/student_1/bayes.html"
 RUBRIC = "/class/bayes/questions/1/rubric"
@@ -186,12 +186,12 @@ def test_an_override_needs_no_upload_and_stands_until_its_total_changes(student,
     attempt(student, 10)
     staff.post("/class/bayes/regrade")
     assert (Attempt.objects.get().state, mark(student).final) == ("queued", 4)
-    assert mark(student).doubts == ["upload 1 came after the override, and may be better"]
+    assert reasons(mark(student)) == ["upload 1 came after the override, and may be better"]
     submit(staff, STUDENT, override=4)
-    assert mark(student).doubts == []
+    assert reasons(mark(student)) == []
     Assignment.objects.update(written=7)
     assert mark(student).final is None
-    assert "4 of 15, and is now out of 17" in mark(student).doubts[0]
+    assert "4 of 15, and is now out of 17" in reasons(mark(student))[0]
 
 
 def test_a_comment_needs_no_upload(student, staff):

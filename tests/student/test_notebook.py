@@ -45,7 +45,7 @@ def test_right_functions_pass_live_with_no_reference(live, name):
             BAYES + "def prob_disease(*a): raise NotImplementedError",
             "prob_disease_after",
             "failed",
-            "yet to be written",
+            "until that is written",
         ),
         (
             "aic_ratio = lambda a, b: 2.718281828 ** ((a - b) / 2)",

@@ -3,14 +3,15 @@
 import io
 import sys
 
-from bayesgrade.authoring.check import Function
 from bayesgrade.authoring.domains import Domain, arrays, columns, floats, grids, integers, one_of
+from bayesgrade.authoring.function import Function
 from bayesgrade.authoring.mistakes import mistake_in
 from bayesgrade.authoring.posterior import Posterior
 from bayesgrade.authoring.result import Result
 from bayesgrade.authoring.result_task import ResultTask
 from bayesgrade.authoring.samplers import expect_samples
 from bayesgrade.authoring.task import Task
+from bayesgrade.authoring.trial import StudentFunction
 from bayesgrade.core.errors import Failure
 from bayesgrade.core.report import Plot
 
@@ -18,6 +19,7 @@ __all__ = ["Task", "arrays", "columns", "data_file", "floats", "grids", "integer
 __all__ += ["Domain", "ResultTask", "one_of"]
 # For checks of your own.
 __all__ += ["Failure", "Function", "Plot", "Posterior", "Result", "expect_samples"]
+__all__ += ["StudentFunction"]
 
 
 def data_file(name: str) -> io.BytesIO:

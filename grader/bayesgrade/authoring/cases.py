@@ -4,40 +4,73 @@ import hashlib
 import itertools
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
+from hypothesis import strategies as st
+
+from bayesgrade.authoring import drawing
 from bayesgrade.authoring.domains import Domain, Random
 
 MOST_COMBINATIONS = 30
+FEW, MANY = 8, 100
+"""How many inputs are drawn by default for a costly function, and for a cheap one."""
+MOST_ORDINARY = 12
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Case:
-    """One value from each of a check's domains."""
+    """The inputs for one run of a test, by the names of its parameters."""
 
     values: dict[str, Any]
     remark: str = ""
-    """What is special about it. A usual case has nothing."""
+    """What is special about it, if it is an extreme."""
+    seed: str = ""
+    """If it is one of many that were drawn at random, the seed that they came from."""
+
+    @property
+    def is_drawn(self) -> bool:
+        return bool(self.seed)
+
+    @property
+    def size(self) -> int:
+        return _size(self.values)
 
 
-def draw_cases(
+def strategy_for(domains: Mapping[str, Domain[Any]]) -> st.SearchStrategy[dict[str, Any]]:
+    return st.fixed_dictionaries({name: domain.strategy() for name, domain in domains.items()})
+
+
+def for_shrinking(domains: Mapping[str, Domain[Any]]) -> st.SearchStrategy[dict[str, Any]] | None:
+    can_shrink = any(domain.shrinkable is not None for domain in domains.values())
+    return strategy_for(domains) if can_shrink else None
+
+
+def drawn_cases(strategy: st.SearchStrategy[dict[str, Any]], count: int, seed: str) -> list[Case]:
+    return [Case(values, seed=seed) for values in drawing.draw(strategy, count, seed)]
+
+
+def explicit_cases(
     domains: Mapping[str, Domain[Any]],
-    count: int | None,
+    count: int,
     seed: str,
     *,
     with_changes: bool,
     with_pairs: bool = True,
 ) -> list[Case]:
-    """`count` usual cases, each extreme, and repeats with one argument changed: smallest first."""
+    """`count` usual cases, each extreme, and repeats with one argument changed: smallest first.
+
+    Usual cases beyond the first dozen come last, and count as drawn.
+    """
     random = Random(list(hashlib.sha256(seed.encode()).digest()))
-    count = count or max(len(domain.usual) for domain in domains.values())
-    cases = _usual(domains, count, random) + _extreme(domains, random, with_pairs)
-    groups = [[case] for case in cases]
+    usual = _usual(domains, count, random)
+    ordinary = max(MOST_ORDINARY, *(len(domain.usual) for domain in domains.values()))
+    groups = [[case] for case in usual[:ordinary] + _extreme(domains, random, with_pairs)]
     if with_changes and any(domain.changes for domain in domains.values()):
         groups.append(_repeats(domains, random))
-    groups.sort(key=lambda group: _size(list(group[0].values.values())))
-    return [case for group in groups for case in group]
+    groups.sort(key=lambda group: group[0].size)
+    more = [replace(case, seed=seed) for case in usual[ordinary:]]
+    return [case for group in groups for case in group] + more
 
 
 def _usual(domains: Mapping[str, Domain[Any]], count: int, random: Random) -> list[Case]:
@@ -85,6 +118,8 @@ def _repeats(domains: Mapping[str, Domain[Any]], random: Random) -> list[Case]:
 def _size(value: object) -> int:
     if isinstance(value, dict):
         return _size(list(value.values()))
+    if isinstance(value, str | bytes | set):
+        return len(value)
     if isinstance(value, list | tuple):
         return sum(map(_size, value))
     return int(getattr(value, "size", 1))

@@ -1,63 +1,58 @@
-"""A check, and the student's function as it sees it."""
+"""A check: one pytest test of one task, with the inputs that it is run on."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Literal
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
 
-from bayesgrade.authoring.cases import Case
-from bayesgrade.authoring.result import Call, Result
-from bayesgrade.core.errors import Failure
-from bayesgrade.core.values import copied, differs, plain
+from hypothesis.strategies import SearchStrategy
+
+from bayesgrade.authoring.cases import MANY, Case
 
 if TYPE_CHECKING:
+    import pytest
+
     from bayesgrade.authoring.task import Task
 
-Functions = Mapping[str, Callable[..., object]]
-Reference = Callable[..., Any]
+ONE_CASE = [Case({})]
+SHARED = ""
+"""The name of the part of a task whose tests carry no points of their own."""
 
 
-@dataclass
-class Function:
-    """A student's function. Calling it gives a `Result`."""
-
-    task: "Task"
-    functions: Functions
-    printed: Callable[[], str] = str
-    """Gives what the latest call printed, where that is to be shown."""
-    results: list[Result] = field(default_factory=list)
-    """What each call has returned."""
-    notes: list[str] = field(default_factory=list)
-    """Remarks for the student that cost no marks."""
-    inherited: set[str] = field(default_factory=set)
-    """The other functions whose faults a check has excused."""
-    changed: set[str] = field(default_factory=set)
-    """The parameters whose arrays it has changed in place."""
-
-    def __call__(self, *arguments: object) -> Result:
-        task, copies = self.task, copied(arguments)
-        call = Call(task.name, task.parameters, arguments)
-        try:
-            value = plain(self.functions[task.name](*copies))
-        except Failure as failure:
-            failure.call, failure.arguments, failure.printed = call, arguments, self.printed()
-            raise
-        for name, before, after in zip(call.parameters, arguments, copies, strict=False):
-            if differs(before, after):
-                self.changed.add(name)
-        result = Result(call, value, printed=self.printed(), rtol=task.rtol, atol=task.atol)
-        self.results.append(result)
-        return result
-
-    def other(self, task: "Task") -> "Function":
-        """The same student's answer to another task."""
-        return Function(task, self.functions)
-
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Check:
-    kind: Literal["example", "property", "comparison"]
+    test: Callable[..., object]
+    """It takes its fixtures and the values of one case, all by name."""
     statement: str
     """What should be true, in words for the student."""
-    cases: Callable[[int], list[Case]]
-    """Its inputs for a seed, from the smallest up."""
-    judge: Callable[[Function, Reference, Case], None]
+    place: tuple[str, int]
+    """The file and line at which the author wrote it."""
+    is_comparison: bool = False
+    """Whether it takes the reference, and so runs only in final grading."""
+    cases: Callable[[int], list[Case]] = lambda seed: ONE_CASE
+    """Its inputs for a seed."""
+    strategy: SearchStrategy[dict[str, Any]] | None = None
+    """How Hypothesis draws the values of a case, if it can shrink them."""
+    max_examples: int = MANY
+    is_fair: Callable[[dict[str, Any]], bool] = lambda values: True
+    """Whether all right answers agree on these drawn values. It is asked after a failure."""
+    source: object = None
+    """The author's own function, if there is one."""
+    name: str = ""
+
+    # Collection fills these in.
+    item: "pytest.Function | None" = None
+    is_declared: bool = True
+    """Whether a method of `Task` wrote the test, and not the author."""
+    tasks: Sequence["Task"] = ()
+    """The tasks that it takes as fixtures."""
+    part: str = SHARED
+    share: float = 0
+    """The share of the task's points that its part carries, if it has points of its own."""
+
+    @property
+    def is_self_check_only(self) -> bool:
+        return getattr(self.source, "is_self_check_only", False)
+
+    @property
+    def where(self) -> str:
+        return "{}, line {}".format(*self.place)

@@ -1,17 +1,19 @@
 """Input domains: all that a task's docstring allows.
 
-A domain has usual values, and named extremes. The seed chooses the numbers, and never which kinds
-of input are tried, so every extreme is met on every seed.
+A domain is a Hypothesis strategy with explicit examples: a few usual values, and named extremes.
+The seed chooses their numbers, and never which kinds are tried, so every seed meets each extreme.
 """
 
 import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cache, partial
 from typing import Any, Generic, TypeVar
 
 import numpy as np
+from hypothesis import strategies as st
 
+from bayesgrade.authoring import drawing
 from bayesgrade.core.values import Array
 
 T = TypeVar("T")
@@ -19,6 +21,8 @@ T = TypeVar("T")
 # NumPy promises never to change this generator's numbers, so every machine draws the same inputs.
 Random = np.random.RandomState
 Draw = Callable[[Random], T]
+LONGEST_DRAWN = 50
+"""Hypothesis draws an array one element at a time, so a longer one is drawn from a seed."""
 
 
 @dataclass(frozen=True)
@@ -33,10 +37,16 @@ class Domain(Generic[T]):
     """By argument, how to change that one alone. They are applied in turn to `start`."""
     start: Draw[T] | None = None
     """The value to change, if the first usual one does not suit."""
+    shrinkable: st.SearchStrategy[T] | None = None
+    """How Hypothesis draws a value, if it can shrink one too."""
+    is_a_strategy: bool = False
+    """Whether the author gave only the strategy, so that no value is known to be ordinary."""
 
     @staticmethod
     def independent(
-        usual: Sequence[Draw[T]], extremes: Mapping[str, Draw[T]] | None = None
+        usual: Sequence[Draw[T]],
+        extremes: Mapping[str, Draw[T]] | None = None,
+        shrinkable: st.SearchStrategy[T] | None = None,
     ) -> "Domain[T]":
         """For an argument that does not depend on the others, and so can simply be drawn again."""
 
@@ -44,19 +54,32 @@ class Domain(Generic[T]):
             draws: Any = (draw(random) for draw in [*usual] * 10)
             return next((new for new in draws if not np.array_equal(new, value)), value)
 
-        return Domain(usual, extremes or {}, {"{}": another})
+        return Domain(usual, extremes or {}, {"{}": another}, None, shrinkable)
 
     def any_usual(self, random: Random) -> T:
         return self.usual[random.randint(len(self.usual))](random)
 
+    def strategy(self) -> st.SearchStrategy[T]:
+        """For `@given`. A test that is given this is also run on each of the extremes."""
+        seeded = st.integers(0, 2**32 - 1).map(lambda seed: self.any_usual(Random(seed)))
+        strategy = st.deferred(lambda: seeded if self.shrinkable is None else self.shrinkable)
+        vars(strategy)["domain"] = self
+        return strategy
+
 
 def as_domain(value: Any) -> Domain[Any]:
-    """Anything else stands for itself."""
+    """A domain or a Hypothesis strategy. Anything else stands for itself."""
+    if isinstance(value, st.SearchStrategy):
+        value = vars(value).get("domain", value)
+    if isinstance(value, st.SearchStrategy):
+        some = cache(lambda: drawing.draw(value, 20, 0))
+        usual = [lambda random: some()[random.randint(len(some()))]]
+        return Domain(usual, shrinkable=value, is_a_strategy=True)
     return value if isinstance(value, Domain) else Domain([_exactly(value)])
 
 
 def one_of(*values: T) -> Domain[T]:
-    return Domain.independent([_exactly(value) for value in values])
+    return Domain.independent([_exactly(value) for value in values], {}, st.sampled_from(values))
 
 
 def floats(low: float, high: float) -> Domain[float]:
@@ -64,13 +87,16 @@ def floats(low: float, high: float) -> Domain[float]:
     ends = _ends(float(low), float(high))
     is_wide = 0 < 100 * low < high
 
+    def rounded(value: float) -> float:
+        places = 2 - math.floor(math.log10(value if is_wide else high - low))
+        return float(min(max(round(value, places), low), high)) + 0.0  # never -0.0
+
     def draw(third: int, random: Random) -> float:
         share = (third + random.rand()) / 3
-        value = low * (high / low) ** share if is_wide else low + share * (high - low)
-        places = 2 - math.floor(math.log10(value if is_wide else high - low))
-        return float(min(max(round(value, places), low), high))
+        return rounded(low * (high / low) ** share if is_wide else low + share * (high - low))
 
-    return Domain.independent([partial(draw, third) for third in (1, 0, 2)], ends)
+    usual = [partial(draw, third) for third in (1, 0, 2)]
+    return Domain.independent(usual, ends, st.floats(float(low), float(high)).map(rounded))
 
 
 def integers(low: int, high: int) -> Domain[int]:
@@ -82,7 +108,8 @@ def integers(low: int, high: int) -> Domain[int]:
 
     if low < 1 < high:
         ends["{} of 1"] = _exactly(1)
-    return Domain.independent([partial(draw, number) for number in numbers.usual], ends)
+    usual = [partial(draw, number) for number in numbers.usual]
+    return Domain.independent(usual, ends, st.integers(math.ceil(low), math.floor(high)))
 
 
 def grids(
@@ -102,12 +129,15 @@ def grids(
         )
     for words, end in stop.extremes.items():
         extremes[words.replace("{}", "the end of {}")] = partial(draw, start.any_usual, end, points)
-    return Domain.independent([partial(usual, points)], extremes)
+    lengths = st.integers(points, points + points // 4)
+    strategy = st.builds(np.linspace, start.strategy(), stop.strategy(), lengths)
+    return Domain.independent([partial(usual, points)], extremes, strategy)
 
 
-def columns(shortest: int, longest: int, /, **of: Domain[Any]) -> Domain[dict[str, Array]]:
+def columns(shortest: int, longest: int, /, **elements: Any) -> Domain[dict[str, Array]]:
     """Several arguments that are arrays of one length, each with its elements from a domain."""
     _require_range(shortest, longest + 1)
+    of = {name: as_domain(domain) for name, domain in elements.items()}
     few, more = (min(max(length, shortest), longest) for length in (6, 20))
 
     def draw(length: int, random: Random) -> dict[str, Array]:
@@ -123,6 +153,9 @@ def columns(shortest: int, longest: int, /, **of: Domain[Any]) -> Domain[dict[st
     def change(name: str, table: dict[str, Array], random: Random) -> dict[str, Array]:
         return table | {name: draw(few, random)[name]}
 
+    def from_rows(rows: list[tuple[Any, ...]]) -> dict[str, Array]:
+        return {name: np.array([row[i] for row in rows]) for i, name in enumerate(of)}
+
     extremes: dict[str, Draw[dict[str, Array]]] = {
         f"a length of {shortest}": partial(draw, shortest),
         f"a length of {longest}": partial(draw, longest),
@@ -133,10 +166,15 @@ def columns(shortest: int, longest: int, /, **of: Domain[Any]) -> Domain[dict[st
             element = "an element of " + (name if name == "{}" else f"`{name}`")
             extremes[words.replace("{}", element)] = partial(with_element, name, extreme)
     changes = {name: partial(change, name) for name in of}
-    return Domain([partial(draw, few), partial(draw, more)], extremes, changes)
+    strategy = None
+    if shortest <= LONGEST_DRAWN:
+        row = st.tuples(*(domain.strategy() for domain in of.values()))
+        rows = st.lists(row, min_size=shortest, max_size=min(longest, LONGEST_DRAWN))
+        strategy = rows.map(from_rows)
+    return Domain([partial(draw, few), partial(draw, more)], extremes, changes, None, strategy)
 
 
-def arrays(shortest: int, longest: int, of: Domain[Any]) -> Domain[Array]:
+def arrays(shortest: int, longest: int, of: Any) -> Domain[Array]:
     """One argument that is an array, in no order, with its elements from a domain."""
     table = columns(shortest, longest, **{"{}": of})
 
@@ -144,7 +182,8 @@ def arrays(shortest: int, longest: int, of: Domain[Any]) -> Domain[Array]:
         return lambda random: draw(random)["{}"]
 
     extremes = {words: only(draw) for words, draw in table.extremes.items()}
-    return Domain.independent([only(draw) for draw in table.usual], extremes)
+    strategy = None if table.shrinkable is None else table.shrinkable.map(lambda drawn: drawn["{}"])
+    return Domain.independent([only(draw) for draw in table.usual], extremes, strategy)
 
 
 def _require_range(low: float, high: float) -> None:

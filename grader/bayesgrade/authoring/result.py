@@ -1,15 +1,16 @@
-"""Judging what a call returned: first that there is something, then its kind, shape and value."""
+"""What one call returned, and the ways to read it as the kind of value that a check needs."""
 
+from collections import deque
 from dataclasses import dataclass, replace
 from typing import Any, NoReturn
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from bayesgrade.authoring import comparing
 from bayesgrade.core.errors import Failure
-from bayesgrade.core.values import Array, Plain, as_array, plain, show
-
-USUAL_RTOL = 1e-6
+from bayesgrade.core.showing import show
+from bayesgrade.core.values import Array, Keywords, as_array, is_table
 
 
 @dataclass(frozen=True)
@@ -17,10 +18,17 @@ class Call:
     name: str
     parameters: tuple[str, ...]
     arguments: tuple[Any, ...]
+    is_result: bool = False
+    """Whether it only reads a variable, so that there is no call to show."""
 
     def __str__(self) -> str:
-        pairs = zip(self.parameters, self.arguments, strict=False)
-        return f"{self.name}({', '.join(f'{name}={show(value)}' for name, value in pairs)})"
+        shown = []
+        for place, value in enumerate(self.arguments):
+            if type(value) is Keywords:
+                shown += [f"{name}={show(given)}" for name, given in value.items()]
+            else:
+                shown.append("".join(f"{n}=" for n in self.parameters[place:][:1]) + show(value))
+        return "" if self.is_result else f"{self.name}({', '.join(shown)})"
 
 
 @dataclass(frozen=True)
@@ -28,14 +36,15 @@ class Result:
     """What one call returned, or one named part of it."""
 
     call: Call
-    value: Plain
+    value: Any
     part: str = ""
     printed: str = ""
     baseline: Call | None = None
     """Where only differences count, the call that this one is measured from."""
     rtol: float = 0
     atol: float = 0
-    """The task's own tolerances."""
+    ignore_case: bool = False
+    """These three are the task's own settings."""
 
     @property
     def shape(self) -> tuple[int, ...] | None:
@@ -43,27 +52,18 @@ class Result:
         return getattr(as_array(self.value), "shape", None)
 
     def expect(
-        self, expected: Any, *, rtol: float | None = None, atol: ArrayLike | None = None
+        self,
+        expected: Any,
+        *,
+        rtol: float | None = None,
+        atol: ArrayLike | None = None,
+        equal_nan: bool = False,
     ) -> None:
-        """Fail unless every number is within `atol + rtol·|expected|`, and any words are the same.
+        """Fail unless the value agrees with `expected`, by the rules in `comparing`.
 
         With neither tolerance, the task's own are used.
         """
-        is_default = rtol is None and atol is None
-        if isinstance(expected, str):
-            if self.text() != " ".join(expected.lower().split()):
-                self.fail(repr(expected))
-        elif isinstance(expected, tuple | list) and (
-            as_array(plain(expected)) is None or (isinstance(expected, tuple) and is_default)
-        ):
-            parts = self.parts(*(f"item {n + 1}" for n in range(len(expected))))
-            for part, right in zip(parts, expected, strict=True):
-                part.expect(right, rtol=rtol, atol=atol)
-        elif is_default:
-            rtol = self.rtol or (0 if self.atol else USUAL_RTOL)
-            _expect_close(self, expected, rtol, self.atol or rtol * _rounding(expected))
-        else:
-            _expect_close(self, expected, rtol or 0.0, 0.0 if atol is None else atol)
+        comparing.expect(self, expected, comparing.Tolerance(rtol, atol, equal_nan))
 
     def expect_between(self, expected: ArrayLike, least: ArrayLike, most: ArrayLike) -> None:
         """Fail unless every number is in its range. For answers whose margins are lopsided."""
@@ -75,31 +75,38 @@ class Result:
             self.fail(show(wanted) + margin)
 
     def fail(self, expected: str, explanation: str = "", *, returned: str = "") -> NoReturn:
-        failure = Mismatch(explanation, self)
-        failure.returned = (returned or show(self.value)) + (self.part and f" for {self.part}")
-        failure.expected = expected
-        raise failure
+        raise Mismatch(explanation, self, expected, returned)
 
-    def numbers(self, wanted: str) -> Array:
-        """The value as an array of any shape. `wanted` describes the right kind of answer."""
-        self._require_something(wanted)
-        array = as_array(self.value)
-        if array is None:
-            self.fail(wanted, "That is the wrong kind of value: return just the numbers.")
+    def refuse(self, expected: str, explanation: str) -> NoReturn:
+        """Fail because the value is of the wrong kind or shape."""
+        if self.value is None and not (self.part or self.call.is_result):
+            explanation = (
+                "The function returned nothing. Did you forget `return`? Printing the answer "
+                "is not enough, and every branch of an `if` needs to reach one."
+            )
+        raise WrongKind(explanation, self, expected)
+
+    def numbers(self, wanted: str, dtype: Any = np.float64) -> Array:
+        """The value as an array of any shape. `wanted` describes the right answer."""
+        if (array := as_array(self.value, dtype)) is None:
+            problem = "That is the wrong kind of value: return just the numbers."
+            if as_array(self.value, complex) is not None:
+                problem = "Those are complex numbers. Is there a root of something negative?"
+            self.refuse(wanted, problem)
         return array
 
-    def array(self, shape: tuple[int, ...]) -> Array:
-        wanted = _describe(shape)
-        array = self.numbers(wanted)
+    def array(self, shape: tuple[int, ...], wanted: str = "", dtype: Any = np.float64) -> Array:
+        array = self.numbers(wanted or describe_shape(shape), dtype)
         if array.shape != tuple(n for n in shape if n != 1):
-            problem = f"The shape is wrong: that is {_describe(array.shape)}."
+            found, right = describe_shape(array.shape), describe_shape(shape)
+            problem = f"The shape is wrong: that is {found}, and it should be {right}."
             if array.shape == shape[::-1]:
                 problem += " The two axes are the other way round."
-            self.fail(wanted, problem)
+            self.refuse(wanted or right, problem)
         return array.reshape(shape)
 
     def number(self) -> float:
-        return float(self.array(()))
+        return float(self.value if isinstance(self.value, float) else self.array(()))
 
     def samples(self, parameters: int) -> Array:
         """The value as a row for each sample."""
@@ -111,88 +118,63 @@ class Result:
         if not (is_row and samples.size):
             is_turned = samples.ndim == 2 and len(samples) == parameters
             with Failure.diagnosed_as("samples_transposed" if is_turned else None):
-                self.fail(wanted, f"The shape is wrong: that is {samples.shape}.")
+                self.refuse(wanted, f"The shape is wrong: that is {samples.shape}.")
         if not np.all(np.isfinite(samples)):
             self.fail("finite samples", "Some are nan or infinite.")
         return samples.reshape(-1, parameters)
 
-    def text(self) -> str:
-        """The value as lower-case words."""
-        self._require_something("a string")
+    def string(self, wanted: str = "a string") -> str:
+        """The value as text, exactly as it was returned."""
         value = self.value
-        if isinstance(value, list) and len(value) == 1:
+        if isinstance(value, np.ndarray) or is_table(value):
+            value = np.asarray(value).tolist()
+        if isinstance(value, list | tuple) and len(value) == 1:
             value = value[0]
         if not isinstance(value, str):
-            self.fail("a string", "That is the wrong kind of value.")
-        return " ".join(value.lower().split())
+            self.refuse(wanted, "That is the wrong kind of value: it should be a string.")
+        return value
+
+    def text(self) -> str:
+        """The value as lower-case words."""
+        return " ".join(self.string().lower().split())
+
+    def items(self) -> list[Any] | None:
+        """The members of the value, if it is any kind of sequence."""
+        value = np.asarray(self.value) if is_table(self.value) else self.value
+        if isinstance(value, list | tuple | deque | range):
+            return [*value]
+        if not isinstance(value, np.ndarray):
+            value = as_array(value)
+        return [*value] if value is not None and value.ndim else None
 
     def parts(self, *names: str) -> list["Result"]:
         """The value unpacked into one result for each name."""
-        wanted = f"{len(names)} things: ({', '.join(names)})"
-        self._require_something(wanted)
-        items = self.value
-        if isinstance(items, np.ndarray) and items.shape[:1] == (len(names),):
-            items = list(items)
-        if not isinstance(items, list) or len(items) != len(names):
-            self.fail(wanted, "The shape is wrong.")
+        if (items := self.items()) is None or len(items) != len(names):
+            self.refuse(f"{len(names)} things: ({', '.join(names)})", "The shape is wrong.")
         return [replace(self, value=v, part=name) for name, v in zip(names, items, strict=True)]
 
-    def _require_something(self, wanted: str) -> None:
-        if self.value is None:
-            self.fail(
-                wanted,
-                "The function returned nothing. Did you forget `return`? Printing the answer "
-                "is not enough, and every branch of an `if` needs to reach one.",
-            )
+    def member(self, value: object, name: str) -> "Result":
+        """A result for something inside this value, such as one item of a list."""
+        return replace(self, value=value, part=f"{name} of {self.part}" if self.part else name)
 
 
 class Mismatch(Failure):
     """The function returned the wrong answer."""
 
-    def __init__(self, message: str, result: Result) -> None:
+    def __init__(
+        self, message: str, result: Result, expected: str = "", returned: str = ""
+    ) -> None:
         super().__init__(message)
-        self.result, self.call = result, result.call
+        self.result, self.call, self.expected = result, result.call, expected
         self.arguments, self.printed = result.call.arguments, result.printed
+        self.returned = (returned or show(result.value)) + (result.part and f" for {result.part}")
 
 
-def _rounding(expected: ArrayLike) -> float:
-    """No relative tolerance allows for rounding in a 0, or in the far tails of an array."""
-    sizes = np.abs(np.asarray(expected, dtype=np.float64))
-    largest = float(np.max(sizes, initial=0, where=np.isfinite(sizes)))
-    return 1e-6 * (largest or 1) if sizes.size > 1 or not largest else 0.0
+class WrongKind(Mismatch):
+    """The answer has the wrong type, shape or unit. The message gives no part of the right one."""
 
 
-def _expect_close(result: Result, expected: ArrayLike, rtol: float, atol: ArrayLike) -> None:
-    match result.value, expected, atol:  # most results are one number, and right
-        case float(one), float(right) | int(right), float(slack):
-            if abs(one - right) - (slack + rtol * abs(right)) <= 0:
-                return
-    wanted = np.asarray(expected, dtype=np.float64)
-    got = result.array(wanted.shape)
-    allowed = np.asarray(atol) + rtol * np.abs(np.where(np.isinf(wanted), 0, wanted))
-    with np.errstate(all="ignore"):
-        excess = np.where(got == wanted, 0, np.abs(got - wanted) - allowed)
-    if np.all(excess <= 0):
-        return
-
-    worst = np.unravel_index(np.argmax(excess), wanted.shape)  # NaN counts as the largest
-    lines = []
-    if wanted.size > 2:
-        lines.append(
-            f"The worst is element {[int(i) for i in worst]}: "
-            f"{show(got[worst])} instead of {show(wanted[worst])}."
-        )
-    if not np.all(np.isfinite(got) | (got == wanted)):
-        lines.append(
-            "nan and inf come from dividing by zero, from a root or log of something negative, "
-            "and from exp of a number in the hundreds, which is 0 or inf on a computer."
-        )
-    is_absolute = np.any(np.asarray(atol) > rtol * np.abs(wanted))
-    margin = f", to within {allowed[worst]:.2g}" if is_absolute else ""
-    result.fail(show(wanted) + margin, "\n".join(lines))
-
-
-def _describe(shape: tuple[int, ...]) -> str:
+def describe_shape(shape: tuple[int, ...]) -> str:
     if not shape:
         return "a single number"
     return f"{shape[0]} numbers" if len(shape) == 1 else f"an array of shape {shape}"

@@ -9,7 +9,8 @@ import numpy as np
 from bayesgrade.authoring.posterior import Posterior
 from bayesgrade.authoring.result import Result
 from bayesgrade.core.errors import Failure
-from bayesgrade.core.values import Array, show
+from bayesgrade.core.showing import show
+from bayesgrade.core.values import Array
 
 # The mean gap after each run: pass at or below the first, fail above the second, or run again.
 PASS = (0.07, 0.08, 0.09, 0.10, 0.10, 0.11, 0.11, 0.12)

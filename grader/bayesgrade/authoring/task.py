@@ -2,23 +2,27 @@
 
 import hashlib
 import math
-from collections.abc import Callable, Sequence
+import sys
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
-from functools import cache, lru_cache
-from typing import Any, NoReturn, TypeVar
+from functools import cache, lru_cache, partial
+from typing import Any, ClassVar, NoReturn, TypeVar
 
-import cloudpickle
 import numpy as np
+from hypothesis.strategies import SearchStrategy
 
-from bayesgrade.authoring import simple
-from bayesgrade.authoring.cases import Case, draw_cases
-from bayesgrade.authoring.check import Check, Function, Reference
-from bayesgrade.authoring.domains import Domain
+from bayesgrade.authoring.cases import Case, explicit_cases, for_shrinking
+from bayesgrade.authoring.check import Check
+from bayesgrade.authoring.domains import Domain, as_domain
+from bayesgrade.authoring.function import Arguments, Function
+from bayesgrade.authoring.inputs import Inputs, Sampler, expect_raised
 from bayesgrade.authoring.mistakes import Mistake, docstring_of, mistakes_in
 from bayesgrade.authoring.result import Result
+from bayesgrade.authoring.trial import Model, Trial
 from bayesgrade.core.errors import CourseError, NoReference
+from bayesgrade.core.proxy import pickled
 from bayesgrade.core.report import Plot
-from bayesgrade.core.values import Array
+from bayesgrade.core.values import Array, Keywords, invoke
 
 USUAL_SECONDS = 5
 
@@ -26,21 +30,27 @@ T = TypeVar("T")
 F = TypeVar("F", bound=Callable[..., None])
 Picture = Callable[[Function, Result], list[Plot]]
 Symptom = Callable[[list[Result]], str | None]
+Body = Callable[[Trial, Mapping[str, Any]], object]
+"""A declared test. It takes the trial, and the values of one case."""
 
 
 @dataclass(eq=False)
 class Task:
-    """It earns its points by passing every check.
+    """It earns its points by passing its checks, which are pytest tests.
 
-    It takes its name from its variable, and its parameters from the starter. `docs/checks.md`
-    explains each option.
+    The author writes those as tests that take a fixture with the task's name, or declares them with
+    the methods here. A task takes its name from its variable, and its parameters from the starter.
+    `docs/checks.md` explains each option.
     """
+
+    is_result: ClassVar[bool] = False
 
     points: float
     _: KW_ONLY
     hint: str = ""
     rtol: float = 0
     atol: float = 0
+    ignore_case: bool = False
     seconds: float = USUAL_SECONDS
     """For one call. Allow three times what slow but right work needs."""
     forbid: Sequence[str] = ()
@@ -56,22 +66,18 @@ class Task:
     """Whether it goes over its arrays thousands of times, as a fit or a chain does."""
     elementwise: bool = False
     """Whether each element of the first argument has an answer of its own."""
-    shortcut: Callable[[Reference], Reference] | None = None
+    shortcut: Callable[[Model], Model] | None = None
     """Wraps it beside the student's code, to give the same answers to a search in less time."""
     is_nonsense: Callable[[Array], bool] = lambda numbers: False
     """For diagnosis: whether finite numbers show that the arithmetic has broken down."""
-
-    checks: list[Check] = field(default_factory=list)
-    ungraded_checks: list[Check] = field(default_factory=list)
-    calls: list[tuple[str, int | simple.Inputs]] = field(default_factory=list)
-    """What `example`, `inputs` and `samples` were given, to be held against the signature."""
-    draw: Picture | None = None
-    name_from_results: Symptom | None = None
 
     # The course fills these in.
     name: str = ""
     exercise: str = ""
     parameters: tuple[str, ...] = ()
+    neighbours: Mapping[str, "Task"] = field(default_factory=dict, repr=False)
+    """The tasks that its file of checks has or imports, by name."""
+    collected: Callable[[], Mapping["Task", list[Check]]] = field(default=dict, repr=False)
     secret_file: str = ""
     """Where its model answer is, unless this is a handout."""
     secrets: Callable[[str], Any] = field(default=lambda folder: None, repr=False)
@@ -83,12 +89,15 @@ class Task:
             if not (isinstance(value, int | float) and 0 <= value < math.inf):
                 raise ValueError(f"{name} must be a number, and not a negative one")
         self.forbid = [self.forbid] if isinstance(self.forbid, str) else self.forbid
+        self.declared_points, self.place = self.points, _place_in_the_checks()
+        self.calls: list[tuple[str, tuple[str, int], int | Inputs]] = []
+        """What `example`, `inputs` and `samples` were given, to be checked against the starter."""
+        self.draw: Picture | None = None
+        self.name_from_results: Symptom | None = None
+        self._declared: list[Check] = []
 
     def __reduce__(self) -> NoReturn:
         raise TypeError("a function that is passed to a student's cannot use a task's secrets")
-
-    def argument_count(self) -> int:
-        return len(self.parameters)
 
     def example(
         self,
@@ -98,23 +107,41 @@ class Task:
         rtol: float | None = None,
         atol: float | None = None,
     ) -> None:
-        """Add a worked example. Students see it in their self-checks."""
+        """Add a worked example, which students see in their self-checks.
 
-        def judge(f: Function, reference: Reference, case: Case) -> None:
-            f(*arguments).expect(gives, rtol=rtol, atol=atol)
+        `gives` is the value, or else the class of the exception that the call must raise.
+        """
 
-        self.calls.append(("example", len(arguments)))
-        self.checks.append(Check("example", says, lambda _: [Case({})], judge))
+        def test(trial: Trial, values: object) -> None:
+            if isinstance(gives, type) and issubclass(gives, BaseException):
+                expect_raised(trial.f, trial.f.reply(arguments), gives)
+            else:
+                trial.f(*arguments).expect(gives, rtol=rtol, atol=atol, equal_nan=True)
+
+        self.calls.append(("example", _place_in_the_checks(), len(arguments)))
+        self._declare("example", test, says)
 
     def inputs(
         self,
-        *together: Domain[Any],
+        *together: Domain[Any] | SearchStrategy[Any],
         says: str = "The answer is right for any input that the docstring allows.",
         **alone: object,
     ) -> None:
-        """Add a comparison with the model answer, over a domain or a value for each parameter."""
-        self.calls.append(("inputs", inputs := simple.Inputs(together, alone)))
-        self.checks.append(simple.comparison(inputs, says))
+        """Add a comparison with the model answer.
+
+        Each parameter is given a domain, a Hypothesis strategy or one value.
+        """
+        given = Inputs(self, together, alone)
+        self.calls.append(("inputs", _place_in_the_checks(), given))
+        self._declare(
+            "inputs",
+            given.compare,
+            says,
+            is_comparison=True,
+            cases=lambda seed: given.cases(f"{seed} {says}"),
+            strategy=for_shrinking(given.domains),
+            is_fair=memoize(given.is_fair),
+        )
 
     def samples(
         self,
@@ -130,61 +157,74 @@ class Task:
         """
         if not (1 <= len(ranges) <= 6 and all(np.shape(r) == (2,) and r[0] < r[1] for r in ranges)):
             raise ValueError("the ranges must be a list of 1 to 6 pairs, such as [(0, 1)]")
-        inputs = simple.Inputs(together, alone)
-        self.is_search = True
-        inputs.sampled = log_posterior, len(ranges)
-        self.calls.append(("samples", inputs))
-        self.checks += simple.sampler_checks(inputs, log_posterior, ranges)
+        given = Inputs(self, together, alone)
+        self.is_search, given.sampled = True, (log_posterior, len(ranges))
+        self.calls.append(("samples", _place_in_the_checks(), given))
+        sampler = Sampler(given, log_posterior, ranges)
+        many, exact = (
+            "It returns many different samples.",
+            "The samples follow the exact posterior.",
+        )
+        self._declare("shape", sampler.has_the_shape, many, cases=sampler.public_case)
+        self._declare(
+            "samples",
+            sampler.follows_the_posterior,
+            exact,
+            is_comparison=True,
+            cases=sampler.kinds_of_problem,
+        )
 
     def worked_example(self, check: Callable[[Function], None]) -> Callable[[Function], None]:
-        """Add a check of your own, on fixed inputs."""
-        statement = docstring_of(check)
-        self.checks.append(
-            Check("example", statement, lambda _: [Case({})], lambda f, *_: check(f))
-        )
+        """Add a test on fixed inputs, whose calls each give a `Result`."""
+        self._declare(check, lambda trial, values: check(trial.f), docstring_of(check))
         return check
 
-    def property(self, count: int | None = None, /, **domains: Domain[Any]) -> Callable[[F], F]:
+    def property(self, count: int | None = None, /, **domains: Any) -> Callable[[F], F]:
         """Add something that holds for any input, tried on `count` usual cases and each extreme.
 
         The seed plays no part, so a self-check tries the very inputs that final grading does.
         """
-        _require_domains(domains)
+        return partial(self._over_domains, count, _require_domains(domains), False)
 
-        def add(check: F) -> F:
-            def judge(f: Function, reference: Reference, case: Case) -> None:
-                check(f, **case.values)
-
-            cases = cache(lambda: draw_cases(domains, count, check.__name__, with_changes=False))
-            self.checks.append(Check("property", docstring_of(check), lambda _: cases(), judge))
-            return check
-
-        return add
-
-    def comparison(self, count: int | None = None, /, **domains: Domain[Any]) -> Callable[[F], F]:
+    def comparison(self, count: int | None = None, /, **domains: Any) -> Callable[[F], F]:
         """Add a comparison of your own with the model answer.
 
         To name a mistake, it is run again with each known mistake as the reference. So it must
         take every expected value from `reference`, and its usual cases must tell them apart.
         """
-        _require_domains(domains)
+        return partial(self._over_domains, count, _require_domains(domains), True)
 
-        def add(check: F) -> F:
-            def judge(f: Function, reference: Reference, case: Case) -> None:
-                check(f, reference, **case.values)
+    def _over_domains(
+        self, count: int | None, domains: dict[str, Domain[Any]], is_comparison: bool, check: F
+    ) -> F:
+        def test(trial: Trial, values: Mapping[str, Any]) -> None:
+            check(trial.f, *([trial.reference] if is_comparison else []), **values)
 
-            @lru_cache(maxsize=2)  # a class shares one seed
-            def cases(seed: int) -> list[Case]:
-                return draw_cases(domains, count, f"{seed} {check.__name__}", with_changes=True)
+        @lru_cache(maxsize=2)  # a class shares one seed
+        def cases(seed: str) -> list[Case]:
+            usual = count or max(len(domain.usual) for domain in domains.values())
+            return explicit_cases(domains, usual, seed, with_changes=is_comparison)
 
-            self.checks.append(Check("comparison", docstring_of(check), cases, judge))
-            return check
+        name = check.__name__
+        self._declare(
+            check,
+            test,
+            docstring_of(check),
+            is_comparison=is_comparison,
+            cases=lambda seed: cases(f"{seed} {name}" if is_comparison else name),
+            strategy=for_shrinking(domains),
+        )
+        return check
 
-        return add
+    def _declare(self, source: Any, body: Body, statement: str, **fields: Any) -> None:
+        """`source` is the author's function, or else a name for the test."""
+        if not isinstance(source, str):
+            source.__test__ = False  # even if its name starts with "test", pytest must not run it
+        self._declared.append(declared(source, body, statement, _place_in_the_checks(), **fields))
 
     def self_check_only(self, check: F) -> F:
-        """Leave a costly example or property out of grading, where other checks cover it."""
-        self.ungraded_checks.append(self.checks.pop())
+        """Leave a costly test out of grading, where other checks cover it."""
+        vars(check)["is_self_check_only"] = True
         return check
 
     def symptom(self, name: Symptom) -> Symptom:
@@ -197,23 +237,55 @@ class Task:
         self.draw = draw
         return draw
 
-    def reference(self) -> Reference:
+    def reference(self) -> Model:
         """The model answer. The handout has none, so only a comparison may ask for it."""
-        solution: Reference | None = getattr(self.secrets(""), self.name, None)
+        solution: Model | None = getattr(self.secrets(""), self.name, None)
         if not self.secret_file:
             raise NoReference(f"students have no model answer for {self.name}, and this needs it")
         if not callable(solution):
             raise CourseError(f"{self.secret_file}: there is no model answer for {self.name}.")
         return solution
 
+    # The rest is for the grader.
+
+    def declared(self) -> list[Check]:
+        return self._declared
+
+    def needed(self, checks: list[Check]) -> list[Check]:
+        """Which of the checks that were declared and written for it are to be run."""
+        return checks
+
+    def checks(self) -> list[Check]:
+        return self.collected()[self]
+
+    def argument_count(self) -> int:
+        return len(self.parameters)
+
+    def is_cheap(self) -> bool:
+        return self.seconds <= USUAL_SECONDS and not self.is_search
+
+    def arguments(self, positional: Arguments, named: Mapping[str, object]) -> Arguments:
+        """Students may rename parameters, so keywords become positional wherever they can."""
+        given, rest = [*positional], Keywords(named)
+        while rest and self.parameters[len(given) :] and self.parameters[len(given)] in rest:
+            given.append(rest.pop(self.parameters[len(given)]))
+        return (*given, rest) if rest else tuple(given)
+
     def right_answer(self, *arguments: object) -> Any:
         # A look-up reads all of the arrays, which takes as long as a quick task does.
         is_quick = self.seconds <= USUAL_SECONDS
-        return (self.reference() if is_quick else memoize(self.reference()))(*arguments)
+        return (
+            invoke(self.reference(), arguments)
+            if is_quick
+            else memoize(self.reference())(*arguments)
+        )
 
-    def stand_in(self) -> Reference:
+    def worked_out(self, f: Function, model: Model | None = None) -> Any:
+        raise TypeError("only a result has one right value")
+
+    def stand_in(self) -> Model:
         """What answers in place of a faulty function, to decide follow-through."""
-        special: Reference | None = getattr(self.secrets("stand_ins/"), self.name, None)
+        special: Model | None = getattr(self.secrets("stand_ins/"), self.name, None)
         return special or self.reference()
 
     def mistakes(self) -> list[Mistake]:
@@ -221,9 +293,30 @@ class Task:
         return list(mistakes_in(self.reference()))
 
 
-def _require_domains(domains: dict[str, Domain[Any]]) -> None:
-    if not (domains and all(isinstance(domain, Domain) for domain in domains.values())):
+def declared(
+    source: Any, body: Body, statement: str, place: tuple[str, int], **fields: Any
+) -> Check:
+    """Writes the pytest test for a declared check. `_trial` is one of the grader's own fixtures."""
+
+    def test(_trial: Trial, **values: object) -> None:
+        body(_trial, values)
+
+    name = source if isinstance(source, str) else source.__name__
+    return Check(test, statement, place, source=source, name=name, **fields)
+
+
+def _place_in_the_checks() -> tuple[str, int]:
+    """The file and line of the statement that is being run, at the top level of a module."""
+    frame = sys._getframe()
+    while frame.f_back and frame.f_code.co_name != "<module>":
+        frame = frame.f_back
+    return frame.f_code.co_filename, frame.f_lineno
+
+
+def _require_domains(domains: dict[str, Any]) -> dict[str, Domain[Any]]:
+    if not (domains and all(isinstance(d, Domain | SearchStrategy) for d in domains.values())):
         raise TypeError("it needs a domain for each of the check's inputs, as in (x=floats(0, 1))")
+    return {name: as_domain(domain) for name, domain in domains.items()}
 
 
 @cache
@@ -235,7 +328,7 @@ def memoize(function: Callable[..., T]) -> Callable[..., T]:
         if (answer := answers.get(key := key_of(arguments))) is None:
             if len(answers) >= 512:
                 answers.clear()
-            answer = answers[key] = function(*arguments)
+            answer = answers[key] = invoke(function, arguments)
         return answer
 
     return recall
@@ -243,4 +336,4 @@ def memoize(function: Callable[..., T]) -> Callable[..., T]:
 
 def key_of(value: object) -> bytes:
     """Equal for equal arguments, which may be arrays or functions."""
-    return hashlib.sha256(cloudpickle.dumps(value)).digest()
+    return hashlib.sha256(pickled(value)).digest()

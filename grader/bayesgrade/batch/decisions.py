@@ -13,7 +13,7 @@ from bayesgrade.batch.manual import MANUAL, Entered
 from bayesgrade.batch.results import DECISIONS, Results
 from bayesgrade.core.errors import UsageError
 from bayesgrade.marks.scheme import Scheme
-from bayesgrade.marks.work import NO_FLAGS, Decision, Result, Upload
+from bayesgrade.marks.work import NO_FLAGS, Decision, Upload, Verdict
 
 UNSURE = "not known"
 
@@ -130,7 +130,7 @@ def _with_question(decision: Decision, scheme: Scheme, shown: Sequence[Upload | 
     if decision.kind != "written":
         return decision
     # A change to the tasks alone leaves no doubt.
-    tasks = dict.fromkeys(scheme.tasks, Result("passed", None))
+    tasks = dict.fromkeys(scheme.tasks, Verdict("passed", None))
     graded = [upload.scores for upload in shown if upload and upload.scores and upload.scores.tasks]
     is_sure = all(scheme.fits(replace(scores, tasks=tasks)) for scores in graded)
     digest = scheme.questions[int(decision.subject)].digest

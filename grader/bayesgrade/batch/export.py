@@ -64,7 +64,7 @@ def class_pages(course: Course, handed: Handed, absent: Mapping[str, str]) -> Pa
     # Each report is flagged for what a person has yet to settle, and nothing else.
     reports: dict[str, list[Report]] = {f"{name} ({n})": [] for n, name in absent.items()}
     for mark, report in handed:
-        reports.setdefault(mark.student.key, []).append(replace(report, review=[*mark.doubts]))
+        reports.setdefault(mark.student.key, []).append(replace(report, flags=[*mark.flags]))
     unmarked = [mark.exercise for mark in marks for _ in mark.to_mark]
     return {
         GRADES: grades_table(marks),

@@ -6,11 +6,14 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path, PurePosixPath
+from typing import Annotated
+
+from pydantic import BeforeValidator
 
 from bayesgrade.batch.records import read_record, write_record
 from bayesgrade.batch.results import RECORDS
 from bayesgrade.core.errors import UsageError
-from bayesgrade.core.report import Report
+from bayesgrade.core.report import Report, with_flags
 from bayesgrade.course.course import digest_of
 from bayesgrade.formats.cells import decoded
 from bayesgrade.submission.folder import Folder
@@ -21,7 +24,7 @@ from bayesgrade.submission.kinds import is_automatic
 class Grading:
     """The reports on one student's files, with digests of what they were made from."""
 
-    reports: list[Report]
+    reports: list[Annotated[Report, BeforeValidator(with_flags)]]
     work: str
     """Of all the files."""
     tasks: str = ""

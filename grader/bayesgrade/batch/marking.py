@@ -10,6 +10,7 @@ from bayesgrade.batch.lateness import lateness
 from bayesgrade.batch.manual import MANUAL, Row
 from bayesgrade.batch.term import Person, Term
 from bayesgrade.core.errors import UsageError
+from bayesgrade.core.flags import Flag
 from bayesgrade.core.report import UNKNOWN_EXERCISE
 from bayesgrade.marks.final import Mark, final_mark
 from bayesgrade.marks.policy import Extension, Policy
@@ -74,14 +75,14 @@ class Marker:
             mark = final_mark(person.student, self.schemes[name], uploads, decisions)
             is_stale = mark.counted and not self.schemes[name].fits(person.work[name].scores)
             is_waiting = is_stale and not mark.override
-            own[name] = replace(mark, doubts=[OTHER_TASKS]) if is_waiting else mark
+            own[name] = replace(mark, flags=[Flag("marking", OTHER_TASKS)]) if is_waiting else mark
         yield from own.values()
         # A person may say which exercise an unreadable file was for, by giving it a mark.
         unknown = person.work.get(UNKNOWN_EXERCISE)
         if unknown and not any(m.override and m.exercise not in person.work for m in own.values()):
             comments = [d for mark in own.values() if not mark.counted for d in mark.decisions]
-            status, doubts = unknown.scores.status, unknown.scores.review
-            yield Mark(person.student, UNKNOWN_EXERCISE, status, doubts=doubts, decisions=comments)
+            status, flags = unknown.scores.status, unknown.scores.flags
+            yield Mark(person.student, UNKNOWN_EXERCISE, status, flags=flags, decisions=comments)
 
     def _upload(self, person: Person, exercise: str) -> Upload:
         work, row = person.work[exercise], self.row(person, exercise)

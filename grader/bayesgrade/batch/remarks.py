@@ -42,8 +42,8 @@ def on_earlier_decisions(term: Term, marker: Marker, marks: Sequence[Mark]) -> I
             if decision.kind == "comment" and decision not in mark.decisions:
                 hidden.append(f"{mark.student.key}, {mark.exercise}")
             elif decision.kind == "accept" and mark.counted and mark.counted.upload.scores:
-                flags = mark.counted.upload.scores.review
-                if any(doubt in flags for doubt in mark.doubts):
+                flags = mark.counted.upload.scores.flags
+                if any(flag in flags for flag in mark.flags):
                     lapsed.append(f"{mark.student.key}, {mark.exercise}")
     if hidden:
         yield (

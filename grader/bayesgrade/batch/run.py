@@ -119,7 +119,9 @@ class _Run:
         self._remarks += options.remarks(assignment, has_earlier_seed=has_earlier_seed)
         join(self._term, download, self._results, self._remarks.append)
         comparing.flag_shared_ids(self._term, self._archive)
-        if outdated := sum(is_outdated(options.course, r) for r in reports if r.tasks):
+        if outdated := sum(
+            is_outdated(options.course, r.exercise, r.versions) for r in reports if r.tasks
+        ):
             self._remarks.append(
                 f"The checks have changed since {outdated} submission(s) were graded. Those keep "
                 "the results of the earlier checks, so any change in their marks has another "
@@ -170,7 +172,7 @@ class _Run:
             remarks=self._remarks,
             alike=len(pairs),
             has_gradebook=bool(gradebook),
-            needs_a_person=any([*(mark.doubts for mark in marks), *strays.values(), unmatched]),
+            needs_a_person=any([*(mark.flags for mark in marks), *strays.values(), unmatched]),
         )
         return outcome, pages
 

@@ -7,6 +7,7 @@ from typing import NamedTuple, Self
 
 from bayesgrade.batch.records import read_record, write_record
 from bayesgrade.batch.results import LAST_RUN
+from bayesgrade.core.flags import Flag
 from bayesgrade.core.report import UNKNOWN_EXERCISE, Points
 from bayesgrade.formats.spreadsheet import as_text
 from bayesgrade.integrations.gradebook import Arrival
@@ -42,11 +43,12 @@ class Work:
     @property
     def upload(self) -> Upload:
         """With every flag that staff are shown for it."""
-        flags = [WAS_AN_ATTEMPT] if self.replaces_an_attempt else []
+        flags = [Flag("which_file", WAS_AN_ATTEMPT)] if self.replaces_an_attempt else []
         if flags or not self.scores.is_blank:
-            flags += filter(None, [self.arrival.doubt, self.shared_id])
-        review, is_blank = [*self.scores.review, *flags], self.scores.is_blank and not flags
-        return Upload(self.key, "this work", replace(self.scores, review=review, is_blank=is_blank))
+            found = Flag("arrival", self.arrival.doubt), Flag("whose_data", self.shared_id)
+            flags += (flag for flag in found if flag.text)
+        flags, is_blank = [*self.scores.flags, *flags], self.scores.is_blank and not flags
+        return Upload(self.key, "this work", replace(self.scores, flags=flags, is_blank=is_blank))
 
 
 class Figures(NamedTuple):

@@ -123,10 +123,10 @@ def _had_a_policy(row: dict[str, str]) -> bool:
 
 def _has_other_points(report: Report, usual: dict[str, Scheme]) -> bool:
     """Whether its tasks have other points, or other credit, than they would with no policy."""
-    scheme, tasks = usual.get(report.exercise), Scores.of(report).tasks
-    if not scheme or tasks.keys() != scheme.tasks.keys():
+    scheme, scores = usual.get(report.exercise), Scores.of(report)
+    if not scheme or scores.tasks.keys() != scheme.tasks.keys():
         return False
-    score = round_points(sum(scheme.earned(tasks).values()))
+    score = round_points(sum(scheme.earned(scores).values()))
     return (report.score, report.max_score) != (score, scheme.max_score)
 
 

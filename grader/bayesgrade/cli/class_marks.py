@@ -66,9 +66,9 @@ def _lines(outcome: ClassMarks, out: Path) -> Iterator[str]:
                 f"This run's files for the LMS do not have the marks for {' and '.join(names)}. To "
                 "update the LMS, grade each of those downloads again, and import its files."
             )
-    if flagged := [mark for mark in marks if mark.doubts]:
+    if flagged := [mark for mark in marks if mark.flags]:
         yield from ["", f"For a person to look at ({len(flagged)}):"]
-        yield from (f"  {m.student.key}, {m.exercise}: {m.doubts[0]}" for m in flagged)
+        yield from (f"  {m.student.key}, {m.exercise}: {m.flags[0]}" for m in flagged)
 
 
 def _by_student(handed: Handed) -> Iterator[tuple[str, ...]]:

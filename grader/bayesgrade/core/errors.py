@@ -1,12 +1,14 @@
 """What can go wrong. Only a `Failure` costs a mark; an exception not listed here is our own bug."""
 
 import errno
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
+from bayesgrade.core.flags import Flag
 from bayesgrade.core.report import Detail, TaskStatus
 
+T = TypeVar("T")
 DISK_ERRORS = (errno.ENOSPC, errno.EDQUOT, errno.EROFS, errno.EIO)
 
 
@@ -23,14 +25,16 @@ class Error(NamedTuple):
 class Failure(Exception):
     """A task did not pass. The message is for the student.
 
-    `review` says why a person should look, where the fault may not be the student's.
+    It has a `flag` if the fault may not be the student's, so that a person should look.
     """
 
-    def __init__(self, message: str, status: TaskStatus = "failed", review: str = "") -> None:
+    def __init__(
+        self, message: str, status: TaskStatus = "failed", flag: Flag | None = None
+    ) -> None:
         super().__init__(message)
         self.message = message
         self.status: TaskStatus = status
-        self.review = review
+        self.flag = flag
         self.remarks: list[str] = []
         """More for the student, about the task and not about one call."""
         self.mistake: str | None = None
@@ -38,9 +42,11 @@ class Failure(Exception):
         self.error: Error | None = None
         """What the student's function raised, if it did."""
         self.call: object = ""
-        """Diagnosis makes hundreds of failures, so only one that is shown is put into words."""
+        """The call that failed. It is put into words only if this failure is shown."""
         self.returned = self.expected = self.printed = ""
         self.arguments: tuple[object, ...] = ()
+        self.cause: BaseException | None = None
+        """What the test raised, if that may be the fault of the test and not of the student."""
 
     @staticmethod
     @contextmanager
@@ -48,8 +54,8 @@ class Failure(Exception):
         """A failure inside this `with` shows that the known mistake of this name was made."""
         try:
             yield
-        except Failure as failure:
-            failure.mistake = mistake
+        except Exception as error:  # a failed `assert` becomes a Failure later
+            vars(error)["mistake"] = mistake
             raise
 
     def details(self) -> list[Detail]:
@@ -68,18 +74,38 @@ class Failure(Exception):
 class Raised(Failure):
     """The student's function raised an exception, and can still be called again."""
 
-    def __init__(self, error: Error, review: str = "") -> None:
-        super().__init__(error.advice, review=review)
-        self.error, self.args = error, (error,)
+    def __init__(self, error: Error, exception: BaseException, flag: Flag | None = None) -> None:
+        super().__init__(error.advice, flag=flag)
+        self.error, self.exception, self.args = error, exception, (error, exception)
 
 
 class TooSlow(Failure):
-    """A time limit was passed. The work may yet be right, so a person should look."""
+    """A time limit was passed. The work may still be right, so a person should look."""
+
+    FLAG = Flag("too_slow", "it was stopped at a time limit, and may be right but slow")
 
     def __init__(self, message: str) -> None:
-        super().__init__(
-            message, "too_slow", "it was stopped at a time limit, and may be right but slow"
-        )
+        super().__init__(message, "too_slow", self.FLAG)
+
+
+class Stopped(BaseException):
+    """Carries a failure out of a test. `pytest.raises(Exception)` cannot mistake it for a pass."""
+
+    def __init__(self, reason: Exception) -> None:
+        self.reason = reason
+
+
+def as_in_python(call: Callable[[], T]) -> T:
+    """Raises the student's own exception in place of `Raised`, as a direct call of theirs would."""
+    try:
+        return call()
+    except Raised as raised:
+        if not isinstance(raised.exception, Exception | SystemExit):
+            raise Stopped(raised) from None
+        vars(raised.exception)["raised_by_student"] = raised
+        raise raised.exception from None
+    except (Failure, MachineFault, CannotSend) as reason:
+        raise Stopped(reason) from None
 
 
 class MachineFault(Exception):
@@ -95,7 +121,15 @@ class UsageError(Exception):
 
 
 class CourseError(UsageError):
-    """A slip in a course. The message starts with its file."""
+    """An error in a course, found as it is read. The message starts with its file."""
+
+
+class BrokenCheck(Exception):
+    """An error in an author's own test. The message starts with its file and line."""
+
+
+class CannotSend(BrokenCheck):
+    """A test has passed something to a student's function that cannot go into the sandbox."""
 
 
 class NoReference(Exception):

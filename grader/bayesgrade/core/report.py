@@ -7,6 +7,8 @@ from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import Any, Literal, Self
 
+from bayesgrade.core.flags import Flag
+
 FORMAT = 1
 UNKNOWN_EXERCISE = "unknown"
 HARMLESS = "\n\xa0\u200c\u200d\u202f\u3000"
@@ -89,6 +91,8 @@ class TaskResult:
     details: list[Detail] = field(default_factory=list)
     code_digest: str = ""
     """It stays the same while the student's code for this task does. Older reports have none."""
+    share: Points = 0
+    """If it fails, the share of its points that it earns from tests with points of their own."""
 
     def __post_init__(self) -> None:
         if self.details:
@@ -159,7 +163,9 @@ class Report:
     seed: int | None
     """The service keeps it from students."""
     notes: list[str] = field(default_factory=list)
-    review: list[str] = field(default_factory=list)
+    review: list[str] = field(default_factory=list, init=False)
+    """The flags as sentences."""
+    flags: list[Flag] = field(default_factory=list)
     """Why a person should look at this submission, if there is any reason."""
     tasks: list[TaskResult] = field(default_factory=list)
     pasted: list[TaskResult] = field(default_factory=list)
@@ -181,6 +187,7 @@ class Report:
     """`grade` and the service add it. Every format then has it as its headline."""
 
     def __post_init__(self) -> None:
+        object.__setattr__(self, "review", [*map(str, self.flags)])
         if self.answers:
             texts = [f"{a.question}\n{a.whole}" for a in self.answers if a.whole]
             written = "\n\n".join(texts) if self.answers[1:] else self.answers[0].whole
@@ -207,15 +214,25 @@ class Report:
         return int(any(task.needs_work for task in self.tasks))
 
     def to_json(self) -> str:
+        fields = vars(self) | {"flags": [flag._asdict() for flag in self.flags]}
         # A plot's numbers go on one line.
-        return re.sub(r"\n +(?=[-\d])", " ", json.dumps(self, default=vars, indent=2)) + "\n"
+        return re.sub(r"\n +(?=[-\d])", " ", json.dumps(fields, default=vars, indent=2)) + "\n"
 
 
 def read_report(text: str | bytes) -> Report:
-    report: Report = _reader().validate_python(json.loads(text))
+    report: Report = _reader().validate_python(with_flags(json.loads(text)))
     if report.written and not report.answers:  # from 0.1.0
         return replace(report, answers=[Answer("Written question", report.written)])
     return report
+
+
+def with_flags(fields: Any) -> Any:
+    """A stored report's fields. An earlier version has its flags only as sentences."""
+    match fields:
+        case {"review": list(sentences), "tasks": list(tasks)} if "flags" not in fields:
+            names = [str(task.get("name")) for task in tasks if isinstance(task, dict)]
+            return fields | {"flags": [Flag.from_sentence(str(s), names) for s in sentences]}
+    return fields
 
 
 @cache

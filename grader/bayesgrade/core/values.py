@@ -1,141 +1,181 @@
-"""Plain values: all that is kept of whatever a student's function returns."""
+"""Reading a value as numbers, and following what a call does to its arguments."""
 
 import copy
-import inspect
-import numbers
-from collections.abc import Iterable
-from dataclasses import dataclass
-from typing import Any, TypeAlias
+import sys
+from collections import deque
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
+from itertools import chain
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-Array = NDArray[np.float64]
+from bayesgrade.core import codec
+from bayesgrade.core.proxy import Proxy, numbers_of
 
-MAX_NUMBERS = 8_000_000
-MAX_ITEMS = 100
-MAX_DEPTH = 3
-MAX_SHOWN = 24
+Array = NDArray[np.float64]
+Changes = Mapping[int, object]
+"""The new contents of what a call changed in place, by its place in `containers(arguments)`."""
+
 NOT_A_FUNCTION = -1
 """In place of a number of arguments, for a result."""
+NUMBERS = (int, float, np.integer, np.floating, np.bool_)
+UNCHANGING = {type(None), bool, int, float, complex, str, bytes, np.float64}
 
 
-@dataclass(frozen=True)
-class Unsupported:
-    """Stands for a value that is not made of numbers or text."""
-
-    description: str
+class Keywords(dict[str, Any]):
+    """A call's keyword arguments, which travel as the last of its positional ones."""
 
 
-Plain: TypeAlias = "int | float | str | Array | Unsupported | list[Plain] | None"
+def invoke(function: Callable[..., Any], arguments: Sequence[Any]) -> Any:
+    if arguments and type(arguments[-1]) is Keywords:
+        return function(*arguments[:-1], **arguments[-1])
+    return function(*arguments)
 
 
-def plain(value: object, depth: int = 0) -> Plain:
-    """The numbers and text in `value`, whatever kind of container held them."""
-    if value is None or isinstance(value, Unsupported):
-        return value
-    if isinstance(value, str):
-        return value[:200]
-    if isinstance(value, float):
-        return float(value)
-    if isinstance(value, numbers.Integral) and abs(int(value)) < 2**63:
-        return int(value)
-    if isinstance(value, list | tuple) and len(value) <= MAX_ITEMS and depth < MAX_DEPTH:
-        # A short sequence may mix shapes and kinds, as (aic, aic, "flat") does.
-        return [plain(item, depth + 1) for item in value]
+def is_table(value: object) -> bool:
+    """Whether it is a DataFrame or a Series. pandas is slow to import, and few courses use it."""
+    pandas = sys.modules.get("pandas")
+    return pandas is not None and isinstance(value, pandas.DataFrame | pandas.Series)
+
+
+def is_quantity(value: object) -> bool:
+    units = sys.modules.get("astropy.units")
+    return units is not None and isinstance(value, units.Quantity)
+
+
+def as_array(value: Any, dtype: Any = np.float64) -> NDArray[Any] | None:
+    """The numbers in any kind of container, with no axes of length 1. Otherwise it is None.
+
+    Units and labels are dropped. With `dtype=object`, integers of any size stay exact.
+    """
     try:
-        return _numbers(value, depth)
+        array = _numbers(value, dtype)
     except (TypeError, ValueError, OverflowError):
-        return Unsupported(f"an object of type {type(value).__name__[:60]}")
+        return None
+    return None if array is None else np.squeeze(array)
 
 
-def _numbers(value: object, depth: int) -> Plain:
+def _numbers(value: Any, dtype: Any) -> NDArray[Any] | None:
+    if type(value) is Proxy:
+        value = numbers_of(value)
+    if value is None or isinstance(value, str | bytes | Mapping | set | frozenset):
+        return None
+    if isinstance(value, list | tuple | deque):
+        if _holds_only_numbers(value):
+            with suppress(ValueError):  # its items may differ by axes of length 1
+                return np.array(value, dtype)
+        items = [item for each in value if (item := as_array(each, dtype)) is not None]
+        return np.stack(items) if len(items) == len(value) else None
     if isinstance(value, np.ma.MaskedArray):
         value = np.ma.filled(value.astype(np.float64), np.nan)
     array = np.asarray(value)
-    if array.size > MAX_NUMBERS:
-        return Unsupported(f"{array.size:,} numbers, more than the limit of {MAX_NUMBERS:,}")
-    is_mixed = array.dtype.kind == "U" or (array.dtype.kind == "O" and array.ndim > 0)
-    if is_mixed and array.size <= MAX_ITEMS and depth < MAX_DEPTH:
-        return plain(array.tolist(), depth + 1)
-    if array.dtype.kind == "c":
-        if np.any(array.imag):
-            return Unsupported("complex numbers (is there a root of something negative?)")
-        array = array.real
-    if array.dtype.kind not in "biufO":
-        raise TypeError
-    array = array.astype(np.float64, copy=False)
-    return array if array.ndim else float(array)
+    if array.dtype.kind == "O":  # such as a Fraction, or a very large integer
+        if array.ndim or (value := array.item()) is None:
+            return _numbers(array.tolist(), dtype)
+        return np.array(value if isinstance(value, int) else float(value), dtype)
+    if array.dtype.kind == "c" and dtype is not complex:
+        return None if np.any(array.imag) else array.real.astype(dtype)
+    return array.astype(dtype, copy=False) if array.dtype.kind in "biufc" else None
 
 
-def copied(arguments: Iterable[Any]) -> list[Any]:
-    """So that a function that changes its arguments cannot spoil a check's inputs."""
-    return [_copy(argument) for argument in arguments]
+def _holds_only_numbers(items: Iterable[Any]) -> bool:
+    """NumPy reads such a list quickly. Among text, it would pad every number to the longest."""
+    kinds = set(map(type, items))
+    if kinds and kinds <= {list, tuple}:
+        return _holds_only_numbers([*chain.from_iterable(items)])
+    if kinds == {np.ndarray}:
+        return all(dtype.kind in "biuf" for dtype in {item.dtype for item in items})
+    return all(issubclass(kind, NUMBERS) for kind in kinds)
+
+
+def numbers_in(value: Any) -> Array:
+    """All the real numbers in a value, in one row."""
+    if (array := as_array(value)) is not None:
+        return np.ravel(array)
+    if isinstance(value, Mapping):
+        value = [value[key] for key in sorted(value, key=_order_of_keys)]
+    elif is_table(value) and value.ndim == 2:
+        value = [column for _, column in value.items()]
+    parts = value if isinstance(value, list | tuple) else ()
+    return np.concatenate([np.empty(0), *map(numbers_in, parts)])
+
+
+def _order_of_keys(key: object) -> str:
+    return str(key) if isinstance(key, str | int | float) else ""
+
+
+def copied(values: Iterable[Any]) -> list[Any]:
+    """Deep copies, so that code which changes its arguments cannot spoil a check's inputs."""
+    return [_copy(value) for value in values]
 
 
 def _copy(value: Any) -> Any:
-    if isinstance(value, np.ndarray):
+    kind = type(value)
+    if kind in UNCHANGING or callable(value) or kind.__module__.startswith("hypothesis"):
+        return value
+    if kind is list and UNCHANGING.issuperset(map(type, value)):  # deepcopy is slow for these
         return value.copy()
-    if type(value) is list:  # deepcopy is slow for long ones
-        return [item if isinstance(item, int | float) else _copy(item) for item in value]
-    return copy.deepcopy(value) if isinstance(value, list | tuple | dict | set) else value
+    try:
+        return copy.deepcopy(value)
+    except TypeError:  # such as a generator or an open file
+        return value
 
 
-def differs(before: object, after: Any) -> bool:
-    """Whether an array was changed in place."""
-    return isinstance(before, np.ndarray) and (
-        before.shape != after.shape or before.tobytes() != after.tobytes()
-    )
+def containers(arguments: Iterable[Any]) -> list[Any]:
+    """Everything in these arguments that can be changed in place, with the inner ones first."""
+    found, seen = [], set()
+
+    def visit(value: Any) -> None:
+        if type(value) not in UNCHANGING and id(value) not in seen:
+            seen.add(id(value))
+            if isinstance(value, list | tuple | deque | dict):
+                for item in value.values() if isinstance(value, dict) else value:
+                    visit(item)
+            if isinstance(value, list | deque | dict | set | bytearray | np.ndarray) or is_table(
+                value
+            ):
+                found.append(value)
+
+    for argument in arguments:
+        visit(argument)
+    return found
 
 
-def as_array(value: Plain) -> Array | None:
-    """`value` as one array with no axes of length 1, or None if it is not just numbers."""
-    if isinstance(value, int | float | np.ndarray):
-        return np.squeeze(np.asarray(value, dtype=np.float64))
-    if not isinstance(value, list):
-        return None
-    items = [item for item in map(as_array, value) if item is not None]
-    if len(items) < len(value) or len({item.shape for item in items}) > 1:
-        return None
-    return np.squeeze(np.array(items, dtype=np.float64))
+def changes(before: Sequence[Any], after: Sequence[Any]) -> Changes:
+    """Both are lists from `containers`: of a copy of the arguments, and of those that were used."""
+    pairs = enumerate(zip(before, after, strict=False))
+    return {place: now for place, (then, now) in pairs if differs(then, now)}
 
 
-def numbers_in(value: Plain) -> Array:
-    """All the numbers in a value, in one row."""
-    if isinstance(value, list):
-        return np.concatenate([np.empty(0), *map(numbers_in, value)])
-    is_numeric = isinstance(value, int | float | np.ndarray)
-    return np.ravel(np.asarray(value if is_numeric else [], dtype=np.float64))
+def differs(before: Any, after: Any) -> bool:
+    if type(before) is type(after) is np.ndarray and before.dtype.kind != "O":
+        return before.shape != after.shape or before.tobytes() != after.tobytes()
+    return _contents(before) != _contents(after)
 
 
-def show(value: object) -> str:
-    """A value as a student would type it, or in outline if it is long."""
-    if isinstance(value, Unsupported):
-        return value.description
-    if isinstance(value, float):
-        return f"{value:.8g}"
-    if isinstance(value, np.generic):
-        return show(value.item())
-    if inspect.isroutine(value):
-        return "<a function>"
-    if isinstance(value, np.ndarray) and value.size > MAX_SHOWN:
-        return _outline(value)
-    if isinstance(value, np.ndarray) and value.size:
-        return show(value.tolist())
-    if isinstance(value, list | tuple) and len(value) > MAX_SHOWN:
-        return f"<a list of {len(value)} items>"
-    if isinstance(value, list | tuple):
-        return "[" + ", ".join(map(show, value)) + "]"
-    return repr(value)
+def _contents(value: object) -> bytes | None:
+    with suppress(codec.CannotCopy):
+        return codec.encode(value, keep=lambda other: 0)
+    return None
 
 
-def _outline(array: Array) -> str:
-    first, last = float(array.flat[0]), float(array.flat[-1])
-    if array.ndim == 1 and np.all(np.isfinite(array)):
-        if np.all(array == first):
-            return f"np.full({array.size}, {first:.6g})"
-        even = np.linspace(first, last, array.size)
-        if np.allclose(array, even, rtol=0, atol=1e-9 * abs(last - first)):
-            return f"np.linspace({first:.6g}, {last:.6g}, {array.size})"
-    size = " × ".join(map(str, array.shape))
-    return f"<{size} values, {np.min(array):.6g} to {np.max(array):.6g}>"
+def overwrite(container: Any, contents: Any) -> None:
+    """Gives a container new contents, in place. The sandbox may have sent anything as those."""
+    if isinstance(container, np.ndarray) and isinstance(contents, np.ndarray):
+        if container.size == contents.size and container.dtype == contents.dtype:
+            if container.shape != contents.shape:
+                container.resize(contents.shape, refcheck=False)
+            np.asarray(container)[...] = np.asarray(contents)
+            if is_quantity(container) and is_quantity(contents):
+                vars(container)["_unit"] = contents.unit  # type: ignore[attr-defined]
+    elif is_table(container):
+        if isinstance(container, type(contents)):
+            container._update_inplace(contents)
+    elif isinstance(container, dict | set) and isinstance(container, type(contents)):
+        container.clear()
+        container.update(contents)
+    elif isinstance(container, list | deque | bytearray) and isinstance(container, type(contents)):
+        container.clear()
+        container.extend(contents)

@@ -9,13 +9,16 @@ from importlib.util import find_spec
 from pathlib import Path
 from types import ModuleType
 
-from bayesgrade.authoring.result_task import DATA, needs
+import numpy as np
+
+from bayesgrade.authoring.result_task import DATA, ResultTask, needs
 from bayesgrade.authoring.task import Task
-from bayesgrade.core.errors import CourseError, Unreadable, UsageError
+from bayesgrade.core.errors import BrokenCheck, CourseError, Unreadable, UsageError
+from bayesgrade.core.values import numbers_in
 from bayesgrade.course import leaks
 from bayesgrade.course.config import BUNDLED, CONFIG, Config, slips_in
 from bayesgrade.course.exercise import Exercise, change, tasks_in
-from bayesgrade.course.modules import Modules, course_error_line, with_imports
+from bayesgrade.course.modules import CONFTEST, Modules, course_error_line, with_imports
 from bayesgrade.course.rubric import Rubric, Rubrics
 from bayesgrade.course.starter import Starter
 from bayesgrade.formats import ids, toml
@@ -86,7 +89,8 @@ class Course:
 
     def public_checks(self, exercise: Exercise) -> list[str]:
         """The files that a self-check needs."""
-        files = with_imports([f"{exercise.origin}checks/{exercise.name}.py"], self.files)
+        own = [exercise.origin + file for file in (f"checks/{exercise.name}.py", CONFTEST)]
+        files = with_imports(own, self.files)
         return [file for file in files if file.removeprefix(BUNDLED).startswith("checks/")]
 
     def secrets(self) -> list[Path]:
@@ -118,6 +122,11 @@ class Course:
         self.require_packages()
         for exercise in self.exercises.values():
             self.rubrics(exercise)
+            try:
+                for task in exercise.tasks:
+                    task.checks()
+            except BrokenCheck as error:
+                raise CourseError(str(error)) from None
             for task in exercise.functions():
                 own = [*inspect.signature(task.reference()).parameters][: len(task.parameters)]
                 if tuple(own) != task.parameters:
@@ -136,8 +145,18 @@ class Course:
                             f"take `{DATA}`, if the checks define own_data, and earlier results."
                         )
                 known.append(task.name)
+                _require_a_tolerance(exercise, task)
         for exercise in self.exercises.values():
             self.require_no_leak(exercise)
+
+
+def _require_a_tolerance(exercise: Exercise, task: ResultTask) -> None:
+    """A result that is a float cannot be judged until its author says how close is right."""
+    if not task.says_how_close() and all(check.is_declared for check in task.checks()):
+        value = task.worked_out(exercise.with_model_answers(task, ids.EXAMPLE_ID))
+        if np.any(numbers_in(value) % 1):
+            problem = f"{task.name} needs an rtol or an atol, to say how close is right."
+            raise CourseError("{}, line {}: ".format(*task.place) + problem)
 
 
 def digest_of(parts: Iterable[str | bytes]) -> str:

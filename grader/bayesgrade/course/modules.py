@@ -1,10 +1,13 @@
 """Importing a course's Python from memory, so that a worker needs no copy of its folder."""
 
+import ast
 import importlib
 import re
 import sys
+import threading
 import traceback
 from collections.abc import Callable, Iterable, Mapping
+from functools import cache
 from importlib.abc import Loader
 from importlib.machinery import ModuleSpec
 from posixpath import dirname, join, normpath
@@ -13,10 +16,13 @@ from typing import NoReturn
 
 import cloudpickle
 
+from bayesgrade.authoring.asserts import with_sides_kept
+from bayesgrade.authoring.check import Check
 from bayesgrade.authoring.task import Task
-from bayesgrade.core.errors import CourseError
+from bayesgrade.core.errors import BrokenCheck, CourseError
 from bayesgrade.course.config import BUNDLED
 
+CONFTEST = "checks/conftest.py"
 RELATIVE_IMPORT = re.compile(rb"^\s*from +(\.+)([\w.]*) +import +(\([^)]*\)|.*)", re.M)
 
 
@@ -57,20 +63,46 @@ class Modules(Loader):
         assert module.__spec__
         file, origin = module.__spec__.origin or "", module.__spec__.loader_state
         is_public = file.startswith(f"{origin}checks/")
-        if is_public:  # a function that a check passes to a student's is rebuilt beside it
+        code: bytes | ast.Module = self._files.get(file, b"")
+        if is_public:
+            # A function that a check passes to a student's is rebuilt beside it.
             cloudpickle.register_pickle_by_value(module)
-        exec(compile(self._files.get(file, b""), self._path(file), "exec"), vars(module))
+            code = with_sides_kept(self.tree_of(module.__name__)) if b"assert" in code else code  # type: ignore[operator]
+        exec(compile(code, self._path(file), "exec", optimize=0), vars(module))
+        if is_public and not module.__name__.rpartition(".")[2].startswith("_"):
+            self._adopt_tasks(module, file, origin)
 
+    def _adopt_tasks(self, module: ModuleType, file: str, origin: str) -> None:
+        """Tells each task that a file of checks declares where it lives."""
         exercise = module.__name__.rpartition(".")[2]
+        tasks = {name: task for name, task in vars(module).items() if isinstance(task, Task)}
+        own: list[Task] = []
 
         def secrets(folder: str) -> ModuleType | None:
             return self.load(f"{origin}reference/{folder}{exercise}.py")
 
-        for name, task in vars(module).items():
-            if is_public and isinstance(task, Task) and not task.name and exercise[0] != "_":
-                task.name, task.exercise, task.secrets = name, exercise, secrets
+        @cache
+        def collected(thread: int) -> dict[Task, list[Check]]:
+            from bayesgrade.authoring import suite  # only what runs checks needs pytest
+
+            conftest = self.load(f"{origin}{CONFTEST}")
+            names = {n: v for n, v in vars(conftest or module).items() if not n.startswith("test")}
+            source = self._files[file].decode("utf-8-sig")
+            return suite.collect(names | vars(module), own, self._path(file), source)
+
+        for name, task in tasks.items():
+            if not task.name:
+                own.append(task)
+                task.name, task.exercise, task.neighbours = name, exercise, tasks
+                task.secrets, task.collected = secrets, lambda: collected(threading.get_ident())
                 if not self._is_handout:
                     task.secret_file = self._path(f"{origin}reference/{exercise}.py")
+
+    def tree_of(self, name: str) -> ast.Module:
+        """A module's code, as its author wrote it."""
+        stem = name.partition(".")[2].replace(".", "/")
+        file = f"{stem}.py" if f"{stem}.py" in self._files else f"{stem}/__init__.py"
+        return ast.parse(self._files[file], self._path(file))
 
     def __reduce__(self) -> NoReturn:
         raise TypeError("a function that is passed to a student's cannot use a module as a whole")
@@ -83,6 +115,8 @@ class Modules(Loader):
 
 def course_error_line(error: BaseException) -> str | None:
     """One line with the file and the cause, if a course's own code led to this."""
+    if isinstance(error, BrokenCheck):
+        return str(error)
     places = [
         f"{frame.f_code.co_filename}, line {line}"
         for frame, line in traceback.walk_tb(error.__traceback__)

@@ -1,15 +1,20 @@
 """Simple ways in which an answer can differ from the right one, for when no known mistake fits."""
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import numpy as np
 
-from bayesgrade.authoring.check import Function, Reference
-from bayesgrade.authoring.result import Result
+from bayesgrade.authoring.function import Arguments, Function, call_here
+from bayesgrade.authoring.result import Mismatch, Result
 from bayesgrade.authoring.task import key_of
-from bayesgrade.core.values import Array, numbers_in, plain, show
+from bayesgrade.authoring.trial import Model
+from bayesgrade.core import codec
+from bayesgrade.core.showing import show
+from bayesgrade.core.values import Array, numbers_in
 
 Change = Callable[[Any], Any]
 
@@ -27,7 +32,7 @@ FIXED_FORMS: dict[str, Change] = {
 }
 
 
-def simple_forms(f: Function, result: Result) -> Iterator[tuple[str, Reference]]:
+def simple_forms(f: Function, result: Result) -> Iterator[tuple[str, Model]]:
     """Descriptions of wrong answers, each with a function that gives them. `result` is one wrong
     answer, and suggests the constants to try."""
     got, right = _own_numbers(f, result), _numbers(f.task.right_answer, result)
@@ -38,16 +43,15 @@ def simple_forms(f: Function, result: Result) -> Iterator[tuple[str, Reference]]
             yield f"On every input compared, {subject} {words}.", form
 
 
-def accounts_for(f: Function, form: Reference, result: Result) -> bool:
+def accounts_for(f: Function, form: Model, result: Result) -> bool:
     """Whether `form` is much nearer to this wrong result than the right answer is.
 
     Work that is just out of tolerance is brought inside it by almost any small change.
     """
     if isinstance(result.value, str):
-        words = plain(form(*result.call.arguments))
-        return result.text() in [
-            w for w in (words if isinstance(words, list) else [words]) if isinstance(w, str)
-        ]
+        given = call_here(form, result.call.arguments).value
+        words = given if isinstance(given, list | tuple) else [given]
+        return result.text() in [word.lower() for word in words if isinstance(word, str)]
     got = _own_numbers(f, result)
     near, right = _numbers(form, result), _numbers(f.task.right_answer, result)
     if got.size != near.size or not got.size:
@@ -56,23 +60,40 @@ def accounts_for(f: Function, form: Reference, result: Result) -> bool:
     return bool(left <= (np.abs(got - right).max() / 5 if got.size == right.size else np.inf))
 
 
+def does_the_same(f: Function, form: Model, arguments: Arguments) -> bool:
+    """Whether `form` gives the function's answer to this call, or raises the same exception."""
+    got, other = f.reply(arguments), call_here(form, arguments)
+    if got.raised or other.raised:
+        return len({r.raised and type(r.raised.exception).__name__ for r in (got, other)}) == 1
+    with suppress(Mismatch, TypeError):
+        replace(f.results[-1], rtol=0, atol=0).expect(other.value, equal_nan=True)
+        return got.changes.keys() == other.changes.keys()
+    return False
+
+
 def is_constant(results: list[Result]) -> bool:
     """Whether several different calls all gave one answer, which is not merely nan or None."""
     calls, values = ({key_of(r.call.arguments) for r in results}, [r.value for r in results])
-    is_answer = values[0] is not None and np.all(np.isfinite(numbers_in(values[0])))
+    is_answer = (
+        values[0] is not None
+        and codec.is_data(values[0])
+        and np.all(np.isfinite(numbers_in(values[0])))
+    )
     return bool(is_answer) and len(calls) > 2 and len(set(map(key_of, values))) == 1
 
 
 def _own_numbers(f: Function, result: Result) -> Array:
-    return _numbers(lambda *arguments: f(*arguments).value, result)
+    return _relative(lambda arguments: f(*arguments).value, result)
 
 
-def _numbers(function: Reference, result: Result) -> Array:
-    """What a function gives for this result's call, less its baseline if there is one."""
-    numbers = numbers_in(plain(function(*result.call.arguments)))
-    if result.baseline:
-        return numbers - numbers_in(plain(function(*result.baseline.arguments)))
-    return numbers
+def _numbers(function: Model, result: Result) -> Array:
+    return _relative(lambda arguments: call_here(function, arguments).value, result)
+
+
+def _relative(answer: Callable[[Arguments], object], result: Result) -> Array:
+    """The numbers in the answer to this result's call, less its baseline if there is one."""
+    numbers = numbers_in(answer(result.call.arguments))
+    return numbers - numbers_in(answer(result.baseline.arguments)) if result.baseline else numbers
 
 
 def _changes(got: Array, right: Array) -> Iterator[tuple[str, Change]]:
@@ -92,7 +113,7 @@ def _changes(got: Array, right: Array) -> Iterator[tuple[str, Change]]:
         yield f"is {factor:.4g} times the right one", partial(np.multiply, factor)
 
 
-def _changed(change: Change, reference: Reference, *arguments: object) -> object:
+def _changed(change: Change, reference: Model, *arguments: object) -> object:
     def apply(value: Any) -> Any:
         if isinstance(value, tuple):
             return tuple(map(apply, value))

@@ -1,71 +1,96 @@
-"""Deciding which tasks pass, at the least cost in chains and grids that gives the same marks."""
+"""Deciding which tasks pass and what they earn, at the least cost in chains and grids."""
 
 from dataclasses import replace
+from typing import NamedTuple
 
+from bayesgrade.authoring.check import SHARED, Check
 from bayesgrade.authoring.task import Task
 from bayesgrade.core.errors import Failure
-from bayesgrade.course.exercise import Exercise
-from bayesgrade.engine.follow_through import FollowThrough
-from bayesgrade.submission.work import (
-    Failed,
-    Outcome,
-    Setup,
-    Work,
-    is_stub,
-    reached,
-    run_checks,
-    run_each_reading,
-)
+from bayesgrade.engine.blame import Blame, is_faulty
+from bayesgrade.engine.checker import Checker, Failed, Outcome, Passed
+from bayesgrade.submission.work import Setup
 
 
-def settle(exercise: Exercise, work: Work, seed: int) -> dict[Task, Outcome]:
-    work.takes_shortcuts = True
-    outcomes = _outcomes(exercise, work, seed)
+def settle(checker: Checker) -> dict[Task, Outcome]:
+    work, tasks = checker.work, checker.exercise.tasks
+    work.takes_shortcuts = not checker.is_self_check
+    outcomes = _outcomes(checker)
     # A shortcut may not suit this student's code, so it must never be what costs a mark.
-    hurried = {shortcut for task in exercise.tasks for shortcut in work.shortcuts(task)}
+    hurried = {shortcut for task in tasks for shortcut in work.shortcuts(task)}
     if not any(_is_blamed_for_a_caller(outcomes.get(task)) for task in hurried) and all(
-        _stands_without_shortcuts(work, seed, task, outcomes[task]) for task in exercise.tasks
+        _stands_without_shortcuts(checker, task, outcomes[task]) for task in tasks
     ):
         return outcomes
     work.takes_shortcuts = False
-    again = _outcomes(exercise, work, seed)
+    again = _outcomes(checker)
     # The first round may have used up the time. That must not cost a task that has passed.
-    passed = {t for t, outcome in outcomes.items() if not isinstance(outcome, Failed)}
+    passed = {task for task, outcome in outcomes.items() if isinstance(outcome, Passed)}
     return outcomes | {t: o for t, o in again.items() if not (t in passed and _is_too_slow(o))}
 
 
-def _outcomes(exercise: Exercise, work: Work, seed: int) -> dict[Task, Outcome]:
+def _outcomes(checker: Checker) -> dict[Task, Outcome]:
+    exercise = checker.exercise
     outcomes: dict[Task, Outcome] = {}
     for task in exercise.tasks:
-        failed = {t.name: t for t, outcome in outcomes.items() if isinstance(outcome, Failed)}
-        may_inherit = task.is_search and reached(work, task, failed)
-        outcomes[task] = (_run_first_reading if may_inherit else run_each_reading)(work, seed, task)
-    # A pasted function earns nothing, so it is only worth checking once something fails.
-    if any(o.is_attempt if isinstance(o, Failed) else o.inherited for o in outcomes.values()):
-        outcomes = {task: run_each_reading(work, seed, task) for task in exercise.pasted} | outcomes
-        outcomes = FollowThrough(work, seed, outcomes).settle(exercise.tasks)
+        # Follow-through will probably excuse such a failure. If not, it tries the other readings.
+        failed = [t for t, outcome in outcomes.items() if isinstance(outcome, Failed)]
+        may_inherit = task.is_result or (task.is_search and checker.work.reached(task, failed))
+        outcome = checker.best(task, quick=bool(may_inherit))
+        if (
+            isinstance(outcome, Failed)
+            and outcome.has_readings_left
+            and checker.is_stub(task, outcome)
+        ):
+            outcome = checker.best(task)
+        outcomes[task] = outcome
+    # A pasted function earns nothing, so in grading it is checked only once something fails.
+    attempts = (o for o in outcomes.values() if isinstance(o, Passed) or o.is_attempt)
+    if checker.is_self_check or any(map(is_faulty, attempts)):
+        pasted = {task: checker.best(task) for task in exercise.pasted}
+        return Blame(checker, pasted | outcomes).settle()
     return outcomes
 
 
-def _run_first_reading(work: Work, seed: int, task: Task) -> Outcome:
-    """Follow-through will probably excuse a failure. If not, it tries the other readings."""
-    outcome = run_checks(work, seed, task, Setup())
-    if not isinstance(outcome, Failed) or work.readings(task) == 1:
-        return outcome
-    if is_stub(work, task, outcome):
-        return run_each_reading(work, seed, task)
-    return replace(outcome, has_readings_left=True)
+class Parts(NamedTuple):
+    share: float
+    """Of the task's points, what its passing parts earn."""
+    failures: list[Failed]
+    """One for each part that fails, apart from the part whose failure was already known."""
 
 
-def _stands_without_shortcuts(work: Work, seed: int, task: Task, outcome: Outcome) -> bool:
+def parts_of(checker: Checker, task: Task, failed: Failed, stubs: set[Task]) -> Parts:
+    """A task that has failed still earns the points of each test that has its own, and passes."""
+    parts: dict[str, list[Check]] = {}
+    for check in checker.checks(task):
+        parts.setdefault(check.part, []).append(check)
+    if not failed.check or len(parts) == 1 or task in stubs:
+        return Parts(0, [])
+    shares = {name: checks[0].share for name, checks in parts.items()}
+    shares[SHARED] = 1 - sum(shares.values())
+    # Right answers stand in for faulty functions as they did, but never for unwritten ones.
+    stand_ins = {other: s for other, s in failed.setup.stand_ins.items() if other not in stubs}
+    setups = [replace(failed.setup, stand_ins=stand_ins), Setup(failed.setup.reading)]
+    share, failures = 0.0, []
+    for name in (name for name in parts if name != failed.check.part):
+        outcome = checker.run(task, setups[0], parts[name])
+        if isinstance(outcome, Failed) and stand_ins:
+            as_written = checker.run(task, setups[1], parts[name])
+            outcome = as_written if isinstance(as_written, Passed) else outcome
+        if isinstance(outcome, Passed):
+            share += shares[name]
+        else:
+            failures.append(outcome)
+    return Parts(share, failures)
+
+
+def _stands_without_shortcuts(checker: Checker, task: Task, outcome: Outcome) -> bool:
     """Whether the case that failed, if any, fails in the same way with the code as it is."""
-    if not (isinstance(outcome, Failed) and outcome.check and work.shortcuts(task)):
+    if not (isinstance(outcome, Failed) and outcome.check and checker.work.shortcuts(task)):
         return True
     cases = [outcome.case] if outcome.case else []
-    only = replace(task, checks=[replace(outcome.check, cases=lambda _: cases)])
-    work.takes_shortcuts = False
-    again = run_checks(work, seed, only, outcome.setup)
-    work.takes_shortcuts = True
+    checker.work.takes_shortcuts = False
+    again = checker.run(task, outcome.setup, [replace(outcome.check, cases=lambda _: cases)])
+    checker.work.takes_shortcuts = True
     return isinstance(again, Failed) and _kind(again.failure) == _kind(outcome.failure)
 
 

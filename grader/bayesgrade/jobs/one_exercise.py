@@ -6,19 +6,17 @@ from dataclasses import replace
 from functools import partial
 
 from bayesgrade.core.errors import MachineFault
-from bayesgrade.core.report import Answer, Report, digest_of_words, round_points
+from bayesgrade.core.report import Answer, Report, TaskResult, digest_of_words
 from bayesgrade.core.settings import Settings
-from bayesgrade.course import Course
+from bayesgrade.course import Course, Exercise
 from bayesgrade.course.course import digest_of
 from bayesgrade.course.starter import Question
-from bayesgrade.engine import marking, results
-from bayesgrade.engine.self_check import self_check
+from bayesgrade.engine import marking
 from bayesgrade.formats import ids
-from bayesgrade.jobs.doubts import doubts, on_the_choice
+from bayesgrade.jobs.flags import on_the_choice, on_the_work
 from bayesgrade.jobs.outlines import Children
 from bayesgrade.sandbox import scratch
-from bayesgrade.sandbox.loads import Loads, Submitted
-from bayesgrade.sandbox.results import ResultSession
+from bayesgrade.sandbox.loads import Submitted
 from bayesgrade.sandbox.session import Session
 from bayesgrade.submission.choosing import Choice
 from bayesgrade.submission.data_files import files_beside, named_files
@@ -28,107 +26,71 @@ REDRAWN = "\\[No picture was handed in. A run of the file draws this.]"
 NO_PICTURE = "{} has no picture. Run its cell and save the notebook, or hand in the image too."
 
 
-class OneExercise:
-    def __init__(
-        self,
-        course: Course,
-        choice: Choice,
-        folder: Folder,
-        children: Children,
-        settings: Settings,
-        account: str,
-    ) -> None:
-        self._course, self._choice, self._folder = course, choice, folder
-        self._start, self._settings = children.fresh_child, settings
-        self._exercise, main = choice.exercise, choice.file
-        code = {file.name: file.cells for file in (main, *choice.helpers)}
-        make = self._exercise.own_data
-        self._files = Submitted(
-            main.name,
-            code,
-            dict(named_files(folder, b"".join(code.values()), course.data(self._exercise))),
-            dict(files_beside(folder, main.name)),
-            None if course.config.other_packages else course.config.packages,
-            partial(ids.data_for, make, self._exercise.name) if make else None,
-            ids.as_id(account) if make else "",
-        )
+def submitted(course: Course, choice: Choice, folder: Folder, account: str = "") -> Submitted:
+    exercise, main = choice.exercise, choice.file
+    code = {file.name: file.cells for file in (main, *choice.helpers)}
+    return Submitted(
+        main.name,
+        code,
+        dict(named_files(folder, b"".join(code.values()), course.data(exercise))),
+        dict(files_beside(folder, main.name)),
+        None if course.config.other_packages else course.config.packages,
+        exercise.own_data and partial(ids.data_for, exercise.own_data, exercise.name),
+        ids.as_id(account) if exercise.own_data else "",
+    )
 
-    def report(self, questions: Sequence[Question], answers: list[Answer]) -> Report:
-        parts = [self._on_functions()] if self._exercise.without_results().tasks else []
-        # It starts no child until it is asked for something.
-        session = ResultSession(self._start, self._exercise, self._files, self._settings)
-        with closing(session):
-            if self._exercise.results:
-                is_self_check = self._settings.self_check
-                report = results.grade(self._exercise, session.runs(), self_check=is_self_check)
-                parts.append(self._with_what_was_loaded(report, session.loads))
-            pairs = zip(questions, answers, strict=False)
-            answers = [self._drawn(a, session) if q.is_figure else a for q, a in pairs]
-        report = self._joined(*parts) if parts[1:] else parts[0]
-        # A file that did not fit may be gone by now, and have left a little room.
-        if any("OSError" in reason for reason in report.review) and scratch.is_short_of_room():
-            raise MachineFault("its temporary folder has too little room")
 
-        review = on_the_choice(self._folder, self._choice)
-        pairs = zip(questions, answers, strict=False)
-        answers = [replace(a, question_digest=digest_of_words(q.text)) for q, a in pairs]
-        figures = [a for q, a in zip(questions, answers, strict=False) if q.is_figure]
-        undrawn = [NO_PICTURE.format(a.question) for a in figures if a.text and not a.pictures]
-        return replace(
-            report,
-            seed=self._settings.seed,
-            answers=answers,
-            file=self._choice.file.name,
-            notes=[*review, *report.notes, *undrawn],
-            review=review + report.review,
-        )
+def report_on(
+    course: Course,
+    choice: Choice,
+    folder: Folder,
+    children: Children,
+    settings: Settings,
+    account: str,
+    written: Sequence[tuple[Question, Answer]],
+) -> Report:
+    exercise, files = choice.exercise, submitted(course, choice, folder, account)
+    with closing(Session(children.fresh_child, exercise, files, settings)) as session:
+        report = marking.grade(exercise, session, settings.seed, self_check=settings.self_check)
+        answers = [_drawn(a, session) if q.is_figure else a for q, a in written]
+    # A file that did not fit may be gone by now, and have left a little room.
+    if any(flag.code == "disk" for flag in report.flags) and scratch.is_short_of_room():
+        raise MachineFault("its temporary folder has too little room")
 
-    def _on_functions(self) -> Report:
-        exercise, settings = self._exercise.without_results(), self._settings
-        tasks, seconds = exercise.functions(), exercise.seconds()
-        with closing(Session(self._start, tasks, seconds, self._files, settings)) as session:
-            grade = self_check if settings.self_check else marking.grade
-            report = grade(exercise, session, settings.seed)
-        review = doubts(self._course, replace(self._choice, exercise=exercise), session, report)
-        report = replace(report, notes=review + report.notes, review=review + report.review)
-        return self._with_what_was_loaded(report, session.loads)
+    found = on_the_choice(folder, choice)
+    found += on_the_work(course, choice, session, report) if report.tasks else []
+    pairs = [(question, answer) for (question, _), answer in zip(written, answers, strict=True)]
+    undrawn = [a.question for q, a in pairs if q.is_figure and a.text and not a.pictures]
+    return replace(
+        report,
+        seed=settings.seed,
+        tasks=_with_digests(exercise, report, files, session),
+        answers=[replace(a, question_digest=digest_of_words(q.text)) for q, a in pairs],
+        file=choice.file.name,
+        notes=[*map(str, found), *report.notes, *session.notes, *map(NO_PICTURE.format, undrawn)],
+        flags=found + report.flags,
+    )
 
-    def _with_what_was_loaded(self, report: Report, loads: Loads) -> Report:
-        """Adds the loader's notes, and gives each task a digest of the work that it rests on."""
-        data, code = self._files.data, self._files.code
-        given = digest_of([report.student_id or "", *(data[name] for name in sorted(data))])
-        own = {task.name: loads.description(task).digest for task in self._exercise.tasks}
-        everything = digest_of(code.values())
-        tasks = [
-            replace(task, code_digest=digest_of([own[task.name] or everything, given]))
-            for task in report.tasks
-        ]
-        return replace(report, tasks=tasks, notes=[*report.notes, *loads.notes])
 
-    def _drawn(self, answer: Answer, session: ResultSession) -> Answer:
-        """A script has no saved output, and a notebook's may have been cleared."""
-        if answer.pictures or not answer.text or not (pictures := session.figures()):
-            return answer
-        text = "\n\n".join([answer.text, REDRAWN, *(f"![]({name})" for name in pictures)])
-        return replace(answer, text=text, pictures=pictures, is_faint=False)
+def _with_digests(
+    exercise: Exercise, report: Report, files: Submitted, session: Session
+) -> list[TaskResult]:
+    """Gives each task a digest of the student's work that it rests on."""
+    data, everything = (
+        [files.data[name] for name in sorted(files.data)],
+        digest_of(files.code.values()),
+    )
+    results = []
+    for task, result in zip(exercise.tasks, report.tasks, strict=False):
+        given = digest_of([report.student_id or "" if task.is_result else "", *data])
+        digest = digest_of([session.describe(task).digest or everything, given])
+        results.append(replace(result, code_digest=digest))
+    return results
 
-    def _joined(self, functions: Report, values: Report) -> Report:
-        if not values.tasks:
-            return values
-        found = {task.name: task for task in (*functions.tasks, *values.tasks)}
-        is_faulty = any(task.status == "failed" for task in functions.tasks)
-        inherited = [
-            f"{task.name}: it may only inherit a fault from a function"
-            for task in values.tasks
-            if is_faulty and task.status == "failed" and values.score is not None
-        ]
-        return replace(
-            functions,
-            tasks=[found[task.name] for task in self._exercise.tasks],
-            score=None
-            if functions.score is None
-            else round_points(functions.score + (values.score or 0)),
-            notes=[*dict.fromkeys(functions.notes + values.notes)],
-            review=functions.review + values.review + inherited,
-            student_id=values.student_id,
-        )
+
+def _drawn(answer: Answer, session: Session) -> Answer:
+    """A script has no saved output, and a notebook's may have been cleared."""
+    if answer.pictures or not answer.text or not (pictures := session.figures()):
+        return answer
+    text = "\n\n".join([answer.text, REDRAWN, *(f"![]({name})" for name in pictures)])
+    return replace(answer, text=text, pictures=pictures, is_faint=False)

@@ -40,7 +40,7 @@ def check_path(
     settings = Settings(seed, time_factor, False, self_check)
 
     def grade() -> list[Report]:
-        with closing(_launcher(course, path, run_as, unconfined, allowance)) as launcher:
+        with closing(launcher_for(course, path, run_as, unconfined, allowance)) as launcher:
             chosen = replace(settings, confined=launcher.confined)
             return grade_submission(course, folder, launcher, chosen, exercise=exercise, among=own)
 
@@ -53,7 +53,7 @@ def check_path(
     return report
 
 
-def _launcher(
+def launcher_for(
     course: Course, path: Path, run_as: str | None, unconfined: bool, allowance: Allowance
 ) -> Launcher:
     """Staff run other people's code beside the solutions, so they must ask to go without a sandbox.

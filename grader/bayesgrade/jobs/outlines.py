@@ -17,10 +17,17 @@ class Children:
 
     def __init__(self, launcher: Launcher, course: Course, folder: Folder) -> None:
         self._launcher = launcher
+        # Tables and quantities are slow to import, and any course may ask for them.
+        usual = [
+            m for m in ("pandas", "astropy.units") if m.partition(".")[0] in course.config.packages
+        ]
         self._preload = [
             module
-            for module in course.config.preload
-            if any(module.rpartition(".")[2].encode() in code for code in folder.code.values())
+            for module in [*course.config.preload, *usual]
+            if any(
+                all(word in code for word in module.encode().split(b"."))
+                for code in folder.code.values()
+            )
         ]
         self._latest: Child | None = None
 

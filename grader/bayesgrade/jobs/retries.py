@@ -6,13 +6,15 @@ from itertools import count
 
 from bayesgrade.core import limits
 from bayesgrade.core.errors import MachineFault, UsageError
+from bayesgrade.core.flags import Code, Flag
 from bayesgrade.core.report import UNKNOWN_EXERCISE, Report, printable
 from bayesgrade.core.settings import Settings
 from bayesgrade.course.modules import course_error_line
 
 
 def should_retry(reports: list[Report], tries: int) -> bool:
-    return reports[0].status == "grader_error" and tries < limits.TRIES
+    """An error in the course's own code would only happen again."""
+    return any(flag.code == "grader_error" for flag in reports[0].flags) and tries < limits.TRIES
 
 
 def reports_from(grade: Callable[[], list[Report]], settings: Settings) -> list[Report]:
@@ -22,8 +24,10 @@ def reports_from(grade: Callable[[], list[Report]], settings: Settings) -> list[
     except UsageError:
         raise
     except Exception as error:
+        if line := course_error_line(error):
+            return [grader_error(settings, line, "course_error")]
         cause = error if isinstance(error, MachineFault) else f"{type(error).__name__}: {error}"
-        return [grader_error(settings, course_error_line(error) or str(cause))]
+        return [grader_error(settings, str(cause))]
 
 
 def reports_of(future: Future[list[Report]], settings: Settings) -> list[Report]:
@@ -41,14 +45,14 @@ def with_retries(grade: Callable[[], list[Report]], settings: Settings) -> list[
     return reports
 
 
-def grader_error(settings: Settings, cause: str) -> Report:
+def grader_error(settings: Settings, cause: str, code: Code = "grader_error") -> Report:
     reason = f"The grader failed, which is no fault of this work: {cause.rstrip('.')}."
     return Report(
         exercise=UNKNOWN_EXERCISE,
         status="grader_error",
         seed=settings.seed,
         notes=[printable(reason, 1000)],
-        review=[printable(reason, 1000)],
+        flags=[Flag(code, printable(reason, 1000))],
         confined=settings.confined,
         time_factor=settings.time_factor,
     )

@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import PurePosixPath
 
 from bayesgrade.core import limits
+from bayesgrade.core.flags import Flag
 from bayesgrade.core.report import UNKNOWN_EXERCISE, Report, printable
 from bayesgrade.core.settings import Settings
 from bayesgrade.course import Course, Exercise
@@ -14,7 +15,7 @@ from bayesgrade.course.starter import Starter
 from bayesgrade.formats.cells import EMPTY
 from bayesgrade.formats.documents import is_shown
 from bayesgrade.jobs.answers import written_answers
-from bayesgrade.jobs.one_exercise import OneExercise
+from bayesgrade.jobs.one_exercise import report_on
 from bayesgrade.jobs.outlines import Children, outlines
 from bayesgrade.jobs.versions import versions
 from bayesgrade.sandbox.launcher import Launcher
@@ -52,8 +53,8 @@ def grade_submission(
         for choice in choices:
             given, child = starter or choice.exercise.starter, children.fresh_child()
             answers = written_answers(course, given, choice, folder, choices, child, settings)
-            work = OneExercise(course, choice, folder, children, settings, account)
-            report = work.report(given.questions, answers)
+            written = [*zip(given.questions, answers, strict=False)]
+            report = report_on(course, choice, folder, children, settings, account, written)
             blank = [BLANK.format(choice.file.name)] if report.is_blank else []
             reports[choice.exercise.name] = replace(report, notes=[*blank, *report.notes])
 
@@ -83,7 +84,8 @@ def grade_submission(
 
 
 def _unreadable(exercise: str, reason: str) -> Report:
-    return Report(exercise=exercise, status="unreadable", seed=0, notes=[reason], review=[reason])
+    flags = [Flag("unreadable", reason)]
+    return Report(exercise=exercise, status="unreadable", seed=0, notes=[reason], flags=flags)
 
 
 def _account_for(message: str, guess: str, reports: dict[str, Report], started: set[str]) -> None:
@@ -91,7 +93,8 @@ def _account_for(message: str, guess: str, reports: dict[str, Report], started: 
     affected = list(reports) if guess == UNKNOWN_EXERCISE else [guess]
     for name in affected or [guess]:
         if name in started or (name in reports and not reports[name].tasks):
-            reports[name].review.append(message)
+            flags = [*reports[name].flags, Flag("unreadable", message)]
+            reports[name] = replace(reports[name], flags=flags)
         else:
             # It may be the real work, so an untouched starter beside it must not score 0.
             reports[name] = _unreadable(name, message)
@@ -128,7 +131,7 @@ def _finished(course: Course, report: Report, others: list[str], settings: Setti
         title=exercise.title if exercise else "",
         seed=settings.seed,
         notes=[printable(note, 1000) for note in notes[: limits.NOTES]],
-        review=[printable(reason, 1000) for reason in report.review[: limits.NOTES]],
+        flags=[f._replace(text=printable(f.text, 1000)) for f in report.flags[: limits.NOTES]],
         file=report.file and printable(report.file, 300),
         confined=settings.confined,
         time_factor=settings.time_factor,

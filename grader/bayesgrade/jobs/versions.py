@@ -3,16 +3,19 @@
 import platform
 import re
 import sys
+from collections.abc import Mapping
 from functools import cache
 from importlib import metadata
 from pathlib import Path
 
 from bayesgrade import __version__
-from bayesgrade.core.places import EXAMPLE_COURSE, INSTALLED_COURSE, PACKAGE
-from bayesgrade.core.report import Report
+from bayesgrade.core.places import PACKAGE
 from bayesgrade.course import Course, Exercise
 from bayesgrade.course.course import SECRET_FOLDERS, digest_of
-from bayesgrade.course.modules import with_imports
+from bayesgrade.course.modules import CONFTEST, with_imports
+
+GRADING = "authoring core course engine formats jobs loader sandbox submission"
+"""The parts of this package that make a report. A change to a page or an export outdates none."""
 
 
 @cache
@@ -27,9 +30,9 @@ def versions(course: Course, exercise: str) -> dict[str, str]:
     }
 
 
-def is_outdated(course: Course, report: Report) -> bool:
-    """Whether grading the same work again might give other marks."""
-    return report.versions != versions(course, report.exercise)
+def is_outdated(course: Course, exercise: str, graded_with: Mapping[str, str]) -> bool:
+    """Whether grading the same work again might give other marks. Every route asks this."""
+    return graded_with != versions(course, exercise)
 
 
 @cache
@@ -56,10 +59,10 @@ def distribution_of(package: str) -> str:
 
 @cache
 def _libraries(course: Course) -> dict[str, str]:
-    """NumPy, SciPy, and those of the course's packages that its own code imports."""
+    """Hypothesis, NumPy, SciPy, and those of the course's packages that its own code imports."""
     code = b"\n".join(content for name, content in course.files.items() if _is_run(name))
     imported = {word.decode() for word in re.findall(rb"^\s*(?:from|import) +(\w+)", code, re.M)}
-    names = ["numpy", "scipy", *sorted(imported.intersection(course.config.packages))]
+    names = ["hypothesis", "numpy", "scipy", *sorted(imported.intersection(course.config.packages))]
     found = {name: metadata.distributions(name=distribution_of(name)) for name in names}
     return {name: next((d.version for d in own), "none") for name, own in found.items()}
 
@@ -70,14 +73,14 @@ def _is_run(file: str) -> bool:
 
 @cache
 def _source() -> str:
-    files = (file.relative_to(PACKAGE) for file in sorted(PACKAGE.rglob("*.py")))
-    own = (file for file in files if file.parts[0] not in (INSTALLED_COURSE, EXAMPLE_COURSE))
-    return digest_of((PACKAGE / file).read_bytes() for file in own)
+    files = (file for part in GRADING.split() for file in sorted((PACKAGE / part).rglob("*.py")))
+    return digest_of(file.read_bytes() for file in files)
 
 
 def _checks(course: Course, exercise: Exercise) -> str:
     folders = ["checks/", *(f"reference/{folder}" for folder in SECRET_FOLDERS)]
-    files = with_imports((f"{exercise.origin}{f}{exercise.name}.py" for f in folders), course.files)
+    own = [CONFTEST, *(f"{folder}{exercise.name}.py" for folder in folders)]
+    files = with_imports((exercise.origin + file for file in own), course.files)
     # Points are applied to stored reports, so a change to those needs no regrade.
     changes = [
         (task, fields)

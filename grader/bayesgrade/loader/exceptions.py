@@ -1,6 +1,7 @@
 """An exception as its author should see it: their own lines, and what it means."""
 
 import errno
+import linecache
 import os
 import re
 import signal
@@ -11,6 +12,7 @@ from bdb import BdbQuit
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
+from types import FrameType
 
 from bayesgrade.core import limits
 from bayesgrade.core.errors import Error
@@ -34,12 +36,13 @@ def watch_file_sizes() -> None:
         signal.signal(signal.SIGXFSZ, lambda *_: _file_too_large.set())
 
 
-def describe(error: BaseException, own_name: Callable[[str], str] | None = None) -> Error:
-    """`own_name` says what to call a file of the student's, and gives "" for any other."""
+def describe(error: BaseException, own_name: Callable[[FrameType], str] | None = None) -> Error:
+    """`own_name` says what to call a frame's file if it is the student's, and is otherwise empty."""
     frames = [
-        f"{name}, line {frame.lineno}, in {frame.name}:  {(frame.line or '')[:120]}"
-        for frame in traceback.extract_tb(error.__traceback__)
-        if (name := (own_name or _loaded_name)(frame.filename))
+        f"{name}, line {number}, in {frame.f_code.co_name}:  "
+        + linecache.getline(frame.f_code.co_filename, number).strip()[:120]
+        for frame, number in traceback.walk_tb(error.__traceback__)
+        if (name := (own_name or _loaded_name)(frame))
     ]
     advice = ""
     if not frames and isinstance(error, TypeError) and "argument" in str(error):
@@ -48,8 +51,8 @@ def describe(error: BaseException, own_name: Callable[[str], str] | None = None)
     return Error(type(error).__name__, summary(error), where, advice)
 
 
-def _loaded_name(file: str) -> str:
-    return match[1] if (match := STUDENT_FILE.fullmatch(file)) else ""
+def _loaded_name(frame: FrameType) -> str:
+    return match[1] if (match := STUDENT_FILE.fullmatch(frame.f_code.co_filename)) else ""
 
 
 def summary(error: BaseException) -> str:
@@ -93,10 +96,13 @@ def _limit_behind(error: OSError) -> str:
     return ""
 
 
-def may_work_elsewhere(error: BaseException) -> bool:
-    """Whether the code may well have worked on the student's own machine."""
+def flag_code(error: BaseException) -> str:
+    """The code of a flag, if the student's code may well have worked on their own machine."""
     if isinstance(error, MemoryError):  # within the usual limit, it would have been marked
-        return limits.own_memory() < limits.MEMORY
-    return isinstance(error, ImportError | OSError | NoKeyboard) or (
-        isinstance(error, AttributeError) and str(error).startswith("module ")
+        return "environment" if limits.own_memory() < limits.MEMORY else ""
+    if type(error) is OSError:  # its subclasses are for causes other than a full disk
+        return "disk"
+    is_dropped = isinstance(error, AttributeError) and str(error).startswith("module ")
+    return (
+        "environment" if is_dropped or isinstance(error, ImportError | OSError | NoKeyboard) else ""
     )

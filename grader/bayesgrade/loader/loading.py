@@ -1,6 +1,7 @@
 """Running one reading of a student's files. This happens in the child."""
 
 import difflib
+import inspect
 import sys
 from collections.abc import Collection, Mapping, Sequence
 from importlib.abc import Loader as ImportLoader
@@ -11,7 +12,7 @@ from typing import Any
 
 from bayesgrade.core.values import NOT_A_FUNCTION
 from bayesgrade.loader import removed_names
-from bayesgrade.loader.module import Module, Problem, Supervision
+from bayesgrade.loader.module import Module, Problem, Supervision, accepts
 from bayesgrade.loader.plain_run import lay_out
 from bayesgrade.loader.program import Program
 from bayesgrade.loader.readings import Reading
@@ -54,7 +55,7 @@ class Loader(ImportLoader):
             if binding := module.graded_binding(name, count):
                 module.names[name] = binding.value
             self.functions[name] = value = module.names.get(name)
-            if count == NOT_A_FUNCTION and not callable(value):
+            if count == NOT_A_FUNCTION and not gives_a_result(value):
                 self.functions[name] = lambda value=value: value
             if name in self._supervision.stand_ins:
                 continue
@@ -72,7 +73,8 @@ class Loader(ImportLoader):
     def _run(self, program: Program, namespace: ModuleType, file: str, reading: Reading) -> Module:
         namespace.__file__ = str(Path.cwd() / PurePosixPath(file).name)
         namespace.__doc__ = program.docstring
-        module = Module(program, namespace, reading, self._source.graded)
+        watched = [*self._source.graded, *self._supervision.stand_ins]
+        module = Module(program, namespace, reading, [*dict.fromkeys(watched)])
         self._modules.append(module)
         module.run(self._supervision)
         return module
@@ -109,7 +111,12 @@ class Loader(ImportLoader):
         causes = [cause for module in self._modules for cause in module.unfinished]
         if is_first or not causes:
             return None
-        return Problem("", review=f"it may be right when the whole file is run, but {causes[0]}")
+        return Problem("", reason=f"it may be right when the whole file is run, but {causes[0]}")
+
+
+def gives_a_result(value: object) -> bool:
+    """Whether a result is written as a function that takes nothing, and returns it."""
+    return inspect.isfunction(value) and accepts(value, 0)
 
 
 def _not_written(module: Module, name: str, count: int) -> Problem:

@@ -25,7 +25,9 @@ Wrap = Callable[[Any], Callable[..., object]]
 class Problem(NamedTuple):
     message: str
     status: str = "failed"
-    review: str = ""
+    reason: str = ""
+    """Why a person should look, if there is a reason."""
+    code: str = "not_loaded"
 
 
 class Binding(NamedTuple):
@@ -80,7 +82,7 @@ class Module:
         key = place, statement in self._unrelated and (place, False) not in supervision.skipped
         if key in supervision.skipped:
             cause, was_slow = supervision.skipped[key]
-            self._failed(statement, cause, "too_slow" if was_slow else "failed", is_doubtful=True)
+            self._failed(statement, cause, "too_slow" if was_slow else "failed", "not_loaded")
             self.unfinished.append(f"{statement.place} could not be run. {cause}")
             return True
 
@@ -91,8 +93,9 @@ class Module:
             is_eager = self._is_plain and not self.program.postpones_annotations
             _execute(statement.with_annotations() if is_eager else statement.code, self.names)
         except BaseException as error:
-            is_doubtful = exceptions.may_work_elsewhere(error)
-            self._failed(statement, exceptions.summary(error), "failed", is_doubtful=is_doubtful)
+            self._failed(
+                statement, exceptions.summary(error), "failed", exceptions.flag_code(error)
+            )
             if isinstance(error, NameError):
                 self._waits_for[statement] = error.name
             return not isinstance(error, NameError)
@@ -109,9 +112,9 @@ class Module:
                         self.names[name] = supervision.stand_ins[name](value)
                     self.history[name].append(Binding(statement, self.names.get(name)))
 
-    def _failed(self, statement: Statement, cause: str, status: str, *, is_doubtful: bool) -> None:
+    def _failed(self, statement: Statement, cause: str, status: str, code: str) -> None:
         message = f"It depends on {statement.place}, which failed. {cause}"
-        self._problems[statement] = Problem(message, status, message if is_doubtful else "")
+        self._problems[statement] = Problem(message, status, message if code else "", code)
 
     def graded_binding(self, name: str, count: int) -> Binding | None:
         """The last real definition of a function that will be called with `count` arguments."""
@@ -121,7 +124,7 @@ class Module:
             return (
                 not statement.is_from_library,
                 not statement.is_stub,
-                _accepts(binding.value, count),
+                accepts(binding.value, count),
             )
 
         if count == NOT_A_FUNCTION:
@@ -146,10 +149,10 @@ class Module:
         for name, where in self.program.broken.items():
             if name in names and self.lacks(name):
                 # Python 3.12 allows more in an f-string than 3.11 does.
-                review = "it may need a newer Python" if "f-string" in where else ""
+                reason = "it may need a newer Python" if "f-string" in where else ""
                 if self.program.is_cut_off and where.endswith(CUT_OFF):
-                    review = "the file may be cut off"
-                return Problem(f"`{name}` has a syntax error at {where}.", review=review)
+                    reason = "the file may be cut off"
+                return Problem(f"`{name}` has a syntax error at {where}.", reason=reason)
 
         known = self.names.keys() | self.names["__builtins__"].keys()
         unbound = {name for name in names - known if name.isidentifier()}
@@ -180,7 +183,7 @@ class Module:
         return None
 
 
-def _accepts(function: object, count: int) -> bool:
+def accepts(function: object, count: int) -> bool:
     try:
         inspect.signature(function).bind(*range(count))  # type: ignore[arg-type]
     except TypeError:

@@ -2,7 +2,7 @@
 
 import io
 
-MOST_KEPT = 1000
+MOST_KEPT = 20_000
 
 
 class Printed(io.TextIOBase):

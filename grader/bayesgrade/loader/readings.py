@@ -67,8 +67,7 @@ class Readings:
         yield Reading(plain(self._end), is_to_the_end=True)
         touching = self._sharing.touching(set(names))
         yield from [complete(self._end), complete(first)]
-        for moment in others[: limits.READINGS]:
-            yield from [Reading(plain(moment)), complete(moment)]
+        yield from (Reading(plain(moment)) for moment in others[: limits.READINGS])
 
     def plain_run(self, name: str, *, has_helpers: bool) -> Reading | None:
         """The whole file, if there is any way in which that could differ from the others."""

@@ -6,6 +6,7 @@ import json
 import sys
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from functools import cached_property
 from typing import Any
 
 import bayesgrade
@@ -25,34 +26,55 @@ _figures: list[Any] = []
 
 
 class Results(Source):
-    """All results share two readings, which give their values at the end of the file.
+    """All results share their readings.
 
-    A result that a later statement changes also has readings of its own, as it stood before that.
+    The first gives their values at the end of the file, and the last runs the whole file. Each one
+    between gives one result as it stood before a later statement changed it.
     """
 
     def reading(self, name: str, number: int) -> Reading:
-        return self.readings(name)[number]
-
-    def readings(self, name: str) -> list[Reading]:
-        program = self.program
-        # Students type a value in so that the slow code for it need not run.
-        spare = {s for n in self.graded if self._is_typed(n) for s in program.binders[n][:-1]}
-        everything = Reading(whole(program, self.graded), True, True, frozenset())
-        earlier = dict.fromkeys(self._as_it_stood(name, moment) for moment in self._moments(name))
-        return [self._needed(self.graded, spare), everything, *earlier][: 2 + MOST_EARLIER_READINGS]
+        return self._shared[number][1]
 
     def describe(self, forbid: object) -> dict[str, dict[str, object]]:
-        live = (statement for program in self._programs() for statement in program.live)
-        functions = sorted({name for s in live if s.is_definition for name in s.binds})[:100]
+        readings = [[reading.is_plain_run, [], earlier] for earlier, reading in self._shared]
         return {
             name: {
-                "readings": ["first", "plain run", *("other" for _ in self.readings(name)[2:])],
-                "uses": functions,
+                # A value that is typed in is the same when the whole file is run.
+                "readings": readings[:-1]
+                if self._is_typed(name) and name != ids.VARIABLE
+                else readings,
+                "uses": self._functions_behind(name),
                 "is_typed": self._is_typed(name),
                 "digest": self.digest(name),
             }
             for name in self.graded
         }
+
+    @cached_property
+    def _shared(self) -> list[tuple[str, Reading]]:
+        """Each reading, with the name of the result that it takes as it stood, if any."""
+        program = self.program
+        # Students type a value in so that the slow code for it need not run.
+        spare = {s for n in self.graded if self._is_typed(n) for s in program.binders[n][:-1]}
+        earlier = [
+            (name, reading)
+            for name in self.graded
+            if name != ids.VARIABLE
+            for reading in [
+                *dict.fromkeys(self._as_it_stood(name, m) for m in self._moments(name))
+            ][:MOST_EARLIER_READINGS]
+        ]
+        everything = Reading(whole(program, self.graded), True, True, frozenset())
+        return [("", self._needed(self.graded, spare)), *earlier, ("", everything)]
+
+    def _functions_behind(self, name: str) -> list[str]:
+        """The student's functions that it is worked out with. For a typed value, all of them."""
+        used = self.program.live if self._is_typed(name) else self.program.needed_by([name])
+        statements = [*used, *(s for helper in self._programs()[1:] for s in helper.live)]
+        written = (
+            s for s in statements if s.is_definition and not (s.is_stub and self._is_typed(name))
+        )
+        return sorted({bound for statement in written for bound in statement.binds})[:100]
 
     def _needed(self, names: Iterable[str], without: set[Statement]) -> Reading:
         with_data = {n for s in self.program.live if "my_data" in s.mentions for n in s.binds}
@@ -85,14 +107,18 @@ class Results(Source):
         return any(name in s.binds for s in used)
 
     def _as_it_stood(self, name: str, moment: int) -> Reading:
-        """Statements after the moment are left out, unless they supply a name that is missing."""
+        """Statements after the moment are left out, unless they supply a name that is missing.
+
+        Other results that are changed later are loaded too, since this one may follow from them.
+        """
         program = self.program
         before = [s for s in program.live if program.order[s] <= moment and not s.is_stub]
         known = {bound for statement in before for bound in statement.binds}
         later = [s for s in program.live if program.order[s] > moment]
         without = {s for s in later if s.binds <= known or name in s.binds}
         *replaced, last = (statement for statement in before if name in statement.binds)
-        return self._needed([name], without.union(replaced if _is_literal(last) else ()))
+        changed = [other for other in self.graded if other == name or self._moments(other)]
+        return self._needed(changed, without.union(replaced if _is_literal(last) else ()))
 
     def _is_typed(self, name: str) -> bool:
         last = self.program.binders[name][-1:]

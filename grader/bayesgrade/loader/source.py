@@ -57,14 +57,14 @@ class Source:
         for name, first in zip(self.graded, firsts, strict=True):
             uses, statements = self._uses(name, first)
             watched, readings = statements if forbid[name] else (), self.readings(name)
-            others = ["plain run" if reading.is_plain_run else "other" for reading in readings[1:]]
             described[name] = {
-                "readings": ["first", *others],
+                "readings": [
+                    [r.is_plain_run, self._forbidden(name, r, forbid[name])] for r in readings
+                ],
                 "first_reading": firsts.index(first),
                 "uses": uses[:1000],
                 "is_placeholder": self._is_placeholder(name),
                 "remark": self._remark(name),
-                "forbidden": [self._forbidden(name, reading, forbid[name]) for reading in readings],
                 "may_hide_imports": any(statement.mentions & INDIRECT for statement in watched),
                 "digest": self.digest(name),
             }

@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from bayesgrade.core.values import Array, numbers_in, plain
+from bayesgrade.core.values import Array, is_quantity, numbers_in
 
 Function = Callable[..., Any]
 Ask = Callable[[str, list[object]], Any]
@@ -40,12 +40,7 @@ def stand_in(
     """
     quicker = shortcut or (lambda function: function)
 
-    def as_callback(function: Function) -> Function:
-        return quicker(lambda *arguments: plain(function(*arguments)))
-
-    together = quicker(
-        lambda *given: ask(name, [as_callback(a) if callable(a) else a for a in given])
-    )
+    together = quicker(lambda *given: ask(name, [quicker(a) if callable(a) else a for a in given]))
     answer = _ByElement(together) if elementwise else together
 
     @cache
@@ -140,7 +135,7 @@ class _Mended:
         if self.own and self.own_where_undefined and _has_nan(value):
             return self.own(*positional, **named)
         self.last_answered = positional, named
-        return value if self._unit is None else value * self._unit
+        return value if is_quantity(value) or self._unit is None else value * self._unit
 
     @cached_property
     def _unit(self) -> Any:
@@ -181,7 +176,7 @@ class _Mended:
     def _own_numbers(self, positional: tuple[Any, ...], named: dict[str, Any]) -> Array:
         with suppress(Exception):
             positional, named = copy.deepcopy((positional, named))
-            return numbers_in(plain(self.own and self.own(*positional, **named)))
+            return numbers_in(self.own and self.own(*positional, **named))
         return np.empty(0)
 
 

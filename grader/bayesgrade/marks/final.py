@@ -1,9 +1,10 @@
 """A final mark, from uploads and decisions. `docs/marks.md` states the rules."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
+from bayesgrade.core.flags import Flag
 from bayesgrade.core.report import Points, round_points
 from bayesgrade.marks.scheme import Scheme
 from bayesgrade.marks.student import Student
@@ -24,7 +25,7 @@ class Mark:
     counted: Tally | None = None
     """None if there has been no attempt."""
     final: Points | None = None
-    doubts: Sequence[str] = ()
+    flags: Sequence[Flag] = ()
     """What a person has to look at. Beside a final mark, it may change that."""
     to_mark: Sequence[Written] = ()
     """The written answers that this mark waits for, or that may raise it."""
@@ -34,7 +35,7 @@ class Mark:
 
     @property
     def waiting(self) -> list[str]:
-        return [*self.doubts, *dict.fromkeys(answer.waiting for answer in self.to_mark)]
+        return [*map(str, self.flags), *dict.fromkeys(answer.waiting for answer in self.to_mark)]
 
     @property
     def score(self) -> Points | None:
@@ -74,13 +75,17 @@ def final_mark(
     if tallies:
         mark = _of_attempts(mark, scheme, uploads, tallies, decisions, counts)
     elif uploads and (last := uploads[-1].scores):
-        mark = replace(mark, status=last.status, doubts=last.review)
+        mark = replace(mark, status=last.status, flags=last.flags)
     override = next((decision for decision in decisions if decision.kind == "override"), None)
     # A comment may explain an override, so it stays while later work has no effect on the mark.
     if not (override and mark.counted and _since(override.upload, uploads, [mark.counted])):
         current = [d for d in mark.decisions if not _is_outdated_comment(d, mark.counted, uploads)]
         mark = replace(mark, decisions=current)
     return _overridden(mark, scheme, override, uploads, tallies) if override else mark
+
+
+def _for_marking(reasons: Iterable[str]) -> list[Flag]:
+    return [Flag("marking", reason) for reason in reasons]
 
 
 def _is_outdated_comment(
@@ -115,19 +120,22 @@ def _of_attempts(
     if choices:
         counted, rivals, is_held = keys[choices[0].upload], [], False
         later = _since(choices[0].basis, uploads, tallies)
-        mark = replace(mark, doubts=[*_better_since(later, counted.so_far, "choice")])
+        mark = replace(mark, flags=_for_marking(_better_since(later, counted.so_far, "choice")))
     elif counts == "last":
         # Practice after the last day for marks must not replace work that came in time.
         in_time = [t for t in tallies if not scheme.is_too_late(t.upload.days_late)]
         # Nor may work on new tasks replace it, until staff have confirmed those tasks.
-        on_these_tasks = [t for t in in_time or tallies if OTHER_TASKS not in t.doubts]
+        on_these_tasks = [t for t in in_time or tallies if OTHER_TASKS not in t.flags]
         counted, is_held = (on_these_tasks or in_time or tallies)[-1], False
         rivals = _since(counted.upload.key, uploads, in_time)[-1:]
     else:
         counted, rivals, is_held = _best(scheme, tallies)
 
-    doubts = [*counted.doubts, *mark.doubts, *_outdated_task_marks(counted, uploads, decisions)]
-    doubts += [f"{r.upload.name} may be better: {'; '.join(r.doubts)}" for r in rivals if r.doubts]
+    flags = [*counted.flags, *mark.flags]
+    flags += _for_marking(_outdated_task_marks(counted, uploads, decisions))
+    flags += _for_marking(
+        f"{r.upload.name} may be better: {'; '.join(map(str, r.flags))}" for r in rivals if r.flags
+    )
     to_mark = [answer for t in (counted, *rivals) for answer in t.written if answer.waiting]
     marked = [answer.decision for answer in counted.written if answer.decision]
     scores = counted.upload.scores
@@ -136,7 +144,7 @@ def _of_attempts(
         status=scores.status if scores and scheme.fits(scores) else "queued",
         counted=counted,
         final=counted.so_far if counted.is_settled and not is_held else None,
-        doubts=doubts,
+        flags=flags,
         to_mark=[*{(a.upload.key, a.question.number): a for a in to_mark}.values()],
         decisions=[*choices, *counted.decisions, *marked, *mark.decisions],
     )
@@ -214,12 +222,14 @@ def _overridden(
     comments = [decision for decision in mark.decisions if decision.kind == "comment"]
     if override.has_lapsed(scheme.most):
         why = lapsed("the overridden mark", override, scheme.most)
-        return replace(mark, final=None, doubts=[why], to_mark=[], decisions=[override, *comments])
+        return replace(
+            mark, final=None, flags=_for_marking([why]), to_mark=[], decisions=[override, *comments]
+        )
     later = _since(override.upload, uploads, tallies)
     return replace(
         mark,
         final=round_points(override.points or 0),
-        doubts=[*_better_since(later, override.points, "override")],
+        flags=_for_marking(_better_since(later, override.points, "override")),
         to_mark=[],
         override=override,
         decisions=[override, *(d for d in mark.decisions if d.text)],

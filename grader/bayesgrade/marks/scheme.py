@@ -10,7 +10,7 @@ from bayesgrade.course import Exercise
 from bayesgrade.course.rubric import Item
 from bayesgrade.marks.breakdown import Breakdown
 from bayesgrade.marks.policy import Policy
-from bayesgrade.marks.work import Result, Scores
+from bayesgrade.marks.work import Scores
 
 
 @dataclass(frozen=True)
@@ -83,21 +83,21 @@ class Scheme:
     def fits(self, scores: Scores) -> bool:
         return self.exercise.fits(scores)
 
-    def earned(self, results: Mapping[str, Result]) -> dict[str, Points]:
+    def earned(self, scores: Scores) -> dict[str, Points]:
         return {
-            name: round_points(points * self.share(name, result))
+            name: round_points(points * self.share(name, scores))
             for name, points in self.tasks.items()
-            if (result := results.get(name))
+            if name in scores.tasks
         }
 
-    def share(self, name: str, result: Result) -> float:
-        """Of a task's points."""
-        credit = self.policy.credit
-        if result.is_right or not result.mistake:
-            return 1 if result.is_right else 0
-        if result.mistake in credit.mistakes or not credit.named:
-            return credit.mistakes.get(result.mistake, 0)
-        return credit.named if result.mistake in self.exercise.credited[name] else 0
+    def share(self, name: str, scores: Scores) -> float:
+        """Of a task's points: what its tests earn, or its mistake's credit if that is more."""
+        verdict, credit = scores.tasks[name], self.policy.credit
+        if verdict.is_right:
+            return 1
+        is_credited = bool(credit.named) and verdict.mistake in self.exercise.credited[name]
+        for_mistake = credit.mistakes.get(verdict.mistake or "", credit.named * is_credited)
+        return max(scores.shares.get(name, 0), for_mistake)
 
     def after_lateness(self, points: float, days: float) -> Points:
         late = self.policy.late
@@ -109,7 +109,7 @@ class Scheme:
 
     def weighted(self, report: Report) -> Report:
         """The report with these points, whichever it had before."""
-        earned, worth = self.earned(Scores.of(report).tasks), [q.points for q in self.questions]
+        earned, worth = self.earned(Scores.of(report)), [q.points for q in self.questions]
         tasks = [
             replace(t, score=earned[t.name], max_score=self.tasks[t.name]) for t in report.tasks
         ]

@@ -3,12 +3,18 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
+from bayesgrade.core.flags import Flag
 from bayesgrade.core.report import Points, round_points
 from bayesgrade.marks.scheme import Question, Scheme
 from bayesgrade.marks.work import Decision, Scores, Upload
 
-BEING_GRADED = "it is being graded"
-OTHER_TASKS = "the exercise has changed, and this is not yet marked on the version that counts"
+BEING_GRADED, NOT_GRADED = (
+    Flag("marking", "it is being graded"),
+    Flag("marking", "it was not graded"),
+)
+OTHER_TASKS = Flag(
+    "marking", "the exercise has changed, and this is not yet marked on the version that counts"
+)
 
 
 @dataclass(frozen=True)
@@ -36,7 +42,7 @@ class Written:
 @dataclass(frozen=True)
 class Tally:
     upload: Upload
-    doubts: Sequence[str]
+    flags: Sequence[Flag]
     """What a person has to settle, apart from written answers."""
     score: Points | None = None
     """From the checks alone."""
@@ -51,7 +57,10 @@ class Tally:
 
     @property
     def waiting(self) -> list[str]:
-        return [*self.doubts, *(answer.waiting for answer in self.written if answer.waiting)]
+        return [
+            *map(str, self.flags),
+            *(answer.waiting for answer in self.written if answer.waiting),
+        ]
 
     @property
     def is_settled(self) -> bool:
@@ -65,25 +74,25 @@ def tally(
     upload = uploads[place]
     days, scores = upload.days_late, upload.scores
     if not (scores and scores.tasks and scheme.fits(scores)):
-        reasons = [BEING_GRADED] if not scores else [OTHER_TASKS] if scores.tasks else scores.review
+        reasons = [BEING_GRADED] if not scores else [OTHER_TASKS] if scores.tasks else scores.flags
         return Tally(
             upload,
-            reasons or ["it was not graded"],
+            reasons or [NOT_GRADED],
             ceiling=scheme.after_lateness(scheme.most, days),
         )
 
-    earned = scheme.earned(scores.tasks)
+    earned = scheme.earned(scores)
     # A task's mark follows its code, or to send the same work again would undo it.
     bearing = [d for d in decisions if d.kind != "task" or d.reaches(upload, uploads)]
-    tasks, doubts, applied = _with_decisions(scheme, upload, scores, earned, bearing)
+    tasks, flags, applied = _with_decisions(scheme, upload, scores, earned, bearing)
     asked = [question for question in scheme.questions if question.points]
     written = [written_mark(scheme, question, uploads, place, decisions) for question in asked]
     marked = sum(answer.points or 0 for answer in written)
     unmarked = sum(answer.question.points for answer in written if answer.points is None)
-    most = (scheme.max_score if doubts else sum(tasks.values())) + marked + unmarked
+    most = (scheme.max_score if flags else sum(tasks.values())) + marked + unmarked
     return Tally(
         upload,
-        [*doubts, *filter(None, [upload.late_problem])],
+        [*flags, *([Flag("arrival", upload.late_problem)] if upload.late_problem else [])],
         round_points(sum(earned.values())),
         tasks,
         written,
@@ -104,25 +113,25 @@ def _with_decisions(
     scores: Scores,
     earned: Mapping[str, Points],
     decisions: Sequence[Decision],
-) -> tuple[dict[str, Points], list[str], list[Decision]]:
-    tasks, flags, doubts, applied = dict(earned), list(scores.review), [], []
+) -> tuple[dict[str, Points], list[Flag], list[Decision]]:
+    tasks, flags, outdated, applied = dict(earned), list(scores.flags), [], []
     given: set[str] = set()
     for decision in decisions:
         name, is_own = decision.subject, decision.upload == upload.key
         # What was accepted is the work as it stood, which a regrade may have changed.
         if decision.kind == "accept" and is_own and decision.basis == scores.basis("accept"):
             # An acceptance that was stored before flags were recorded covers them all.
-            flags = [flag for flag in flags if decision.items and flag not in decision.items]
+            flags = [flag for flag in flags if decision.items and str(flag) not in decision.items]
             applied.append(decision)
         elif decision.kind == "task" and name in tasks.keys() - given:
             given.add(name)
             if decision.has_lapsed(scheme.tasks[name]):
-                doubts.append(lapsed(name, decision, scheme.tasks[name]))
+                outdated.append(Flag("marking", lapsed(name, decision, scheme.tasks[name])))
                 continue
             tasks[name] = round_points(decision.points or 0)
-            flags = [flag for flag in flags if not flag.startswith(f"{name}: ")]
+            flags = [flag for flag in flags if flag.task != name]
             applied.append(decision)
-    return tasks, [*flags, *doubts], applied
+    return tasks, [*flags, *outdated], applied
 
 
 def _is_for(

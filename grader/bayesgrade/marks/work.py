@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Any, Literal, NamedTuple, Self
 
+from bayesgrade.core.flags import Flag
 from bayesgrade.core.report import Report, TaskStatus
 from bayesgrade.course.course import digest_of
 
@@ -13,7 +14,9 @@ NOTHING_SEEN = "no work"
 NO_FLAGS = "no flags"
 
 
-class Result(NamedTuple):
+class Verdict(NamedTuple):
+    """What the checks made of one task."""
+
     status: TaskStatus
     mistake: str | None
 
@@ -43,9 +46,10 @@ class Scores:
     """All that marks need of a report, so that a page of them reads none."""
 
     status: str
-    tasks: Mapping[str, Result]
-    pasted: Mapping[str, Result]
+    tasks: Mapping[str, Verdict]
+    pasted: Mapping[str, Verdict]
     review: Sequence[str]
+    """The flags as sentences, which is all that earlier versions stored."""
     answers: Sequence[Words]
     is_blank: bool
     versions: Mapping[str, str]
@@ -53,25 +57,46 @@ class Scores:
     """By task, a digest of the student's code for it. Older reports have none."""
     questions: Sequence[str] | None = None
     """For each answer, its question's digest or else its title. None if neither was recorded."""
+    flags: Sequence[Flag] = ()
+    shares: Mapping[str, float] = field(default_factory=dict)
+    """By task, the share of its points that it earns although it fails."""
+
+    def __post_init__(self) -> None:
+        flags = self.flags or [Flag.from_sentence(text, self.tasks) for text in self.review]
+        object.__setattr__(self, "flags", [Flag(*flag) for flag in flags])
+        object.__setattr__(self, "review", [*map(str, self.flags)])
 
     @classmethod
     def of(cls, report: Report) -> Self:
         tasks, pasted = (
-            {t.name: Result(t.status, t.mistake) for t in own}
+            {t.name: Verdict(t.status, t.mistake) for t in own}
             for own in (report.tasks, report.pasted)
         )
         answers = [Words(answer.digest, answer.is_faint) for answer in report.answers]
         code = {task.name: task.code_digest for task in report.tasks if task.code_digest}
+        shares = {task.name: task.share for task in report.tasks if task.share}
         status, review, is_blank = report.status, report.review, report.is_blank
         # A report from 0.1.0 has no title, and no entry for a question that was not answered.
         named = [answer.question_digest or answer.question for answer in report.answers]
         asked = named if named or report.title else None
-        return cls(status, tasks, pasted, review, answers, is_blank, report.versions, code, asked)
+        return cls(
+            status,
+            tasks,
+            pasted,
+            review,
+            answers,
+            is_blank,
+            report.versions,
+            code,
+            asked,
+            report.flags,
+            shares,
+        )
 
     @classmethod
     def from_json(cls, fields: Mapping[str, Any]) -> Self:
         tasks, pasted = (
-            {n: Result(*r) for n, r in fields[own].items()} for own in ("tasks", "pasted")
+            {n: Verdict(*r) for n, r in fields[own].items()} for own in ("tasks", "pasted")
         )
         answers = [Words(*words) for words in fields["answers"]]
         return cls(**{**fields, "tasks": tasks, "pasted": pasted, "answers": answers})
@@ -81,6 +106,11 @@ class Scores:
         """A grader error counts as an attempt, because the work may be real."""
         return not (self.is_blank or self.status == "unreadable")
 
+    @property
+    def was_cancelled(self) -> bool:
+        """Whether staff or the service stopped it before any grader saw it."""
+        return not self.versions
+
     def words(self, question: int) -> Words:
         return self.answers[question] if question < len(self.answers) else Words()
 
@@ -89,10 +119,19 @@ class Scores:
         if kind == "written":
             return self.words(int(subject)).digest
         if kind == "task":
-            return digest_of(filter(None, [repr(self.tasks.get(subject)), self.code.get(subject)]))
+            parts = [self._verdicts().get(subject, "None"), self.code.get(subject)]
+            return digest_of(filter(None, parts))
         if kind == "comment":
             return digest_of([repr((sorted(self.code.items()), self.answers))])
-        return digest_of([repr(sorted(self.tasks.items()))])
+        pairs = (f"({name!r}, {verdict})" for name, verdict in sorted(self._verdicts().items()))
+        return digest_of([f"[{', '.join(pairs)}]"])
+
+    def _verdicts(self) -> dict[str, str]:
+        """Stored decisions hold digests of exactly this text."""
+        return {
+            name: f"Result(status={v.status!r}, mistake={v.mistake!r}){self.shares.get(name, '')}"
+            for name, v in self.tasks.items()
+        }
 
 
 @dataclass(frozen=True)

@@ -16,24 +16,22 @@ from tempfile import TemporaryDirectory
 
 from tqdm import tqdm
 
-from bayesgrade.authoring.check import Reference
-from bayesgrade.authoring.result_task import DATA, ResultTask, needs, worked_out
+from bayesgrade.authoring.result_task import needs
 from bayesgrade.authoring.task import Task, key_of
-from bayesgrade.core.errors import CourseError, Raised
+from bayesgrade.authoring.trial import Model
+from bayesgrade.core.errors import CourseError
 from bayesgrade.core.report import Report, TaskResult
 from bayesgrade.core.settings import Settings
-from bayesgrade.core.values import plain
 from bayesgrade.course import Course, Exercise, read_course
 from bayesgrade.course.modules import course_error_line
-from bayesgrade.engine import marking, results
-from bayesgrade.engine.self_check import self_check
+from bayesgrade.engine import marking
+from bayesgrade.formats import ids
 from bayesgrade.jobs import runner
-from bayesgrade.loader.exceptions import describe
 from bayesgrade.publish import notebooks, packaging
 from bayesgrade.publish.filling import filled
 from bayesgrade.publish.handout import OWN_COURSE, handout_files
 from bayesgrade.submission.folder import Folder
-from bayesgrade.submission.work import Work
+from bayesgrade.submission.work import ModelWork, Work
 
 MOST_FORMS = 3
 MOST_IDS = 10
@@ -41,13 +39,11 @@ Step = Callable[[Course, Exercise, int], Iterator[str]]
 
 
 def model_answers_pass(course: Course, exercise: Exercise, seed: int) -> Iterator[str]:
-    for each in exercise.results:
-        if (result := grade_result(exercise, each, each.reference(), f"audit-{seed}")).needs_work:
-            yield f"{each.name}: the model answer fails.\n{result.feedback}"
-    for task in exercise.without_results().tasks:
+    for task in exercise.tasks:
         if (result := grade_alone(exercise, task, task.reference(), seed)).needs_work:
             yield f"{task.name}: the model answer fails.\n{result.feedback}"
-        if all(check.kind != "comparison" for check in task.checks):
+        checks = task.checks()
+        if not task.is_result and all(c.is_declared and not c.is_comparison for c in checks):
             yield f"{task.name}: students can see all that it is tried on. Give it `inputs`."
 
 
@@ -57,7 +53,7 @@ def right_answers_pass(course: Course, exercise: Exercise, seed: int) -> Iterato
     runs = [Settings(seed)]
     if seed == Settings.seed:
         files["the worked notebook"] = notebooks.as_notebook(filled(course, exercise)).encode()
-        if any(task.ungraded_checks for task in exercise.tasks):
+        if any(check.is_self_check_only for task in exercise.tasks for check in task.checks()):
             runs.append(Settings(seed, self_check=True))
     for (name, content), settings in itertools.product(files.items(), runs):
         yield from faults_found(course, exercise, name, content, settings)
@@ -93,11 +89,16 @@ def starter_earns_nothing(course: Course, exercise: Exercise, seed: int) -> Iter
         report = _graded(course, exercise, content, Settings(seed))
         yield from report.review
         yield from (f"{t.name}: the starter passes." for t in report.tasks if not t.needs_work)
+        for task in (task for task in exercise.tasks if not task.is_result):
+            if not grade_alone(
+                exercise, task, lambda *_, **__: None, seed, explain=False
+            ).needs_work:
+                yield f"{task.name}: a function that does nothing passes. Do its tests assert?"
 
 
 def mistakes_are_named(course: Course, exercise: Exercise, seed: int) -> Iterator[str]:
     yield from _misnamed_in_results(exercise, seed)
-    for task in exercise.without_results().tasks:
+    for task in (task for task in exercise.tasks if not task.is_result):
         for mistake in task.mistakes():
             # Each seed takes its own share of a mistake's forms.
             stride = max(len(mistake.forms) // MOST_FORMS, MOST_FORMS)
@@ -120,9 +121,7 @@ def _misnamed_in_results(exercise: Exercise, seed: int) -> Iterator[str]:
     for task in exercise.results:
         for mistake in task.mistakes():
             form = mistake.forms[seed % len(mistake.forms)]
-            found = (
-                grade_result(exercise, task, form, f"audit-{seed}-{n}") for n in range(MOST_IDS)
-            )
+            found = (grade_alone(exercise, task, form, seed, f"-{n}") for n in range(MOST_IDS))
             if not choices & {*needs(form)} - {*needs(task.reference())} and not any(
                 result.mistake == mistake.name for result in found
             ):
@@ -139,15 +138,16 @@ def handout_is_clean(course: Course, exercise: Exercise, seed: int) -> Iterator[
             yield f"{found[0].removeprefix(f'{OWN_COURSE}/')} gives away {what}."
     with TemporaryDirectory() as scratch:
         packaging.write(Path(scratch), files)
-        work = Work({task.name: task.reference() for task in exercise.functions()})
+        model = ModelWork(exercise, ids.EXAMPLE_ID, {})
+        answers = {task.name: model.answer(task) for task in [*exercise.pasted, *exercise.tasks]}
         try:
             theirs = read_course(Path(scratch, OWN_COURSE)).exercises[exercise.name]
-            self_check(theirs.without_results(), work, seed)
+            marking.grade(theirs, Work(answers, ids.EXAMPLE_ID), seed, self_check=True)
             if theirs.own_data and key_of(theirs.data_for("a")) != key_of(exercise.data_for("a")):
                 yield "own_data gives different data for one id. Take all chance from its argument."
         except Exception as error:
             cause = (course_error_line(error) or str(error)).replace(f"{scratch}/{OWN_COURSE}/", "")
-            yield f"an example or a property needs something that students lack: {cause}"
+            yield f"a self-check needs something that students lack: {cause}"
 
 
 STEPS: dict[str, Step] = {
@@ -202,34 +202,19 @@ def silenced() -> Iterator[None]:
 
 
 def grade_alone(
-    exercise: Exercise, task: Task, function: Reference, seed: int, *, explain: bool = True
+    exercise: Exercise,
+    task: Task,
+    answer: Model,
+    seed: int,
+    whose: str = "",
+    *,
+    explain: bool = True,
 ) -> TaskResult:
-    """In this process, with the model answers for all the other functions."""
-
-    def as_a_students(*arguments: object) -> object:
-        try:
-            return function(*arguments)
-        except Exception as error:
-            raise Raised(
-                describe(error, lambda file: file if "reference" in file else "")
-            ) from None
-
-    functions = {t.name: t.reference() for t in exercise.functions()} | {task.name: as_a_students}
-    return marking.grade(
-        replace(exercise, pasted=(), tasks=[task]), Work(functions), seed, explain=explain
-    ).tasks[0]
-
-
-def grade_result(
-    exercise: Exercise, task: ResultTask, answer: Reference, student_id: str
-) -> TaskResult:
-    """With the model answers for the earlier results."""
-    known = {DATA: exercise.data_for(student_id)} if exercise.own_data else {}
-    tasks = exercise.results[: exercise.results.index(task) + 1]
-    for each in tasks:
-        known[each.name] = worked_out(answer if each is task else each.reference(), known)
-    run = results.Reported({t.name: plain(known[t.name]) for t in tasks}, student_id)
-    return results.grade(replace(exercise, tasks=[*tasks]), [run]).tasks[-1]
+    """In this process, with the model answers for all the other tasks."""
+    before = exercise.tasks[: exercise.tasks.index(task)] if task.is_result else []
+    alone = replace(exercise, pasted=(), tasks=[*(t for t in before if t.is_result), task])
+    work = ModelWork(exercise, f"audit-{seed}{whose}", {task: answer})
+    return marking.grade(alone, work, seed, explain=explain).tasks[-1]
 
 
 def secrets_of(course: Course) -> Iterator[tuple[str, str]]:
@@ -258,12 +243,14 @@ def _graded(course: Course, exercise: Exercise, content: bytes, settings: Settin
 
 
 def _remarks(course: Course, tasks: list[Task]) -> Iterator[str]:
-    functions = [task for task in tasks if not isinstance(task, ResultTask)]
+    functions = [task for task in tasks if not task.is_result]
     if bare := [task.name for task in functions if not task.mistakes()]:
         yield f"Note: no mistakes are known for {', '.join(bare)}."
-    graded_only = (task for task in functions if not task.ungraded_checks)
-    if bare := [t.name for t in graded_only if all(c.kind == "comparison" for c in t.checks)]:
+    if bare := [t.name for t in functions if all(check.is_comparison for check in t.checks())]:
         yield f"Note: a self-check has no example for {', '.join(bare)}."
+    written = [t for t in functions if not all(check.is_declared for check in t.checks())]
+    if bare := [t.name for t in written if not any(check.is_comparison for check in t.checks())]:
+        yield f"Note: no test of {', '.join(bare)} takes `reference`, so students see every input."
     answers = {name: right_answers(course, exercise) for name, exercise in course.exercises.items()}
     if bare := [
         task.name

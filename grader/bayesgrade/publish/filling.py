@@ -8,7 +8,7 @@ from posixpath import dirname, normpath
 
 from nbformat import NotebookNode
 
-from bayesgrade.authoring.result_task import DATA, ResultTask, needs
+from bayesgrade.authoring.result_task import DATA, needs
 from bayesgrade.authoring.task import Task
 from bayesgrade.course import Course, Exercise
 from bayesgrade.formats import ids
@@ -66,7 +66,7 @@ def filled(course: Course, exercise: Exercise) -> NotebookNode:
 
 def _as_answer(exercise: Exercise, task: Task, source: str) -> str:
     """A result's model answer is a function of that name, and the notebook needs its value."""
-    if not isinstance(task, ResultTask):
+    if not (task.is_result and re.search(rf"^def {task.name}\(", source, re.M)):
         return source
     data = f'bayesgrade.my_data({ids.VARIABLE}, "{exercise.name}")'
     arguments = ", ".join(data if name == DATA else name for name in needs(task.reference()))

@@ -18,7 +18,7 @@ def handout_files(
 ) -> Contents:
     """With the `url` of an exercise service, the handout says how to submit there."""
     names, public = [exercise.name for exercise in exercises], {}
-    contents = packaging.checker(course, with_sandbox=False, also=["pytest"])
+    contents = packaging.checker(course, with_sandbox=False)
     for exercise in exercises:
         starter = notebooks.starter(course, exercise, student_id)
         contents[f"{exercise.name}.ipynb"] = notebooks.as_notebook(starter).encode()
@@ -45,7 +45,7 @@ def handout_files(
             exercises=", ".join(f"`{name}`" for name in names),
             first=names[0],
             # With no versions, pip leaves alone those that Colab has and depends on.
-            packages=" ".join(packaging.libraries(course, also=["pytest"])),
+            packages=" ".join(map(packaging.pinned, packaging.libraries(course))),
         ),
         "test_exercises.py": template("test_exercises.py.in", exercises=json.dumps(names)),
         ".github/workflows/self-check.yml": template("self-check.yml", exercises=" ".join(names)),

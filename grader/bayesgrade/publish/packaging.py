@@ -23,24 +23,24 @@ PUBLIC = """
 """
 """Of this package, students get only these folders and the modules beside them."""
 LIBRARIES = """
-    cloudpickle contourpy ftfy ipython jinja2 latex2mathml markdown-it-py markupsafe matplotlib
-    mdit-py-plugins nh3 numpy pillow psutil pydantic scipy tqdm
+    cloudpickle contourpy ftfy hypothesis ipython jinja2 latex2mathml markdown-it-py markupsafe
+    matplotlib mdit-py-plugins nh3 numpy pillow psutil pydantic pytest scipy tqdm
 """
 SANDBOX, SANDBOX_LIBRARIES = "sandbox/confine.py", "landlockpy pyseccomp"
 
 
-def checker(course: Course, *, with_sandbox: bool, also: Collection[str] = ()) -> Contents:
-    """A project that installs the `check` command, with no course. `also` names more packages."""
+def checker(course: Course, *, with_sandbox: bool) -> Contents:
+    """A project that installs the `check` command, with no course."""
     paths = [*PACKAGE.glob("*.py"), *(p for f in PUBLIC.split() for p in (PACKAGE / f).rglob("*"))]
     names = {
         p.relative_to(PACKAGE).as_posix() for p in paths if p.suffix in (".py", ".html", ".css")
     }
-    if with_sandbox:
-        also = [*also, *SANDBOX_LIBRARIES.split()]
-    else:
+    also = SANDBOX_LIBRARIES.split() if with_sandbox else []
+    if not with_sandbox:
         names.remove(SANDBOX)
     ours = (r for r in metadata.requires("bayesgrade") or [] if "extra ==" not in r)
     floors = {re.split(r"[^\w-]", requirement)[0]: requirement for requirement in ours}
+    floors["hypothesis"] = pinned("hypothesis")
     needs = json.dumps([floors.get(name, name) for name in libraries(course, also)])
     contents = {f"bayesgrade/{name}": (PACKAGE / name).read_bytes() for name in sorted(names)}
     project = template("pyproject.toml.in", version=__version__, needs=needs)
@@ -50,6 +50,11 @@ def checker(course: Course, *, with_sandbox: bool, also: Collection[str] = ()) -
 def libraries(course: Course, also: Collection[str] = ()) -> list[str]:
     """What the checker and the students' code need, by the names that pip knows them by."""
     return sorted({*LIBRARIES.split(), *map(distribution_of, course.config.packages), *also})
+
+
+def pinned(library: str) -> str:
+    """Two versions of Hypothesis draw different inputs, and a self-check must try grading's own."""
+    return f"{library}=={metadata.version(library)}" if library == "hypothesis" else library
 
 
 def saved(config: Config, files: Mapping[str, bytes], folder: str) -> Contents:

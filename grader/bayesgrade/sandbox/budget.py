@@ -4,6 +4,7 @@ import time
 
 from bayesgrade.core import limits
 from bayesgrade.core.errors import Failure, TooSlow
+from bayesgrade.core.flags import Flag
 from bayesgrade.sandbox.process import OUT_OF_TIME, Child
 
 
@@ -33,16 +34,17 @@ class Budget:
         if self.left() <= 0:
             raise TooSlow(OUT_OF_TIME if self._is_closing_time() else self.excess)
 
-    def keep(self, size: int) -> None:
+    def keep(self, size: int, free: int = limits.LARGE_ANSWER) -> None:
         """Count an answer, since the checks keep it outside the child's limit on memory.
 
-        Small ones are free, so that one task's flood cannot fail the others.
+        Small ones are `free`, so that one task's flood cannot fail the others.
         """
-        if size > limits.LARGE_ANSWER:
+        if size > free:
             self._kept += size
             if self._kept > limits.LARGE_ANSWERS:
                 excess = f"large answers came to more than {limits.LARGE_ANSWERS // limits.MB} MB"
-                raise Failure(f"This submission's {excess}, which is the limit.", review=excess)
+                message = f"This submission's {excess}, which is the limit."
+                raise Failure(message, flag=Flag("too_slow", excess))
 
     def _is_closing_time(self) -> bool:
         return self._child is not None and time.monotonic() > self._child.closing_time

@@ -1,69 +1,79 @@
 """Waiting for a child's reply, and meanwhile answering its questions to the stand-ins."""
 
 import time
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
-from bayesgrade.authoring.check import Functions
-from bayesgrade.core.errors import Error, Failure, MachineFault, Raised
-from bayesgrade.core.values import Array, as_array, plain
+from bayesgrade.authoring.function import Reply
+from bayesgrade.core.errors import Error, Failure, MachineFault, Raised, Stopped
+from bayesgrade.core.flags import Flag
+from bayesgrade.core.proxy import Ask, Proxy
+from bayesgrade.core.values import Array, as_array
 from bayesgrade.sandbox.process import Child
-from bayesgrade.sandbox.wire import Callback, Message
 
 
 @dataclass
 class Channel:
     child: Child
-    stand_ins: Functions
-    printed: str = ""
-    """By the latest call."""
+    stand_ins: Mapping[str, Callable[..., object]]
 
-    def reply(self) -> Message:
+    def message(self, ask: Ask | None = None) -> Any:
+        """The child's next message that is not a question. Any proxies in it use `ask`."""
         while True:
-            match message := self.child.receive():
-                case ["ask", str(name), list(arguments)] if name in self.stand_ins:
+            match message := self.child.receive(ask):
+                case ["ask", str(name), list(arguments), list(functions)] if name in self.stand_ins:
                     started = time.thread_time()
-                    self.child.send(*self._answer(name, arguments))
+                    self.child.send(*self._answer(name, arguments, functions))
                     self.child.charge(time.thread_time() - started)
                 case _:
                     return message
 
-    def returned(self, arguments: tuple[object, ...] = ()) -> object:
-        """The value of a call. It changes its arguments just as it would in this process."""
-        match self.reply():
-            case ["returned", value, list(changes), str(printed)]:
-                self.printed = printed
-                for change in changes:
-                    match change:
-                        case [int(i), np.ndarray() as now] if 0 <= i < len(arguments):
-                            before = arguments[i]
-                            if isinstance(before, np.ndarray) and before.shape == now.shape:
-                                before[...] = now
-                return value
+    def reply(self, ask: Ask | None = None) -> tuple[Reply, bool]:
+        """What came of a call, and whether the child is going on to another in the same batch."""
+        match self.message(ask):
+            case ["returned", value, list(changes), str(printed), bool(goes_on)]:
+                return Reply(value, None, _changes(changes), printed), goes_on
             case [
                 "raised",
-                [str(kind), str(summary), list(where), str(advice)],
-                bool(may_work_elsewhere),
+                [
+                    BaseException() as exception,
+                    str(kind),
+                    str(summary),
+                    list(where),
+                    str(advice),
+                    code,
+                ],
+                list(changes),
                 str(printed),
+                bool(goes_on),
             ]:
-                self.printed = printed
-                error = Error(kind, summary, [str(line) for line in where], advice)
-                raise Raised(error, review=summary.partition("\n")[0] if may_work_elsewhere else "")
+                error = Error(kind, summary, [line for line in where if type(line) is str], advice)
+                flag = None
+                if type(code) is str and code:
+                    flag = Flag(
+                        "disk" if code == "disk" else "environment", summary.partition("\n")[0]
+                    )
+                return Reply(
+                    None, Raised(error, exception, flag), _changes(changes), printed
+                ), goes_on
         return self.child.reject()
 
-    def _answer(self, name: str, arguments: list[object]) -> Message:
+    def _answer(self, name: str, arguments: list[object], functions: list[object]) -> list[object]:
+        """`functions` are the places of the arguments that can be called."""
         failures: list[Failure] = []
-        try:
-            numeric = [
-                _Remote(self, a.number, failures) if isinstance(a, Callback) else _safe(a)
-                for a in arguments
-            ]
-        except TypeError:
-            numeric = []  # so that the stand-in still learns that it was wanted
+        places = {place for place in functions if type(place) is int}
+        given = [
+            _Callback(self, a, failures) if place in places and type(a) is Proxy else a
+            for place, a in enumerate(arguments)
+        ]
         try:
             with np.errstate(all="ignore"):
-                answer = ["answer", plain(self.stand_ins[name](*numeric))]
+                answer = ["answer", self.stand_ins[name](*given)]
+        except Stopped as stopped:
+            raise stopped.reason from None
         except Exception:  # the student chose the arguments, so anything may be wrong with them
             answer = ["no answer"]
         if failures:
@@ -71,12 +81,20 @@ class Channel:
         return answer
 
 
+def _changes(pairs: list[Any]) -> dict[int, object]:
+    return {
+        pair[0]: pair[1]
+        for pair in pairs
+        if type(pair) is list and pair[1:] and type(pair[0]) is int
+    }
+
+
 @dataclass
-class _Remote:
+class _Callback:
     """A function that the student's code has passed to a stand-in. It stays in the child."""
 
     channel: Channel
-    number: int
+    function: Proxy
     failures: list[Failure]
 
     def __call__(self, *arguments: object) -> object:
@@ -85,36 +103,18 @@ class _Remote:
     def at_each(self, *columns: Array | list[object]) -> Array:
         """Its value for each row of arguments, in one trip."""
         # A sampler may print any exception that passes through it, but stops quietly at a nan.
+        count = len(columns[0])
         try:
-            self.channel.child.send("callback", self.number, *columns)
             if not self.failures:
-                return _rows(self.channel.returned(), len(columns[0]))
-        except (TypeError, MachineFault):  # the child raises its fault again, when next used
+                self.channel.child.send("operate", "map", [self.function, *columns])
+                if raised := (reply := self.channel.reply()[0]).raised:
+                    raise raised
+                if (values := as_array(reply.value)) is not None:
+                    return values[None] if count == 1 else values
+        except MachineFault:  # the child raises its fault again, when it is next used
             pass
         except Failure as failure:
             self.channel.child.close()
-            self.failures.append(Failure(failure.message, failure.status, failure.review))
+            self.failures.append(Failure(failure.message, failure.status, failure.flag))
             self.failures[-1].error = failure.error
-        return np.full(len(columns[0]), np.nan)
-
-
-def _rows(values: object, count: int) -> Array:
-    if isinstance(values, str):
-        raise TypeError("not numbers")
-    array = np.asarray(_safe(values), dtype=np.float64)
-    return array[None] if count == 1 < array.size else array
-
-
-class _InertString(str):
-    __mul__ = __rmul__ = __mod__ = None  # type: ignore[assignment]
-
-
-def _safe(value: object) -> object:
-    """A string or list times a number could fill the memory, so the reference gets neither."""
-    if isinstance(value := plain(value), str):
-        return _InertString(value)
-    if isinstance(value, int | float | np.ndarray):
-        return value
-    if (array := as_array(value)) is None:
-        raise TypeError("not numbers")
-    return np.atleast_1d(array)
+        return np.full(count, np.nan)

@@ -6,47 +6,59 @@ import pickle
 import signal
 import sys
 import threading
+import time
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 import psutil
 
+from bayesgrade.core import codec, proxy
 from bayesgrade.core.errors import DISK_ERRORS, Unreadable
-from bayesgrade.core.values import Unsupported, copied, differs, plain
+from bayesgrade.core.values import Changes, changes, containers, invoke
+from bayesgrade.formats import ids
 from bayesgrade.loader import notebook_shims, results
 from bayesgrade.loader.answers import answers
-from bayesgrade.loader.exceptions import describe, may_work_elsewhere, watch_file_sizes
+from bayesgrade.loader.exceptions import describe, flag_code, watch_file_sizes
 from bayesgrade.loader.loading import Loader
 from bayesgrade.loader.module import Supervision
 from bayesgrade.loader.outline import outline
 from bayesgrade.loader.shortcuts import Shortcuts, shortcuts_for
 from bayesgrade.loader.source import Source
 from bayesgrade.loader.stand_ins import NoAnswer, stand_in
-from bayesgrade.sandbox import wire
 from bayesgrade.sandbox.probe import probe
+
+LONGEST_BATCH = 0.05
+"""In seconds. A batch ends after this long, so that the limit on one call suits the whole of it."""
 
 
 class Conversation:
     def __init__(self, requests: int, replies: int) -> None:
         self.requests, self.replies = os.fdopen(requests, "rb"), os.fdopen(replies, "wb")
-        self.callbacks: list[Callable[..., object]] = []
         self.source: Source
         self.loader: Loader
 
     def send(self, *message: object) -> None:
-        self.write(wire.encode(list(message)))
-
-    def write(self, encoded: bytes) -> None:
-        self.replies.write(encoded)
+        self.replies.write(codec.encode([*message], proxy.keep))
         self.replies.flush()
 
     def listen(self) -> Any:
         """Serve requests until an answer to our own question arrives."""
         while True:
             match pickle.load(self.requests):
-                case ["call", *arguments]:
-                    self.call(*arguments)
+                case ["calls", *arguments]:
+                    self.calls(*arguments)
+                case ["answer", value]:
+                    return value
+                case ["operate", operation, operands]:
+                    self.reply(partial(proxy.OPERATIONS[operation], *operands))
+                case ["result", ids.VARIABLE]:
+                    self.reply(results.student_id)
+                case ["result", name]:
+                    self.reply(self.loader.functions[name])
+                case ["figures"]:
+                    self.reply(results.figures)
                 case ["ping"]:
                     self.send("pong", os.getpid())
                 case ["probe", *arguments]:
@@ -59,18 +71,10 @@ class Conversation:
                     self.source = Source(*arguments)
                 case ["read results", *arguments]:
                     self.source = results.Results(*arguments)
-                case ["student_id"]:
-                    self.send("returned", results.student_id(), [], "")
-                case ["figures"]:
-                    self.send("returned", results.figures(), [], "")
                 case ["describe", forbid]:
                     self.send("described", self.source.describe(forbid))
                 case ["load", request]:
                     self.load(request)
-                case ["callback", number, *columns]:
-                    self.send("returned", [*map(self.callbacks[number], *columns)], [], "")
-                case ["answer", value]:
-                    return _with_tuples(value)
                 case _:
                     raise NoAnswer
 
@@ -113,47 +117,50 @@ class Conversation:
         else:
             self.send("loaded", *self.loader.load(request["graded"]))
 
-    def call(self, name: str, arguments: list[object], seed: int, shortcuts: Shortcuts) -> None:
-        printed, originals = notebook_shims.reset(seed), copied(arguments)
+    def calls(self, name: str, batch: list[tuple[bytes, int]], shortcuts: Shortcuts) -> None:
+        """Each call in the batch has its pickled arguments, and a seed for random numbers."""
+        function, end = self.loader.functions[name], time.monotonic() + LONGEST_BATCH
+        for number, (sent, seed) in enumerate(batch, 1):
+            printed, arguments = notebook_shims.reset(seed), pickle.loads(sent)
+            used = containers(arguments)
+            with shortcuts_for(function, shortcuts):
+                kind, content = _outcome(partial(invoke, function, arguments))
+            changed: Changes = {}
+            with suppress(
+                Exception
+            ):  # the student's code may have broken something that this needs
+                changed = changes(containers(pickle.loads(sent)), used) if used else {}
+            goes_on = number < len(batch) and time.monotonic() < end
+            self.send_outcome(kind, content, [*map(list, changed.items())], printed.text(), goes_on)
+            if not goes_on:
+                return
+
+    def reply(self, call: Callable[[], object]) -> None:
+        self.send_outcome(*_outcome(call), [], "", False)
+
+    def send_outcome(self, kind: str, content: object, changed: list[Any], *rest: object) -> None:
         try:
-            with shortcuts_for(function := self.loader.functions[name], shortcuts):
-                value = plain(function(*arguments))
-        except BaseException as error:
-            self.send("raised", describe(error), may_work_elsewhere(error), printed.text())
-            return
-        changed = [
-            [i, now]
-            for i, (now, before) in enumerate(zip(arguments, originals, strict=True))
-            if differs(before, now)
-        ]
-        message = wire.encode(["returned", value, changed, printed.text()])
-        if not wire.fits(message):
-            message = wire.encode(["returned", Unsupported("far too many numbers"), [], ""])
-        self.write(message)
+            self.send(kind, content, changed, *rest)
+        except Exception as error:  # too large, or an odd object has raised as it was taken apart
+            is_ours = isinstance(error, codec.CannotCopy)
+            description = str(error) if is_ours else "a value that could not be copied"
+            kept = codec.Uncopied(content, description) if kind == "returned" else content
+            self.send(kind, kept, [], *rest)
 
     def ask(self, name: str, arguments: list[object]) -> Any:
-        """The reference's answer, which is worked out in the trusted process."""
-        depth = len(self.callbacks)
-        sent = [self.callback(a) if callable(a) else plain(a) for a in arguments]
-        self.send("ask", name, sent)
+        """The model's answer, which is worked out in the trusted process."""
         try:
-            return self.listen()
-        except NoAnswer:
-            raise
-        except BaseException as error:
-            # A callback raised while the trusted process was waiting for its value.
-            self.send("raised", describe(error), may_work_elsewhere(error), "")
-            raise
-        finally:
-            del self.callbacks[depth:]
-
-    def callback(self, function: Callable[..., object]) -> wire.Callback:
-        self.callbacks.append(function)
-        return wire.Callback(len(self.callbacks) - 1)
+            self.send("ask", name, arguments, [n for n, a in enumerate(arguments) if callable(a)])
+        except codec.CannotCopy:
+            self.send("ask", name, [], [])  # so that the stand-in still learns that it was wanted
+        return self.listen()
 
 
-def _with_tuples(value: object) -> object:
-    return tuple(map(_with_tuples, value)) if isinstance(value, list) else value
+def _outcome(call: Callable[[], object]) -> tuple[str, object]:
+    try:
+        return "returned", call()
+    except BaseException as error:
+        return "raised", [error, *describe(error), flag_code(error)]
 
 
 def prepare() -> None:
@@ -162,7 +169,6 @@ def prepare() -> None:
     # As a KeyboardInterrupt, it would seem to be the student's own exception.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     watch_file_sizes()
-    importlib.import_module("cloudpickle")  # for a function that a check passes
     # This leaves the readers' libraries imported, and their patterns compiled.
     outline("work.py", sample := b"%time pass\ndef f(x):\n    return x  # a remark", {"f": 1})
     answers([], ["Question"], ["f"], {"work.py": sample}, {})

@@ -13,10 +13,10 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, Protocol
 
+from bayesgrade.core import codec
 from bayesgrade.core.errors import MachineFault, NoSandbox, UsageError
 from bayesgrade.core.limits import MEMORY_VARIABLE
 from bayesgrade.core.places import PACKAGE
-from bayesgrade.sandbox import wire
 from bayesgrade.sandbox.allowance import Allowance
 from bayesgrade.sandbox.process import KILL, Child
 from bayesgrade.sandbox.self_test import self_test
@@ -148,8 +148,8 @@ class Unconfined:
         try:
             process.stdin.write(pickle.dumps(["ping"]))
             process.stdin.flush()
-            _, pid = wire.receive(process.stdout.read)
-        except (EOFError, OSError, wire.Junk):
+            _, pid = codec.receive(process.stdout.read)
+        except (EOFError, OSError, codec.Junk):
             process.kill()
             process.communicate()
             raise MachineFault("Python stopped as it was starting") from None

@@ -10,14 +10,14 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import IO, NoReturn
+from typing import IO, Any, NoReturn
 
-import cloudpickle
 import psutil
 
-from bayesgrade.core import limits
+from bayesgrade.core import codec, limits
 from bayesgrade.core.errors import Failure, MachineFault, TooSlow
-from bayesgrade.sandbox import scratch, wire
+from bayesgrade.core.proxy import Ask, pickled
+from bayesgrade.sandbox import scratch
 
 TICK = 0.05
 # Time is CPU time, so that load changes no mark. A smaller share is the machine's fault.
@@ -83,25 +83,27 @@ class Child:
         self._waiting = True
         # If the child has gone, the next `receive` says why.
         with suppress(OSError, ValueError):
-            self._requests.write(cloudpickle.dumps(message))
+            self._requests.write(pickled(message))
             self._requests.flush()
         self._waiting = False
 
-    def receive(self) -> wire.Message:
+    def receive(self, ask: Ask | None = None) -> list[Any]:
+        """The next message: the name of its kind, and then its contents. Its proxies use `ask`."""
         if self.status is not None:
             self._died()
         self.last_size = 0
         try:
-            message = wire.receive(self._read)
+            message: list[Any] = codec.receive(self._read, ask)
         except EOFError:
             # It may only have closed the pipe. If we killed it now, we could not tell who had.
             self._waiting = self._has_hung_up = True
             while self._watchdog.is_alive() and self._is_alive():
                 time.sleep(0.002)
             self._died()
-        except wire.Junk:
+        except codec.Junk:
             self.reject()
-        return message
+        is_a_message = type(message) is list and bool(message) and type(message[0]) is str
+        return message if is_a_message else self.reject()
 
     def settle(self) -> None:
         """After a task: answer for what it used, and leave no files or threads to the next."""

@@ -15,11 +15,17 @@ from bayesgrade.core.report import Report
 from bayesgrade.core.settings import Settings, derived, new_seed
 from bayesgrade.jobs.retries import grader_error, reports_of, should_retry
 from bayesgrade.jobs.runner import Job
-from bayesgrade.jobs.versions import versions
+from bayesgrade.jobs.versions import is_outdated
 from bayesgrade.jobs.workers import Workers
 from bayesgrade.marks.work import Scores
 from bayesgrade.service import changes, running
-from bayesgrade.service.intake import admit_provisional, in_the_course, regrade, work_available
+from bayesgrade.service.intake import (
+    admit_provisional,
+    in_the_course,
+    not_cancelled,
+    regrade,
+    work_available,
+)
 from bayesgrade.service.models import Attempt, Upload
 from bayesgrade.service.people import id_of
 from bayesgrade.service.turns import Turn, Turns
@@ -50,10 +56,10 @@ class Dispatcher:
         )
         failed = Attempt.objects.filter(status="grader_error", starts__lte=limits.TRIES)
         regrade(failed.exclude(Exists(later)))
-        # Newer software may be able to read what older could not. Cancelled work has no versions.
-        unread = in_the_course().filter(status="unreadable", regrade=None)
+        # Newer software may be able to read what older could not.
+        unread = not_cancelled(in_the_course().filter(status="unreadable", regrade=None))
         for pk, name, scores in [*unread.values_list("pk", "assignment", "scores")]:
-            if scores and scores["versions"] not in ({}, versions(running.course(), name)):
+            if scores and is_outdated(running.course(), name, scores["versions"]):
                 regrade(Attempt.objects.filter(pk=pk))
 
     def step(self) -> None:

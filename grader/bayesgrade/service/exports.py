@@ -34,7 +34,7 @@ def summary() -> Summary:
     unmarked = []
     for overview in class_overviews():
         own, mark = reports.setdefault(overview.student.username, []), overview.mark
-        if mark.counted or mark.doubts or mark.override:
+        if mark.counted or mark.flags or mark.override:
             shown = MarkInForce(headline(mark))
             own.append(replace(_outline(mark), title=str(overview.assignment), mark=shown))
         unmarked += [mark.exercise] * len(mark.to_mark)
@@ -43,18 +43,18 @@ def summary() -> Summary:
 
 def _outline(mark: Mark) -> Report:
     """The report of the upload that counts, without its feedback."""
-    counted, scheme, review = mark.counted, mark.scheme, [*mark.doubts]
+    counted, scheme, flags = mark.counted, mark.scheme, [*mark.flags]
     if not (scheme and counted and counted.upload.scores and counted.score is not None):
-        return Report(exercise=mark.exercise, status="unreadable", seed=0, review=review)
+        return Report(exercise=mark.exercise, status="unreadable", seed=0, flags=flags)
     scores = counted.upload.scores
-    earned = scheme.earned(scores.tasks)
+    earned = scheme.earned(scores)
     return Report(
         exercise=mark.exercise,
         status="graded",
         score=counted.score,
         max_score=scheme.max_score,
         seed=0,
-        review=review,
+        flags=flags,
         tasks=[
             TaskResult(n, r.status, earned[n], scheme.tasks[n], r.mistake)
             for n, r in scores.tasks.items()

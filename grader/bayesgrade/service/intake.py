@@ -9,8 +9,9 @@ from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
 
 from bayesgrade.core import limits
+from bayesgrade.core.flags import Flag
 from bayesgrade.core.report import Report, printable
-from bayesgrade.jobs.versions import versions
+from bayesgrade.jobs.versions import is_outdated
 from bayesgrade.marks.work import Scores
 from bayesgrade.service import running
 from bayesgrade.service.models import Assignment, Attempt, Regrade, Upload, digest
@@ -126,10 +127,12 @@ def regrade_those_on_other_tasks(assignment: Assignment) -> None:
 
     A regrade that is still waiting is dropped if the checks that made it have gone.
     """
-    fits, now = assignment.in_the_course().fits, versions(running.course(), assignment.pk)
+    fits, course = assignment.in_the_course().fits, running.course()
     waiting = Regrade.objects.filter(attempt__assignment=assignment)
     for pk, scores in [*waiting.values_list("pk", "scores")]:
-        if scores["versions"] != now or not fits(Scores.from_json(scores)):
+        if is_outdated(course, assignment.pk, scores["versions"]) or not fits(
+            Scores.from_json(scores)
+        ):
             waiting.filter(pk=pk).delete()
     for pk in on_other_tasks(assignment):
         regrade(Attempt.objects.filter(pk=pk))
@@ -162,7 +165,8 @@ def cancel(attempts: QuerySet[Attempt], by: User) -> int:
     """The dispatcher stops any that is running. An earlier report stands."""
     count, why = 0, f"Its grading was cancelled by {by.username}. Hand it in again."
     for name in set(attempts.values_list("assignment", flat=True)):
-        report = Report(exercise=name, status="unreadable", seed=None, notes=[why], review=[why])
+        flags = [Flag("cancelled", why)]
+        report = Report(exercise=name, status="unreadable", seed=None, notes=[why], flags=flags)
         own = attempts.filter(assignment=name)
         count += own.filter(status="").update(**Attempt.fields_for(report))
         count += own.update(state=Attempt.DONE)
@@ -171,10 +175,9 @@ def cancel(attempts: QuerySet[Attempt], by: User) -> int:
 
 
 def not_cancelled(attempts: QuerySet[Attempt]) -> QuerySet[Attempt]:
-    """Those that were cancelled or turned down have a report with no versions."""
     unread = attempts.filter(status="unreadable").values_list("pk", "scores")
     return attempts.exclude(
-        pk__in=[pk for pk, scores in unread if not (scores or {}).get("versions")]
+        pk__in=[pk for pk, scores in unread if not scores or Scores.from_json(scores).was_cancelled]
     )
 
 

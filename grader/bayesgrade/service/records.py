@@ -10,7 +10,7 @@ from django.contrib.auth.models import User
 from django.utils import timezone
 
 from bayesgrade.core.report import Points, Report, round_points
-from bayesgrade.jobs.versions import versions
+from bayesgrade.jobs.versions import is_outdated
 from bayesgrade.marks import policy as policies
 from bayesgrade.marks.final import Counts, Mark, final_mark
 from bayesgrade.marks.policy import Credit, Late, Policy, Rules
@@ -62,8 +62,9 @@ class Entry:
 
     @property
     def score(self) -> Points | None:
-        tasks = self.scores.tasks if self.scores else {}
-        return round_points(sum(self.scheme.earned(tasks).values())) if tasks else None
+        if not (self.scores and self.scores.tasks):
+            return None
+        return round_points(sum(self.scheme.earned(self.scores).values()))
 
     @property
     def is_attempt(self) -> bool:
@@ -141,8 +142,8 @@ class StudentRecord:
     def outdated(self) -> int:
         """How many uploads were graded with other checks, and are not being graded again."""
         done = [e.scores for e in self.entries if e.scores and e.attempt.state == Attempt.DONE]
-        now = versions(self.policy.course, self.assignment.pk)
-        return sum(bool(scores.tasks) and scores.versions != now for scores in done)
+        course, name = self.policy.course, self.assignment.pk
+        return sum(is_outdated(course, name, scores.versions) for scores in done if scores.tasks)
 
     def is_open(self, now: datetime) -> bool:
         """An extension outlasts closing, but opens nothing that the class has yet to see."""

@@ -6,30 +6,27 @@ import os
 import sys
 import traceback
 import warnings
+from collections import ChainMap
 from collections.abc import Callable, Collection, Iterator
-from contextlib import ExitStack, contextmanager, redirect_stderr, redirect_stdout
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
-from functools import partial
-from types import CodeType
+from types import CodeType, FrameType
 from typing import Any
 
-from bayesgrade.authoring.check import Functions
+from bayesgrade.authoring.function import Arguments, Caller, Reply
 from bayesgrade.authoring.task import Task
-from bayesgrade.core.errors import Failure, Raised
+from bayesgrade.core.errors import Failure
 from bayesgrade.core.report import Detail, TaskResult
 from bayesgrade.core.settings import Settings
-from bayesgrade.core.values import plain
 from bayesgrade.course import Course, default_course
 from bayesgrade.course.exercise import Exercise
-from bayesgrade.engine import marking, results
-from bayesgrade.engine.self_check import self_check
+from bayesgrade.engine import marking
 from bayesgrade.feedback import html, text
 from bayesgrade.formats import ids
 from bayesgrade.loader import removed_names
-from bayesgrade.loader.exceptions import describe
-from bayesgrade.loader.printed import Printed
+from bayesgrade.loader.loading import gives_a_result
 from bayesgrade.loader.stand_ins import NoAnswer, stand_in
-from bayesgrade.submission.work import Setup, Work, reached
+from bayesgrade.submission.work import Description, Reading, Setup, Work
 
 Namespace = dict[str, Any]
 
@@ -74,11 +71,6 @@ def check(function: object, exercise: str | None = None) -> Checked:
 def _on_a_result(
     course: Course, wanted: object, exercise: str | None, namespace: Namespace
 ) -> TaskResult | None:
-    def value(name: str) -> results.Value:
-        if (found := namespace.get(name)) is None or found is Ellipsis:
-            return Failure(f"`{name}` is not written yet.", "not_attempted")
-        return plain(found() if callable(found) else found)
-
     tasks = [
         (e, t.name) for e in course.chosen([exercise] if exercise else None) for t in e.results
     ]
@@ -87,9 +79,9 @@ def _on_a_result(
     if not matches:
         return None
     own, name = matches[0]
-    values = {task.name: value(task.name) for task in own.results}
-    run = results.Reported(values, ids.as_id(namespace.get(ids.VARIABLE)))
-    report = results.grade(own, [run], self_check=course.config.is_handout)
+    results = replace(own, pasted=(), tasks=[*own.results])
+    work = Live(own, namespace, {})
+    report = marking.grade(results, work, Settings.seed, self_check=course.config.is_handout)
     no_id = TaskResult(name, "failed", None, 0, details=[Detail("", ids.MISSING)])
     return next((task for task in report.tasks if task.name == name), no_id)
 
@@ -101,7 +93,7 @@ def _on_a_function(
     namespace = getattr(_plain_function(function), "__globals__", namespace)
     work = Live(own, namespace, {task.name: function})
     # Only the functions that it uses can be to blame.
-    tasks = {task, *reached(work, task, {t.name: t for t in own.functions()})}
+    tasks = {task, *work.reached(task, own.functions())}
 
     def among(chosen: set[Task]) -> TaskResult:
         part = replace(
@@ -109,8 +101,7 @@ def _on_a_function(
             pasted=[t for t in own.pasted if t in chosen],
             tasks=[t for t in own.tasks if t in chosen],
         )
-        grade = self_check if course.config.is_handout else marking.grade
-        report = grade(part, work, Settings.seed)
+        report = marking.grade(part, work, Settings.seed, self_check=course.config.is_handout)
         return next(result for result in report.tasks if result.name == task.name)
 
     mentions = _mentions(function, namespace, ())
@@ -151,65 +142,74 @@ def _find_task(
 
 
 class Live(Work):
-    """The functions in a running notebook."""
+    """The functions and results in a running notebook."""
+
+    shows_output = True
 
     def __init__(self, exercise: Exercise, namespace: Namespace, given: Namespace) -> None:
-        self._tasks, self._namespace, self._given = exercise.functions(), namespace, given
-        self._printed = Printed()
+        super().__init__(ChainMap(given, namespace), ids.as_id(namespace.get(ids.VARIABLE)))
+        self._tasks, self._namespace = exercise.functions(), namespace
+        self._descriptions: dict[Task, Description] = {}
 
-    def printed(self) -> str:
-        return self._printed.text()
+    def describe(self, task: Task) -> Description:
+        if task.is_result:
+            return Description(is_typed=True)  # there is only its value, and nothing to run again
+        if task not in self._descriptions:
+            namespace, graded = self._namespace, {t.name for t in self._tasks}
+            mentions = _mentions(self._answers.get(task.name), namespace, graded)
+            own = {n for n in mentions & namespace.keys() if _is_own(namespace[n], namespace)}
+            uses = (own | mentions & graded) - {task.name}
+            reading = Reading(forbidden=self._forbidden(task, mentions))
+            self._descriptions[task] = Description([reading], uses=uses)
+        return self._descriptions[task]
 
-    def uses(self, task: Task) -> set[str]:
-        namespace, graded = self._namespace, {t.name for t in self._tasks}
-        mentions = _mentions(self._function(task.name), namespace, graded)
-        own = {name for name in mentions & namespace.keys() if _is_own(namespace[name], namespace)}
-        return (own | mentions & graded) - {task.name}
-
-    def forbidden(self, task: Task, reading: int) -> list[str]:
-        function = self._function(task.name)
-        mentions = _mentions(function, self._namespace, {t.name for t in self._tasks})
-        values = [function, *(self._namespace[n] for n in mentions & self._namespace.keys())]
+    def _forbidden(self, task: Task, mentions: set[str]) -> list[str]:
+        used = (self._namespace[name] for name in mentions & self._namespace.keys())
+        values = [self._answers.get(task.name), *used]
         paths = {getattr(value, "__module__", None) for value in values}
         paths |= {f"{v.__name__}.{m}" for v in values if inspect.ismodule(v) for m in mentions}
         paths |= {name.removeprefix("import ") for name in mentions if name.startswith("import ")}
         return [n for n in task.forbid if any(f"{path}.".startswith(f"{n}.") for path in paths)]
 
     @contextmanager
-    def open(self, task: Task, setup: Setup) -> Iterator[Functions]:
+    def open(self, task: Task, setup: Setup) -> Iterator[Caller]:
         def ask(name: str, arguments: list[object]) -> object:
             try:
-                return setup.stand_ins[name](*arguments)
+                return next(s for t, s in setup.stand_ins.items() if t.name == name)(*arguments)
             except Exception:
                 raise NoAnswer from None
 
-        namespace, code = self._namespace, getattr(self._function(task.name), "__code__", None)
-        if code and code.co_names == ("NotImplementedError",) and task.name not in setup.stand_ins:
-            raise Failure(f"`{task.name}` is not written yet.", "not_attempted")
-        with ExitStack() as cleanup:
-            for t in self._tasks:
-                if t.name in setup.stand_ins and t.name in namespace:
+        namespace = self._namespace
+        with super().open(task, setup) as caller, ExitStack() as cleanup:
+            for t in setup.stand_ins:
+                if t.name in namespace:
                     cleanup.callback(namespace.update, {t.name: namespace[t.name]})
                     wrap = stand_in(ask, t.name, *setup.stand_in_options(t), cleanup)
                     namespace[t.name] = wrap(namespace[t.name])
-            yield {t.name: partial(self._call, t.name) for t in self._tasks}
+            yield caller
 
-    def _function(self, name: str) -> Any:
-        return self._given.get(name) or self._namespace.get(name)
+    def answer(self, task: Task) -> Any:
+        answer = super().answer(task)
+        if getattr(answer, "__code__", None) and answer.__code__.co_names == (
+            "NotImplementedError",
+        ):
+            raise _not_written(task)
+        return answer() if task.is_result and gives_a_result(answer) else answer
 
-    def _call(self, name: str, *arguments: object) -> object:
-        self._printed = printed = Printed()
-        if (function := self._function(name)) is None:
-            raise Failure(f"`{name}` is not defined.", "not_attempted")
-        try:
-            with redirect_stdout(printed), redirect_stderr(printed):
-                return function(*arguments)
-        except Exception as error:
-            frames = list(traceback.walk_tb(error.__traceback__))
-            if isinstance(error, NotImplementedError) and frames[-1][0].f_code.co_name == name:
-                raise Failure(f"`{name}` is not written yet.", "not_attempted") from None
-            own = {f.f_code.co_filename for f, _ in frames if f.f_globals is self._namespace}
-            raise Raised(describe(error, lambda file: "Your code" if file in own else "")) from None
+    def _call(self, task: Task, arguments: Arguments) -> Reply:
+        reply = super()._call(task, arguments)
+        if reply.raised and isinstance(error := reply.raised.exception, NotImplementedError):
+            *_, (frame, _) = traceback.walk_tb(error.__traceback__)
+            if frame.f_code.co_name == task.name:
+                raise _not_written(task)
+        return reply
+
+    def _name_of(self, frame: FrameType) -> str:
+        return "Your code" if frame.f_globals is self._namespace else ""
+
+
+def _not_written(task: Task) -> Failure:
+    return Failure(f"`{task.name}` is not written yet.", "not_attempted")
 
 
 def _is_own(value: object, namespace: Namespace) -> bool:

@@ -1,168 +1,148 @@
-"""A student's functions as the engine sees them, and one run of a task's checks on them."""
+"""A student's answers as the engine sees them, wherever the code runs."""
 
-from collections.abc import Mapping, Sequence
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass, field
-from typing import Any
+from types import FrameType
+from typing import Any, NamedTuple
 
-import numpy as np
-
-from bayesgrade.authoring.cases import Case
-from bayesgrade.authoring.check import Check, Function, Functions
-from bayesgrade.authoring.result import Result
+from bayesgrade.authoring.function import Arguments, Caller, Reply, call_as_if_sandboxed, call_here
 from bayesgrade.authoring.task import Task
+from bayesgrade.authoring.trial import Model
 from bayesgrade.core.errors import Failure
-
-MOST_SLOW_READINGS = 2
+from bayesgrade.course.exercise import Exercise
 
 
 @dataclass(frozen=True)
 class Setup:
-    """How the student's code is loaded for one run."""
+    """How the student's code is loaded for one run of a task's checks."""
 
     reading: int = 0
-    stand_ins: Functions = field(default_factory=dict)
-    """What answers in place of some of the student's functions."""
+    stand_ins: Mapping[Task, Callable[..., object]] = field(default_factory=dict)
+    """What answers the student's own code, in place of some of their functions."""
     own_where_undefined: bool = False
     """Whether those functions still answer where a stand-in gives nan."""
+    from_models: Collection[Task] = ()
+    """The other tasks for which the checks' own calls go to the model answer."""
 
     def stand_in_options(self, task: Task) -> tuple[Any, bool, Any, bool]:
-        """What a stand-in needs to know beside the student's code, which has no tasks."""
+        """What a stand-in needs to know beside the student's code, where there are no tasks."""
         return task.parameters, task.elementwise, task.shortcut, self.own_where_undefined
 
 
+class Reading(NamedTuple):
+    """One way in which the student may have run their file."""
+
+    is_plain_run: bool = False
+    """Whether it runs the whole file, even code that seems to have nothing to do with the task."""
+    forbidden: Sequence[str] = ()
+    """The packages that the task's code uses in it, and that the task forbids."""
+    earlier: str = ""
+    """A result that it takes as it stood before a later statement changed it."""
+
+
+@dataclass(frozen=True)
+class Description:
+    """What can be said of the student's code for one task, without running it."""
+
+    readings: Sequence[Reading] = (Reading(),)
+    """Those that may give the task different answers."""
+    first_reading: int = 0
+    """Functions with the same number can be loaded together."""
+    uses: Collection[str] = ()
+    """The student's own names that it relies on, without looking inside other tasks."""
+    is_placeholder: bool = False
+    """Whether it returns something without having worked anything out."""
+    is_typed: bool = False
+    """Whether it is a result that is typed in as plain numbers."""
+    remark: str = ""
+    may_hide_imports: bool = False
+    digest: str = ""
+    """Of the code that it depends on, if that can be told from the rest."""
+
+
 class Work:
-    """Functions in this process. Subclasses offer them from a notebook, or from a sandbox."""
+    """Functions and results in this process. Subclasses offer them from a notebook or a sandbox."""
 
     takes_shortcuts = False
     """Whether a search calls the student's other functions by way of their `Task.shortcut`."""
+    shows_output = False
+    """Whether feedback shows what a call printed. In grading, that could give inputs away."""
 
-    def __init__(self, functions: Functions) -> None:
-        self.functions = functions
+    def __init__(self, answers: Mapping[str, Any], student_id: str = "") -> None:
+        self._answers, self._student_id = answers, student_id
 
-    def open(self, task: Task, setup: Setup) -> AbstractContextManager[Functions]:
-        return nullcontext(self.functions)
+    @contextmanager
+    def open(self, task: Task, setup: Setup) -> Iterator[Caller]:
+        """Loads the code for a run of this task's checks. Raises a Failure if it is not written."""
+        self.answer(task)
+        yield self._call
 
-    def readings(self, task: Task) -> int:
-        """In how many ways the file can be read that may give this task different answers."""
-        return 1
+    def describe(self, task: Task) -> Description:
+        return Description()
 
-    def is_last_resort(self, task: Task, reading: int) -> bool:
-        """Whether this reading runs code that seems to have nothing to do with the task."""
-        return False
+    def ids(self) -> tuple[str, str]:
+        """The id that the student's data are made from, and the id in their file."""
+        return self._student_id, self._student_id
 
-    def uses(self, task: Task) -> set[str]:
-        """The student's own names that its code relies on, without looking inside other tasks."""
-        return set()
+    def with_data(self, data: object) -> AbstractContextManager["Work"]:
+        """The same work, run with these data as the student's own."""
+        return nullcontext(self)
+
+    def expect_calls(self, task: Task, calls: Sequence[bytes]) -> None:
+        """Says which calls are likely to come next, so that they can be made together."""
 
     def shortcuts(self, task: Task) -> list[Task]:
         """The functions that this task may call by way of their shortcuts."""
         return []
 
-    def forbidden(self, task: Task, reading: int) -> Sequence[str]:
-        """The packages that its code uses, and that the task forbids."""
-        return ()
-
-    def is_placeholder(self, task: Task) -> bool:
-        """Whether it returns something without having worked anything out."""
+    def is_running_late(self) -> bool:
+        """Whether this run has used enough of its time that further drawn inputs are left out."""
         return False
 
     def is_out_of_time(self) -> bool:
         return False
 
-    def printed(self) -> str:
-        """What the latest call printed, if that is to be shown."""
+    def reached(self, task: Task, among: Collection[Task]) -> list[Task]:
+        """The other tasks that its code mentions, directly or through each other."""
+        found = [task]
+        for caller in found:
+            uses = self.describe(caller).uses
+            found += [other for other in among if other.name in uses and other not in found]
+        return found[1:]
+
+    def answer(self, task: Task) -> Any:
+        if (answer := self._answers.get(task.name)) is None or answer is Ellipsis:
+            raise Failure(f"`{task.name}` is not written yet.", "not_attempted")
+        return answer
+
+    def _call(self, task: Task, arguments: Arguments) -> Reply:
+        if task.is_result:
+            return Reply(self.answer(task))
+        return call_here(self.answer(task), arguments, self._name_of, with_output=True)
+
+    def _name_of(self, frame: FrameType) -> str:
+        """What feedback calls the file of a frame, if it is the student's."""
         return ""
 
 
-@dataclass(frozen=True)
-class Failed:
-    failure: Failure
-    check: Check | None = None
-    case: Case | None = None
-    setup: Setup = field(default_factory=Setup)
-    cases_passed: int = 0
-    may_be_innocent: bool = False
-    """Whether the fault may lie in other code. If so, no mistake is named."""
-    has_readings_left: bool = False
-    """Whether only the first reading was tried, so that another may yet pass."""
-    results: Sequence[Result] = ()
-    """What a search had returned by then, so that a diagnosis need not ask again."""
+class ModelWork(Work):
+    """The model answers, apart from any that are `replaced`. A result is replaced by a function."""
 
-    @property
-    def is_attempt(self) -> bool:
-        return self.failure.status != "not_attempted"
+    def __init__(self, exercise: Exercise, student_id: str, replaced: Mapping[Task, Model]) -> None:
+        super().__init__({}, student_id)
+        self._exercise, self._replaced = exercise, replaced
 
+    def answer(self, task: Task) -> Any:
+        answer = self._replaced.get(task) or task.reference()
+        if not task.is_result:
+            return answer
+        return task.worked_out(self._exercise.with_model_answers(task, self._student_id), answer)
 
-Outcome = Function | Failed
-"""The function if it passed every check, and otherwise the first failure."""
+    def _call(self, task: Task, arguments: Arguments) -> Reply:
+        answer = self.answer(task)
+        function = (lambda: answer) if task.is_result else answer
+        return call_as_if_sandboxed(function, arguments, self._name_of)
 
-
-def run_checks(
-    work: Work, seed: int, task: Task, setup: Setup, direct: Functions | None = None
-) -> Outcome:
-    """`direct` takes the place of other functions in the checks' own calls of them."""
-    check, case, passed = None, None, 0
-    results: list[Result] = []
-    try:
-        with work.open(task, setup) as functions, np.errstate(all="ignore"):
-            if used := work.forbidden(task, setup.reading):
-                raise Failure(f"It uses {names(set(used))}, and this task is to be done without.")
-            f = Function(task, {**functions, **(direct or {})}, work.printed, results)
-            for check in task.checks:
-                for case in check.cases(seed):
-                    check.judge(f, task.right_answer, case)
-                    passed += 1
-            return f
-    except Failure as failure:
-        return Failed(
-            failure, check, case, setup, passed, results=results if task.is_search else ()
-        )
-
-
-def run_each_reading(
-    work: Work,
-    seed: int,
-    task: Task,
-    stand_ins: Functions | None = None,
-    direct: Functions | None = None,
-    *,
-    own_where_undefined: bool = False,
-) -> Outcome:
-    """A task passes if it does in any reading. Otherwise the one that got furthest counts."""
-    failures: list[Failed] = []
-    while not failures or len(failures) < work.readings(task):
-        setup = Setup(len(failures), stand_ins or {}, own_where_undefined)
-        if isinstance(outcome := run_checks(work, seed, task, setup, direct), Function):
-            return outcome
-        if work.is_last_resort(task, setup.reading) and _progress(outcome) <= max(
-            map(_progress, failures)
-        ):
-            break  # what went wrong in unrelated code is no reason for a person to look
-        failures.append(outcome)
-        if sum(f.failure.status == "too_slow" for f in failures) >= MOST_SLOW_READINGS:
-            break
-    best = max(failures, key=_progress)
-    # A reading that could not be tried might have passed.
-    best.failure.review = next(filter(None, (f.failure.review for f in [best, *failures])), "")
-    return best
-
-
-def _progress(failed: Failed) -> tuple[bool, int, bool]:
-    return failed.is_attempt, failed.cases_passed, bool(failed.check)
-
-
-def reached(work: Work, task: Task, tasks: Mapping[str, Task]) -> list[Task]:
-    """The other tasks that its code mentions, directly or through each other."""
-    found = [task]
-    for caller in found:
-        found += [t for name, t in tasks.items() if name in work.uses(caller) and t not in found]
-    return found[1:]
-
-
-def is_stub(work: Work, task: Task, outcome: Outcome) -> bool:
-    return isinstance(outcome, Failed) and (not outcome.is_attempt or work.is_placeholder(task))
-
-
-def names(functions: set[str]) -> str:
-    return " and ".join(f"`{name}`" for name in sorted(functions))
+    def _name_of(self, frame: FrameType) -> str:
+        return file if "reference" in (file := frame.f_code.co_filename) else ""

@@ -23,7 +23,7 @@ from bayesgrade.classroom.nbgrader.submitted import submitted_folders
 from bayesgrade.core.errors import UsageError
 from bayesgrade.course import Exercise
 from bayesgrade.formats.spreadsheet import as_text
-from bayesgrade.jobs.versions import versions
+from bayesgrade.jobs.versions import is_outdated
 
 # nbgrader's own columns, and then `note`.
 COLUMNS = (
@@ -83,7 +83,7 @@ class GradesCsv(ExportPlugin):  # type: ignore[misc]
                 elif (then.get("tasks") or tasks) != tasks:
                     changed[submitted.student.id] = "the tasks have changed since it was autograded"
                 else:
-                    outdated += then.get("versions") != versions(course, exercise.name)
+                    outdated += is_outdated(course, exercise.name, then.get("versions", {}))
         if outdated:
             self.log.warning(REGRADE, outdated, assignment.name)
         return _student_rows(directory, assignment, students, changed)

@@ -33,6 +33,7 @@ from bayesgrade.classroom.nbgrader.resubmitted import note_work, with_the_id
 from bayesgrade.classroom.nbgrader.submitted import read_work, student_cells
 from bayesgrade.classroom.nbgrader.task_cells import follow_source
 from bayesgrade.core.errors import NoSandbox, UsageError
+from bayesgrade.core.flags import Flag
 from bayesgrade.core.report import Report
 from bayesgrade.core.settings import Settings, derived
 from bayesgrade.course.exercise import Exercise
@@ -138,8 +139,8 @@ class SandboxGrader(NotebookExporter):
                 flag(other)
             gradebook.db.commit()
             holders = [*(other.student.id for other in others), names["student"]]
-        doubts = shared_ids({holder: [report] for holder in holders}, {})[names["student"]].values()
-        return replace(report, review=[*report.review, *doubts])
+        found = shared_ids({holder: [report] for holder in holders}, {})[names["student"]].values()
+        return replace(report, flags=[*report.flags, *(Flag("whose_data", text) for text in found)])
 
     def _exercise(self, notebook: Any) -> Exercise:
         try:

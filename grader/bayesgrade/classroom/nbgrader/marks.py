@@ -12,11 +12,12 @@ from bayesgrade.marks.work import Scores
 def record(submission: Any, scheme: Scheme, report: Report, answers: Mapping[str, Answer]) -> None:
     """`answers` are by their cells' names. Manual marks stay as they are. The caller commits."""
     unanswered = {name for name, answer in answers.items() if not answer.whole}
-    results = {TEST_PREFIX + name: (name, r) for name, r in Scores.of(report).tasks.items()}
+    scores = Scores.of(report)
+    tasks = {TEST_PREFIX + name: name for name in scores.tasks}
     for grade in submission.grades:
-        if task := results.get(grade.name):
+        if task := tasks.get(grade.name):
             # The instructor may have changed what the cell is worth.
-            grade.auto_score = round(grade.max_score * scheme.share(*task), 2)
+            grade.auto_score = round(grade.max_score * scheme.share(task, scores), 2)
         else:
             grade.auto_score = 0.0 if grade.name in unanswered else None
         # As in nbgrader, a regrade asks the marker to look again at a manual mark.

@@ -1,7 +1,7 @@
 """What `bayesgrade submit` calls. A token reaches only its owner's work, even if they are staff."""
 
+import json
 from collections.abc import Callable
-from dataclasses import asdict
 from functools import wraps
 from typing import Any
 
@@ -56,11 +56,12 @@ def attempt(request: HttpRequest, user: User, pk: int) -> JsonResponse:
         return JsonResponse(_waiting(ungraded))
     record, entry = own_attempt(own, pk)
     shown = showing.report_on(record, entry)
-    report: Any = shown and asdict(shown) | {"seed": None}
+    report: Any = shown and json.loads(shown.to_json()) | {"seed": None}
     if report and "details" not in request.GET:  # a handout's `submit` may know only these keys
         del report["answers"], report["student_id"], report["title"], report["mark"]
+        del report["flags"]
         for task in [*report["tasks"], *report["pasted"]]:
-            del task["details"], task["code_digest"]
+            del task["details"], task["code_digest"], task["share"]
     return JsonResponse(
         {
             "id": pk,

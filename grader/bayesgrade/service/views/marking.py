@@ -127,8 +127,8 @@ def student(request: HttpRequest, username: str, name: str) -> HttpResponse:
     if is_saved := form.save(signed_in(request)):
         messages.success(request, f"Saved the marks for {username}.")
     if "next" in request.POST and (is_saved or form.has_error(NON_FIELD_ERRORS, "empty")):
-        doubtful = [r.student.username for r in class_overviews([assignment]) if r.mark.doubts]
-        later = [other for other in doubtful if other > username]
+        flagged = [r.student.username for r in class_overviews([assignment]) if r.mark.flags]
+        later = [other for other in flagged if other > username]
         return redirect("marking", later[0], name) if later else redirect("marks", name)
     if is_saved:
         return redirect(request.get_full_path())

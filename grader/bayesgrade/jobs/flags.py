@@ -2,15 +2,16 @@
 
 from pathlib import PurePosixPath
 
+from bayesgrade.core.flags import Flag
 from bayesgrade.core.report import Report
+from bayesgrade.core.showing import quoted
 from bayesgrade.course import Course
 from bayesgrade.sandbox.session import Session
 from bayesgrade.submission.choosing import Choice
 from bayesgrade.submission.folder import Folder
-from bayesgrade.submission.work import names
 
 
-def on_the_choice(folder: Folder, choice: Choice) -> list[str]:
+def on_the_choice(folder: Folder, choice: Choice) -> list[Flag]:
     file, exercise, found = choice.file.name, f"“{choice.exercise.title}”", []
     if choice.rivals:
         rivals = ", ".join(file.name for file in choice.rivals)
@@ -19,17 +20,18 @@ def on_the_choice(folder: Folder, choice: Choice) -> list[str]:
         found.append(f"{file} was graded, although it is only an automatic copy.")
     if choice.alike:
         found.append(f"{file} was graded as {exercise}, but may be for “{choice.alike[0].title}”.")
-    return found
+    return [Flag("which_file", text) for text in found]
 
 
-def doubts(course: Course, choice: Choice, session: Session, report: Report) -> list[str]:
+def on_the_work(course: Course, choice: Choice, session: Session, report: Report) -> list[Flag]:
     file, exercise, found = choice.file.name, f"“{choice.exercise.title}”", []
     if report.score == 0 and _may_be_for_another_course(course, choice, session, report):
-        found.append(f"{file} uses a name from {exercise}, but may be for something else.")
+        text = f"{file} uses a name from {exercise}, but may be for something else."
+        found.append(Flag("which_file", text))
     for task, result in zip(choice.exercise.tasks, report.tasks, strict=True):
-        if result.score and session.loads.description(task).may_hide_imports:
-            forbidden = names(set(task.forbid))
-            found.append(f"`{task.name}` looks names up as it runs, and so may use {forbidden}.")
+        if result.score and session.describe(task).may_hide_imports:
+            text = f"`{task.name}` looks names up as it runs, and so may use {quoted(task.forbid)}."
+            found.append(Flag("forbidden", text))
     return found
 
 
@@ -40,10 +42,10 @@ def _may_be_for_another_course(
     exercise, file = choice.exercise, choice.file
     has_its_name = PurePosixPath(file.name).stem == exercise.name
     found = [task for task in exercise.tasks if task.name in file.defines]
-    has_results = any(task.name in file.defines for task in course.exercises[exercise.name].results)
+    has_results = any(task.name in file.defines for task in exercise.results)
     if choice.helpers or has_its_name or has_results or 2 * len(found) > len(exercise.tasks):
         return False
-    ours = course.argument_counts().keys() | {name for t in found for name in session.uses(t)}
+    ours = course.argument_counts().keys() | {n for t in found for n in session.describe(t).uses}
     has_other_parameters = not any(file.parameters.get(t.name) == [*t.parameters] for t in found)
     has_other_functions = not ours.issuperset(file.parameters)
     has_unknown_faults = not any(task.mistake for task in report.tasks)

@@ -1,0 +1,190 @@
+"""Running one check on one student's answers, a case at a time."""
+
+import random
+import traceback
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from typing import Any
+from weakref import WeakKeyDictionary
+
+import numpy as np
+import pytest
+from hypothesis import strategies as st
+from hypothesis.errors import HypothesisException, Unsatisfiable
+
+from bayesgrade.authoring import drawing, suite
+from bayesgrade.authoring.asserts import as_failure
+from bayesgrade.authoring.cases import Case
+from bayesgrade.authoring.check import Check
+from bayesgrade.authoring.function import Arguments, Function, Reply, packed
+from bayesgrade.authoring.task import Task
+from bayesgrade.authoring.trial import Model, Trial
+from bayesgrade.core.errors import (
+    BrokenCheck,
+    CannotSend,
+    Failure,
+    MachineFault,
+    Stopped,
+    UsageError,
+)
+from bayesgrade.core.values import copied
+
+SKIPPED = (pytest.skip.Exception, pytest.xfail.Exception)
+NOT_THE_TESTS = (Failure, MachineFault, UsageError, CannotSend, HypothesisException)
+FEWEST_IN_A_BATCH, LARGEST_IN_A_BATCH = 20, 2000
+
+
+class Run:
+    """A check whose fixtures are set up. Each method raises a Failure if the test fails."""
+
+    def __init__(self, check: Check, trial: Trial, test: Callable[..., object]) -> None:
+        self._check, self._trial, self._test = check, trial, test
+        self._from_fixtures = [*trial.seen], trial.change_count
+        self._has_searched = False
+
+    def case(self, case: Case) -> None:
+        if case.is_drawn and self._has_searched:
+            return
+        try:
+            self.values(case.values, is_drawn=case.is_drawn)
+        except HypothesisException:
+            self._with_hypothesis(case)
+
+    def values(self, values: dict[str, Any], *, is_drawn: bool) -> None:
+        try:
+            if self._attempt(values):
+                # Otherwise a function could pass `f(x) == sorted(x)` by emptying `x`.
+                self._attempt(values, hides_changes=True)
+        except Failure:
+            if not is_drawn or self._check.is_fair(values):
+                raise
+
+    def _attempt(self, values: dict[str, Any], *, hides_changes: bool = False) -> bool:
+        """Gives whether the student's function changed the test's values when it need not have."""
+        trial, (seen, changes) = self._trial, self._from_fixtures
+        trial.seen, trial.expected, trial.mismatch = [*seen], [], None
+        trial.hides_changes, trial.unread_output = hides_changes, ""
+        trial.raised, trial.results_before = None, len(trial.f.results)
+        if not self._check.is_declared:
+            values = dict(zip(values, copied(values.values()), strict=True))
+            _seed_generators()
+        try:
+            with _as_failures(trial):
+                self._test(**values)
+            return trial.has_needless_changes()
+        finally:
+            trial.undo_changes(keep=changes)
+
+    def _with_hypothesis(self, case: Case) -> None:
+        """A test that calls `assume`, `note` or `data.draw` must be run by Hypothesis itself."""
+        failures: list[Failure] = []
+
+        def attempt(values: dict[str, Any]) -> None:
+            try:
+                self.values(values, is_drawn=case.is_drawn)
+            except Failure as failure:
+                failures.append(failure)
+                raise drawing.Enough from None
+
+        if case.is_drawn and self._check.strategy is not None:
+            self._has_searched = True
+            drawing.search(self._check.strategy, attempt, self._check.max_examples, case.seed)
+        else:
+            with suppress(Unsatisfiable):
+                drawing.search(st.just(case.values), attempt, 1, 0)
+        if failures:
+            raise failures[0]
+
+
+@contextmanager
+def running(check: Check, f: Function, model: Model | None = None) -> Iterator[Run]:
+    """With a `model`, that takes the place of the task's model answer."""
+    trial = Trial(f, model)
+    with ExitStack() as stack:
+        stack.callback(trial.undo_changes)
+        if not check.is_declared:
+            # In a notebook, these generators are the student's own.
+            stack.callback(random.setstate, random.getstate())
+            stack.callback(np.random.set_state, np.random.get_state())
+            _seed_generators()
+        test: Callable[..., object] = _skipped
+        with _as_failures(trial):
+            test = stack.enter_context(suite.set_up(check, trial))
+        yield Run(check, trial, test)
+
+
+def _skipped(**values: object) -> None:
+    pass
+
+
+def _seed_generators() -> None:
+    """As Hypothesis does, so that a test which uses `np.random` gives the same mark each time."""
+    random.seed(0)
+    np.random.seed(0)
+
+
+@contextmanager
+def _as_failures(trial: Trial) -> Iterator[None]:
+    try:
+        yield
+    except Stopped as stopped:
+        raise stopped.reason.with_traceback(stopped.__traceback__) from None
+    except (Exception, SystemExit, pytest.fail.Exception, *SKIPPED) as error:
+        is_ours = isinstance(error, NOT_THE_TESTS)
+        if is_ours and "raised_by_student" not in vars(error):
+            raise
+        # A skip that comes after a call may be one that the student's answer has brought about.
+        if not (isinstance(error, SKIPPED) and not (trial.raised or trial.last_result())):
+            raise as_failure(error, trial) from None
+
+
+def broken(check: Check, error: BaseException) -> BrokenCheck:
+    """An error of the author's, with the last line of the course's own code that led to it."""
+    places = [
+        f"{frame.f_code.co_filename}, line {line}"
+        for frame, line in traceback.walk_tb(error.__traceback__)
+        if frame.f_globals.get("__name__", "").startswith("_course_")
+    ]
+    if isinstance(error, pytest.FixtureLookupError):
+        cause = f"there is no task or fixture called `{error.argname}`"
+    elif isinstance(error, AssertionError | Failure | pytest.fail.Exception):
+        cause = "the model answer fails this test too"
+    elif isinstance(error, CannotSend):
+        cause = str(error)
+    else:
+        cause = f"{type(error).__name__}: {error}".rstrip(".")
+    return BrokenCheck(f"{[check.where, *places][-1]}: {cause}.")
+
+
+class _Planned(BaseException):
+    """Stops a test at its first call."""
+
+
+_plans: WeakKeyDictionary[Case, list[bytes]] = WeakKeyDictionary()
+
+
+def first_calls(check: Check, task: Task, cases: Iterable[Case]) -> Iterator[Arguments]:
+    """The first call that the test makes to the task's function, for each case."""
+    calls: list[Arguments] = []
+
+    def note(called: Task, arguments: Arguments) -> Reply:
+        calls.extend([arguments] if called is task else [])
+        raise _Planned
+
+    with suppress(_Planned, Failure), running(check, Function(task, note)) as run:
+        for case in cases:
+            with suppress(_Planned, Failure, HypothesisException):
+                run.values(case.values, is_drawn=False)
+    return iter(calls)
+
+
+def batch_of(check: Check, task: Task, cases: Iterable[Case]) -> list[bytes]:
+    """The calls for these cases that are worth sending together. A class shares the list."""
+    drawn = [case for case in cases if case.is_drawn]
+    if len(drawn) < FEWEST_IN_A_BATCH or drawn[-1].size > LARGEST_IN_A_BATCH:
+        return []
+    if drawn[0] not in _plans:
+        _plans[drawn[0]] = []
+        with suppress(CannotSend):  # the call itself will report this
+            _plans[drawn[0]] = [*map(packed, first_calls(check, task, drawn))]
+    return _plans[drawn[0]]

@@ -1,0 +1,145 @@
+"""Taking Python's own values apart, and building them again.
+
+A subclass is taken as its base class, so none of the student's methods comes with it. `built` may
+be given any parts at all, and checks the type of each one.
+"""
+
+import datetime
+from collections import Counter, OrderedDict, deque
+from collections.abc import Sequence
+from contextlib import suppress
+from decimal import Decimal
+from fractions import Fraction
+from types import BuiltinFunctionType
+from typing import Any
+
+from bayesgrade.core.classes import known_classes, lineage
+
+# Each of these is built from a list. Subclasses come before their base classes.
+COLLECTIONS: dict[str, Any] = {k.__name__: k for k in (list, tuple, deque, set, frozenset)}
+MAPPINGS: dict[str, Any] = {k.__name__: k for k in (Counter, OrderedDict, dict)}
+TIMES: dict[str, Any] = {k.__name__: k for k in (datetime.datetime, datetime.date, datetime.time)}
+# Beyond these sizes, arithmetic or a look-up could keep the grader busy for minutes.
+LONGEST_RANGE, MOST_DIGITS, MOST_COLLISIONS = 1_000_000, 10_000, 100
+SIMPLE = (str, int, float, type(None))
+
+
+class Record(tuple[Any, ...]):
+    """A named tuple. `namedtuple` itself would have to evaluate the student's field names."""
+
+    _fields: tuple[str, ...] = ()
+
+    def __getattr__(self, name: str) -> Any:
+        if name not in self._fields:
+            raise AttributeError(name)
+        return self[self._fields.index(name)]
+
+
+def taken_apart(value: Any) -> Sequence[object] | None:
+    match value:
+        case tuple() if isinstance(fields := getattr(value, "_fields", None), tuple):
+            return "record", [*map(str, fields)], [*value]
+        case int():
+            return "int", hex(value)
+        case float():
+            return "same", float.__float__(value)
+        case str():
+            return "same", str.__str__(value)
+        case bytes() | bytearray():
+            return "same" if isinstance(value, bytes) else "bytearray", bytes(value)
+        case complex():
+            return "complex", float(value.real), float(value.imag)
+        case range() if is_short(value):
+            return "range", value.start, value.stop, value.step
+        case Fraction() if _has_few_digits(value.numerator, value.denominator):
+            return "fraction", value.numerator, value.denominator
+        case Decimal() if abs(value.adjusted()) + len(str(value)) < MOST_DIGITS:
+            return "decimal", str(value)
+        case datetime.timedelta():
+            return "timedelta", value.days, value.seconds, value.microseconds
+        case BaseException():
+            return "exception", lineage(value), *_arguments_and_text(value)
+    for name, kind in COLLECTIONS.items():
+        if isinstance(value, kind):
+            return name, [*value]
+    for name, kind in MAPPINGS.items():
+        if isinstance(value, kind):
+            return name, [*value.keys()], [*value.values()]
+    for name, kind in TIMES.items():
+        if isinstance(value, kind):
+            return name, value.isoformat()
+    return None
+
+
+def built(parts: list[Any]) -> object:
+    match parts:
+        case ["list" | "tuple" | "deque" as name, list(items)]:
+            return COLLECTIONS[name](items)
+        case ["set" | "frozenset" as name, list(items)] if _hash_well(items):
+            return COLLECTIONS[name](items)
+        case [name, list(keys), list(values)] if name in MAPPINGS and _hash_well(keys):
+            return MAPPINGS[name](dict(zip(keys, values, strict=True)))
+        case ["record", list(fields), list(items)]:
+            record = Record(items)
+            record._fields = tuple(name for name in fields if isinstance(name, str))
+            return record
+        case ["int", str(digits)]:
+            return int(digits, 16)
+        case ["same", float() | str() | bytes() as value]:
+            return value
+        case ["bytearray", bytes(content)]:
+            return bytearray(content)
+        case ["complex", float(real), float(imaginary)]:
+            return complex(real, imaginary)
+        case ["range", int(start), int(stop), int(step)] if is_short(range(start, stop, step)):
+            return range(start, stop, step)
+        case ["fraction", int(above), int(below)] if _has_few_digits(above, below):
+            return Fraction(above, below)
+        case ["decimal", str(text)] if abs(Decimal(text).adjusted()) + len(text) < MOST_DIGITS:
+            return Decimal(text)
+        case ["timedelta", int(days), int(seconds), int(microseconds)]:
+            return datetime.timedelta(days, seconds, microseconds)
+        case [name, str(text)] if name in TIMES:
+            return TIMES[name].fromisoformat(text)
+        case ["exception", list(names), list(arguments), str(text)]:
+            return _exception(names, [a for a in arguments if isinstance(a, SIMPLE)], text)
+    return None
+
+
+def is_short(numbers: range) -> bool:
+    ends = numbers.start, numbers.stop, numbers.step
+    return max(map(abs, ends)) < 2**63 and not numbers[LONGEST_RANGE:]
+
+
+def _has_few_digits(*numbers: int) -> bool:
+    return all(number.bit_length() < 3 * MOST_DIGITS for number in numbers)
+
+
+def _hash_well(keys: list[object]) -> bool:
+    """Filling a set with keys that share one hash takes a time that grows as their square."""
+    return max(Counter(map(hash, keys)).values(), default=0) <= MOST_COLLISIONS
+
+
+def _arguments_and_text(error: BaseException) -> tuple[list[object], str]:
+    text = ""
+    with suppress(Exception):
+        text = str(error)[:10_000]
+    is_simple = all(isinstance(argument, SIMPLE) for argument in error.args)
+    return [*error.args] if is_simple else [text], text
+
+
+def _exception(names: list[object], arguments: list[object], text: str) -> BaseException:
+    """It has the nearest class that is known here. No `__init__` is run."""
+    name = str(names[0]).rpartition(".")[2] if isinstance(names[0], str) else ""
+    for known in known_classes(names):
+        is_safe = isinstance(known.__new__, BuiltinFunctionType)
+        if is_safe and issubclass(known, Exception | SystemExit):
+            with suppress(Exception):
+                error: BaseException = known.__new__(known, *arguments)
+                if known.__name__ == name and str(error) == text:
+                    return error
+            # The student's own subclass, or a library's class that words its own message.
+            with suppress(Exception):
+                subclass: type[BaseException] = type(name, (known,), {"__str__": lambda self: text})
+                return subclass.__new__(subclass, *arguments)
+    return BaseException(text)

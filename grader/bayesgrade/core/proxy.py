@@ -1,0 +1,177 @@
+"""A proxy: how a test uses an object that cannot be copied out of the sandbox.
+
+A test can call it, iterate over it, and use its attributes and items. It is never asked whether it
+equals anything, and never sees the other side of a sum, so it cannot decide a comparison.
+"""
+
+import io
+import operator
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any, NoReturn, Self
+
+import cloudpickle
+import numpy as np
+
+from bayesgrade.core.classes import known_classes
+from bayesgrade.core.errors import Raised, as_in_python
+
+Ask = Callable[..., Any]
+"""Takes the name of an operation and its operands, and has the sandbox carry it out."""
+
+# Values of these classes arrive as copies, so a proxy may not claim to be one.
+COPIED = ("astropy.units", "collections", "datetime", "decimal", "fractions", "numpy", "pandas")
+LONGEST = 10_000_000
+
+
+class Proxy:
+    __slots__ = ("_ask", "_description", "_lineage", "_number")
+    _ask: Ask | None
+    _description: str
+    _lineage: Sequence[object]
+    _number: int
+
+    def __init__(
+        self,
+        description: str,
+        number: int = -1,
+        lineage: Sequence[object] = (),
+        ask: Ask | None = None,
+    ) -> None:
+        """`number` is the object's place in the sandbox. Without `ask`, it can only be shown."""
+        for name, value in zip(self.__slots__, (ask, description, lineage, number), strict=True):
+            object.__setattr__(self, name, value)
+
+    def _do(self, operation: str, *operands: object) -> Any:
+        if self._ask is None:
+            raise TypeError(f"it is {self._description}")
+        return as_in_python(partial(self._ask, operation, self, *operands))
+
+    def __getattr__(self, name: str) -> Any:
+        # Libraries look for private names such as `__array_ufunc__`, to hand a comparison over.
+        if name.startswith("_") and name != "__name__":
+            raise AttributeError(name)
+        return self._do("getattr", name)
+
+    def __setattr__(self, name: str, value: object) -> None:
+        self._do("setattr", name, value)
+
+    def __call__(self, *positional: object, **named: object) -> Any:
+        return self._do("call", positional, named)
+
+    def __getitem__(self, key: object) -> Any:
+        return self._do("getitem", key)
+
+    def __setitem__(self, key: object, value: object) -> None:
+        self._do("setitem", key, value)
+
+    def __iter__(self) -> Any:
+        return self._do("iter")
+
+    def __next__(self) -> Any:
+        return self._do("next")
+
+    def __len__(self) -> int:
+        # `list` sets aside room for as many items as this says.
+        return min(operator.index(self._do("len")), LONGEST)
+
+    def __float__(self) -> float:
+        return float(self._do("float"))
+
+    def __str__(self) -> str:
+        return str(self._do("str"))
+
+    def __repr__(self) -> str:
+        return str(self._do("repr")) if self._ask else f"<{self._description}>"
+
+    def __array__(self, dtype: Any = None, copy: object = None) -> Any:
+        """Its numbers, if NumPy can read it as numbers. These are data, and are compared here."""
+        if (numbers := numbers_of(self)) is None:
+            (numbers := np.empty((), object))[()] = self
+        return np.asarray(numbers, dtype)
+
+    def __bool__(self) -> NoReturn:
+        raise TypeError(f"it is {self._description}, where True or False is needed")
+
+    def __eq__(self, other: object) -> bool:
+        return self._number == other._number >= 0 if type(other) is Proxy else NotImplemented
+
+    def __hash__(self) -> int:
+        return hash(self._number)
+
+    def __deepcopy__(self, memo: object) -> Self:
+        return self
+
+    def __reduce__(self) -> tuple[Callable[[int], object], tuple[int]]:
+        """Sent back to the sandbox, it becomes the object itself."""
+        return kept, (self._number,)
+
+    @property  # type: ignore[misc]
+    def __class__(self) -> type:
+        """What `isinstance` goes by: the nearest library class that the object claims to be."""
+        for claimed in known_classes(self._lineage):
+            is_builtin = claimed.__module__ == "builtins"
+            is_code = claimed.__name__ in ("function", "generator")
+            if is_code or not (is_builtin or claimed.__module__.startswith(COPIED)):
+                return claimed
+        return Proxy
+
+
+class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
+    def reducer_override(self, value: object) -> Any:
+        # cloudpickle would go by the class that a proxy claims.
+        return value.__reduce__() if type(value) is Proxy else super().reducer_override(value)
+
+
+def pickled(value: object) -> bytes:
+    """For sending to the sandbox. Functions go by value, and each proxy becomes its object."""
+    _Pickler(stream := io.BytesIO()).dump(value)
+    return stream.getvalue()
+
+
+def description_of(proxy: Proxy) -> str:
+    return proxy._description
+
+
+def numbers_of(proxy: Proxy) -> np.ndarray[Any, Any] | None:
+    """The numbers in an object such as a SymPy float or an `array.array`."""
+    try:
+        numbers = proxy._ask and proxy._ask("numbers", proxy)
+    except Raised:
+        return None
+    return numbers if type(numbers) is np.ndarray and numbers.dtype.kind in "biufc" else None
+
+
+# The rest runs beside the objects, which for a student's code is in the sandbox.
+
+_objects: list[object] = []
+_numbers: dict[int, int] = {}
+
+
+def keep(value: object) -> int:
+    """Keeps an object for the grader to use later, and gives its number."""
+    if id(value) not in _numbers:
+        _numbers[id(value)] = len(_objects)
+        _objects.append(value)
+    return _numbers[id(value)]
+
+
+def kept(number: int) -> object:
+    return _objects[number]
+
+
+def _as_numbers(value: Any) -> object:
+    array = np.asarray(value)
+    if array.dtype.kind == "O":
+        array = np.array([*map(float, array.flat)]).reshape(array.shape)
+    return array
+
+
+OPERATIONS: dict[str, Callable[..., object]] = {
+    "call": lambda function, positional, named: function(*positional, **named),
+    "map": lambda function, *columns: [*map(function, *columns)],
+    "numbers": _as_numbers,
+    "getitem": operator.getitem,
+    "setitem": operator.setitem,
+    **{f.__name__: f for f in (getattr, setattr, iter, next, len, float, str, repr)},
+}
