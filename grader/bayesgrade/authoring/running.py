@@ -103,9 +103,6 @@ def running(check: Check, f: Function, model: Model | None = None) -> Iterator[R
     with ExitStack() as stack:
         stack.callback(trial.undo_changes)
         if not check.is_declared:
-            # In a notebook, these generators are the student's own.
-            stack.callback(random.setstate, random.getstate())
-            stack.callback(np.random.set_state, np.random.get_state())
             _seed_generators()
         test: Callable[..., object] = _skipped
         with _as_failures(trial):

@@ -16,6 +16,7 @@ from bayesgrade.core.report import Answer, Report
 from bayesgrade.core.settings import Settings, new_seed
 from bayesgrade.course import Course
 from bayesgrade.course.course import digest_of
+from bayesgrade.feedback import html
 from bayesgrade.jobs.runner import Job
 from bayesgrade.jobs.versions import installed, versions
 from bayesgrade.jobs.workers import Workers, run_all
@@ -99,6 +100,8 @@ class Grader:
                 for (plan, files), fresh in run_all(workers, self._jobs(pending)):
                     grading = self._store(plan.student, files, self._merged(plan, fresh))
                     done[plan.student.key] = Graded(plan.student, grading, plan.same)
+                    for report in grading.reports:  # while the workers are busy with others
+                        html.draw_plots(report)
                     bar.update()
         return [done[student.key] for student in students]
 

@@ -1,13 +1,19 @@
 """The command line. Heavy imports wait until a command needs them."""
 
+import argparse
 import io
 import os
 import sys
 from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext
+from importlib.util import find_spec
 
 from bayesgrade.cli.arguments import parse
 from bayesgrade.core.errors import NoSandbox, UsageError
 from bayesgrade.core.report import printable
+from bayesgrade.jobs.forking import worker_context
+from bayesgrade.sandbox.allowance import Allowance
+from bayesgrade.sandbox.starting import CONFINE, started_early
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -17,9 +23,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
         sys.stdout.reconfigure(errors="backslashreplace")  # for terminals with no χ
     try:
         options = parse(arguments)
-        from bayesgrade.cli.commands import run
+        with _head_start(options):
+            from bayesgrade.cli.commands import run
 
-        return run(options)
+            return run(options)
     except NoSandbox as reason:
         instead = ", or pass --unconfined if you trust every submission"
         return _refuse(
@@ -33,6 +40,15 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         print("\nStopped. Run the same command again to finish.", file=sys.stderr)
         return 130
+
+
+def _head_start(options: argparse.Namespace) -> AbstractContextManager[object]:
+    """Starts the processes that a command will need, so that their imports run beside its own."""
+    if options.command == "grade" and not options.scheduler:
+        worker_context()
+    if options.command == "check" and not options.unconfined and find_spec(CONFINE):
+        return started_early(Allowance.within(options.memory, options.minutes))
+    return nullcontext()
 
 
 def _refuse(reason: str) -> int:

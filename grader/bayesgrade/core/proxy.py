@@ -6,6 +6,7 @@ equals anything, and never sees the other side of a sum, so it cannot decide a c
 
 import io
 import operator
+import pickle
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any, NoReturn, Self
@@ -21,6 +22,7 @@ Ask = Callable[..., Any]
 
 # Values of these classes arrive as copies, so a proxy may not claim to be one.
 COPIED = ("astropy.units", "collections", "datetime", "decimal", "fractions", "numpy", "pandas")
+SCALARS = {type(None), bool, int, float, complex, str, bytes, np.float64}
 LONGEST = 10_000_000
 
 
@@ -125,8 +127,21 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
 
 def pickled(value: object) -> bytes:
     """For sending to the sandbox. Functions go by value, and each proxy becomes its object."""
+    if _is_plain(value):  # most calls are, and the standard pickler is several times as quick
+        return pickle.dumps(value, pickle.HIGHEST_PROTOCOL)
     _Pickler(stream := io.BytesIO()).dump(value)
     return stream.getvalue()
+
+
+def _is_plain(value: Any) -> bool:
+    kind = type(value)
+    if kind is list or kind is tuple:
+        return SCALARS.issuperset(map(type, value)) or all(map(_is_plain, value))
+    return (
+        kind in SCALARS
+        or (kind is dict and not value)
+        or (kind is np.ndarray and not value.dtype.hasobject)
+    )
 
 
 def description_of(proxy: Proxy) -> str:

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bayesgrade.core import codec
-from bayesgrade.core.proxy import Proxy, numbers_of
+from bayesgrade.core.proxy import SCALARS, Proxy, numbers_of
 
 Array = NDArray[np.float64]
 Changes = Mapping[int, object]
@@ -21,7 +21,6 @@ Changes = Mapping[int, object]
 NOT_A_FUNCTION = -1
 """In place of a number of arguments, for a result."""
 NUMBERS = (int, float, np.integer, np.floating, np.bool_)
-UNCHANGING = {type(None), bool, int, float, complex, str, bytes, np.float64}
 
 
 class Keywords(dict[str, Any]):
@@ -113,9 +112,9 @@ def copied(values: Iterable[Any]) -> list[Any]:
 
 def _copy(value: Any) -> Any:
     kind = type(value)
-    if kind in UNCHANGING or callable(value) or kind.__module__.startswith("hypothesis"):
+    if kind in SCALARS or callable(value) or kind.__module__.startswith("hypothesis"):
         return value
-    if kind is list and UNCHANGING.issuperset(map(type, value)):  # deepcopy is slow for these
+    if kind is list and SCALARS.issuperset(map(type, value)):  # deepcopy is slow for these
         return value.copy()
     try:
         return copy.deepcopy(value)
@@ -128,7 +127,7 @@ def containers(arguments: Iterable[Any]) -> list[Any]:
     found, seen = [], set()
 
     def visit(value: Any) -> None:
-        if type(value) not in UNCHANGING and id(value) not in seen:
+        if type(value) not in SCALARS and id(value) not in seen:
             seen.add(id(value))
             if isinstance(value, list | tuple | deque | dict):
                 for item in value.values() if isinstance(value, dict) else value:
@@ -151,6 +150,8 @@ def changes(before: Sequence[Any], after: Sequence[Any]) -> Changes:
 
 def differs(before: Any, after: Any) -> bool:
     if type(before) is type(after) is np.ndarray and before.dtype.kind != "O":
+        if before.dtype == after.dtype == np.float64:  # the usual case, with no copies
+            return not np.array_equal(before.view(np.int64), after.view(np.int64))
         return before.shape != after.shape or before.tobytes() != after.tobytes()
     return _contents(before) != _contents(after)
 

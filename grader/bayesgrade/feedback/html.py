@@ -88,6 +88,12 @@ def _markdown(text: str, pictures: Mapping[str, str] | None = None) -> Markup:
     return as_html(text, pictures)
 
 
+def draw_plots(report: Report) -> None:
+    """Draws a report's plots now, so that its page is quick to make later."""
+    for plot in (plot for task in [*report.pasted, *report.tasks] for plot in task.plots):
+        _image(plot)
+
+
 def _image(plot: Plot) -> str:
     return _drawn(pickle.dumps(plot))
 

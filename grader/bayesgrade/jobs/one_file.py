@@ -15,6 +15,7 @@ from bayesgrade.jobs.retries import with_retries
 from bayesgrade.jobs.submission import grade_submission
 from bayesgrade.sandbox.allowance import Allowance
 from bayesgrade.sandbox.launcher import USUAL, Launcher, Sandbox, Unconfined
+from bayesgrade.sandbox.starting import CONFINE
 from bayesgrade.submission.reading import read_with_neighbours
 
 
@@ -61,7 +62,7 @@ def launcher_for(
     A handout has no secrets and runs its owner's code. Its copy of this package has no sandbox.
     """
     is_handout = course.config.is_handout
-    if not (unconfined or (is_handout and not find_spec("bayesgrade.sandbox.confine"))):
+    if not (unconfined or (is_handout and not find_spec(CONFINE))):
         try:
             return Sandbox([path, *course.private()], allowance)
         except NoSandbox as reason:

@@ -7,7 +7,7 @@ import atexit
 import gc
 from collections import deque
 from collections.abc import Sequence
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -18,10 +18,10 @@ from bayesgrade.core.settings import Settings
 from bayesgrade.course import Course
 from bayesgrade.course.starter import Starter
 from bayesgrade.jobs.retries import reports_from
-from bayesgrade.jobs.submission import grade_submission
 from bayesgrade.jobs.versions import software
-from bayesgrade.sandbox.launcher import Launcher, Sandbox, Unconfined
+from bayesgrade.sandbox.launcher import USUAL, Launcher, Sandbox, Unconfined
 from bayesgrade.sandbox.process import Child
+from bayesgrade.sandbox.starting import started_early
 from bayesgrade.submission.folder import Folder
 from bayesgrade.submission.reading import read_upload
 
@@ -84,14 +84,18 @@ _stopped: deque[str] = deque(maxlen=1000)
 def get_ready(setup: WorkerSetup) -> None:
     """Raises a UsageError if this worker cannot do as the setup says."""
     with suppress(MachineFault, OSError):  # if it lasts, each job will report it
-        _idle.append((setup, launcher := _launcher(setup)))
+        with started_early(USUAL) if setup.confined else nullcontext():
+            setup.course.chosen(None)  # its checks are imported meanwhile
+            _idle.append((setup, launcher := _launcher(setup)))
         if setup.is_eager:
             setup.course.verify()
             launcher.start(setup.course.config.preload).close()
-            gc.freeze()  # or each collection would go through all of that again
+        gc.freeze()  # or each collection would go through all of that again
 
 
 def run(setup: WorkerSetup, job: Job) -> list[Report]:
+    from bayesgrade.jobs.submission import grade_submission  # only workers need the engine
+
     folder = job.work if isinstance(job.work, Folder) else read_upload(*job.work)
     course, launcher = setup.course, _launcher(setup)
     own = _Stoppable(launcher, job.key)

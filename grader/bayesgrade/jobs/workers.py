@@ -1,6 +1,5 @@
 """Where jobs run: an executor of processes on this machine, or else a Dask cluster's."""
 
-import multiprocessing
 import os
 import signal
 import threading
@@ -24,6 +23,7 @@ from typing import Any, Protocol, TypeVar
 from bayesgrade.core.errors import UsageError
 from bayesgrade.core.report import Report
 from bayesgrade.jobs import runner
+from bayesgrade.jobs.forking import worker_context
 from bayesgrade.jobs.retries import reports_of, should_retry
 from bayesgrade.jobs.runner import Job, WorkerSetup
 
@@ -78,7 +78,7 @@ class LocalWorkers:
 
     def __init__(self, setup: WorkerSetup, count: int) -> None:
         self._setup, self._count = setup, count
-        self._context = multiprocessing.get_context("spawn")
+        self._context = worker_context()
         self._pipes: dict[ProcessPoolExecutor, tuple[Connection, Connection]] = {}
         self._threads = ThreadPoolExecutor(count)
         self._idle: SimpleQueue[ProcessPoolExecutor] = SimpleQueue()

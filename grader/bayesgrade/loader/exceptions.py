@@ -37,7 +37,7 @@ def watch_file_sizes() -> None:
 
 
 def describe(error: BaseException, own_name: Callable[[FrameType], str] | None = None) -> Error:
-    """`own_name` says what to call a frame's file if it is the student's, and is otherwise empty."""
+    """`own_name` names a frame's file if it is the student's, and is otherwise empty."""
     frames = [
         f"{name}, line {number}, in {frame.f_code.co_name}:  "
         + linecache.getline(frame.f_code.co_filename, number).strip()[:120]

@@ -3,7 +3,6 @@
 import os
 import pickle
 import shutil
-import site
 import socket
 import subprocess
 import sys
@@ -15,18 +14,13 @@ from typing import Any, Protocol
 
 from bayesgrade.core import codec
 from bayesgrade.core.errors import MachineFault, NoSandbox, UsageError
-from bayesgrade.core.limits import MEMORY_VARIABLE
 from bayesgrade.core.places import PACKAGE
 from bayesgrade.sandbox.allowance import Allowance
 from bayesgrade.sandbox.process import KILL, Child
 from bayesgrade.sandbox.self_test import self_test
 from bayesgrade.sandbox.server import NUMBER, READY
+from bayesgrade.sandbox.starting import environment, new_server, python_for
 
-# What Python needs in order to find itself and its libraries. Nothing else is passed on.
-INHERITED: tuple[str, ...] = ("LD_LIBRARY_PATH", "PYTHONPATH", "PYTHONHOME", "SYSTEMROOT")
-if sys.platform == "win32":
-    INHERITED += ("PATH",)  # where conda keeps its libraries
-THREAD_SETTINGS = ("OMP", "OPENBLAS", "MKL", "NUMEXPR", "NUMBA")
 USUAL = Allowance()
 
 
@@ -48,20 +42,12 @@ class Sandbox:
         """`private` must stay unreadable, even among libraries. Each file in it is tested."""
         if sys.platform != "linux":
             raise NoSandbox("this system is not Linux")
-        self._folder = Path(tempfile.mkdtemp(prefix="bayesgrade-")).resolve()
+        self._server = new_server(allowance)
+        self._control, self._folder = self._server.control, self._server.folder
         self._deadline = USUAL.deadline  # the self-test is not the student's work
-        self._control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
-        with theirs:
-            arguments = [theirs.fileno(), self._folder, *(path.resolve() for path in private)]
-            self._server = subprocess.Popen(
-                [*_python("server"), *map(str, arguments)],
-                env=_environment(self._folder, allowance),
-                stdin=subprocess.DEVNULL,
-                stdout=subprocess.DEVNULL,
-                pass_fds=[theirs.fileno()],
-                start_new_session=True,
-            )
         try:
+            with suppress(OSError):  # if it has stopped, its greeting says why
+                self._control.send(pickle.dumps([path.resolve() for path in private]))
             if (greeting := self._control.recv(1000)) != READY:
                 crash = MachineFault("the sandbox stopped as it was starting")
                 raise NoSandbox(greeting.decode()) if greeting else crash
@@ -91,9 +77,7 @@ class Sandbox:
         return Child(self._number(), *pipes, self._folder, self._end, self._deadline)
 
     def close(self) -> None:
-        self._control.close()
-        self._server.wait()
-        shutil.rmtree(self._folder, ignore_errors=True)  # if the server was killed
+        self._server.close()
 
     def _end(self) -> int:
         self._control.send(b"-")
@@ -127,14 +111,14 @@ class Unconfined:
         if self._user:
             self._folder.chmod(0o711)
             shutil.chown(folder, self._user)
-        environment = _environment(folder, self._allowance)
+        variables = environment(folder, self._allowance)
         # The handout's copy of this package need not be installed.
-        paths = [*filter(None, [environment.get("PYTHONPATH")]), str(PACKAGE.parent)]
+        paths = [*filter(None, [variables.get("PYTHONPATH")]), str(PACKAGE.parent)]
         # As in the sandbox, preloaded modules do not count against the limit on memory.
         mode = ["filter", *preload] if self._user else ["open"]
         process = subprocess.Popen(
-            [*_python("conversation"), str(os.getpid()), *mode],
-            env=environment | {"PYTHONPATH": os.pathsep.join(paths)},
+            [*python_for("conversation"), str(os.getpid()), *mode],
+            env=variables | {"PYTHONPATH": os.pathsep.join(paths)},
             cwd=folder,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
@@ -186,21 +170,3 @@ def _as_user(user: str, secrets: Sequence[Path]) -> dict[str, Any]:
             f"{user} can read the reference solutions. Close their folder to that user."
         )
     return options | {"start_new_session": True}
-
-
-def _python(module: str) -> list[str]:
-    return [sys.executable, "-P", "-m", f"bayesgrade.sandbox.{module}"]
-
-
-def _environment(folder: Path, allowance: Allowance) -> dict[str, str]:
-    return {
-        **{name: os.environ[name] for name in INHERITED if name in os.environ},
-        **{f"{library}_NUM_THREADS": "1" for library in THREAD_SETTINGS},
-        **dict.fromkeys(("HOME", "USERPROFILE", "TMPDIR"), str(folder)),
-        MEMORY_VARIABLE: str(allowance.memory),
-        "PYTHONUSERBASE": site.getuserbase(),
-        "PYTHONHASHSEED": "0",
-        "PYTHONUTF8": "1",
-        "MALLOC_ARENA_MAX": "1",  # or each thread reserves 64 MB of the memory limit
-        "MPLBACKEND": "Agg",
-    }

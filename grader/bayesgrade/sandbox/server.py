@@ -6,6 +6,7 @@ It is a fresh interpreter, so no child inherits the reference, the checks or any
 import gc
 import importlib
 import os
+import pickle
 import signal
 import socket
 import struct
@@ -19,18 +20,19 @@ NUMBER = struct.Struct("i")
 READY = b"ready"
 
 
-def main(control: socket.socket, folder: Path, private: list[Path]) -> None:
-    try:
-        from bayesgrade.sandbox import confine
-
-        rules, calls = confine.file_rules(folder, private), confine.call_filter()
-    except (ImportError, OSError, RuntimeError) as error:
-        control.send(str(error).encode())
-        return
-
+def main(control: socket.socket, folder: Path) -> None:
     from bayesgrade.sandbox import conversation
 
     conversation.prepare()
+    if not (private := control.recv(2**20)):
+        return  # it was started early, and is not needed after all
+    try:
+        from bayesgrade.sandbox import confine
+
+        rules, calls = confine.file_rules(folder, pickle.loads(private)), confine.call_filter()
+    except (ImportError, OSError, RuntimeError) as error:
+        control.send(str(error).encode())
+        return
     gc.freeze()  # so that children share these pages instead of copying them
     server = os.getpid()
     control.send(READY)
@@ -63,12 +65,12 @@ def main(control: socket.socket, folder: Path, private: list[Path]) -> None:
 
 
 if __name__ == "__main__":
-    descriptor, folder, *private = sys.argv[1:]
+    descriptor, folder = sys.argv[1:]
     os.chdir(folder)
     # The server outlives a killed grader just long enough to clear up.
     try:
         with suppress(ConnectionError):
-            main(socket.socket(fileno=int(descriptor)), Path(folder), list(map(Path, private)))
+            main(socket.socket(fileno=int(descriptor)), Path(folder))
     finally:
         scratch.empty(Path(folder))
         Path(folder).rmdir()

@@ -7,7 +7,6 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from dataclasses import replace
-from functools import cache
 from itertools import dropwhile, islice
 
 from bayesgrade.authoring.function import Arguments, Caller, Reply, call_here, packed
@@ -142,21 +141,34 @@ class Session(Work):
     def _call(self, task: Task, arguments: Arguments) -> Reply:
         if task.is_result:
             return self._result(task)
-        if (call := (task, packed(arguments))) not in self._ahead:
-            self._send(call, arguments)
-        if isinstance(reply := self._ahead.pop(call), Failure):
+        call = task, packed(arguments)
+        if self._expected and call in self._expected:
+            batch = [*islice(dropwhile(call.__ne__, self._expected), BATCH)]
+            seeds = [
+                child_seed(self._settings, self._task.name, "batch", self._expected[c])
+                for c in batch
+            ]
+            reply, *others = self._send(batch, seeds, arguments)
+            self._ahead.update(zip(batch[1:], others, strict=False))
+            for made in batch[: 1 + len(others)]:
+                del self._expected[made]
+        elif self._ahead and call in self._ahead:
+            reply = self._ahead.pop(call)
+        else:
+            (reply,) = self._send([call], [self._next_seed()], arguments)
+        if isinstance(reply, Failure):
             raise reply
         return reply
 
-    def _send(self, call: tuple[Task, bytes], arguments: Arguments) -> None:
-        """Makes this call, and those that are expected after it. The replies wait in `_ahead`."""
-        task, graded = call[0], self._task.name
-        if call in self._expected:
-            batch = [*islice(dropwhile(call.__ne__, self._expected), BATCH)]
-            seeds = [child_seed(self._settings, graded, "batch", self._expected[c]) for c in batch]
-        else:
-            self._calls += 1
-            batch, seeds = [call], [child_seed(self._settings, graded, self._calls)]
+    def _next_seed(self) -> int:
+        self._calls += 1
+        return child_seed(self._settings, self._task.name, self._calls)
+
+    def _send(
+        self, batch: list[tuple[Task, bytes]], seeds: list[int], arguments: Arguments
+    ) -> list[Reply | Failure]:
+        """Makes these calls of one function. The child may stop after any of them."""
+        task, replies = batch[0][0], list[Reply | Failure]()
         child = (channel := self._loaded(task)).child
         shortcuts = {
             t.name: t.shortcut for t in self.shortcuts(task) if t not in self._setup.stand_ins
@@ -166,17 +178,17 @@ class Session(Work):
         child.send(
             "calls", task.name, [(c[1], s) for c, s in zip(batch, seeds, strict=True)], shortcuts
         )
-        for each in batch:
-            self._expected.pop(each, None)
+        goes_on = True
+        while goes_on and len(replies) < len(batch):
             try:
-                self._ahead[each], goes_on = channel.reply(ask)
+                reply, goes_on = channel.reply(ask)
                 self._functions.budget.keep(child.last_size)
+                replies.append(reply)
             except Failure as failure:
                 child.close()
-                self._ahead[each], goes_on = failure, False
-            if not goes_on:
-                break
+                replies, goes_on = [*replies, failure], False
         self._seconds_used += max(child.clock() - started, 0)
+        return replies
 
     def _allow(self, task: Task) -> None:
         """Sets the time that the next call may take."""
@@ -197,21 +209,11 @@ class Session(Work):
     def _asker(self, channel: Channel, task: Task, arguments: Arguments) -> Ask:
         """How the proxies that come from one call reach their objects."""
 
-        @cache
-        def should_be_data() -> bool:
-            if not task.secret_file:
-                return False
-            if task.is_result:
-                model = self._exercise.with_model_answers(task, self.ids()[0])
-                return codec.is_data(task.worked_out(model))
-            reply = call_here(task.right_answer, arguments)
-            return not reply.raised and codec.is_data(reply.value)
-
         def ask(operation: str, *operands: object) -> object:
             if channel.child.status is not None:
                 raise TypeError("the object belongs to a run of your code that has ended")
             # Otherwise `answer.equals(expected)` would be the student's own object to decide.
-            if operation == "call" and any(operands[1:]) and should_be_data():
+            if operation == "call" and any(operands[1:]) and self._should_be_data(task, arguments):
                 raise TypeError("it is an object of your own, where plain data are expected")
             reply = self._request(channel, task, ask, "operate", operation, operands)
             if reply.raised:
@@ -219,6 +221,16 @@ class Session(Work):
             return reply.value
 
         return ask
+
+    def _should_be_data(self, task: Task, arguments: Arguments) -> bool:
+        """Whether the model's answer to this call has no proxies in it."""
+        if not task.secret_file:
+            return False
+        if task.is_result:
+            model = self._exercise.with_model_answers(task, self.ids()[0])
+            return codec.is_data(task.worked_out(model))
+        reply = call_here(task.right_answer, arguments)
+        return not reply.raised and codec.is_data(reply.value)
 
     def _request(self, channel: Channel, task: Task, ask: Ask | None, *message: object) -> Reply:
         self._allow(task)

@@ -3,6 +3,7 @@
 import dis
 import inspect
 import os
+import random
 import sys
 import traceback
 import warnings
@@ -12,6 +13,8 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from types import CodeType, FrameType
 from typing import Any
+
+import numpy as np
 
 from bayesgrade.authoring.function import Arguments, Caller, Reply
 from bayesgrade.authoring.task import Task
@@ -59,8 +62,11 @@ def check(function: object, exercise: str | None = None) -> Checked:
     `exercise` says whose it is, if several have one of that name.
     """
     course, namespace = default_course(), sys._getframe(1).f_globals
-    result = _on_a_result(course, function, exercise, namespace)
-    result = result or _on_a_function(course, function, exercise, namespace)
+    with ExitStack() as restore:  # checks seed these generators, and here they are the student's
+        restore.callback(random.setstate, random.getstate())
+        restore.callback(np.random.set_state, np.random.get_state())
+        result = _on_a_result(course, function, exercise, namespace)
+        result = result or _on_a_function(course, function, exercise, namespace)
     show(text.render_task(result), lambda: html.render_task(result))
     # To `nbgrader validate`, any cell that does not raise has passed.
     if result.needs_work and os.environ.get("NBGRADER_VALIDATING"):

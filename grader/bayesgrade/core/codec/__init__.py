@@ -30,6 +30,8 @@ NATIVE = {type(None), bool, float, str}
 # What each part of a value counts for, in numbers. It is roughly in proportion to its memory.
 ITEM, LIBRARY_OBJECT = 8, 400
 
+_as_json = json.JSONEncoder(check_circular=False, separators=(",", ":")).encode
+
 Keep = Callable[[object], int]
 
 
@@ -44,7 +46,7 @@ class CannotCopy(Exception):
 def encode(value: object, keep: Keep | None = None) -> bytes:
     """Anything that is not data is given to `keep`, and arrives as a proxy."""
     encoder = _Encoder(keep)
-    text = json.dumps(encoder.tree(value, 0), check_circular=False).encode()
+    text = _as_json(encoder.tree(value, 0)).encode()
     size = sum(map(len, encoder.raw))
     if not _is_within_limits(len(text), size) or _has_too_many_items(text):
         raise CannotCopy(f"a value of more than {limits.VALUE_TEXT // limits.MB} MB")
@@ -110,16 +112,16 @@ class _Allowance:
 class _Encoder(_Allowance):
     def __init__(self, keep: Keep | None) -> None:
         self._keep = keep
-        self.raw: list[bytes | memoryview] = []
+        self.raw: list[bytes] = []
 
     def tree(self, value: Any, depth: int) -> Any:
         """The value as JSON can hold it."""
         kind = type(value)
         if kind in NATIVE or (kind is int and value.bit_length() < 64):
             return value
-        if kind is bytes or kind is memoryview:
-            self.raw.append(raw := value if kind is bytes else memoryview(value.tobytes()))
-            return {"bytes": len(raw)}
+        if kind is bytes:
+            self.raw.append(value)
+            return {"bytes": len(value)}
         self.count(value, depth)
         parts = arrays.packed(value) if kind is list else self._taken_apart(value)
         if not parts:

@@ -1,6 +1,7 @@
 """Pairs as a table, and as two texts with what they share marked."""
 
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import groupby
 
 from bayesgrade.core.report import printable
@@ -34,8 +35,11 @@ def side_by_side(pair: Pair) -> Iterator[tuple[str, list[list[Piece]]]]:
             yield part, [_marked(entry.writing, kinds, keys) for entry in (pair.first, pair.second)]
 
 
+_phrases = lru_cache(maxsize=200)(Writing.phrases)  # a page shows the same students in many pairs
+
+
 def _marked(writing: Writing, kinds: list[Kind], keys: set[int]) -> list[Piece]:
-    text, phrases = writing.text(kinds[0]), writing.phrases()
+    text, phrases = writing.text(kinds[0]), _phrases(writing)
     is_shared = [False] * len(text)
     for key, start, end in (phrase for kind in kinds for phrase in phrases[kind]):
         if key in keys:
