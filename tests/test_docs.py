@@ -7,7 +7,7 @@ import pytest
 from bayesgrade.cli import main
 from bayesgrade.course import read_course
 from bayesgrade.publish import audit
-from work import ROOT, code_blocks, example_with
+from work import ROOT, code_blocks, example_with, write
 
 PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]
 
@@ -44,3 +44,27 @@ def test_the_guides_exercise_is_sound(tmp_path):
     course = read_course(example_with(tmp_path, files | {"course.toml": [("lifetime", "coins")]}))
     assert [p for claim in audit.STEPS for p in audit.run_step(course, (claim, "coins", 0))] == []
     assert len(course.exercises["coins"].starter.questions) == 1
+
+
+STARS = {
+    "exercises/stars.py": "def nearest(stars, count): ...\ndef distance(parallax): ...",
+    "reference/stars.py": """
+from astropy import units as u
+
+def nearest(stars, count):
+    return stars.nlargest(count, "parallax")
+
+def distance(parallax):
+    if parallax <= 0:
+        raise ValueError
+    return parallax.to(u.pc, u.parallax())
+""",
+}
+
+
+@pytest.mark.slow
+def test_the_guides_tables_and_quantities_are_sound(tmp_path):
+    config = 'title = "T"\nexercises = ["stars"]\n' + code_blocks("authors.md", "toml")[0]
+    files = {"course.toml": config, "checks/stars.py": code_blocks("authors.md", "python")[3]}
+    course = read_course(write(tmp_path, STARS | files))
+    assert [p for claim in audit.STEPS for p in audit.run_step(course, (claim, "stars", 0))] == []
