@@ -1,4 +1,4 @@
-"""Which assignment a download is for. An assignment is known by its exercises."""
+"""Working out which assignment a download is for. An assignment is identified by its exercises."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -10,11 +10,11 @@ from bayesgrade.core.report import UNKNOWN_EXERCISE, Report
 from bayesgrade.integrations.download import most_usual
 
 Exercises = tuple[str, ...]
-"""In alphabetical order."""
+"""The names of an assignment's exercises, in alphabetical order."""
 
 
 def exercises_of(reports: Sequence[Report]) -> Exercises:
-    """Those that most students worked on."""
+    """The exercises that most students worked on."""
     known = [report for report in reports if report.exercise != UNKNOWN_EXERCISE]
     started = most_usual(report.exercise for report in known if not report.is_blank)
     return tuple(started or most_usual(report.exercise for report in known))
@@ -32,10 +32,10 @@ def graded_before(term: Term, graded: Sequence[Graded]) -> list[Exercises]:
 
 
 def work_out(term: Term, graded: Sequence[Graded], *, has_gradebook: bool) -> Exercises | None:
-    """The assignment of a download that came with no `--exercise`.
+    """Guesses the assignment of a download that came with no `--exercise`.
 
-    It is None if that cannot be told, and no mark or gradebook depends on it. If one does, this
-    refuses.
+    If that cannot be told, it gives None, or raises UsageError if a mark or a gradebook depends on
+    it.
     """
     if len(before := graded_before(term, graded)) == 1:
         return before[0]
@@ -58,7 +58,7 @@ def work_out(term: Term, graded: Sequence[Graded], *, has_gradebook: bool) -> Ex
 
 
 def _has_new_work_on(exercises: set[str], term: Term, graded: Graded) -> bool:
-    """Work in a plain folder counts whichever assignment it comes with, so it needs no answer."""
+    """Whether an LMS's student has new work on these. Work in a plain folder counts regardless."""
     person = term.people.get(graded.student.key)
     return bool(graded.student.lms) and any(
         not (person and graded.repeats(person.work.get(report.exercise), report))

@@ -1,4 +1,4 @@
-"""Which marks have changed since the last run, and why."""
+"""Listing the marks that have changed since the last run, each with its cause."""
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -16,7 +16,7 @@ from bayesgrade.formats.spreadsheet import as_csv, as_text, read_table
 from bayesgrade.marks.final import Mark
 from bayesgrade.marks.work import Scores
 
-# Each is a key of a mark's grounds, and also what a change to it is called.
+# The things that a mark depends on. Each name is also shown as the cause of a change.
 WORK, RESULTS, COURSE, POLICY = "new work", "a regrade", "the course", "the policy"
 TIMES, LATE_FLAG = "the gradebook's times or status", "the download's flag for late work"
 QUESTIONS = "the written questions"
@@ -26,12 +26,12 @@ UNRECORDED = f"the policy, the gradebook or {MANUAL} (an earlier version did not
 
 
 def list_changes(term: Term, marker: Marker, marks: Sequence[Mark], archive: Archive) -> None:
-    """Record these as the term's marks, and add those that differ to its unlisted changes."""
+    """Stores these as the term's marks, and adds each one that differs to `term.unlisted`."""
     when = datetime.now().isoformat(" ", "seconds")
     figures = {
         (m.student.key, m.exercise): Figures(m.score, m.final, m.so_far, m.most) for m in marks
     }
-    # The first marks for an assignment are no change.
+    # The first marks for an assignment are not listed as changes.
     marked = {name for person in term.people.values() for name in person.marks}
     first = term.assigned() - marked if marked else {mark.exercise for mark in marks}
     for key, person in sorted(term.people.items()):
@@ -49,9 +49,9 @@ def list_changes(term: Term, marker: Marker, marks: Sequence[Mark], archive: Arc
 
 
 def changes_table(path: Path, changes: Sequence[Change]) -> str:
-    """The table at `path`, with the changes added. A run that stopped may have added some."""
+    """The table at `path` with the changes added, apart from any that a stopped run added."""
     rows, width = [], len(Change._fields)
-    # One that cannot be read has been edited, and so is set aside when this takes its place.
+    # A table that cannot be read has been edited, so it will be set aside and not lost.
     with suppress(OSError, UsageError):
         if table := read_table(path, lambda row, _: "student" in row):
             rows = [row + [""] * (width - len(row)) for row in table.rows.values()]
@@ -99,7 +99,7 @@ def _differ(then: Figures | None, now: Figures | None) -> bool:
 
 def _cause(then: Mapping[str, str], now: Mapping[str, str]) -> str:
     changed = [name for name in now if then.get(name, now[name]) != now[name]]
-    # New work has other results anyway, and a regrade is no cause unless it changed them.
+    # New work has new results anyway. A regrade is a cause only if it changed the results.
     is_regraded = RESULTS in changed and WORK not in changed
     reasons = [name for name in changed if name in OF_A_REGRADE] or [RESULTS]
     causes = [name for name in changed if name not in (RESULTS, *OF_A_REGRADE)]
@@ -112,7 +112,7 @@ def _cause(then: Mapping[str, str], now: Mapping[str, str]) -> str:
 
 
 def _described(then: Figures | None, now: Figures | None) -> tuple[str, str]:
-    """Each as "7", or as "7 (final 6)" where the two differ, with whatever else has changed."""
+    """Describes the two marks, as "7" or as "7 (final 6)", with anything else that changed."""
     is_rescaled = bool(then and now and then.most != now.most)
     is_unfinished = bool(then and now and then.final is None and now.final is None)
 

@@ -51,7 +51,10 @@ def flag_shared_ids(term: Term, archive: Archive) -> None:
 def shared_ids(
     reports: Mapping[str, list[Report]], groups: Mapping[str, str]
 ) -> dict[str, dict[str, str]]:
-    """By student and exercise, why a person should see whose data those really are."""
+    """Finds ids that several students gave.
+
+    The result has a flag's text by student and exercise.
+    """
     holders = defaultdict(list)
     for student, own in reports.items():
         for report in (report for report in own if report.student_id and not report.is_blank):

@@ -28,14 +28,14 @@ class Line:
     student: str
     exercise: str
     typed: str
-    """What the cell said, in a form that a spreadsheet does not change."""
+    """The cell's content, normalised so that saving it from a spreadsheet does not change it."""
     decision: Decision
     cell: str = ""
-    """For a written mark, the whole cell that it is a share of. Earlier versions left this out."""
+    """For a written mark, the whole cell, which may cover several questions. Old lines lack it."""
 
 
 class Ledger:
-    """It only grows. A cell's latest line is what that cell means."""
+    """Lines are only ever added. A cell's latest line says what that cell means."""
 
     def __init__(self, results: Results) -> None:
         self._results, path = results, results.root / DECISIONS
@@ -52,10 +52,10 @@ class Ledger:
     def note(
         self, key: Key, scheme: Scheme, entered: Sequence[Entered], shown: Sequence[Upload | None]
     ) -> None:
-        """Bring it up to date with one row. A new cell is tied to the work that was `shown`.
+        """Records any changes in one row of `manual.csv`, as decisions about the work `shown`.
 
-        A cell that says what it last said is not new, even if it was missing in the meantime, or
-        its column is now for other questions.
+        A cell that says what it last said is not a change, even if it was missing in the meantime,
+        or its column is now for other questions.
         """
         now: dict[Slot, Entered] = {(e.decision.kind, e.decision.subject): e for e in entered}
         filled, latest = {**self._last_filled.get(key, {})}, {**self._latest.get(key, {})}
@@ -77,7 +77,7 @@ class Ledger:
         return {student for student, _ in self._latest}
 
     def decisions(self, key: Key) -> list[Decision]:
-        """In the order that they were noted."""
+        """The row's decisions, in the order that they were recorded."""
         return [line.decision for line in self._latest.get(key, {}).values()]
 
     def typed(self, key: Key) -> list[str]:
@@ -116,7 +116,7 @@ _LINES = TypeAdapter(list[Line])
 def _completed(
     line: Line, entered: Entered | None, scheme: Scheme, shown: Sequence[Upload | None]
 ) -> Line:
-    """The line for an unchanged cell, with whatever could not be recorded when it was typed."""
+    """Adds to an unchanged cell's line whatever could not be recorded when it was typed."""
     decision = line.decision
     if entered and entered.cell and not line.cell:
         decision = _with_question(decision, scheme, shown)
@@ -126,10 +126,10 @@ def _completed(
 
 
 def _with_question(decision: Decision, scheme: Scheme, shown: Sequence[Upload | None]) -> Decision:
-    """If the pages show other questions than the course has, a column could mean either's."""
+    """Records a written mark's question, or UNSURE if the pages showed different questions."""
     if decision.kind != "written":
         return decision
-    # A change to the tasks alone leaves no doubt.
+    # Only the questions matter here, so the tasks are made to match.
     tasks = dict.fromkeys(scheme.tasks, Verdict("passed", None))
     graded = [upload.scores for upload in shown if upload and upload.scores and upload.scores.tasks]
     is_sure = all(scheme.fits(replace(scores, tasks=tasks)) for scores in graded)
@@ -138,7 +138,7 @@ def _with_question(decision: Decision, scheme: Scheme, shown: Sequence[Upload | 
 
 
 def _tied(decision: Decision, shown: Sequence[Upload | None]) -> Decision:
-    """If the marker may have seen any of several versions, it holds only for what they share."""
+    """Ties a decision to the work. If several versions were shown, it covers what they share."""
     first, *others = [decision.about(upload) for upload in shown]
     if any(other.upload != first.upload for other in others):
         first = replace(first, upload=UNSURE)
@@ -151,10 +151,10 @@ def _tied(decision: Decision, shown: Sequence[Upload | None]) -> Decision:
 
 
 def _is_open_ended(decision: Decision, shown: Upload) -> bool:
-    """Whether it would reach work or flags that come later, unless it is now tied to these.
+    """Whether the decision is not yet tied to work, and so would apply to later work or flags.
 
-    A time may be entered before its work arrives, and an earlier version did not record which
-    flags were accepted.
+    A time may be entered before its work arrives, and an earlier version did not record which flags
+    were accepted.
     """
     if decision.kind == "accept":
         is_shown = decision.upload == shown.key and decision.basis == decision.about(shown).basis

@@ -1,4 +1,4 @@
-"""Who is meant by a name or an id that someone has typed, in `manual.csv` or the policy."""
+"""Finding the student who is meant by a name or an id in `manual.csv` or the policy."""
 
 import re
 import unicodedata
@@ -26,7 +26,7 @@ class Directory:
                 self._index[entry].append(person)
 
     def called(self, name: str, exercise: str | None, where: str) -> Person | None:
-        """By folder of results, or by the LMS's id, which outlasts a change of name."""
+        """Finds a student by their folder's name, or by the LMS's id, which outlasts a new name."""
         words, _, number = name.rpartition("_")
         number = whole_number(number).casefold()
         for entry in [("key", name), ("loose", _loose(name)), ("id", number)]:
@@ -44,7 +44,7 @@ class Directory:
                     )
             if found or (known and entry[0] != "id"):
                 return found[0] if found else None
-        # A namesake may have yet to hand anything in, so even one match is no proof.
+        # Refuse a name alone, since a student with the same name may not have handed in yet.
         for person in self._named(name):
             if self._may_have(person, exercise):
                 raise UsageError(
@@ -53,7 +53,8 @@ class Directory:
         return None
 
     def in_other_assignments(self, person: Person) -> list[Person]:
-        """The people who may be this one, under the numbers that Moodle gave them elsewhere."""
+        """Students with the same name in other assignments, where Moodle gave them other
+        numbers."""
         if person.student.lms != "moodle":
             return []
         namesakes = self._named(person.student.name)
@@ -63,7 +64,7 @@ class Directory:
         return (p for spelling in _spellings(name) for p in self._index.get(("name", spelling), []))
 
     def _may_have(self, person: Person, exercise: str | None) -> bool:
-        """Moodle numbers the class afresh for each assignment, so a number holds only for one."""
+        """Whether the exercise can be theirs. A Moodle number holds for only one assignment."""
         if person.student.lms != "moodle" or exercise not in self._assigned:
             return True
         own = [*person.exercises, *person.work]
@@ -71,12 +72,12 @@ class Directory:
 
 
 def _loose(name: str) -> str:
-    """Without the case, spacing and leading zeros that people and spreadsheets change."""
+    """The name without the case, spacing and leading zeros that people and spreadsheets change."""
     name = " ".join(unicodedata.normalize("NFC", whole_number(name)).casefold().split())
     return name.lstrip("0") if name.isdigit() else name
 
 
 def _spellings(name: str) -> tuple[str, str]:
-    """Its words in any order, and run together."""
+    """Two forms of a name for matching: its words sorted, and its words run together."""
     words = re.findall(r"\w+", name.casefold())
     return " ".join(sorted(words)), "".join(words)

@@ -1,4 +1,4 @@
-"""The files that people read. They are all made from the same marks, and then written together."""
+"""Making the pages and tables that people read, all from the same marks, and writing them."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -29,7 +29,7 @@ Pages = dict[str, str | bytes]
 
 
 def report_for(mark: Mark, person: Person, archive: Archive) -> Report:
-    """With the policy's points, and the mark as its headline."""
+    """The stored report, with the policy's points and with the mark as its headline."""
     if work := person.work.get(mark.exercise):
         report = archive.get(work.grading).report(mark.exercise)
         if mark.scheme and mark.scheme.fits(work.scores):
@@ -56,12 +56,12 @@ def students_pages(results: Results, handed: Handed, to_send: Handed, *, redraw:
 
 
 def class_pages(course: Course, handed: Handed, absent: Mapping[str, str]) -> Pages:
-    """`absent` has the names of those who handed nothing in."""
+    """The tables and pages about the whole class. `absent` names those who handed nothing in."""
     marks = [mark for mark, _ in handed]
     used = {mark.exercise: mark.scheme for mark in marks if mark.scheme}
     schemes = [used[name] for name in course.exercises if name in used]
     students = {mark.student.key: mark.student.name for mark in marks}
-    # Each report is flagged for what a person has yet to settle, and nothing else.
+    # The summary shows only the flags that a person has not settled yet.
     reports: dict[str, list[Report]] = {f"{name} ({n})": [] for n, name in absent.items()}
     for mark, report in handed:
         reports.setdefault(mark.student.key, []).append(replace(report, flags=[*mark.flags]))
@@ -75,7 +75,7 @@ def class_pages(course: Course, handed: Handed, absent: Mapping[str, str]) -> Pa
 
 
 def write_pages(results: Results, term: Term, marks: Sequence[Mark], pages: Pages) -> None:
-    """If this stops part of the way, no file for the LMS is left with marks that are not listed."""
+    """The LMS's files are removed first and written last, so a stopped run leaves none stale."""
     files = results.files
     if term.unlisted:
         files.write(CHANGES, changes_table(results.root / CHANGES, term.unlisted))

@@ -1,4 +1,4 @@
-"""Every grading of each student's files, kept apart from the pages that people read."""
+"""The archive of every grading of each student's files. It is separate from the pages."""
 
 import re
 from collections.abc import Iterator
@@ -26,24 +26,25 @@ class Grading:
 
     reports: list[Annotated[Report, BeforeValidator(with_flags)]]
     work: str
-    """Of all the files."""
+    """A digest of all the files."""
     tasks: str = ""
     checks: str = ""
-    """With all the software that is installed."""
+    """A digest of the checks and of all the software that is installed."""
     own_work: str = ""
-    """Of the files without checkpoints and the like. An earlier version did not record this."""
+    """A digest of the files without checkpoints and the like. Older gradings have none."""
     parts: dict[str, str] = field(default_factory=dict)
-    """By exercise, of the files and answers that bear on it."""
+    """For each exercise, a digest of the files and answers that affect it."""
     code: dict[str, str] = field(default_factory=dict)
-    """By exercise, the code itself, to compare with classmates' work in later runs."""
+    """For each exercise, the code itself, to compare with classmates' work in later runs."""
     name: str = ""
-    """Its place in the archive."""
+    """Its path in the archive."""
 
     def report(self, exercise: str) -> Report:
         return next(report for report in self.reports if report.exercise == exercise)
 
     def is_of(self, files: "Files") -> bool:
-        """Whether these are the files that were graded, give or take automatic ones."""
+        """Whether these are the files that were graded, ignoring automatic ones like
+        checkpoints."""
         if not self.own_work:
             return self.work in files.earlier_digests(self.reports)
         # Where the work itself is missing or cut off, a checkpoint may be graded in its place.
@@ -54,7 +55,7 @@ class Grading:
 
 
 class Archive:
-    """Its files are never changed or deleted. A grading counts only once a run has shown it."""
+    """Stores gradings, and never changes or deletes one. Each counts once a run has shown it."""
 
     def __init__(self, out: Path) -> None:
         self.root = out / RECORDS / "gradings"
@@ -73,7 +74,7 @@ class Archive:
         return self._read[name]
 
     def of(self, student: str) -> Iterator[Grading]:
-        """The latest first. One that is damaged is left out, so that its work is graded again."""
+        """A student's gradings, latest first. A damaged one is skipped, so its work is regraded."""
         for number in sorted(self._numbers(student), reverse=True):
             with suppress(UsageError):
                 yield self.get(f"{student}/{number}.json")
@@ -84,7 +85,7 @@ class Archive:
 
 
 class Files:
-    """One student's files, and the digests by which they are known again."""
+    """One student's files, with the digests that identify them in later runs."""
 
     def __init__(self, folder: Folder) -> None:
         self.folder, self.digest = folder, folder.digest()
@@ -95,7 +96,8 @@ class Files:
         return digest_of([self.folder.without_automatic_files().digest()])
 
     def part_for(self, report: Report, reports: list[Report]) -> str:
-        """A digest of what bears on one of the `reports`. Other exercises' files do not."""
+        """A digest of the files that affect one of the `reports`, and not other exercises'
+        files."""
         own = self.folder.without_automatic_files()
         if report.file in self.folder.code:
             # A flag may be about another file, such as a rival to the one that was graded.
@@ -108,9 +110,9 @@ class Files:
         return digest_of([*contents, *(answer.digest for answer in report.answers)])
 
     def earlier_digests(self, reports: list[Report]) -> set[str]:
-        """What an earlier version, which counted system files too, may have recorded for these.
+        """The digests that an earlier version may have recorded for these files.
 
-        Its reports name the system files that were there at the time.
+        That version counted system files too. Its reports name those that were there at the time.
         """
         listed = (n for r in reports for n in r.notes if n.startswith("Not graded: "))
         names = {name for n in listed for name in n.partition(": ")[2][:-1].split(", ")}

@@ -1,4 +1,4 @@
-"""A list of who works with whom."""
+"""Reading the table that says which group each student is in."""
 
 from pathlib import Path
 

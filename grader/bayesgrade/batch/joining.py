@@ -1,4 +1,4 @@
-"""Adding a download to what a results folder already holds. No earlier assignment is disturbed."""
+"""Adding a download to a results folder's work, without disturbing earlier assignments."""
 
 from collections import defaultdict
 from collections.abc import Callable, Mapping
@@ -41,7 +41,7 @@ def join(term: Term, download: Download, results: Results, say: Callable[[str], 
 
 
 def _missing_people(term: Term, download: Download) -> dict[tuple[str, str], list[Person]]:
-    """By LMS and id, the people who may be in the download under another name."""
+    """Known students who are not in the download, by LMS and id. They may have been renamed."""
     present = {graded.student.key for graded in download.graded}
     missing: dict[tuple[str, str], list[Person]] = defaultdict(list)
     for key, person in term.people.items():
@@ -71,7 +71,7 @@ def _person_for(
 
 
 def _is_renamed(person: Person, graded: Graded) -> bool:
-    """Canvas's ids last. Moodle's numbers and anonymous downloads need more evidence."""
+    """Whether these are one student. A Canvas id proves it, but a Moodle number does not."""
     then, now = person.student, graded.student
     is_same_id = bool(then.id) and then.id == now.id
     if is_same_id and (now.lms == "canvas" or plain(then.name) == plain(now.name)):
@@ -83,7 +83,7 @@ def _is_renamed(person: Person, graded: Graded) -> bool:
 
 
 def _work(person: Person, graded: Graded, report: Report, download: Download) -> Work | None:
-    """None if the report must not count."""
+    """The record of work that this report makes, or None if the report must not count."""
     student, exercise, scores = graded.student, report.exercise, Scores.of(report)
     old, part = person.work.get(exercise), graded.grading.parts[exercise]
     same = old if graded.repeats(old, report) else None
@@ -101,8 +101,8 @@ def _work(person: Person, graded: Graded, report: Report, download: Download) ->
     if exercise not in download.others:
         return work
     if same:
-        # Students hand in their earlier work again with each assignment, which changes nothing.
-        # Only a plain folder, which may be all that there is, brings it up to date with the course.
+        # Students hand in earlier work again with each assignment, and that changes nothing. A
+        # plain folder may be the only copy, so its work is updated if the course has changed.
         is_outdated = not student.lms and _outline(same.scores) != _outline(scores)
         if same.grading not in graded.same and same.part and not is_outdated:
             return same
@@ -129,7 +129,7 @@ def _arrival(student: Student, download: Download, old: Work | None, *, is_same:
 
 
 def _settle_missing_work(term: Term, download: Download, results: Results) -> list[str]:
-    """Decide about this assignment's work that the download lacks, and name that which is kept."""
+    """Keeps or removes this assignment's work that the download lacks. It names what is kept."""
     own, kept = {*download.exercises}, []
     failed = {
         g.student.key for g in download.graded if g.grading.reports[0].status == "grader_error"
@@ -143,7 +143,7 @@ def _settle_missing_work(term: Term, download: Download, results: Results) -> li
         is_listed = exercise in person.marks and person.marks[exercise].figures
         names = [key, *person.former_keys]
         is_deleted = not any(results.has_feedback(name, exercise) for name in names)
-        # A stray file, once it is removed, was nobody's work, unless a person has marked it.
+        # A stray file that has been removed was nobody's work, unless a person has marked it.
         has_mark = any(m.figures and m.figures.final is not None for m in person.marks.values())
         is_stray = exercise == UNKNOWN_EXERCISE and not (person.student.lms or has_mark)
         if (

@@ -16,7 +16,7 @@ def lateness(
     submitted: datetime | None,
     extensions: Sequence[Extension],
 ) -> tuple[float, str]:
-    """The days late, and why they cannot be told if that matters to the mark.
+    """Gives the days late, and a reason if they are unknown and that matters to the mark.
 
     `submitted` is a time from `manual.csv`, and `extensions` are the policy's for this work.
     """

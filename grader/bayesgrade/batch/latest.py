@@ -20,15 +20,15 @@ class Download:
 
     graded: Sequence[Graded]
     exercises: tuple[str, ...]
-    """Those that its assignment is for."""
+    """The exercises of its assignment."""
     others: set[str]
-    """Those of the folder's other assignments."""
+    """The exercises of the folder's other assignments."""
     gradebook: Gradebook | None = None
     is_gradebook_old: bool = False
-    """Whether it is remembered from an earlier run, and so says nothing about newer work."""
+    """Whether the gradebook is from an earlier run, and so says nothing about newer work."""
     groups: Mapping[str, str] = field(default_factory=dict)
     held: dict[str, set[str]] = field(default_factory=dict)
-    """By student, the exercises on which the folder's work is the work in this download."""
+    """For each student, the exercises whose current work comes from this download."""
 
     def covers(self, mark: Mark, person: Person) -> bool:
         """Whether the mark belongs in the files for the LMS."""
@@ -39,9 +39,9 @@ class Download:
         return is_ours and is_by_hand and self.may_list(person)
 
     def kept_marks(self, term: Term, marks: Sequence[Mark], own: Sequence[Mark]) -> list[Mark]:
-        """For the gradebook, those on work that only an earlier download of this assignment had.
+        """Marks for the gradebook on work that was only in an earlier download of this assignment.
 
-        Another member may since have handed in a group's work, and that takes the group's rows.
+        If another member has since handed in a group's work, that fills the group's rows instead.
         """
         if not (gradebook := self.gradebook):
             return []
@@ -77,7 +77,7 @@ class Download:
         return bool(absent)
 
     def may_list(self, person: Person) -> bool:
-        """Whether the gradebook's ids are theirs. Moodle's hold for one assignment only."""
+        """Whether the gradebook's ids apply to this student. Moodle's hold for one assignment."""
         student = person.student
         if student.lms != "moodle" or student.key in self.held:
             return True

@@ -1,4 +1,4 @@
-"""`manual.csv`: what people have decided. Once they have edited it, the grader only reads it."""
+"""Reading `manual.csv`, where staff type their decisions. Once edited, it is never written to."""
 
 import json
 import re
@@ -30,11 +30,11 @@ YES, NO = ("yes", "y", "x", "true", "1"), ("no", "n", "false", "0")
 @dataclass(frozen=True)
 class Entered:
     decision: Decision
-    """Its upload and basis are blank until the ledger notes it."""
+    """Its `upload` and `basis` are blank until the ledger records it."""
     stars: int = 0
-    """A marker adds one to say that they have looked again, and that it stands."""
+    """A marker adds a `*` to say that they have looked again, and that the decision stands."""
     cell: str = ""
-    """For a written mark, its column and what that says, whichever questions it is shared among."""
+    """For a written mark, the column and content of its cell, which may cover several questions."""
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,7 @@ class Row:
 
 
 def blank_table(course: Course, handed: Sequence[tuple[str, str]]) -> str:
-    """With a row for each student and exercise that is `handed`."""
+    """An empty table, with a row for each student and exercise in `handed`."""
     known = [course.exercises[name] for _, name in handed if name in course.exercises]
     most = max((len(exercise.starter.questions) for exercise in known), default=0)
     header = [*COLUMNS, *(f"written_{n + 1}" for n in range(most) if most > 1)]
@@ -67,7 +67,7 @@ def read_manual(path: Path, schemes: Mapping[str, Scheme]) -> list[Row]:
     header = [spelling.get(cell.lower(), cell.lower()) for cell in table.header]
     ours |= {name for name in header if re.fullmatch(r"written_\d+", name)}
     for column, name in enumerate(header):
-        # Other columns are the marker's own, but a slip must not lose a column of marks.
+        # Markers may add columns of their own, but a misspelt heading must not lose marks.
         has_numbers = any(
             number(row[column]) is not None for row in table.rows.values() if row[column:]
         )
@@ -119,7 +119,7 @@ def _row(cells: dict[str, str], schemes: Mapping[str, Scheme]) -> Row:
 
 
 def _as_typed(decision: Decision, column: str, cell: str) -> str:
-    """In a form that a spreadsheet does not change."""
+    """A written mark's cell, normalised so that saving it from a spreadsheet does not change it."""
     if decision.kind != "written":
         return ""
     text = cell.replace("*", "").strip().lower()
@@ -128,7 +128,7 @@ def _as_typed(decision: Decision, column: str, cell: str) -> str:
 
 
 def _stars(column: str, cell: str) -> int:
-    """A comment may have stars of its own, as in `a*b` or `*very* good`."""
+    """Counts a cell's stars, apart from those inside a comment, as in `a*b` or `*very* good`."""
     if column != "comment":
         return cell.count("*")
     words = cell.rstrip("*")
@@ -159,7 +159,7 @@ def _decisions(scheme: Scheme, column: str, cell: str) -> list[Decision]:
 
 
 def _written(asked: list[Question], column: str, cell: str) -> list[Decision]:
-    """A number for several questions is shared among them."""
+    """The decisions in a cell for written answers. One number is shared among the questions."""
     known, items = [name for q in asked for name in q.items], ITEM.findall(cell)
     if known and re.match(r"[a-z]", cell):
         if unknown := [item for item in items if item not in (*known, "none")]:

@@ -1,4 +1,4 @@
-"""A class's marks, from its work, `manual.csv` and the policy."""
+"""Working out a class's marks from its work, `manual.csv` and the policy."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -31,7 +31,7 @@ class Marker:
         self._directory = Directory(term)
         self._rows: dict[tuple[str, str], Row] = {}
         self.stray_rows: list[Row] = []
-        """Those for someone who is not in the results folder."""
+        """The rows for students who are not in the results folder."""
         for row in rows:
             if not (person := self._directory.called(row.student, row.exercise, MANUAL)):
                 self.stray_rows.append(row)

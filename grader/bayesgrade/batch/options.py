@@ -20,7 +20,7 @@ from bayesgrade.marks.policy import Policy, read_policy
 
 @dataclass(frozen=True)
 class Given:
-    """The command's options that can change a mark. None is for one that was left out."""
+    """The command's options that can change a mark. One that was left out is None."""
 
     course: Path | None = None
     policy: Path | None = None
@@ -33,11 +33,11 @@ class Given:
 
 @dataclass(frozen=True)
 class Copy:
-    """Of a file that an option named. The original may be edited or deleted later."""
+    """A copy of a file that an option named, since the original may be edited or deleted later."""
 
     original: str
     name: str
-    """Within the results folder."""
+    """Its path within the results folder."""
 
 
 @dataclass(frozen=True)
@@ -58,11 +58,11 @@ class Remembered:
     policy: Copy | None = None
     time_factor: float | None = None
     assignments: list[Assignment] = field(default_factory=list)
-    """The latest first."""
+    """The latest comes first."""
 
 
 class Options:
-    """Those that were given, and else those that are remembered. It refuses a fault in any."""
+    """This run's options: those given, or else those remembered. A faulty one raises UsageError."""
 
     def __init__(self, out: Path, given: Given) -> None:
         self._out, self.given = out, given
@@ -106,7 +106,7 @@ class Options:
         return replace(then, is_named=is_named, column=self.given.column or then.column)
 
     def lms_files(self, assignment: Assignment) -> tuple[Gradebook | None, dict[str, str]]:
-        """The gradebook, and each member's group."""
+        """Reads the assignment's gradebook, and the group of each student."""
         path = self.given.groups or self._path(assignment.groups)
         groups = read_groups(path) if path else {}
         path = self.given.gradebook or self._path(assignment.gradebook)
@@ -125,7 +125,7 @@ class Options:
         write_record(self._out / OPTIONS, now)
 
     def remarks(self, assignment: Assignment, *, has_earlier_seed: bool) -> Iterator[str]:
-        """Which options this run has taken from earlier ones."""
+        """Lines that tell staff which options this run has taken from earlier ones."""
         given, then = self.given, self._then
         copies = {
             "--policy": None if given.policy else then.policy,

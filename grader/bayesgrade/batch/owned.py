@@ -1,4 +1,4 @@
-"""A folder that we share with its user. Only what we wrote there is ever replaced."""
+"""Writing into a folder that the user also edits. Only files that we wrote are ever replaced."""
 
 import hashlib
 import itertools
@@ -18,12 +18,12 @@ SUPERSEDED = "superseded"
 
 
 class OwnedFiles:
-    """Names are relative to `root`, which the caller has locked. Each file appears whole."""
+    """Writes each file atomically. Names are relative to `root`, which the caller has locked."""
 
     def __init__(self, root: Path) -> None:
         self.root = root
         self.rescued: list[Path] = []
-        """Where we have moved files of ours that someone may have edited."""
+        """The new paths of files that were moved aside because someone may have edited them."""
         self._digests: dict[str, set[str]] = defaultdict(set)
         self._unrecorded: list[tuple[str, str]] = []
         for line in (root / MANIFEST).read_bytes().splitlines() if self.has_manifest() else []:
@@ -35,7 +35,7 @@ class OwnedFiles:
         return (self.root / MANIFEST).exists()
 
     def adopt(self, name: str, *, is_intact: bool = False) -> None:
-        """Take a file to be ours. Unless it is known to be intact, it may have been edited."""
+        """Records an existing file as ours. Unless it `is_intact`, it counts as edited."""
         if (path := self.root / name).is_file():
             self._note(name, path.read_bytes() if is_intact else b"")
 
@@ -46,7 +46,7 @@ class OwnedFiles:
         return name in self._digests and os.path.lexists(self.root / name)
 
     def is_intact(self, name: str) -> bool:
-        """Whether it is ours, and nobody has edited it."""
+        """Whether we wrote the file, and nobody has edited it since."""
         path = self.root / name
         return path.is_file() and _digest(path.read_bytes()) in self._digests.get(name, ())
 
@@ -63,7 +63,7 @@ class OwnedFiles:
         self.require_free([name])
         if self.is_ours(name) and not self.is_intact(name):
             self.rescued.append(self.set_aside(name))
-        # Before the file itself, so that after a crash it is still known to be ours.
+        # The manifest is written first, so that after a crash the file is still known to be ours.
         self._note(name, content)
         with (self.root / MANIFEST).open("a", encoding="ascii") as manifest:
             manifest.writelines(f"\n{json.dumps(entry)}" for entry in self._unrecorded)

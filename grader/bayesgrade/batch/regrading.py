@@ -1,4 +1,4 @@
-"""Grading a download: all but the work that has stored reports which still stand."""
+"""Grading a download, apart from the work whose stored reports are still valid."""
 
 import sys
 from collections.abc import Callable, Collection, Iterator, Sequence
@@ -29,19 +29,19 @@ from bayesgrade.submission.reading import read_submission
 
 @dataclass(frozen=True)
 class Graded:
-    """One student of a download."""
+    """One student in a download, with their grading."""
 
     student: Student
     grading: Grading
     same: Collection[str] = ()
-    """The names of the earlier gradings that are of the same files."""
+    """The names of earlier gradings of the same files."""
 
     def repeats(self, old: Work | None, report: Report) -> bool:
         """Whether one of its reports is on work that the results folder has already."""
         if not old:
             return False
         if old.key == UNKNOWN_FILES and not old.part:
-            # Go by what 0.1.0 showed a marker: the results, and the words under the question.
+            # Compare what 0.1.0 showed a marker: the results, and the words under the question.
             first = report.answers[0] if report.answers else Answer("", "")
             readings = first.digest, Answer("", first.text).digest
             is_alike = old.scores.words(0).digest in readings
@@ -58,9 +58,9 @@ class _Plan:
     settings: Settings
     same: list[str]
     kept: list[Report] = field(default_factory=list)
-    """The stored reports that stand."""
+    """The stored reports that are still valid."""
     whole: Grading | None = None
-    """The stored grading, if all of it stands."""
+    """The stored grading, if all of it is still valid."""
 
 
 class Grader:
@@ -84,7 +84,7 @@ class Grader:
         self._in_use, self._seed, self._regrade = in_use, seed, regrade
 
     def grade(self, students: Sequence[Student], start: Callable[[int], Workers]) -> list[Graded]:
-        """`start` is given the number of students to grade, if there are any."""
+        """Grades whoever needs it. `start` opens workers for a given number of students."""
         plans = [self._plan(s, Files(read_submission(s.parts))) for s in students]
         self._seeds.save(self._results)
         done = {p.student.key: Graded(p.student, p.whole, p.same) for p in plans if p.whole}
@@ -124,12 +124,12 @@ class Grader:
         return replace(plan, kept=self._standing(usable[0]))
 
     def _standing(self, then: Grading) -> list[Report]:
-        """Those of its reports that need not be made again."""
+        """The grading's reports that need not be made again."""
         kept = then.reports
         if (then.tasks, then.checks) != _digests(self._course):
             if then.name not in self._in_use:  # it has no mark that should stand
                 return []
-            # Nor has work that waits for a person, and the change may be what that needed.
+            # Regrade flagged work too, since the change may be just what it needed.
             kept = [report for report in kept if report.tasks and not report.review]
         return [report for report in kept if _fits(self._course, report)]
 
@@ -141,7 +141,7 @@ class Grader:
             yield (plan, files), Job(files.folder, plan.settings)
 
     def _merged(self, plan: _Plan, fresh: list[Report]) -> list[Report]:
-        """A change to one exercise's tasks does not regrade the others."""
+        """Keeps the valid stored reports, so that a change to one exercise regrades no other."""
         kept = {(report.exercise, report.file): report for report in plan.kept}
         fingerprint = digest_of([plan.digest, repr(plan.settings), *_digests(self._course)])
         return [
@@ -163,7 +163,7 @@ def _was_graded_so(report: Report, settings: Settings) -> bool:
 
 
 def _fits(course: Course, report: Report) -> bool:
-    """Whether it is on the tasks and the written questions that there are now."""
+    """Whether the report has the tasks and written questions that the course has now."""
     breakdown = _breakdowns(course).get(report.exercise)
     return breakdown.fits(Scores.of(report)) if breakdown else not report.tasks
 

@@ -1,4 +1,4 @@
-"""What a run tells staff about their own input, where that has had no effect or may be lacking."""
+"""Remarks for staff about their own input, where it had no effect or seems to be missing."""
 
 from collections.abc import Collection, Iterator, Sequence
 
@@ -13,7 +13,7 @@ from bayesgrade.marks.student import Student
 def on_strays(
     marker: Marker, marks: Sequence[Mark], gradebook: Gradebook | None
 ) -> Iterator[tuple[str, bool]]:
-    """For the rows and extensions that match nobody: a line, and whether a mark may be wrong."""
+    """Remarks on rows and extensions that match nobody, each with whether a mark may be wrong."""
     for row in marker.stray_rows:
         yield (
             f"{MANUAL} has a row for {row.student or 'no student'} and {row.exercise}, who is not "
@@ -21,7 +21,8 @@ def on_strays(
             any(each.decision.kind != "comment" for each in row.entered),
         )
     if strays := marker.stray_extensions:
-        # An extension may be granted before its work is in. A slip matters once anyone is late.
+        # An extension may be granted before the work is in, so a typo matters only once work is
+        # late.
         late = {mark.exercise for mark in marks if mark.days_late and marker.policy.late.has_rule()}
         unknown = [e for e in strays if not (gradebook and _lists(gradebook, str(e.student)))]
         may_matter = any(late and e.exercise in (None, *late) for e in unknown)
@@ -34,7 +35,7 @@ def on_strays(
 
 
 def on_earlier_decisions(term: Term, marker: Marker, marks: Sequence[Mark]) -> Iterator[str]:
-    """The comments and acceptances in `manual.csv` that no longer count."""
+    """Remarks on the comments and acceptances in `manual.csv` that no longer count."""
     hidden, lapsed = [], []
     for mark in marks:
         made = marker.decisions(term.people[mark.student.key], mark.exercise)
@@ -85,7 +86,7 @@ def on_drafts(students: Sequence[Student], gradebook: Gradebook | None) -> Itera
 
 
 def on_other_questions(term: Term, marker: Marker, marks: Sequence[Mark]) -> Iterator[str]:
-    """The rows with a written mark in a column that is now for another question."""
+    """Remarks on written marks whose column is now for another question."""
     moved = []
     for mark in marks:
         row = marker.row(term.people[mark.student.key], mark.exercise)

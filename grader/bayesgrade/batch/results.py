@@ -58,7 +58,7 @@ class Results:
         self.files.require_free(name for student in students for name in files_of(student, names))
 
     def feedback(self, student: str, report: Report, *, redraw: bool) -> dict[str, bytes]:
-        """The files for a student's folder, by name. It is empty if they are there already.
+        """The feedback files for a student's folder, by name, or none if they are up to date.
 
         Every report reaches a student's folder through this, which takes out the secret seed.
         """
@@ -76,7 +76,7 @@ class Results:
         return any((self.root / name).exists() for name in files_of(student, [exercise]))
 
     def set_aside_all_but(self, current: Collection[str]) -> None:
-        """Feedback that has no mark behind it any more must not pass for feedback that has."""
+        """Moves away feedback whose mark has gone, so that nobody takes it to be current."""
         for name in self.files.names():
             if "/" in name and name not in current and self.files.is_ours(name):
                 self.files.set_aside(name)
@@ -111,5 +111,5 @@ def locked(course: Course, out: Path, students: Collection[str]) -> Iterator[Non
 
 
 def say_now(message: str) -> None:
-    """For news of a run that is still going."""
+    """Prints a message at once, while the run is still going."""
     print(printable(message), file=sys.stderr)

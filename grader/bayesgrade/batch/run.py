@@ -38,7 +38,7 @@ from bayesgrade.marks.student import Student
 @dataclass(frozen=True)
 class HowToGrade:
     seed: int | None = None
-    """With none, the results folder has its own."""
+    """If it is None, the results folder chooses its own seeds."""
     regrade: bool = False
     confined: bool = True
     jobs: int = 1
@@ -62,7 +62,7 @@ class ClassMarks:
 def grade_class(
     source: Path, out: Path, given: Given, how: HowToGrade, tell: Callable[[ClassMarks], None]
 ) -> ClassMarks:
-    """Grade whoever has no results that stand, work out everyone's marks, and `tell` staff."""
+    """Grades whoever has no valid results, works out everyone's marks, and calls `tell`."""
     options = Options(out, given)
     students = students_for(source, out, options.known_ids())
     keys = [student.key for student in students]
@@ -104,7 +104,7 @@ class _Run:
         return grader.grade(students, start)
 
     def add(self, graded: list[Graded]) -> tuple[Download, Assignment]:
-        """Join the graded work to the term's, with the options that its assignment has."""
+        """Adds the graded work to the term's, with its assignment's options."""
         options, reports = self._options, [r for each in graded for r in each.grading.reports]
         assignment, others = self._assignment(graded)
         gradebook, groups = options.lms_files(assignment)
@@ -132,7 +132,7 @@ class _Run:
     def prepare(
         self, download: Download, assignment: Assignment
     ) -> tuple[ClassMarks, export.Pages]:
-        """Work out the marks and all that shows them. This is the last step that may refuse."""
+        """Works out the marks and the pages in memory. This is the last step that may refuse."""
         term, course, gradebook = self._term, self._results.course, download.gradebook
         marker = self._note_decisions(download)
         marks = marker.marks()
@@ -183,7 +183,7 @@ class _Run:
         pages: export.Pages,
         tell: Callable[[ClassMarks], None],
     ) -> None:
-        """Replace the pages. Until this has finished, the record says that it has not."""
+        """Replaces the pages. Until that has finished, the term's record says that it has not."""
         term, files = self._term, self._results.files
         self._options.remember(assignment)
         self._seeds.fixed = self._seed
@@ -201,7 +201,7 @@ class _Run:
         manual = self._out / MANUAL
         if not manual.exists() or manual.read_bytes() == self._blank_manual:
             write_whole(manual, self._blank_table())
-        # Whatever was typed while the pages were being made was not about the new ones.
+        # Anything typed while the pages were being made is about the old pages.
         with suppress(UsageError):
             Marker(term, self._options.policy, self._read_manual(), self._ledger).note()
         term.finish_showing()

@@ -11,11 +11,11 @@ from bayesgrade.batch.results import SEEDS, Results
 @dataclass
 class Seeds:
     fixed: int | None
-    """The one that `--seed` gave for all work, if it has been given."""
+    """The seed that `--seed` gave for all work, if any."""
     by_work: dict[str, int]
-    """By the digest of a student's files."""
+    """Each seed, by the digest of a student's files."""
     by_student: dict[str, dict[str, int | None]] = field(default_factory=dict)
-    """And then by exercise. It is only for staff who want to repeat a grading."""
+    """Each seed, by student and then exercise. This is only for staff who repeat a grading."""
 
     @classmethod
     def read(cls, results: Results) -> Self:
@@ -25,8 +25,8 @@ class Seeds:
     def choose(self, digest: str, earlier: int | None, fresh: int) -> int:
         """Work keeps its `earlier` seed, and new work gets the run's `fresh` one.
 
-        All new work shares that, so that the right answers are worked out only once, and no
-        feedback that has gone out says anything about them.
+        All new work shares one seed, so that the right answers are worked out only once. The seed
+        is new, so feedback that has already gone out says nothing about those answers.
         """
         return self.by_work.setdefault(digest, fresh) if earlier is None else earlier
 

@@ -1,4 +1,4 @@
-"""Who handed in what: a folder for each student, or an LMS's download, zipped or not."""
+"""Finding who handed in what, in a folder for each student or in an LMS's download."""
 
 import unicodedata
 import zipfile
@@ -42,7 +42,7 @@ def students_for(source: Path, out: Path, ids: Collection[str]) -> list[Student]
 def find_students(
     source: Path, skip: Path | None, say: Callable[[str], None], ids: Collection[str] = ()
 ) -> list[Student]:
-    """`skip` is a folder in the source that belongs to nobody. `ids` are the gradebook's."""
+    """`skip` is a folder in the source that is no student's. `ids` come from the gradebook."""
     entries = _top_level(source, skip)
     loose = [entry.name for entry in entries if not entry.is_folder]
     names = canvas.read_names(loose, ids) if canvas.is_download(loose) else {}
@@ -126,7 +126,7 @@ def _from_name(entry: Entry) -> Student | None:
 
 
 def _normalised(name: str) -> str:
-    """macOS spells an accented letter as two characters."""
+    """Joins accents to their letters, since macOS stores them as separate characters."""
     return unicodedata.normalize("NFC", name)
 
 

@@ -26,7 +26,7 @@ class Work:
     """One student's latest work on one exercise."""
 
     key: str
-    """Decisions are tied to this. It changes when the files that bear on the exercise do."""
+    """Decisions refer to the work by this key. It changes when the exercise's files do."""
     scores: Scores
     grading: str = ""
     """The name of its grading in the archive."""
@@ -38,11 +38,11 @@ class Work:
     group: str = ""
     replaces_an_attempt: bool = False
     shared_id: str = ""
-    """A flag that comes of comparing it with the class's work. It names other students."""
+    """The text of a flag if other students gave the same id. It names those students."""
 
     @property
     def upload(self) -> Upload:
-        """With every flag that staff are shown for it."""
+        """The work as `marks` takes it, with every flag that staff are shown."""
         flags = [Flag("which_file", WAS_AN_ATTEMPT)] if self.replaces_an_attempt else []
         if flags or not self.scores.is_blank:
             found = Flag("arrival", self.arrival.doubt), Flag("whose_data", self.shared_id)
@@ -65,7 +65,7 @@ class Listed:
     """A mark as the last run gave it, so that the next can say what has changed and why."""
 
     figures: Figures | None
-    """None if there was no mark."""
+    """It is None if there was no mark."""
     grounds: dict[str, str]
     """A digest of each thing that it depended on."""
 
@@ -85,10 +85,10 @@ class Change(NamedTuple):
 class Person:
     student: Student
     ledger_key: str
-    """What `decisions.json` calls them. It outlasts a change of name."""
+    """The student's key in `decisions.json`, which stays the same if their name changes."""
     former_keys: list[str] = field(default_factory=list)
     exercises: list[str] = field(default_factory=list)
-    """Of the assignments that they have been in. It is empty once they have been removed."""
+    """The exercises of their assignments. It is empty once the student has been removed."""
     work: dict[str, Work] = field(default_factory=dict)
     shown: dict[str, list[Upload | None]] = field(default_factory=dict)
     """By exercise, the work that the pages show, which is what `manual.csv` is about.
@@ -104,9 +104,9 @@ class Person:
 @dataclass
 class Term:
     people: dict[str, Person] = field(default_factory=dict)
-    """By the name of their folder of results."""
+    """Each student, by the name of their folder of results."""
     unlisted: list[Change] = field(default_factory=list)
-    """Changes of marks that no run has finished telling staff about."""
+    """Changes to marks that staff have not yet been told about."""
     is_half_shown: bool = False
     """Whether a run began to replace the pages, and has not finished."""
 

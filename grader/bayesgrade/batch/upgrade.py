@@ -42,7 +42,7 @@ CARD = re.compile(r'<h3><a href="\./([^"]*)\.html">.*?</h3>(.*?)</section>', re.
 
 
 def earlier_term(results: Results, archive: Archive, options: Options) -> Term:
-    """What the folder's pages show. It is empty for a new folder."""
+    """Rebuilds the term from what the folder's pages show. It is empty for a new folder."""
     rows, reports = _grades(results.root / GRADES), defaultdict(list)
     for path, report in results.students_reports():
         if report.fingerprint:
@@ -140,7 +140,7 @@ def _archived(results: Results, archive: Archive, key: str, reports: list[Report
 
 
 def _keep_the_seed(results: Results, gradings: list[Grading]) -> None:
-    """0.1.0 graded all work with one seed. Unless staff chose it, it was 0, which is no secret."""
+    """Keeps the one seed that 0.1.0 used, if staff chose it. Its default of 0 is no secret."""
     seeds = Seeds.read(results)
     fixed = seeds.fixed
     if not (results.root / SEEDS).exists():
@@ -150,14 +150,14 @@ def _keep_the_seed(results: Results, gradings: list[Grading]) -> None:
 
 
 def _is_from_0_1_0(report: Report) -> bool:
-    """Its fingerprints were longer than later ones."""
+    """That version's fingerprints were longer than later ones."""
     return len(report.fingerprint or "") == 64
 
 
 def _students(
     out: Path, keys: Collection[str], ledger: Ledger, gradebook: Gradebook | None
 ) -> Iterator[Student]:
-    """An LMS's student has a folder such as `ann_101`, and only that id in `decisions.json`."""
+    """Tells students' LMS and id from folders such as `ann_101`, and from `decisions.json`."""
     split = {key: key.rpartition("_")[::2] for key in keys}
     counts, noted = Counter(person for _, person in split.values()), ledger.students()
     from_lms = {
@@ -192,7 +192,7 @@ def _note_what_was_shown(
     archive: Archive,
     ledger: Ledger,
 ) -> None:
-    """A run that stopped may have stored a report that the class's pages never showed."""
+    """Records the work that the pages showed, which after a stopped run may not be the latest."""
     exercise, work = row["exercise"], person.work.get(row["exercise"])
     figures = Figures(*(_points(row, name) for name in ("score", "final", "so_far", "final_max")))
     if "so_far" not in row:

@@ -1,4 +1,4 @@
-"""What can go wrong. Only a `Failure` costs a mark; an exception not listed here is our own bug."""
+"""The grader's exceptions. Only a `Failure` costs a mark, and any not listed here is our bug."""
 
 import errno
 from collections.abc import Callable, Iterator, Sequence
@@ -36,9 +36,9 @@ class Failure(Exception):
         self.status: TaskStatus = status
         self.flag = flag
         self.remarks: list[str] = []
-        """More for the student, about the task and not about one call."""
+        """More lines for the student, about the task and not about one call."""
         self.mistake: str | None = None
-        """The name of a known mistake that the check saw the sign of."""
+        """The name of a known mistake, if the check has recognised one."""
         self.error: Error | None = None
         """What the student's function raised, if it did."""
         self.call: object = ""

@@ -11,7 +11,7 @@ CODE_SIZE = 2 * MB
 DATA_FILE_SIZE = 20 * MB
 OTHER_FILE_SIZE = 100_000
 LEFT_OUT_FOLDER = ".left-out"
-"""In a child's scratch folder, it has a note for each data file that is too large to be given."""
+"""A folder in the sandbox's scratch space, with a note on each data file that was too large."""
 FOLDER_SIZE = 500 * MB
 FOLDER_FILES = 2000
 CODE_FILES = 200
@@ -76,7 +76,7 @@ PICTURE_SIZE = 600_000
 DOCUMENTS = 30
 DOCUMENTS_SIZE = 40 * MB
 
-# After a fault of the machine's.
+# How often a job is tried, if the machine keeps failing.
 TRIES = 5
 
 

@@ -29,7 +29,7 @@ Label = Literal[
 @dataclass(frozen=True)
 class Series:
     kind: Kind
-    """`marks` are one value or the two ends of an interval on the x axis, and have no `y`."""
+    """How it is drawn. `marks` are one value or an interval's ends on the x axis, with no `y`."""
     role: Role
     label: str
     x: list[float]
@@ -109,7 +109,7 @@ class TaskResult:
 
 @dataclass(frozen=True)
 class Answer:
-    """To a written question, for a person to mark."""
+    """A student's answer to a written question, for a person to mark."""
 
     question: str
     text: str
@@ -121,9 +121,9 @@ class Answer:
     is_faint: bool = False
     """Whether there is nothing but code, stray comments and output."""
     points: Points = 0
-    """What it is worth, under a policy."""
+    """The points that the question is worth under a policy."""
     question_digest: str = ""
-    """Of the question's text. Older reports have none."""
+    """A digest of the question's text. Older reports have none."""
 
     @property
     def whole(self) -> str:
@@ -131,7 +131,7 @@ class Answer:
 
     @property
     def is_an_attempt(self) -> bool:
-        """A name at the top of a starter is not."""
+        """Whether it is a real answer, and not just a name at the top of a starter."""
         return not self.is_faint and bool(self.text or self.pictures or self.elsewhere[80:])
 
     @property
@@ -161,7 +161,7 @@ class Report:
     score: Points | None = None
     max_score: Points | None = None
     seed: int | None
-    """The service keeps it from students."""
+    """It is None in a student's copy, since the seed is secret."""
     notes: list[str] = field(default_factory=list)
     review: list[str] = field(default_factory=list, init=False)
     """The flags as sentences."""
@@ -175,16 +175,16 @@ class Report:
     answers: list[Answer] = field(default_factory=list)
     file: str | None = None
     student_id: str | None = None
-    """Whose data its results were marked against."""
+    """The id whose data the results were marked against."""
     confined: bool = False
     time_factor: float = 1.0
     versions: dict[str, str] = field(default_factory=dict)
     fingerprint: str | None = None
-    """A digest of all that the marks depend on. While it stays the same, so do they."""
+    """A digest of everything that the marks depend on."""
     title: str = ""
-    """The exercise's, for the heading of a page."""
+    """The exercise's title, for the heading of a page."""
     mark: MarkInForce | None = None
-    """`grade` and the service add it. Every format then has it as its headline."""
+    """`grade` and the service add this, and every format then shows it as the headline."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "review", [*map(str, self.flags)])
@@ -203,7 +203,7 @@ class Report:
 
     @property
     def is_blank(self) -> bool:
-        """Whether it is of a starter that has been left as it was."""
+        """Whether the work is a starter that has been left as it was."""
         is_untouched = {task.status for task in self.tasks} == {"not_attempted"}
         is_answered = any(answer.is_an_attempt for answer in self.answers)
         return is_untouched and not (is_answered or self.review or self.status == "self_check")
@@ -243,18 +243,18 @@ def _reader() -> Any:
 
 
 def digest_of_words(text: str) -> str:
-    """The same for the same words, however they are spaced. It is empty if there are none."""
+    """A digest that ignores spacing. It is empty if there are no words."""
     words = " ".join(text.split())
     return hashlib.sha256(words.encode(errors="replace")).hexdigest()[:20] if words else ""
 
 
 def round_points(points: float) -> Points:
-    """To two places, and with no `.0`."""
+    """Rounds to two places, and gives an int for a whole number."""
     return int(rounded) if (rounded := round(points, 2)) == int(rounded) else rounded
 
 
 def printable(text: str, limit: int = 3000) -> str:
-    """A student's text, cut to length and unable to steer a terminal."""
+    """Cuts a student's text to length, and escapes characters that could control a terminal."""
     if len(text) > limit:
         text = text[: limit - 1] + "…"
     return "".join(c if c.isprintable() or c in HARMLESS else ascii(c)[1:-1] for c in text)

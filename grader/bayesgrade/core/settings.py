@@ -20,6 +20,6 @@ def new_seed() -> int:
 
 
 def derived(seed: int, *occasion: object) -> int:
-    """A seed for one occasion, which tells nothing of those for any other."""
+    """Derives a seed for one occasion. It reveals nothing about the seeds for other occasions."""
     digest = hashlib.sha256(repr((seed, *occasion)).encode()).digest()
     return int.from_bytes(digest) % (1 << SEED_BITS)

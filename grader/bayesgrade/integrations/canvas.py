@@ -39,10 +39,10 @@ class Name(NamedTuple):
 
 
 def read_names(files: Sequence[str], ids: Collection[str] = ()) -> dict[str, Name]:
-    """A group's name may end in a number, and a file's may start with one.
+    """Takes each file's name apart. That can be ambiguous, if a name starts or ends in a number.
 
-    Then the gradebook's `ids` say which is the user's, or else the other files do: attachments are
-    numbered as they come, so those of one assignment are close.
+    The gradebook's `ids` then say which number is the user's. Without those, we use the fact that
+    the attachments of one assignment have numbers that are close together.
     """
     readings = {file: found for file in files if (found := _readings(file))}
     sure = [int(n.attachment) for n, *others in readings.values() if n.attachment and not others]
@@ -59,7 +59,7 @@ def read_names(files: Sequence[str], ids: Collection[str] = ()) -> dict[str, Nam
 
 
 def is_download(files: Sequence[str], least: int = 1) -> bool:
-    """Files such as `ann_2026_01_work.py` have the right form, but numbers that are not ids."""
+    """Whether these come from Canvas. `ann_2026_01_work.py` has the form, but has no real ids."""
     work = [file for file in files if is_work(file)]
     found = read_names(work).values()
     owners = {(name.attachment, name.user) for name in found if name.attachment}
@@ -94,7 +94,7 @@ def student_of(entry: Entry, name: Name) -> Student:
 
 
 def with_original_names(student: Student) -> Student:
-    """Canvas turns a `tools.py` that is sent again into `tools-1.py`, which cannot be imported."""
+    """Undoes Canvas's renaming of a resent `tools.py` to `tools-1.py`, which cannot be imported."""
     if student.lms != "canvas":
         return student
     originals = [RESUBMITTED.sub("", part.name) for part in student.parts]
@@ -130,7 +130,10 @@ class CanvasGradebook(Gradebook):
         return "id" in map(str.casefold, row[1:]) and len(row) > 2
 
     def members(self, student: Student) -> Rows:
-        """A group's files have the id of the one member who handed them in."""
+        """The rows of the student's group.
+
+        Its files have the id of the member who handed them in.
+        """
         return [self.by_id[n] for n in self._groups.get(student.id, []) if n in self.by_id]
 
     def hints(self, students: Sequence[Student]) -> Iterable[str]:
@@ -155,7 +158,8 @@ class CanvasGradebook(Gradebook):
         return [self.by_id[student.id]] if student.id in self.by_id else []
 
     def _kept(self, filled: Iterable[int]) -> Iterable[int]:
-        """Canvas imports every cell that differs, and so would undo later changes to the rest."""
+        """Sends back only these columns, since Canvas imports every cell and would undo later
+        edits."""
         identity = (i for i, title in enumerate(self._titled) if title in IDENTITY.split())
         return sorted({0, *identity, *filled})
 
@@ -176,7 +180,7 @@ class CanvasGradebook(Gradebook):
 
 
 def _is_about(title: str, exercise: Exercise) -> bool:
-    """It is the exercise's name or heading, with nothing more than "Week 3" or the like."""
+    """Whether the title is the exercise's name or heading, with at most "Week 3" or the like."""
     words, name, heading = (
         words_in(text) - NUMBERING for text in (title, exercise.name, exercise.title)
     )

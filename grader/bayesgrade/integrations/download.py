@@ -11,7 +11,7 @@ from bayesgrade.submission.reading import Part
 
 @dataclass(frozen=True)
 class Entry:
-    """A file or folder at the top of the source."""
+    """A file or folder at the top level of a download."""
 
     name: str
     is_folder: bool
@@ -29,7 +29,7 @@ def key_for(name: str, number: str = "") -> str:
 
 
 def most_usual(exercises: Iterable[str]) -> list[str]:
-    """Given the exercise of each submission, those that the download seems to be for."""
+    """The exercises that a download seems to be for, given the exercise of each submission."""
     counts = Counter(exercises)
     return sorted(name for name, count in counts.items() if 2 * count > max(counts.values()))
 

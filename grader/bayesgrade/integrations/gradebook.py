@@ -37,12 +37,12 @@ class Arrival:
     extension: str = ""
     """When their extension ends."""
     doubt: str = ""
-    """Why the work may not have been handed in at all."""
+    """The text of a flag, if the work may be a draft that was never handed in."""
     is_flagged_late: bool = False
     is_time_unknown: bool = False
     """Whether the LMS has a time for this work, which the results folder has not been given."""
     days_late: float = 0
-    """Where the time is not known, what an earlier version worked out from it."""
+    """The days late that an earlier version worked out, if the time itself is not known."""
 
 
 class Gradebook(ABC):
@@ -50,7 +50,7 @@ class Gradebook(ABC):
 
     lms: Literal["canvas", "moodle"]
     advice: str
-    """What the LMS may do to an import."""
+    """A warning for staff about what the LMS may do to an import."""
 
     def __init__(self, path: Path, table: Table) -> None:
         self.path, self.header = path, table.header
@@ -92,11 +92,11 @@ class Gradebook(ABC):
         return Arrival()
 
     def hints(self, students: Sequence[Student]) -> Iterable[str]:
-        """Why some may have no row, or no submission."""
+        """Possible reasons why some students have no row, or no submission."""
         return ()
 
     def members(self, student: Student) -> Rows:
-        """Empty, unless it is a group."""
+        """The rows of a group's members. It is empty for a single student."""
         return []
 
     def rows_of(self, student: Student) -> Rows:
@@ -109,11 +109,11 @@ class Gradebook(ABC):
         return self.members(student) or self._own_rows(student)
 
     def name_of(self, person: str) -> str:
-        """By id. It is empty for someone who has no row."""
+        """The name in the row with this id, or "" if there is no such row."""
         return self._name(self.by_id[person]) if person in self.by_id else ""
 
     def absent(self, students: Sequence[Student]) -> dict[str, str]:
-        """By id, the names of those who have a row, and are not among these."""
+        """The names, by id, of everyone who has a row and is not among these students."""
         found = {id(row) for student in students for row in self.rows_of(student)}
         return {key: self._name(row) for key, row in self.by_id.items() if id(row) not in found}
 
@@ -237,7 +237,7 @@ class Gradebook(ABC):
         return column
 
     def _scaled(self, share: float, most: float, row: list[str], column: int) -> str:
-        """Out of the LMS's own maximum, and in its way of writing numbers."""
+        """The mark out of the LMS's own maximum, with its decimal point or comma."""
         cell = str(most) if (given := self._maximum(row, column)) is None else given
         if not (maximum := number(cell)):
             raise UsageError(
@@ -249,7 +249,7 @@ class Gradebook(ABC):
 
 
 def _assignment(marks: Sequence[Mark]) -> str:
-    """The exercise that most students worked on. Others' columns must not be filled by a guess."""
+    """The exercise that most students worked on. It refuses to guess between several."""
     usual = most_usual(mark.exercise for mark in marks if mark.scheme and not mark.is_empty)
     if len(usual) != 1:
         raise UsageError("say which exercises this assignment is, with --exercise.")

@@ -31,7 +31,7 @@ def feedback_zip(handed: Handed, page_of: Callable[[Mark], bytes]) -> bytes:
 
 
 def _for_canvas(own: Handed, pages: dict[str, bytes]) -> Iterator[tuple[str, bytes]]:
-    """Canvas names each file after the student's own, so it has to be of that kind."""
+    """Canvas gives each feedback file the name of the student's own, so their types must match."""
     names, by_file = own[0][0].student.lms_files, defaultdict(list)
     for mark, report in own:
         graded = report.file or ""
@@ -56,7 +56,7 @@ def _for_canvas(own: Handed, pages: dict[str, bytes]) -> Iterator[tuple[str, byt
 
 
 def _notebook(handed: Handed) -> bytes:
-    """The feedback is each cell's output, since a viewer would read Markdown in its text."""
+    """A notebook with the feedback as outputs, since a viewer would interpret it as Markdown."""
     cells: list[object] = [
         {
             "cell_type": "code",

@@ -53,7 +53,10 @@ class Worksheet(Gradebook):
         return is_wide and not PARTICIPANT.fullmatch(row[0]) and 2 * people > len(below)
 
     def arrival(self, student: Student) -> Arrival:
-        """A group has a row for each member, and any of them may have the time or an extension."""
+        """When the work came in.
+
+        For a group, any member's row may have the time or an extension.
+        """
         rows = self.rows_of(student)
         times, statuses = (
             [cell for row in rows if column and (cell := row[column].strip()) not in ("", "-")]
@@ -91,7 +94,10 @@ class Worksheet(Gradebook):
         return [*row, ""][self._find("Maximum Grade") or column + 1]
 
     def _has_name(self, row: list[str], name: str) -> bool:
-        """A Moodle folder's number may be a group's, so its name has to agree too."""
+        """Whether the row has this name.
+
+        A folder's number alone is no proof, as it may be a group's.
+        """
         is_blind = plain(name) == plain(row[0]).rstrip("0123456789")
         # Older versions put a group's name before each member's.
         is_whole = bool(plain(row[1])) and plain(name).endswith(plain(row[1]))
@@ -101,7 +107,8 @@ class Worksheet(Gradebook):
 
     @cached_property
     def _status_column(self) -> int | None:
-        """In another language, it is the first after the name that has words for everyone."""
+        """Without English headings, it is the first column after the name with words in every
+        row."""
         titles = [plain(title) for title in self.header]
         if "status" in titles or "identifier" in titles:
             return titles.index("status") if "status" in titles else None
@@ -115,14 +122,15 @@ class Worksheet(Gradebook):
 
     @cached_property
     def _time_column(self) -> int | None:
-        """In another language, it is the first that has times in it."""
+        """Without English headings, it is the first column that has times in it."""
         timed = (i for row in self.by_id.values() for i, cell in enumerate(row) if _is_time(cell))
         others = (i for i in timed if i != self._status_column)
         return self._find("Last modified (submission)") or min(others, default=None)
 
     @cached_property
     def _by_group(self) -> dict[str, dict[str, Rows]]:
-        """By a group's name as a folder may spell it, and then as the worksheet does."""
+        """Each group's rows, by its name as a folder may spell it and then as the worksheet
+        does."""
         titles = [plain(title) for title in self.header]
         columns = [i for i, title in enumerate(titles) if title == "group"]
         if not columns and "identifier" not in titles:
@@ -136,7 +144,7 @@ class Worksheet(Gradebook):
 
 
 def _state_in(status: str) -> str:
-    """A status starts with the state of the work, and goes on to its marking and its dates."""
+    """The first part of a status, which is the state of the work. Marking and dates follow it."""
     return BETWEEN_PARTS.split(status.strip())[0]
 
 
@@ -152,7 +160,7 @@ def _doubt_about(status: str, student: Student) -> str:
 
 
 def _extension_in(status: str) -> str:
-    """In any language, the only date in a status is the end of an extension."""
+    """The end of an extension, which in any language is the only date in a status."""
     for part in BETWEEN_PARTS.split(status):
         if re.search(r"\d{4}|\d:\d\d|^extension", part, re.I):
             return re.sub(r"^\D*[:：]", "", part).strip() or part

@@ -1,4 +1,4 @@
-"""Asking a child for the written answers. Even their pictures are opened only there."""
+"""Asking a sandboxed child for the written answers, so that only it opens students' pictures."""
 
 import json
 import re
@@ -29,7 +29,10 @@ def written_answers(
     child: Child,
     settings: Settings,
 ) -> list[Answer]:
-    """`choices` are for all that the student has handed in, and `choice` is one of them."""
+    """`choices` has the file for each exercise that the student handed in.
+
+    `choice` is this one's.
+    """
     if not (titles := [question.title for question in starter.questions]):
         return []
     rest = [exercise for exercise in course.exercises.values() if exercise is not choice.exercise]
@@ -51,7 +54,7 @@ def written_answers(
         found = json.loads(child.receive()[1])
     except Failure:
         child.close()
-        # With the digest, a mark for this is not taken for a mark for other work.
+        # The digest stops a mark for this answer from being reused for other work.
         why = f"\\[The answer could not be read out of submission {folder.digest()[:8]}. Open it.]"
         return [Answer(title, "", why) for title in titles]
     most = 2 * limits.WRITTEN_ANSWER
@@ -59,7 +62,7 @@ def written_answers(
 
 
 def _without_the_handouts(readme: bytes) -> bytes:
-    """Students hand in the whole handout, and some answer in its README."""
+    """Removes our own text from a README, since some students answer in the handout's README."""
     if b"bayesgrade" not in readme:
         return readme
     # A self-check has no templates, and needs no README.

@@ -1,4 +1,4 @@
-"""Jobs on a Dask cluster. Dask queues them, and reruns any whose worker dies."""
+"""Running jobs on a Dask cluster. Dask queues them, and reruns any whose worker dies."""
 
 import asyncio
 import ipaddress
@@ -22,7 +22,7 @@ UNENCRYPTED = (
 
 
 class Cluster:
-    """Work goes only to workers with a private connection, the same software and a sandbox."""
+    """Sends jobs only to workers with a private connection, the same software and a sandbox."""
 
     def __init__(self, setup: WorkerSetup, address: str) -> None:
         self._setup, self._address = setup, address
@@ -54,12 +54,12 @@ class Cluster:
             raise UsageError(f"lost the Dask scheduler at {self._address}.") from None
         self._fit = {worker: count for worker, count in self._fit.items() if worker in threads}
 
-        # With none of its workers left, a job would wait for ever. The caller sends it again.
+        # Cancel a job whose workers have all gone, or it would wait for ever. It is sent again.
         self._sent = {future: chosen for future, chosen in self._sent.items() if not future.done()}
         for future, chosen in self._sent.items():
             if chosen.isdisjoint(self._fit):
                 future.cancel()
-        # A fit worker that has died may be on its way back.
+        # A suitable worker that has died may be restarting, so give up only if there never was one.
         if threads and threads.keys() <= self._refused and not self._had_workers:
             raise UsageError(f"every worker at {self._address} was refused.")
         return sum(self._fit.values())
@@ -80,7 +80,7 @@ class Cluster:
             self._client.close()
 
     def _examine(self, workers: dict[str, int]) -> None:
-        # Even the examination sends the course, so a worker's address is looked at first.
+        # Testing a worker sends it the course, so its address is checked first.
         answers = {worker: UNENCRYPTED for worker in workers if not _is_private(worker)}
         if private := [worker for worker in workers if worker not in answers]:
             answers |= self._client.run(_get_ready, self._setup, workers=private, on_error="return")

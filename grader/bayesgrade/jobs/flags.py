@@ -1,4 +1,4 @@
-"""Reasons for a person to look, which the checks themselves cannot see."""
+"""Flags about the choice of file and the work as a whole, which no single check can see."""
 
 from pathlib import PurePosixPath
 
@@ -38,7 +38,10 @@ def on_the_work(course: Course, choice: Choice, session: Session, report: Report
 def _may_be_for_another_course(
     course: Course, choice: Choice, session: Session, report: Report
 ) -> bool:
-    """Other work may happen to define a function with a task's name. It takes two signs of that."""
+    """Whether it seems to be unrelated work that happens to use a task's name.
+
+    Two signs are needed.
+    """
     exercise, file = choice.exercise, choice.file
     has_its_name = PurePosixPath(file.name).stem == exercise.name
     found = [task for task in exercise.tasks if task.name in file.defines]

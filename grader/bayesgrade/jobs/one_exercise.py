@@ -1,4 +1,4 @@
-"""The report on the file that has been chosen for one exercise."""
+"""Making the report on the file that has been chosen for one exercise."""
 
 from collections.abc import Sequence
 from contextlib import closing
@@ -53,7 +53,7 @@ def report_on(
     with closing(Session(children.fresh_child, exercise, files, settings)) as session:
         report = marking.grade(exercise, session, settings.seed, self_check=settings.self_check)
         answers = [_drawn(a, session) if q.is_figure else a for q, a in written]
-    # A file that did not fit may be gone by now, and have left a little room.
+    # A file that did not fit may have been deleted since, so the disk need not be quite full.
     if any(flag.code == "disk" for flag in report.flags) and scratch.is_short_of_room():
         raise MachineFault("its temporary folder has too little room")
 
@@ -75,7 +75,7 @@ def report_on(
 def _with_digests(
     exercise: Exercise, report: Report, files: Submitted, session: Session
 ) -> list[TaskResult]:
-    """Gives each task a digest of the student's work that it rests on."""
+    """Adds to each task a digest of the student's code and data that it depends on."""
     data, everything = (
         [files.data[name] for name in sorted(files.data)],
         digest_of(files.code.values()),
@@ -89,7 +89,7 @@ def _with_digests(
 
 
 def _drawn(answer: Answer, session: Session) -> Answer:
-    """A script has no saved output, and a notebook's may have been cleared."""
+    """Draws the figure for an answer that has none, as in a script or a cleared notebook."""
     if answer.pictures or not answer.text or not (pictures := session.figures()):
         return answer
     text = "\n\n".join([answer.text, REDRAWN, *(f"![]({name})" for name in pictures)])

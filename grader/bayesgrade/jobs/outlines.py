@@ -1,4 +1,4 @@
-"""What each of a student's files defines. Even the parsing is left to a child."""
+"""Finding what each of a student's files defines. Even the parsing is done in the sandbox."""
 
 from bayesgrade.core import limits
 from bayesgrade.core.errors import Failure
@@ -13,7 +13,7 @@ from bayesgrade.submission.kinds import is_named_as_code
 
 
 class Children:
-    """A child that has only parsed files has run none of them, and is as good as a new one."""
+    """Starts children for one submission. One that has only parsed files is still fresh."""
 
     def __init__(self, launcher: Launcher, course: Course, folder: Folder) -> None:
         self._launcher = launcher
@@ -32,7 +32,7 @@ class Children:
         self._latest: Child | None = None
 
     def fresh_child(self) -> Child:
-        """A session closes each child that it is given, before it asks for another."""
+        """Reuses the last child if it is open. A session closes each one that has run code."""
         if not self._latest or self._latest.status is not None:
             self._latest = self._launcher.start(self._preload)
         return self._latest
@@ -45,12 +45,12 @@ class Children:
 def outlines(
     course: Course, folder: Folder, children: Children, settings: Settings
 ) -> tuple[list[File], dict[str, str]]:
-    """The files that can be read, and why the others cannot."""
+    """Gives the files that can be read, and the reason for each that cannot."""
     readable, unreadable = {}, dict(folder.refused)
     seconds = limits.READING_SECONDS * settings.time_factor
     budget, too_slow = Budget(seconds), f"reading the submission took more than {seconds:g} s"
     graded, has_rivals = course.argument_counts(), len(folder.code) > 1
-    # The smallest first, so that one monstrous file leaves time for the rest.
+    # The smallest go first, so that one huge file cannot use up the time for the rest.
     for name in sorted(folder.code, key=lambda name: len(folder.code[name])):
         reason = too_slow
         if budget.left() > 0:

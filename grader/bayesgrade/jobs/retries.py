@@ -1,4 +1,4 @@
-"""What becomes of a job that fails. Every route has this one rule."""
+"""What happens when a job fails, whichever command or service ran it."""
 
 from collections.abc import Callable
 from concurrent.futures import Future
@@ -13,12 +13,12 @@ from bayesgrade.course.modules import course_error_line
 
 
 def should_retry(reports: list[Report], tries: int) -> bool:
-    """An error in the course's own code would only happen again."""
+    """A grader error is tried again, but an error in the course's own code would only recur."""
     return any(flag.code == "grader_error" for flag in reports[0].flags) and tries < limits.TRIES
 
 
 def reports_from(grade: Callable[[], list[Report]], settings: Settings) -> list[Report]:
-    """Whatever became of a job is a report. Only a `UsageError` is raised."""
+    """Calls `grade`, and turns any exception but a `UsageError` into a report."""
     try:
         return grade()
     except UsageError:
@@ -38,7 +38,7 @@ def reports_of(future: Future[list[Report]], settings: Settings) -> list[Report]
 
 
 def with_retries(grade: Callable[[], list[Report]], settings: Settings) -> list[Report]:
-    """For a caller with no queue of its own."""
+    """Grades with retries, for a caller that has no queue of its own."""
     tries = count(1)
     while should_retry(reports := reports_from(grade, settings), next(tries)):
         pass

@@ -28,12 +28,12 @@ from bayesgrade.submission.reading import read_upload
 
 @dataclass(frozen=True)
 class WorkerSetup:
-    """What a worker must have and do, for its marks to count."""
+    """The course that a worker must have, and how it must run students' code."""
 
     course: Course
     confined: bool
     private: tuple[Path, ...]
-    """Besides the course's, folders that student code must not read on any machine."""
+    """Folders that student code must not read on any machine, besides the course's."""
     is_eager: bool = False
     """Whether to import at once all that any job may need, so that no student waits for that."""
     software: dict[str, str] = field(default_factory=dict)
@@ -49,17 +49,17 @@ class Job:
     """The files, or the name and content of an upload that has not been opened."""
     settings: Settings
     exercise: str | None = None
-    """What it was handed in as."""
+    """The exercise that the work was handed in for, if that is known."""
     starter: Starter | None = None
-    """What students were given, if the instructor may have edited it."""
+    """The starter that students were given, if the instructor may have edited it."""
     account: str = ""
     """The id that the student's own data are made from, whatever their file says."""
     key: str = ""
-    """To `stop` it by."""
+    """The key to pass to `stop`."""
 
 
 class _Stoppable:
-    """A launcher, for one job."""
+    """A launcher for one job, whose children `stop` can interrupt."""
 
     def __init__(self, launcher: Launcher, key: str) -> None:
         self._launcher, self._key, self.confined = launcher, key, launcher.confined
@@ -118,7 +118,7 @@ def run(setup: WorkerSetup, job: Job) -> list[Report]:
 
 
 def stop(key: str) -> None:
-    """From any thread. If that job is on this worker, or comes later, it soon ends in an error."""
+    """Makes a job end soon in an error, now or whenever it arrives. Any thread may call this."""
     _stopped.append(key)
     if child := _children.get(key):
         child.interrupt()

@@ -89,7 +89,7 @@ def _unreadable(exercise: str, reason: str) -> Report:
 
 
 def _account_for(message: str, guess: str, reports: dict[str, Report], started: set[str]) -> None:
-    """Make sure that a person hears of an unreadable file, which seems to be for `guess`."""
+    """Flags an unreadable file on the report for `guess`, the exercise that it seems to be for."""
     affected = list(reports) if guess == UNKNOWN_EXERCISE else [guess]
     for name in affected or [guess]:
         if name in started or (name in reports and not reports[name].tasks):

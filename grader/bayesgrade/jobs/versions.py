@@ -1,4 +1,4 @@
-"""What the marks depend on, apart from the student's work."""
+"""The versions of everything that marks depend on, apart from the student's work."""
 
 import platform
 import re
@@ -20,7 +20,7 @@ GRADING = "authoring core course engine formats jobs loader sandbox submission"
 
 @cache
 def versions(course: Course, exercise: str) -> dict[str, str]:
-    """For a report. An edit to one exercise leaves those of the others as they were."""
+    """The versions to store in a report. Editing one exercise does not change another's."""
     own = [_checks(course, course.exercises[exercise])] if exercise in course.exercises else []
     return {
         "checks": digest_of([_source(), *own]),
@@ -37,20 +37,20 @@ def is_outdated(course: Course, exercise: str, graded_with: Mapping[str, str]) -
 
 @cache
 def software(course: Course) -> dict[str, str]:
-    """What a worker must share with whoever sends it jobs."""
+    """The versions that a worker must share with the process that sends it jobs."""
     return {"bayesgrade": f"{__version__} ({_source()})", **_libraries(course)}
 
 
 @cache
 def installed() -> list[str]:
-    """Every package, since installing one that a student imports can change their mark."""
+    """Lists every package, since installing one that a student imports can change their mark."""
     # Some libraries add their own bundled copies to the path as they are imported.
     folders = [Path(folder) for folder in sys.path if folder.endswith("-packages")]
     return sorted({record.name for folder in folders for record in folder.glob("*-info")})
 
 
 def distribution_of(package: str) -> str:
-    """What pip calls it."""
+    """The name under which pip installs a package."""
     name = package.partition(".")[0]
     if any(metadata.distributions(name=name)):  # the usual case, and far quicker
         return name
@@ -59,7 +59,7 @@ def distribution_of(package: str) -> str:
 
 @cache
 def _libraries(course: Course) -> dict[str, str]:
-    """Hypothesis, NumPy, SciPy, and those of the course's packages that its own code imports."""
+    """Versions of Hypothesis, NumPy, SciPy, and the listed packages that the course imports."""
     code = b"\n".join(content for name, content in course.files.items() if _is_run(name))
     imported = {word.decode() for word in re.findall(rb"^\s*(?:from|import) +(\w+)", code, re.M)}
     names = ["hypothesis", "numpy", "scipy", *sorted(imported.intersection(course.config.packages))]

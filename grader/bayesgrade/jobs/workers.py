@@ -52,7 +52,7 @@ def open_workers(setup: WorkerSetup, count: int, scheduler: str | None) -> Worke
 def run_all(
     workers: Workers, pending: Iterable[tuple[Key, Job]]
 ) -> Iterator[tuple[Key, list[Report]]]:
-    """Each job's reports, as they are finished. Only a few jobs are in memory at a time."""
+    """Yields each job's reports as it finishes. Only a few jobs are in memory at a time."""
     fresh = ((key, job, 1) for key, job in pending)
     waiting = [*islice(fresh, 1)]
     running: dict[Future[list[Report]], tuple[Key, Job, int]] = {}
@@ -74,7 +74,7 @@ def run_all(
 
 
 class LocalWorkers:
-    """Each process is a pool of its own, since one death fails every job in a pool."""
+    """Each process has a pool of its own, since one process's death fails every job in a pool."""
 
     def __init__(self, setup: WorkerSetup, count: int) -> None:
         self._setup, self._count = setup, count

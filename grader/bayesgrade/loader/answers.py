@@ -1,7 +1,7 @@
-"""The answers to written questions: whatever a student added to the starter, sorted by place.
+"""Finding a student's answers to the written questions.
 
-No tag, heading or cell survives every editor, so a passage is known for the starter's by any of
-them. An answer runs from its question to the next passage that is the starter's.
+An answer is whatever the student added between its question and the next passage of the starter.
+Editors drop tags, headings or cells, so any one of those is enough to recognise a passage.
 """
 
 import hashlib
@@ -37,12 +37,12 @@ OWN_HEADING = r"(my |written |written question )?answer|written question"
 
 @dataclass
 class Added:
-    """What one file has besides the starter."""
+    """What the student added to the starter in one file."""
 
     under: dict[int, list[str]] = field(default_factory=lambda: defaultdict(list))
-    """By the number of its question."""
+    """The text under each question, by the question's number."""
     prose: list[str] = field(default_factory=list)
-    """This and the rest are from under no question."""
+    """Text that is under no question. `code` is likewise under none."""
     code: list[Cell] = field(default_factory=list)
     has_work: bool = False
 
@@ -54,7 +54,7 @@ def answers(
     files: Mapping[str, bytes],
     documents: Mapping[str, bytes],
 ) -> bytes:
-    """The fields of each `Answer`, as JSON. The first of the `files` is the one that is graded."""
+    """Gives each `Answer`'s fields as JSON. The first of the `files` is the graded one."""
     pictures = Pictures({n: c for n, c in documents.items() if _suffix(n) in PICTURES})
     reader = _Reader(given, titles, functions, pictures)
     own, *others = (reader.added(passages(content)) for content in files.values())
@@ -86,7 +86,7 @@ class _Reader:
         pictures: Pictures,
     ) -> None:
         self._given, self._pictures = given, pictures
-        # A line that two starters share is this exercise's, which comes first.
+        # If two starters share a line, it belongs to this exercise's starter, which comes first.
         self._places: dict[str, int] = {}
         for place, cell in enumerate(given):
             for line in cell.lines:
@@ -101,7 +101,8 @@ class _Reader:
 
     @cached_property
     def _lines(self) -> set[str]:
-        """With the comments at their ends, which stay when a blank is filled in."""
+        """The starter's lines, and the comments at their ends, which stay when a blank is
+        filled."""
         lines = {line.strip() for cell in self._given for line in cell.source.split("\n")}
         return lines | {line.partition("  # ")[2] for line in lines}
 
@@ -135,7 +136,7 @@ class _Reader:
         return not self._given[place].is_retired, place
 
     def notes(self, cell: Cell) -> str:
-        """Whatever in a cell of code could be an answer."""
+        """The comments and outputs of a code cell, which could be an answer."""
         parts = (line.partition("  # ") for line in cell.source.split("\n"))
         lines = [part[0] if part[2] and part[2] in self._lines else "".join(part) for part in parts]
         lines = [line for line in lines if line.strip() not in self._lines]
@@ -148,7 +149,7 @@ class _Reader:
         return self._pictures.in_text(own, (cell.stored or {}).get("attachments")).strip("\n")
 
     def _origins(self, cell: Cell, question: int | None) -> set[int]:
-        """The starter's cells that this is a copy of, however it has been edited."""
+        """The places of the starter's cells that this cell is an edited copy of."""
         lines = distinctive_lines(cell.source)
         votes = Counter(self._places[line] for line in lines if line in self._places)
         # One line of the starter's, quoted in an answer, does not end that answer.
@@ -172,7 +173,7 @@ class _Reader:
         return found
 
     def _without(self, cell: Cell, origins: set[int]) -> str:
-        """The student's own part of it."""
+        """The cell's text, without the parts that came from the starter."""
         text = cell.source
         stubs = [self._given[place].source for place in self._questions]
         if any(_plain(text).lstrip("# ") == _plain(stub).lstrip("# ") for stub in stubs):
@@ -188,7 +189,7 @@ class _Reader:
                 if not line.strip()
                 or not (i in same or (len(line) >= DISTINCTIVE and _plain(line) in whole))
             )
-            # What is left of them has been rewrapped, or typed on to.
+            # Remove the starter's lines that the student has rewrapped or added to.
             left = _plain(text)
             for line in sorted(
                 (s for s in distinctive_lines(given) if s in left), key=len, reverse=True
@@ -198,7 +199,7 @@ class _Reader:
         return text if re.search(r"[^\s#]", text) else ""
 
     def _headed(self, text: str) -> tuple[int, str] | None:
-        """The question whose title, or a heading of the student's own for it, starts this."""
+        """If the text starts with a question's heading, gives its number and the rest."""
         titles = self._titles if self._titles[1:] else [f"{t}|{OWN_HEADING}" for t in self._titles]
         for number, title in enumerate(titles):
             if found := re.match(rf"[\s#*_]*(?:{title})[ *_]*(?:[:.][ *_]*|$)", text, re.I | re.M):
@@ -216,7 +217,7 @@ def _documents(documents: Mapping[str, bytes], pictures: Pictures) -> Iterator[s
         if _suffix(name) in PICTURES and content:
             yield "" if name in pictures.linked else pictures.add(content)
         elif _suffix(name) not in TEXTS or not content:
-            # With its checksum, a mark for one document is not taken for a mark for another.
+            # The checksum stops a mark for one document from being reused for another.
             checksum = hashlib.sha256(content).hexdigest()[:12]
             kind = f"A {_suffix(name)} file was handed in too, with the checksum {checksum}"
             yield f"\\[{kind}. Open the submission to read it.]"

@@ -1,4 +1,4 @@
-"""An exception as its author should see it: their own lines, and what it means."""
+"""Describing an exception to the student: their own lines that led to it, and what it means."""
 
 import errno
 import linecache
@@ -23,7 +23,7 @@ _file_too_large = threading.Event()
 
 
 class Flood(BaseException):
-    """Not an Exception, so that `except Exception` in a loop cannot swallow it."""
+    """The code printed too much. `except Exception` in a student's loop cannot catch this."""
 
 
 class NoKeyboard(EOFError):
@@ -31,13 +31,13 @@ class NoKeyboard(EOFError):
 
 
 def watch_file_sizes() -> None:
-    """NumPy's error for a file that is too large gives no cause, but the kernel's signal does."""
+    """Notices when a file passes the size limit, since NumPy's error does not give the cause."""
     if sys.platform != "win32":
         signal.signal(signal.SIGXFSZ, lambda *_: _file_too_large.set())
 
 
 def describe(error: BaseException, own_name: Callable[[FrameType], str] | None = None) -> Error:
-    """`own_name` names a frame's file if it is the student's, and is otherwise empty."""
+    """`own_name` gives the name of a frame's file if it is the student's, or else ""."""
     frames = [
         f"{name}, line {number}, in {frame.f_code.co_name}:  "
         + linecache.getline(frame.f_code.co_filename, number).strip()[:120]
@@ -97,7 +97,7 @@ def _limit_behind(error: OSError) -> str:
 
 
 def flag_code(error: BaseException) -> str:
-    """The code of a flag, if the student's code may well have worked on their own machine."""
+    """Gives a flag's code if the error may come from this machine, and not from the student."""
     if isinstance(error, MemoryError):  # within the usual limit, it would have been marked
         return "environment" if limits.own_memory() < limits.MEMORY else ""
     if type(error) is OSError:  # its subclasses are for causes other than a full disk

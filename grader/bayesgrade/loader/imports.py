@@ -14,7 +14,7 @@ INDIRECT = REFLECTION | {"__import__", "import_module", "importlib", "getattr"}
 def forbidden_in(
     function: str, used: Iterable[Statement], run: Sequence[Statement], forbid: Sequence[str]
 ) -> list[str]:
-    """An import by itself is no use of a package, so other tasks and figures are free to."""
+    """The forbidden packages that a function uses. Importing one does not count as using it."""
     binders = {name: statement for statement in run for name in statement.binds}
 
     def origin(name: str) -> str | None:
@@ -34,7 +34,7 @@ def forbidden_in(
 
 
 def _imported(tree: ast.AST, wanted: str = "*") -> Iterator[tuple[str, str]]:
-    """Each name that an import binds, and what it stands for."""
+    """Each name that an import binds, with the dotted path that it stands for."""
     for node in ast.walk(tree):
         match node:
             case ast.Import(aliases):

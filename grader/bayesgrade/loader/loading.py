@@ -1,4 +1,4 @@
-"""Running one reading of a student's files. This happens in the child."""
+"""Running one reading of a student's files, inside the sandbox."""
 
 import difflib
 import inspect
@@ -28,7 +28,7 @@ class Loader(ImportLoader):
         folder: Mapping[str, bytes],
         supervision: Supervision,
     ) -> None:
-        """`data` are the files that the code names. A plain run has the whole `folder` too."""
+        """`data` has the files that the code names. A plain run gets the whole `folder` too."""
         self._source, self._reading, self._supervision = source, reading, supervision
         self._modules: list[Module] = []
         self.functions: dict[str, Any] = {}
@@ -42,9 +42,12 @@ class Loader(ImportLoader):
     def load(
         self, graded: Mapping[str, int]
     ) -> tuple[list[str], dict[str, Problem], dict[str, Problem]]:
-        """Notes, the functions that cannot be had, and what may spoil each of the others."""
+        """Runs the code.
+
+        Gives notes, the missing functions, and errors that may affect the rest.
+        """
         source = self._source
-        # In a plain run, we find only what Python cannot, such as a notebook that is imported.
+        # In a plain run Python's own finders go first, and ours only finds imported notebooks.
         sys.meta_path.insert(len(sys.meta_path) if self._reading.is_plain_run else 0, self)
         sys.modules["__main__"] = namespace = ModuleType("__main__")
         sys.argv = [source.main]

@@ -1,4 +1,4 @@
-"""One of the student's files as it runs, and what went wrong on the way."""
+"""Running one of the student's files a statement at a time, and recording what goes wrong."""
 
 import inspect
 from collections import defaultdict
@@ -18,7 +18,7 @@ from bayesgrade.loader.statements import Statement
 from bayesgrade.loader.syntax import CUT_OFF
 
 Key = tuple[str, bool]
-"""A statement's place, and whether it seems unrelated and so is worth only a short wait."""
+"""A statement's place, and whether it seems unrelated to the task, so that it gets less time."""
 Wrap = Callable[[Any], Callable[..., object]]
 
 
@@ -37,11 +37,11 @@ class Binding(NamedTuple):
 
 @dataclass
 class Supervision:
-    """The trusted process's part in loading."""
+    """What the trusted process has asked for in this load, and how to tell it of progress."""
 
     stand_ins: Mapping[str, Wrap]
     skipped: Mapping[Key, tuple[str, bool]]
-    """Statements that ended an earlier child: why, and whether it was by being slow."""
+    """Statements that ended an earlier child, each with the cause and whether that was slowness."""
     announce: Callable[[str, bool], None]
     running: list[Key] = field(default_factory=list)
 
@@ -74,7 +74,7 @@ class Module:
             pending = [s for s in unready if not s.binds or any(map(self.lacks, s.binds))]
 
     def _run(self, statement: Statement, supervision: Supervision) -> bool:
-        """False if it failed for want of a name."""
+        """Runs one statement. Gives False if it needs a name that is not defined yet."""
         wanted = self._waits_for.get(statement)
         if wanted in self.program.bound and wanted not in self.names:
             return False
@@ -117,7 +117,7 @@ class Module:
         self._problems[statement] = Problem(message, status, message if code else "", code)
 
     def graded_binding(self, name: str, count: int) -> Binding | None:
-        """The last real definition of a function that will be called with `count` arguments."""
+        """Chooses the definition to grade: the last that is no stub and takes `count` arguments."""
 
         def merit(binding: Binding) -> tuple[bool, bool, bool]:
             statement = binding.statement
@@ -140,7 +140,7 @@ class Module:
 
     def first_problem(self, wanted: set[str], *, with_rebinding: bool) -> Problem | None:
         """The first thing that went wrong among the statements that these names depend on."""
-        # A function that is there does not depend on an attempt to use its name for a result.
+        # If a function is written, a failed statement that reuses its name does not matter.
         written = {name for name in self._graded if not self.lacks(name)}
         spare = {s for s in self._problems if s.binds & written and not s.is_definition}
         left_out = set(self.program.live).difference(self.statements)
@@ -170,7 +170,7 @@ class Module:
         return None
 
     def passed_over(self, name: str, graded: Statement) -> str | None:
-        """A note, if the file has another version of a graded function."""
+        """Gives a note for the student if the file has another version of a graded function."""
         if where := self.program.broken.get(name):
             return f"`{name}` was taken from {graded.place}. Another has a syntax error at {where}."
         versions = [

@@ -1,4 +1,4 @@
-"""Makes the child feel like the student's own notebook, as far as their functions can tell."""
+"""Makes the sandbox behave like a notebook, as far as a student's functions can tell."""
 
 import builtins
 import io
@@ -25,7 +25,7 @@ from bayesgrade.loader.exceptions import Flood, NoKeyboard
 from bayesgrade.loader.printed import Printed
 from bayesgrade.loader.statements import LOCAL_PATH
 
-# These draw, display or mount a drive. If one is missing, something inert takes its place.
+# These packages only draw, display or mount a drive. A mock replaces any that is missing.
 DECORATIVE = ("corner", "seaborn", "ipywidgets", "google", "import_ipynb")
 ALWAYS_ALLOWED = {
     "__main__",
@@ -54,25 +54,26 @@ def install() -> None:
 
 
 def allow_only(packages: Sequence[str] | None) -> None:
-    """The others seem not to be installed, so that a mark is the same on every machine."""
+    """Makes other packages seem not to be installed, so that marks are the same on every
+    machine."""
     if packages is not None:
         _allowed.update(ALWAYS_ALLOWED, sys.stdlib_module_names)
         _allowed.update(name.partition(".")[0] for name in packages)
 
 
 def student_builtins() -> dict[str, Any]:
-    """Only the student's code gets these. Libraries must not think that they are in a notebook."""
+    """The builtins for the student's code. Libraries keep the usual ones."""
     notebook = {"display": print, "get_ipython": MagicMock, "breakpoint": print}
     return vars(builtins) | notebook | {"__import__": _import, LOCAL_PATH: _local_path}
 
 
 def reset(seed: int) -> Printed:
-    """Before each call: fresh output limits, and every random generator seeded."""
+    """Resets the limit on output and seeds every random generator, before each call."""
     sys.stdout = sys.stderr = printed = _Sink()
     sys.stdin = _NoInput()
     random.seed(seed)
     np.random.seed(seed)
-    # This is where a generator that is made with no seed gets one.
+    # NumPy calls `randbits` to seed a generator that is made without a seed.
     vars(np.random.bit_generator)["randbits"] = partial(_bits, seed, itertools.count())
     close_figures()
     return printed
@@ -119,7 +120,7 @@ def _uncompiled(*arguments: Any, **options: object) -> Any:
 
 
 def _local_path(path: object) -> object:
-    """A path or address that suited another machine leads to the file of that name here."""
+    """Turns a path or URL from the student's machine into the file of that name here."""
     if not isinstance(path, str | os.PathLike) or len(text := str(path)) > 1000:
         return path
     name = PureWindowsPath(text.partition("?")[0]).name

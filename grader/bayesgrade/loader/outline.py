@@ -1,4 +1,4 @@
-"""What a file defines, found without running any of it."""
+"""Finding what a file defines, without running any of it."""
 
 import ast
 import hashlib
@@ -21,9 +21,9 @@ WRAPPERS = {"vectorize", "partial", "jit", "njit", "lru_cache", "cache"}
 def outline(
     name: str, content: bytes, graded: dict[str, int], has_rivals: bool = False
 ) -> dict[str, Any]:
-    """The fields of a `File`. `graded` gives each function's number of arguments.
+    """Gives the fields of a `File`. `graded` has each function's number of arguments.
 
-    The digest is only worked out if the file `has_rivals`.
+    The digest is needed only if the file `has_rivals`, which are other files that may be the work.
     """
     text = decoded(IMAGE.sub(b'"": ""', content))
     code = code_in(text, read_cells(text))
@@ -34,7 +34,8 @@ def outline(
         for f, count in graded.items():
             if (how := _how(module, f, count)) and defined.get(f) != "written":
                 defined[f] = how
-    # One such name may be a result, as in `mean = score(data)`. Several are the functions.
+    # A graded name that is assigned as the file runs may be a result, as in `mean = score(data)`.
+    # If several are, they are probably the functions themselves.
     is_reflective = any(statement.mentions & REFLECTION for statement in program.live)
     possible = _made_as_it_runs(program, is_reflective) & graded.keys()
     made = {f for f in possible if defined.get(f) in (None, "stub")}

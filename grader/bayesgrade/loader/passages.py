@@ -1,4 +1,4 @@
-"""A student's file as passages of prose and of code, and each of those as Markdown."""
+"""Splitting a student's file into passages of prose and code, and turning those into Markdown."""
 
 import html
 import re
@@ -14,7 +14,7 @@ from bayesgrade.loader.pictures import Pictures, joined
 COMMENTED = "commented"
 """The label of prose that was a comment or a string, and may be only a note on the code."""
 PROSE = re.compile(r"((?:^#.*\n?)+)|^r?(\"{3}|'{3})((?s:.){0,50000}?)\2[ \t]*$", re.M)
-# What editors, exporters and nbgrader write.
+# Comments that editors, exporters and nbgrader write.
 MACHINERY = re.compile(
     r"#!|# ?%%|# In ?\[[\d ]*\]|#.*coding[:=]|#+ ?(BEGIN|END) [A-Z]"
     r"|# YOUR CODE HERE|# (noqa|type:|fmt:)"
@@ -26,7 +26,7 @@ COLOUR = re.compile(r"\x1b\[[\d;]*m")
 
 
 def passages(content: bytes) -> list[Cell]:
-    """A script has its prose in comments and strings. So may a notebook's cell of code."""
+    """Splits a file into prose and code. Comments and strings at the margin count as prose."""
     try:
         cells = read_cells(decoded(content))
     except Unreadable:
@@ -54,7 +54,7 @@ def _split(cell: Cell) -> Iterator[Cell]:
 
 
 def remarks_in(code: str) -> str:
-    """The lines that have a comment or a sentence."""
+    """The lines of code that have a comment or a sentence."""
     lines = (line[:1000].strip() for line in code.split("\n") if not MACHINERY.search(line[:200]))
     return "\n".join(line for line in lines if _is_wordy(line))
 

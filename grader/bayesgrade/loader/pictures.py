@@ -1,4 +1,4 @@
-"""The pictures in a written answer. Each is drawn afresh: smaller, and without its metadata."""
+"""The pictures in a written answer. Each is redrawn at a smaller size, without its metadata."""
 
 import base64
 import hashlib
@@ -21,12 +21,12 @@ UNREADABLE = "\\[A picture that cannot be shown. It is in the submitted file.]"
 
 
 class Pictures:
-    """Gives the Markdown for each picture, and keeps those that it names."""
+    """Collects pictures, and gives the Markdown that shows each one."""
 
     def __init__(self, files: Mapping[str, bytes]) -> None:
         self.kept: dict[str, str] = {}
         self.linked: set[str] = set()
-        """The student's files that their text has shown."""
+        """The names of the student's files that their text links to."""
         self._files = files
 
     def add(self, content: bytes) -> str:
@@ -42,14 +42,14 @@ class Pictures:
         return f"![]({name})"
 
     def in_bundle(self, bundle: Any) -> str:
-        """From an output or an attachment, which has its content by media type."""
+        """Adds the picture from an output or an attachment, which is a dict by media type."""
         for kind in KINDS if isinstance(bundle, dict) else ():
             if text := joined(bundle.get(kind)):
                 return self.add(text.encode(errors="replace") if "svg" in kind else _bytes(text))
         return ""
 
     def in_text(self, markdown: str, attachments: Any = None) -> str:
-        """A picture on the web is never fetched, so its link stays as it was."""
+        """Adds the pictures that the Markdown links to. Those on the web are never fetched."""
 
         def shown(link: re.Match[str]) -> str:
             target = (link[1] or link[2]).strip()
@@ -69,7 +69,7 @@ class Pictures:
 
 
 def joined(lines: Any) -> str:
-    """A notebook has its texts whole, or as lists of lines."""
+    """A notebook stores a text either as one string or as a list of lines."""
     lines = lines if isinstance(lines, list) else [lines]
     return "".join(line for line in lines if isinstance(line, str))
 
@@ -82,14 +82,14 @@ def _bytes(text: str) -> bytes:
 def _redrawn(content: bytes) -> tuple[str, bytes]:
     from PIL import Image, ImageOps
 
-    # In an <img>, which is the only place that it goes, an SVG can run and fetch nothing.
+    # An SVG is only ever shown in an <img>, where it cannot run scripts or fetch anything.
     if b"<svg" in content[:1000] and len(content) <= limits.PICTURE_SIZE:
         return "svg+xml", content
     picture = Image.open(io.BytesIO(content), formats=["PNG", "JPEG", "GIF", "WEBP", "BMP"])
     side = limits.PICTURE_SIDE
     picture.thumbnail((side, side))
     upright = ImageOps.exif_transpose(picture).convert("RGBA")
-    # Black ink on nothing would vanish on a dark page.
+    # A transparent background would hide black ink on a dark page.
     flat = Image.new("RGB", upright.size, "white")
     flat.paste(upright, mask=upright)
     flat.save(drawn := io.BytesIO(), kind := "jpeg" if picture.format == "JPEG" else "png")

@@ -1,7 +1,7 @@
-"""The last reading of a file: all of it, among the student's other files, as plain Python runs it.
+"""The plain run: the whole file, among the student's other files, just as Python would run it.
 
-The other readings leave out what cannot matter. That can be told only for ordinary numerical code,
-so anything else that has failed is given this one too.
+The other readings leave out statements that cannot affect a task. We can trace such dependencies
+only in simple numerical code, so any other code that has failed gets a plain run too.
 """
 
 import ast
@@ -21,7 +21,7 @@ USUAL_DUNDERS = {"__name__", "__init__", "__module__", "__qualname__", LOCAL_PAT
 
 
 def is_ordinary(program: Program, graded: Collection[str], used: Iterable[Statement]) -> bool:
-    """`used` are the statements that could affect the function."""
+    """Whether it is simple numerical code. `used` are the statements that may affect the task."""
     left_out = set(program.statements).difference(program.live)
     return not (
         any(s.is_stub and s.binds.isdisjoint(graded) for s in left_out)
@@ -38,7 +38,7 @@ def _is_unusual(statement: Statement) -> bool:
 
 
 def whole(program: Program, graded: Collection[str]) -> tuple[Statement, ...]:
-    """Every statement, except that a stub still never replaces a graded function."""
+    """Every statement of the file, apart from stubs that would replace a graded function."""
     live = set(program.live)
     return tuple(
         s for s in program.statements if s in live or (s.is_stub and s.binds.isdisjoint(graded))
@@ -58,7 +58,7 @@ def lay_out(files: Mapping[str, bytes]) -> None:
 
 
 class LiveBuiltins(dict[str, Any]):
-    """It sees names that are added to `builtins` later, at some cost in speed."""
+    """Builtins that include names added to `builtins` later. Looking a name up is slower."""
 
     def __missing__(self, name: str) -> Any:
         return vars(builtins)[name]

@@ -1,4 +1,7 @@
-"""Pools that do their work in turn. A child cannot start processes, and needs none."""
+"""Replacements for process and thread pools, which do their work one item at a time.
+
+Code in the sandbox cannot start processes.
+"""
 
 import concurrent.futures
 import itertools
@@ -17,7 +20,7 @@ def install() -> None:
 
 
 class _Done(concurrent.futures.Future[Any]):
-    """As in a real pool, an exception is kept until the result is asked for."""
+    """A finished job. As in a real pool, its exception is raised when its result is asked for."""
 
     def __init__(self, f: Callable[..., Any], /, *arguments: Any, **options: Any) -> None:
         super().__init__()

@@ -1,4 +1,4 @@
-"""What a student's function prints."""
+"""Capturing what a student's function prints."""
 
 import io
 

@@ -1,4 +1,4 @@
-"""A file as a list of statements, and the few of them that given names depend on."""
+"""A file as a list of statements, and which of those a given name depends on."""
 
 import ast
 import builtins
@@ -26,14 +26,17 @@ class Program:
         *,
         is_main: bool = True,
     ) -> None:
-        """`prefix` is how messages name the file. A notebook's cells can do without."""
+        """Messages name the file by `prefix`.
+
+        It is empty for a notebook, whose cells have numbers.
+        """
         self.statements: list[Statement] = []
         self.checked: dict[str, list[Statement]] = defaultdict(list)
         """For each function, the statements that `bayesgrade.check` comes straight after."""
         self.exercises: list[str] = []
-        """Those that its calls of `bayesgrade.check` name."""
+        """The exercises that its calls of `bayesgrade.check` name."""
         self.broken: dict[str, str] = {}
-        """For a name whose definition does not parse: where, and why."""
+        """The place and cause of the syntax error, for each name whose definition has one."""
         self.written: dict[str, str] = {}
         self.is_cut_off = False
         """Whether it is a script that stops in the middle of a definition."""
@@ -112,7 +115,8 @@ class Program:
             for name in statement.binds:
                 self.binders[name].append(statement)
             changes = statement.changes | statement.operates_on & self.bound
-            # Settings of libraries, such as `plt.rcParams[...]`, are ours. Patches are theirs.
+            # Changes to a library's settings, such as `plt.rcParams[...]`, are left out.
+            # Assignments that patch a library are kept.
             if changes & libraries and not _is_patch(statement.node):
                 changes -= libraries - statement.declares
             for call in statement.calls:
@@ -136,9 +140,9 @@ class Program:
     def needed_by(
         self, names: Iterable[str], without: Set[Statement] = frozenset()
     ) -> list[Statement]:
-        """The statements that plainly affect these names, in the order of the file."""
+        """The statements that clearly affect these names, in the order of the file."""
         names = set(names)
-        # What the wanted functions do to globals, they will do for themselves when called.
+        # The wanted functions will make their own changes to globals when they are called.
         called = closure(names, lambda n: (s for s in self.binders[n] if s.is_definition))
         seen: set[Statement] = set(called)
 
@@ -151,8 +155,10 @@ class Program:
         return sorted(needed, key=self.order.__getitem__)
 
     def sources(self, name: str, seen: set[Statement]) -> Iterator[Statement]:
-        """Statements that set the name, or alter its value: directly, by an alias, or by calling
-        a function that is not among those `seen`."""
+        """The statements that set a name or change its value.
+
+        A change may be direct, through an alias, or by a call of a function that is not yet `seen`.
+        """
         yield from self.binders[name]
         shared, pending = {name}, [name]
         while pending:
@@ -173,7 +179,7 @@ def closure(
     lead: Callable[[str], Iterable[Statement]],
     onward: Callable[[Statement], set[str]] = lambda statement: statement.reads,
 ) -> set[Statement]:
-    """The statements that these names lead to, and those that their own names lead to."""
+    """The statements that these names `lead` to, followed `onward` until there are no more."""
     found: set[Statement] = set()
     seen, pending = set(names), list(names)
     while pending:
@@ -187,7 +193,7 @@ def closure(
 
 
 def _without_spares(statements: list[Statement]) -> Iterator[Statement]:
-    """A stub never replaces real work, and a salvaged statement only fills a gap."""
+    """Drops stubs of names that are written, and salvaged statements that are not needed."""
     sound = {n for s in statements if not (s.is_salvaged or s.is_stub) for n in s.binds}
     written: set[str] = set()
     for statement in statements:
@@ -200,7 +206,7 @@ def _without_spares(statements: list[Statement]) -> Iterator[Statement]:
 
 @lru_cache(maxsize=1)
 def main_program(name: str, cells: tuple[Cell, ...], own_modules: frozenset[str]) -> Program:
-    """The child that outlines a file usually goes on to load it."""
+    """This is cached because the child that outlines a file usually goes on to load it."""
     is_notebook = any(cell.number for cell in cells)
     return Program(cells, "" if is_notebook else name, own_modules)
 
@@ -210,7 +216,7 @@ def _is_given(name: str) -> bool:
 
 
 def _is_patch(node: ast.stmt) -> bool:
-    """`np.trapz = np.trapezoid`, perhaps under an `if` or a `try`."""
+    """Whether it assigns to an attribute, as `np.trapz = np.trapezoid` does."""
     return any(
         isinstance(part, ast.Attribute) and isinstance(part.ctx, ast.Store)
         for part in ast.walk(node)
@@ -228,8 +234,10 @@ def _is_independent(targets: list[ast.expr], values: list[ast.expr]) -> bool:
 def _flattened(
     nodes: list[ast.stmt], is_run: bool, is_main: bool
 ) -> Iterator[tuple[ast.stmt, bool]]:
-    """Statements as small as they can be made, so that one's failure spares the others, each with
-    whether a plain run would reach it."""
+    """Splits statements into the smallest parts, so that one part's failure spares the others.
+
+    Each comes with whether a plain run would reach it.
+    """
     for node in nodes:
         match node:
             case ast.If(

@@ -1,9 +1,9 @@
 """The readings of a file: the ways in which its author may have run it.
 
-A function has its marks if it is right in any of them. One is the file run from top to bottom.
-Another is the file as it stood when the student checked the function, before later cells changed
-the names that it uses. If nothing shows when that was, each moment since the function was written
-is a candidate.
+A function earns its marks if it is right in any reading. One reading is the file run from top to
+bottom. Another is the file as it stood when the student checked the function, before later cells
+changed the names that it uses. If nothing shows when that was, we try each moment since the
+function was written.
 """
 
 import ast
@@ -25,9 +25,9 @@ class Reading:
     """What is run, in the order of the file."""
     is_to_the_end: bool = False
     is_complete: bool = False
-    """Whether it has all that could matter, and not just what plainly does."""
+    """Whether it has every statement that could matter, and not just those that clearly do."""
     unrelated: frozenset[Statement] | None = None
-    """Only in a plain run of the whole file: the statements that no other reading has."""
+    """For a plain run, the statements that no other reading has. Otherwise it is None."""
 
     @property
     def is_plain_run(self) -> bool:
@@ -44,7 +44,10 @@ class Readings:
         self._loaded: dict[frozenset[Statement], tuple[Statement, ...]] = {}
 
     def of(self, names: Collection[str]) -> Iterator[Reading]:
-        """The readings for these of the wanted names, quickest first. Some may be alike."""
+        """The readings for some of the wanted names, quickest first.
+
+        Two of them may be the same.
+        """
         needed = self._program.needed_by(names, self._results)
         late, hiding = self._rebinding(needed), self._hiding_builtins(needed)
         first, *others = self._moments(names, needed, late)
@@ -57,7 +60,7 @@ class Readings:
         def complete(moment: int) -> Reading:
             before = {s for s in touching if self._order[s] <= moment}
             more = before.difference(plain(moment), () if moment == self._end else hiding)
-            # What other functions need must not change this one after the moment.
+            # Leave out later statements that only other functions need, if they could change this.
             kept = set(plain(moment)) - (touching - before).difference(needed)
             statements = kept | (more if any(map(self._may_act, more)) else set())
             in_order = tuple(sorted(statements, key=self._order.__getitem__))
@@ -70,7 +73,7 @@ class Readings:
         yield from (Reading(plain(moment)) for moment in others[: limits.READINGS])
 
     def plain_run(self, name: str, *, has_helpers: bool) -> Reading | None:
-        """The whole file, if there is any way in which that could differ from the others."""
+        """The reading that runs the whole file, or None if it could not differ from the others."""
         program, touching = self._program, self._sharing.touching({name})
         if not has_helpers and is_ordinary(program, self._wanted, touching):
             return None
@@ -96,13 +99,13 @@ class Readings:
         return self._loaded[omitted]
 
     def _may_act(self, statement: Statement) -> bool:
-        """A definition that nothing names does nothing, unless a name is made from a string."""
+        """Whether running it could have an effect. An unused definition usually has none."""
         if statement.runs_code:
             return not statement.is_from_library
         return any(self._program.users[name] for name in REFLECTION)
 
     def _rebinding(self, needed: list[Statement]) -> list[Statement]:
-        """Those that change what is there already, and do not just supply a name."""
+        """The statements that change a value which already exists, instead of supplying a name."""
         binders = self._program.binders
         read = {name for statement in needed for name in statement.reads}
 
@@ -121,7 +124,7 @@ class Readings:
         return [statement for statement in needed if not is_kept(statement)]
 
     def _hiding_builtins(self, needed: list[Statement]) -> frozenset[Statement]:
-        """Such as `sum = 0`, which cannot have been run yet when a call of `sum` worked."""
+        """Statements such as `sum = 0`, which cannot have run before a working call of `sum`."""
         called = {call.name for s in needed for call in s.calls if call.receiver is None}
         hidden = called & vars(builtins).keys()
         return frozenset(s for s in needed if s.binds & hidden and s.runs_code and not s.is_import)
@@ -138,7 +141,8 @@ class Readings:
         return list(dict.fromkeys([*own, *theirs, *changes]))
 
     def _checks(self, names: Collection[str]) -> list[int]:
-        """Where the last definition is checked, and then where it is."""
+        """The places where the last definition is checked, followed by the definition's own
+        place."""
         program, order = self._program, self._order
         defined = [s for name in names for s in program.binders[name] if s not in self._results]
         if not defined:

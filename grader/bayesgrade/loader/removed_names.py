@@ -24,7 +24,7 @@ RENAMED = {
         "romberg": "quad", "quadrature": "quad",
     },
 }  # fmt: skip
-# Python has these too, so `import *` must not bring them, and a mention of one proves nothing.
+# Python has these names too, so `import *` must not bring them, and using one earns no note.
 SHARED = ("int", "float", "product")
 
 
@@ -53,7 +53,7 @@ def restore() -> None:
 
 @contextmanager
 def lent(mentions: Collection[str]) -> Iterator[list[str]]:
-    """The old names, for a while, in the student's own process. It gives notes on those used."""
+    """Restores the old names during a self-check, and gives notes on those that the code uses."""
     modules = [vars(module) for module in (np, scipy, integrate)]
     before = [(names, set(names), list(names["__all__"])) for names in modules]
     misc = sys.modules.get("scipy.misc")

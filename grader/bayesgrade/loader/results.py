@@ -1,4 +1,4 @@
-"""For result tasks: what to run, the student's own data, and the figures that a run draws."""
+"""Loading a file for its results: the readings, the student's own data, and the figures."""
 
 import ast
 import io
@@ -26,10 +26,10 @@ _figures: list[Any] = []
 
 
 class Results(Source):
-    """All results share their readings.
+    """A student's files, with one list of readings that all of the results share.
 
-    The first gives their values at the end of the file, and the last runs the whole file. Each one
-    between gives one result as it stood before a later statement changed it.
+    The first reading gives the values at the end of the file, and the last runs the whole file.
+    Each of the others gives one result as it stood before a later statement changed it.
     """
 
     def reading(self, name: str, number: int) -> Reading:
@@ -52,9 +52,9 @@ class Results(Source):
 
     @cached_property
     def _shared(self) -> list[tuple[str, Reading]]:
-        """Each reading, with the name of the result that it takes as it stood, if any."""
+        """Each reading, with the name of the result whose earlier value it gives, or else ""."""
         program = self.program
-        # Students type a value in so that the slow code for it need not run.
+        # If a value is typed in, the slow code that first worked it out need not run.
         spare = {s for n in self.graded if self._is_typed(n) for s in program.binders[n][:-1]}
         earlier = [
             (name, reading)
@@ -68,7 +68,7 @@ class Results(Source):
         return [("", self._needed(self.graded, spare)), *earlier, ("", everything)]
 
     def _functions_behind(self, name: str) -> list[str]:
-        """The student's functions that it is worked out with. For a typed value, all of them."""
+        """The student's functions that a result is worked out with. A typed value may use any."""
         used = self.program.live if self._is_typed(name) else self.program.needed_by([name])
         statements = [*used, *(s for helper in self._programs()[1:] for s in helper.live)]
         written = (
@@ -107,9 +107,10 @@ class Results(Source):
         return any(name in s.binds for s in used)
 
     def _as_it_stood(self, name: str, moment: int) -> Reading:
-        """Statements after the moment are left out, unless they supply a name that is missing.
+        """The reading for a result as it stood at a moment.
 
-        Other results that are changed later are loaded too, since this one may follow from them.
+        Later statements are left out, unless they supply a name that is missing. Other results that
+        are changed later are loaded too, since this one may follow from them.
         """
         program = self.program
         before = [s for s in program.live if program.order[s] <= moment and not s.is_stub]
@@ -137,7 +138,7 @@ def _checks(statement: Statement, name: str) -> bool:
 
 
 def lend_data(data_for: Callable[[object], Any], account: str) -> None:
-    """Work that is handed in by an account gets that account's data, whatever id it gives."""
+    """Provides `bayesgrade.my_data`. Work from an account always gets that account's data."""
 
     def my_data(student_id: object, exercise: object = None) -> Any:
         _ids.append(ids.as_id(student_id))
@@ -147,7 +148,7 @@ def lend_data(data_for: Callable[[object], Any], account: str) -> None:
 
 
 def student_id() -> str:
-    """The variable may have been renamed."""
+    """The id in the usual variable, or else the first one that was passed to `my_data`."""
     named = ids.as_id(getattr(sys.modules["__main__"], ids.VARIABLE, None))
     return next(filter(None, [named, *_ids]), "")
 
@@ -166,7 +167,7 @@ def keep_figures() -> None:
 
 
 def figures() -> bytes:
-    """The last few, as JSON: their data URIs, by their names in Markdown."""
+    """The last few figures, as JSON that maps their names in Markdown to data URIs."""
     pictures = Pictures({})
     for figure in (figure for figure in _figures if figure.axes):
         with suppress(Exception):  # a label may have TeX that cannot be drawn

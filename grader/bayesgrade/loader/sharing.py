@@ -1,7 +1,7 @@
-"""Every statement that could possibly affect a function, in a run from top to bottom.
+"""Finding every statement that could possibly affect a function, in a run from top to bottom.
 
-`Program.needed_by` finds those that plainly do. Here a statement is left out only if it shares
-nothing changeable with the function: no object, file, module or setting of a library.
+`Program.needed_by` finds those that clearly do. Here a statement is left out only if it shares no
+object, file, module or library setting with the function.
 """
 
 import ast
@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from bayesgrade.loader.program import Program, closure
 from bayesgrade.loader.statements import READ_FILES, WRITE_FILES, Statement
 
-# What statements can share without a name in common. None of these is a name in Python.
+# These stand for things that statements can share without having a name in common.
 SETTINGS, FILES, HELPERS, ALL = "<settings>", "<files>", "<helpers>", "<all>"
 
 REFLECTION = {"globals", "locals", "vars", "exec", "eval", "modules", "__main__", "builtins"}

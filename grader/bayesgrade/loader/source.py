@@ -1,4 +1,4 @@
-"""A main file and its helpers, and what can be said of each graded function without running it."""
+"""A student's main file and helpers, and what can be told of each task without running them."""
 
 import ast
 import builtins
@@ -37,7 +37,7 @@ class Source:
         return self.readings(name)[number] if number else self._first(name)
 
     def readings(self, name: str) -> list[Reading]:
-        """Those that can differ. Helpers are read in the same way as the main file."""
+        """The distinct readings for one graded function."""
         different: dict[object, Reading] = {}
         for reading in self._readings.of([name]):
             different.setdefault(reading if self.helpers else reading.statements, reading)
@@ -101,7 +101,7 @@ class Source:
         return [self.program, *(self.helper(file) for file in self.cells if file != self.main)]
 
     def _uses(self, name: str, reading: Reading) -> tuple[list[str], set[Statement]]:
-        """The student's own names and statements, without looking inside other graded functions."""
+        """The student's names and statements that it uses, apart from inside other tasks."""
         programs = self._programs()
         own = {n for p in programs for s in p.live if not s.is_import for n in s.binds | s.declares}
         imported = {n for p in programs for s in p.live if not s.is_from_library for n in s.binds}

@@ -1,4 +1,4 @@
-"""For follow-through: a function that gives right answers in place of a student's faulty one."""
+"""A stand-in gives right answers in place of a student's faulty function, for follow-through."""
 
 import copy
 import inspect
@@ -34,7 +34,7 @@ def stand_in(
     own_where_undefined: bool,
     cleanup: ExitStack | None = None,
 ) -> Callable[[Function | None], Function]:
-    """Something that wraps the student's own function, or takes its place if there is none.
+    """Gives a decorator for the student's function, which is passed None if they wrote none.
 
     Closing `cleanup` puts the student's function back as it was.
     """
@@ -45,7 +45,7 @@ def stand_in(
 
     @cache
     def doubt() -> None:
-        """A question with no answer tells the trusted process that this is no fair test."""
+        """Tells the trusted process that this is no fair test, by asking with no arguments."""
         with suppress(NoAnswer):
             ask(name, [])
 
@@ -70,9 +70,10 @@ def stand_in(
 
 
 def _redirect(own: Function, right: Function, cleanup: ExitStack) -> Function:
-    """Send every call of `own` to `right`, and give a copy that does what it did.
+    """Sends every call of `own` to `right`, and gives a copy of the original function.
 
-    A registry, a class or a default argument may hold the function itself, and not its name.
+    Rebinding the name is not enough, since a registry, a class or a default argument may hold the
+    function itself.
     """
     function = own.__func__ if isinstance(own, MethodType) else own
     if not isinstance(function, FunctionType) or _is_a_librarys(function):
@@ -90,13 +91,13 @@ def _redirect(own: Function, right: Function, cleanup: ExitStack) -> Function:
 
 
 def _is_a_librarys(function: FunctionType) -> bool:
-    """Such as the wrapper that `singledispatch` makes. Others may share it."""
+    """A library's function, such as `singledispatch`'s wrapper, may be shared, so is left alone."""
     return function.__code__.co_filename.startswith((sys.prefix, sys.base_prefix, "<frozen"))
 
 
 @cache
 def _forwarding(free: int, is_method: bool) -> CodeType:
-    """Code that calls `_right`. Python lets it replace only code with as many free variables."""
+    """Code that calls `_right`. Python requires as many free variables as the old code had."""
     cells = "".join(f"cell{i}, " for i in range(free))
     passed = "positional[1:]" if is_method else "positional"
     inner = f"lambda *positional, _right, **named: (_right(*{passed}, **named), {cells})[0]"
@@ -105,7 +106,8 @@ def _forwarding(free: int, is_method: bool) -> CodeType:
 
 
 class _Mended:
-    """The student's function as it would be without its bug: right, but with its own habits."""
+    """The student's function without its bug: it has their parameters and unit, and right
+    values."""
 
     def __init__(
         self,
@@ -139,7 +141,7 @@ class _Mended:
 
     @cached_property
     def _unit(self) -> Any:
-        """A caller that is used to an astropy Quantity will ask for its `value`."""
+        """The unit of the student's own answers, since their callers may expect a Quantity."""
         with suppress(Exception):
             if self.own and self.last_answered and "astropy.units" in sys.modules:
                 positional, named = self.last_answered
@@ -185,7 +187,7 @@ def _has_nan(value: object) -> bool:
 
 
 def _signature(own: Function | None, parameters: list[str]) -> inspect.Signature:
-    """The student's own parameters, which they may have renamed, or else the contract's."""
+    """The student's own parameters, which they may have renamed, or else the starter's."""
     kind = inspect.Parameter.POSITIONAL_OR_KEYWORD
     inner = getattr(own, "pyfunc", own)  # under np.vectorize
     if inner is not None and inspect.isfunction(inspect.unwrap(inner)):
@@ -196,7 +198,7 @@ def _signature(own: Function | None, parameters: list[str]) -> inspect.Signature
 
 
 class _ByElement:
-    """Spares the pipe a trip for each element, when the student's code loops over them."""
+    """Asks for many elements at once, when the student's code calls it for each in a loop."""
 
     def __init__(self, together: Function) -> None:
         self.together = together
@@ -223,7 +225,7 @@ class _ByElement:
         return self.answers[first]
 
     def _broadcast(self, *arguments: Any) -> Array:
-        """One trip for each different set of the other arguments."""
+        """Asks once for each distinct set of the other arguments."""
         first, *rest = np.broadcast_arrays(*arguments)
         places = defaultdict(list)
         for place, others in enumerate(zip(*(a.ravel().tolist() for a in rest), strict=True)):

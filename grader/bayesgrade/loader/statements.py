@@ -133,7 +133,7 @@ def _adapt(node: ast.AST) -> None:
 
 
 def _read_bytecode(statement: Statement, code: CodeType) -> None:
-    """The compiler has already worked out which names are global."""
+    """Reads which names are global from the bytecode, since the compiler has worked that out."""
     statement.mentions.update(code.co_names)
     for instruction in dis.get_instructions(code):
         operation, name = instruction.opname, instruction.argval
@@ -269,7 +269,7 @@ def _roots(*nodes: ast.expr) -> set[str]:
 
 
 def _root(node: ast.expr) -> str | None:
-    """`table` in `table[0].real`."""
+    """The variable at the start of an expression: `table` in `table[0].real`."""
     while isinstance(node, ast.Attribute | ast.Subscript):
         node = node.value
     return node.id if isinstance(node, ast.Name) else None

@@ -1,4 +1,4 @@
-"""From a cell's text to Python statements, past IPython's syntax and the student's slips."""
+"""Parsing a cell into Python statements, allowing for IPython's syntax and for syntax errors."""
 
 import ast
 import re
@@ -48,7 +48,7 @@ class Parsed:
 
 
 def parse(source: str, line: int = 1) -> Parsed:
-    """All that can be had from `source`, which starts at this line."""
+    """Parses as much of `source` as can be parsed. `line` is the number of its first line."""
     parsed = Parsed()
     if COLAB_MARK in source:
         source = COLAB_PYLAB.sub(r"\1", COLAB_MAGIC.sub(_uncommented, source))
@@ -128,7 +128,7 @@ def _chunks(source: str) -> Iterator[str]:
 
 
 def _add(source: str, line: int, parsed: Parsed) -> None:
-    """Add statements, with the code that IPython's translation hides in strings laid open."""
+    """Adds the statements, including the code inside magics, which IPython turns into strings."""
     may_have_magic = "%time" in source or "get_ipython" in source
     for node in _tree(source, line):
         match _magic(node):
@@ -160,7 +160,7 @@ def _has_magic(node: ast.stmt) -> bool:
 
 
 class _Untimed(ast.NodeTransformer):
-    """Puts the code of a `%time` in its place, inside a function or an assignment."""
+    """Replaces a `%time` inside a function or an assignment with the code that it times."""
 
     def visit_Expr(self, node: ast.Expr) -> list[ast.stmt]:
         return self._timed(node) or [node]

@@ -1,1 +1,1 @@
-"""Work that is alike, for staff to look at. Nothing here bears on a mark."""
+"""Finding work that is alike, for staff to look at. Nothing here affects a mark."""

@@ -18,14 +18,14 @@ MOST_PARTNERS = 5
 
 
 class Threshold(NamedTuple):
-    """One way for a pair to be listed."""
+    """A pair is listed if it reaches all three figures of any one threshold."""
 
     length: int
-    """Phrases in common, rare or not. Short answers match innocently."""
+    """The number of shared phrases, rare or not. Short answers often match by chance."""
     weight: float
-    """Of the rare ones among those."""
+    """The total weight of the shared phrases. Rare phrases weigh more."""
     share: float
-    """That weight, over the weight of the whole of the shorter work."""
+    """That weight, divided by the weight of the whole of the shorter work."""
 
 
 THRESHOLDS: dict[Kind, list[Threshold]] = {
@@ -34,7 +34,7 @@ THRESHOLDS: dict[Kind, list[Threshold]] = {
     "written answer": [Threshold(12, 12, 0.2), Threshold(40, 40, 0)],
 }
 SHORTEST_RING = {"whole": 20, "code": 50, "comments": 60, "written answer": 25}
-"""In phrases. Many may share less than this innocently, as when they quote the lecture."""
+"""The fewest phrases that make a ring. Many students may share fewer, as by quoting a lecture."""
 
 
 @dataclass(frozen=True)
@@ -42,13 +42,13 @@ class Entry:
     student: str
     writing: Writing
     earlier: Sequence[Writing] = ()
-    """The same student's, on earlier exercises."""
+    """What the same student wrote for earlier exercises."""
     group: str = ""
 
 
 class Likeness(NamedTuple):
     share: float
-    """Of the shorter work."""
+    """The share of the shorter work that is in both."""
     keys: frozenset[int]
 
 
@@ -58,7 +58,7 @@ class Pair:
     first: Entry
     second: Entry
     mistakes: list[str]
-    """Those that both made, and few others did."""
+    """The mistakes that both students made, and few others did."""
     alike: dict[Kind, Likeness] = field(default_factory=dict)
     is_with_the_model: bool = False
 
@@ -107,7 +107,7 @@ def similar_pairs(
 
 
 def _own(entry: Entry, kind: Kind) -> frozenset[int]:
-    # One notebook may hold several exercises, and is then no earlier than itself.
+    # One notebook may hold several exercises, and must not count as its own earlier work.
     earlier = [w for w in entry.earlier if w.text(kind) != entry.writing.text(kind)]
     return entry.writing.keys[kind].difference(*(writing.keys[kind] for writing in earlier))
 
@@ -119,9 +119,9 @@ def _alike(
     mistakes: Callable[[int, int], object],
     rings: Iterable[list[int]],
 ) -> Iterator[tuple[int, int, Likeness]]:
-    """The model answer comes last."""
+    """Yields the pairs that are alike. The last set of `phrases` is the model answer's."""
     model = len(phrases) - 1
-    # However many hand in the model answer, that does not make it what anyone would write.
+    # Copies of the model answer do not count towards making its phrases common.
     near = {
         a for a in range(model) if len(phrases[a] & phrases[model]) > 0.85 * len(phrases[model])
     }
@@ -151,8 +151,8 @@ def _alike(
         for b in [model] if a in near else [b for b in counts if counts[b] >= least]:
             yield from judged(a, b, weights, min(totals[a], totals[b]))
 
-    # Nor do many copies of a classmate's work. Two members of a ring are judged as if its other
-    # members were not in the class, so its size makes no difference.
+    # Copies of a classmate's work must not make its phrases common either. So two members of a ring
+    # are judged as if the other members were not in the class.
     for ring in dict.fromkeys(tuple(a for a in ring if a not in near) for ring in rings):
         inside = Counter(key for a in ring for key in phrases[a])
         apart = {key: _weight(len(holders[key]) - n + 2, many) for key, n in inside.items()}
@@ -163,7 +163,7 @@ def _alike(
 
 
 def _weight(holders: int, many: int) -> float:
-    """The more students have a phrase, the less it tells."""
+    """A phrase weighs less the more students have it."""
     return 0 if holders > many else float(max(holders - 1, 1) ** -0.5)
 
 

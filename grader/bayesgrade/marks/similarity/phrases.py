@@ -1,4 +1,4 @@
-"""A text as short runs of tokens, in a form that a disguise leaves unchanged."""
+"""Splitting a text into short runs of tokens, which renaming and reformatting do not change."""
 
 import builtins
 import keyword
@@ -34,7 +34,7 @@ class Token(NamedTuple):
 
 
 def of_code(source: str, skipped: Collection[str] = ()) -> tuple[list[Phrase], list[Phrase]]:
-    """Those of its statements, and those of its comments. Functions that are `skipped` have none.
+    """The phrases of the statements, and those of the comments, outside the `skipped` functions.
 
     No phrase reaches from one statement into the next, so their order makes no difference.
     """
@@ -62,7 +62,7 @@ def of_prose(text: str, offset: int = 0) -> list[Phrase]:
 
 
 def _statements(source: str) -> Iterator[tuple[list[Token], list[Token]]]:
-    """Each with its comments and docstrings. Code that does not parse is compared too."""
+    """Each statement's tokens, with its comments and docstrings. The code need not parse."""
     tokens: list[Token] = []
     remarks: list[Token] = []
     depth = 0
@@ -80,7 +80,7 @@ def _statements(source: str) -> Iterator[tuple[list[Token], list[Token]]]:
 
 
 def _shapes(statement: list[Token]) -> Iterator[Token]:
-    """The student's own names are all alike. A library's keep their last part."""
+    """Replaces each of the student's own names by one word. A library's keep their last part."""
     for token, after in zip(statement, [*(t.text for t in statement[1:]), ""], strict=True):
         text = token.text
         if text[0].isdigit():

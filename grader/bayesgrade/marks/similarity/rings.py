@@ -1,4 +1,4 @@
-"""Finding the sets of students who all have one piece of work, or most of it."""
+"""Finding rings: sets of students who all have one piece of work, or most of it."""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence

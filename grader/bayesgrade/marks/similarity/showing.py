@@ -1,4 +1,4 @@
-"""Pairs as a table, and as two texts with what they share marked."""
+"""Showing similar pairs as a table, and as two texts with their shared parts marked."""
 
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
@@ -13,7 +13,7 @@ SIMILAR = "similar.csv"
 COLUMNS = ("exercise", "student", "other", "share", "alike_in", "shared_mistakes")
 
 Piece = tuple[str, bool]
-"""Some text, and whether the other has it too."""
+"""A piece of one student's text, and whether the other student has it too."""
 
 
 def table(pairs: Sequence[Pair]) -> str:
