@@ -8,10 +8,10 @@ from pathlib import Path
 
 from bayesgrade.batch.decisions import Ledger
 from bayesgrade.batch.manual import MANUAL, read_manual
-from bayesgrade.batch.marking import Marker
-from bayesgrade.batch.results import Results
+from bayesgrade.batch.marking import ClassMarking
+from bayesgrade.batch.results import ResultsFolder
 from bayesgrade.batch.sources import read_gradebook
-from bayesgrade.batch.term import Term, Work
+from bayesgrade.batch.term import StoredWork, Term
 from bayesgrade.core.report import Report, TaskResult
 from bayesgrade.core.settings import Settings
 from bayesgrade.course import default_course
@@ -76,12 +76,12 @@ def manual_rows(n):
     term = Term()
     for i in range(n):
         person = term.add(Student(f"s_{i}", "s", "canvas", str(i)))
-        person.exercises, person.work = ["bayes"], {"bayes": Work("", Scores.of(REPORT))}
+        person.exercises, person.work = ["bayes"], {"bayes": StoredWork("", Scores.of(REPORT))}
     with tempfile.TemporaryDirectory() as folder:
         rows = "".join(f"{i},bayes,5\n" for i in range(n))
         (path := Path(folder, MANUAL)).write_text(f"student,exercise,override\n{rows}")
-        ledger = Ledger(Results(COURSE, Path(folder), []))
-        marker = Marker(term, Policy(course=COURSE), read_manual(path, SCHEMES), ledger)
+        ledger = Ledger(ResultsFolder(COURSE, Path(folder), []))
+        marker = ClassMarking(term, Policy(course=COURSE), read_manual(path, SCHEMES), ledger)
         marker.note()
         marker.marks()
 

@@ -7,9 +7,9 @@ import pytest
 
 from bayesgrade.batch.decisions import Ledger
 from bayesgrade.batch.manual import read_manual
-from bayesgrade.batch.marking import Marker
-from bayesgrade.batch.results import Results
-from bayesgrade.batch.term import Term, Work
+from bayesgrade.batch.marking import ClassMarking
+from bayesgrade.batch.results import ResultsFolder
+from bayesgrade.batch.term import StoredWork, Term
 from bayesgrade.core.errors import UsageError
 from bayesgrade.core.report import Answer, Report, TaskResult
 from bayesgrade.integrations.gradebook import Arrival
@@ -43,9 +43,11 @@ def mark(tmp_path):
         rows = read_manual(tmp_path / "manual.csv", schemes(policy))
         person = (term := Term()).add(ONE)
         person.take_part_in([report.exercise])
-        person.work[report.exercise] = Work(repr(report), Scores.of(report), arrival=Arrival(time))
+        person.work[report.exercise] = StoredWork(
+            repr(report), Scores.of(report), arrival=Arrival(time)
+        )
         term.finish_showing()
-        marker = Marker(term, policy, rows, Ledger(Results(course, tmp_path, [])))
+        marker = ClassMarking(term, policy, rows, Ledger(ResultsFolder(course, tmp_path, [])))
         marker.note()
         return marker.marks()[-1]
 

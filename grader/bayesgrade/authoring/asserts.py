@@ -32,7 +32,7 @@ def with_sides_kept(tree: ast.Module) -> ast.Module:
     return ast.fix_missing_locations(tree)
 
 
-class Line(NamedTuple):
+class FailedStatement(NamedTuple):
     """The statement of the author's at which a test stopped."""
 
     frame: FrameType
@@ -64,7 +64,9 @@ def as_failure(error: BaseException, trial: Trial) -> Failure:
     return failure
 
 
-def _mismatch(error: BaseException, line: Line | None, trial: Trial, last: Result) -> Mismatch:
+def _mismatch(
+    error: BaseException, line: FailedStatement | None, trial: Trial, last: Result
+) -> Mismatch:
     if line and line.raises and "DID NOT RAISE" in str(error):
         return Mismatch("", last, f"it to raise {line.raises}")
     if trial.has_secret:
@@ -107,7 +109,7 @@ def _difference(result: Result, other: Any) -> str:
     return "" if shapes[0] == shapes[1] else "Its shape is {}, and should be {}.".format(*shapes)
 
 
-def _explanation(error: BaseException, line: Line | None, trial: Trial) -> str:
+def _explanation(error: BaseException, line: FailedStatement | None, trial: Trial) -> str:
     """Quotes the author's statement, and says what its values were."""
     if line and isinstance(line.statement, ast.Assert) and isinstance(error, AssertionError):
         claim = f"`{ast.unparse(line.statement.test)}` is not true."
@@ -129,7 +131,7 @@ def _explanation(error: BaseException, line: Line | None, trial: Trial) -> str:
     return _lines(start, *said[:MOST_LINES])
 
 
-def _variables(line: Line, trial: Trial) -> str:
+def _variables(line: FailedStatement, trial: Trial) -> str:
     """The values of the test's own variables in the statement, unless they are shown already."""
     names = dict.fromkeys(n.id for n in ast.walk(line.statement) if isinstance(n, ast.Name))
     found = {name: line.frame.f_locals[name] for name in names if name in line.frame.f_locals}
@@ -145,7 +147,7 @@ def _lines(*lines: str | None) -> str:
     return "\n".join(filter(None, lines))
 
 
-def _sides(error: BaseException, line: Line | None) -> tuple[Any, str, Any] | None:
+def _sides(error: BaseException, line: FailedStatement | None) -> tuple[Any, str, Any] | None:
     """The two values in a failed `assert`, and between them the words for its operator."""
     if line and isinstance(error, AssertionError) and RIGHT in (known := line.frame.f_locals):
         match line.statement:
@@ -166,7 +168,7 @@ def _is_approx(value: object) -> bool:
     return type(value).__module__.startswith("_pytest") and hasattr(value, "expected")
 
 
-def _line_of(error: BaseException) -> Line | None:
+def _line_of(error: BaseException) -> FailedStatement | None:
     for frame, number in reversed([*traceback.walk_tb(error.__traceback__)]):
         if ".checks." in (name := frame.f_globals.get("__name__", "")):
             around = [
@@ -175,7 +177,7 @@ def _line_of(error: BaseException) -> Line | None:
                 if isinstance(node, ast.stmt) and node.lineno <= number <= (node.end_lineno or 0)
             ]
             waiting = [name for node in around for name in _exceptions_awaited(node)]
-            return Line(frame, around[-1], "".join(waiting[-1:]))
+            return FailedStatement(frame, around[-1], "".join(waiting[-1:]))
     return None
 
 

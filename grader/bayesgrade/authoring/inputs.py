@@ -15,7 +15,7 @@ from bayesgrade.authoring.domains import Domain, Random, as_domain
 from bayesgrade.authoring.function import Function, Reply, call_here
 from bayesgrade.authoring.posterior import Posterior
 from bayesgrade.authoring.result import Call, Result
-from bayesgrade.authoring.samplers import Run, expect_enough, expect_samples, gap_between
+from bayesgrade.authoring.samplers import Chain, expect_enough, expect_samples, gap_between
 from bayesgrade.authoring.trial import Model, Trial
 from bayesgrade.core.errors import Failure, NoReference
 from bayesgrade.core.values import containers, copied, numbers_in
@@ -196,7 +196,7 @@ class Sampler:
         return case, Posterior.within(lambda *at: self._log_posterior(*at, *data), self._ranges)
 
 
-def _nearest_mistake(f: Function, runs: list[Run]) -> str | None:
+def _nearest_mistake(f: Function, runs: list[Chain]) -> str | None:
     """The one known mistake whose samples are like the student's, where the right ones are not."""
 
     def is_alike(sampler: Model) -> bool:

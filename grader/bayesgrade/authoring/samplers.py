@@ -25,13 +25,13 @@ STRAY_CHI2 = 50
 MOST_RUNS = len(PASS)
 
 
-class Run(NamedTuple):
+class Chain(NamedTuple):
     samples: Array
     posterior: Posterior
     result: Result
 
 
-Symptom = Callable[[list[Run], bool], str | None]
+Symptom = Callable[[list[Chain], bool], str | None]
 """Names a known mistake, from the runs and whether the last had too few different rows."""
 
 
@@ -47,7 +47,7 @@ def expect_samples(
     counts. Give each run fresh data, so that a sampler that ignores its seed has fresh luck.
     `leniency` multiplies the gaps that are allowed, and above 1 excuses the tails.
     """
-    runs: list[Run] = []
+    runs: list[Chain] = []
     errors: list[Array] = []
     strays = thin = 0
     reached = np.array(leniency > 1)
@@ -116,11 +116,11 @@ def gap_between(ours: Array, theirs: Array) -> float:
     return float(np.abs(np.subtract(first, second)).max())
 
 
-def _with_closest(result: Result, posteriors: Iterable[Posterior]) -> Run:
+def _with_closest(result: Result, posteriors: Iterable[Posterior]) -> Chain:
     """Right posteriors differ only by a shift, which shows along the narrow axis."""
     posteriors = list(posteriors)
     centre = (samples := result.samples(len(posteriors[0].mean))).mean(axis=0)
-    return Run(samples, min(posteriors, key=lambda p: abs(p.whitened(centre)[0])), result)
+    return Chain(samples, min(posteriors, key=lambda p: abs(p.whitened(centre)[0])), result)
 
 
 def _distinct_rows(samples: Array) -> int:
@@ -143,7 +143,7 @@ def _fail_as_too_few(result: Result, samples: Array) -> NoReturn:
     result.fail(f"at least {LEAST_DISTINCT} different samples", count)
 
 
-def _most_bias(runs: list[Run]) -> float:
+def _most_bias(runs: list[Chain]) -> float:
     if len(runs) < MOST_RUNS:
         return BIAS
     return max(LAST_BIAS, NOISE_MARGIN * 0.5 / math.sqrt(sum(len(run.samples) for run in runs)))

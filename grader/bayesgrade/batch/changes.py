@@ -7,8 +7,8 @@ from pathlib import Path
 
 from bayesgrade.batch.gradings import Archive
 from bayesgrade.batch.manual import MANUAL
-from bayesgrade.batch.marking import Marker
-from bayesgrade.batch.term import UNKNOWN_FILES, Change, Figures, Listed, Person, Term
+from bayesgrade.batch.marking import ClassMarking
+from bayesgrade.batch.term import UNKNOWN_FILES, Figures, Listed, MarkChange, Person, Term
 from bayesgrade.core.errors import UsageError
 from bayesgrade.core.report import UNKNOWN_EXERCISE, Report
 from bayesgrade.course.course import digest_of
@@ -25,7 +25,7 @@ OF_A_REGRADE = ("the checks", "another seed", "--time-factor")
 UNRECORDED = f"the policy, the gradebook or {MANUAL} (an earlier version did not record which)"
 
 
-def list_changes(term: Term, marker: Marker, marks: Sequence[Mark], archive: Archive) -> None:
+def list_changes(term: Term, marker: ClassMarking, marks: Sequence[Mark], archive: Archive) -> None:
     """Stores these as the term's marks, and adds each one that differs to `term.unlisted`."""
     when = datetime.now().isoformat(" ", "seconds")
     figures = {
@@ -44,20 +44,20 @@ def list_changes(term: Term, marker: Marker, marks: Sequence[Mark], archive: Arc
             if _differ(then.figures, now) and (then.figures or exercise not in first):
                 before, after = _described(then.figures, now)
                 cause = _cause(then.grounds, grounds)
-                term.unlisted.append(Change(when, key, exercise, before, after, cause))
+                term.unlisted.append(MarkChange(when, key, exercise, before, after, cause))
             person.marks[exercise] = Listed(now, grounds)
 
 
-def changes_table(path: Path, changes: Sequence[Change]) -> str:
+def changes_table(path: Path, changes: Sequence[MarkChange]) -> str:
     """The table at `path` with the changes added, apart from any that a stopped run added."""
-    rows, width = [], len(Change._fields)
+    rows, width = [], len(MarkChange._fields)
     # A table that cannot be read has been edited, so it will be set aside and not lost.
     with suppress(OSError, UsageError):
         if table := read_table(path, lambda row, _: "student" in row):
             rows = [row + [""] * (width - len(row)) for row in table.rows.values()]
     new = [[*map(as_text, change)] for change in changes]
     added = next((n for n in range(len(new), 0, -1) if rows[-n:] == new[:n]), 0)
-    return as_csv([Change._fields, *rows, *new[added:]])
+    return as_csv([MarkChange._fields, *rows, *new[added:]])
 
 
 def digest(*things: object) -> str:
@@ -70,7 +70,9 @@ def grounds_in(report: Report) -> dict[str, str]:
     return grounds | {RESULTS: digest(scores.tasks, scores.review, [*filter(any, scores.answers)])}
 
 
-def _grounds(person: Person, exercise: str, marker: Marker, archive: Archive) -> dict[str, str]:
+def _grounds(
+    person: Person, exercise: str, marker: ClassMarking, archive: Archive
+) -> dict[str, str]:
     work, scheme, policy = person.work.get(exercise), marker.schemes.get(exercise), marker.policy
     grounds = {WORK: work.key if work else "", COURSE: ""}
     if work:

@@ -10,7 +10,7 @@ from time import time
 from pydantic import TypeAdapter
 
 from bayesgrade.batch.manual import MANUAL, Entered
-from bayesgrade.batch.results import DECISIONS, Results
+from bayesgrade.batch.results import DECISIONS, ResultsFolder
 from bayesgrade.core.errors import UsageError
 from bayesgrade.marks.scheme import Scheme
 from bayesgrade.marks.work import NO_FLAGS, Decision, Upload, Verdict
@@ -24,7 +24,7 @@ Slot = tuple[str, str]
 
 
 @dataclass(frozen=True)
-class Line:
+class LedgerLine:
     student: str
     exercise: str
     typed: str
@@ -37,14 +37,14 @@ class Line:
 class Ledger:
     """Lines are only ever added. A cell's latest line says what that cell means."""
 
-    def __init__(self, results: Results) -> None:
+    def __init__(self, results: ResultsFolder) -> None:
         self._results, path = results, results.root / DECISIONS
         try:
             self._lines = _LINES.validate_json(path.read_bytes()) if path.exists() else []
         except ValueError:
             raise UsageError(f"{path} is damaged. Restore it, or choose another --out.") from None
-        self._latest: dict[Key, dict[Slot, Line]] = {}
-        self._last_filled: dict[Key, dict[Slot, Line]] = {}
+        self._latest: dict[Key, dict[Slot, LedgerLine]] = {}
+        self._last_filled: dict[Key, dict[Slot, LedgerLine]] = {}
         for line in self._lines:
             self._keep(line)
         self._stored = len(self._lines)
@@ -96,13 +96,13 @@ class Ledger:
             table.stat().st_mtime if table.exists() else time()
         ).astimezone()
         decision = replace(decision, by=decision.by or _user(), made=saved.replace(microsecond=0))
-        self._append(Line(*key, typed, decision, cell))
+        self._append(LedgerLine(*key, typed, decision, cell))
 
-    def _append(self, line: Line) -> None:
+    def _append(self, line: LedgerLine) -> None:
         self._lines.append(line)
         self._keep(line)
 
-    def _keep(self, line: Line) -> None:
+    def _keep(self, line: LedgerLine) -> None:
         key, slot = (line.student, line.exercise), (line.decision.kind, line.decision.subject)
         self._latest.setdefault(key, {}).pop(slot, None)
         self._latest[key][slot] = line
@@ -110,12 +110,12 @@ class Ledger:
             self._last_filled.setdefault(key, {})[slot] = line
 
 
-_LINES = TypeAdapter(list[Line])
+_LINES = TypeAdapter(list[LedgerLine])
 
 
 def _completed(
-    line: Line, entered: Entered | None, scheme: Scheme, shown: Sequence[Upload | None]
-) -> Line:
+    line: LedgerLine, entered: Entered | None, scheme: Scheme, shown: Sequence[Upload | None]
+) -> LedgerLine:
     """Adds to an unchanged cell's line whatever could not be recorded when it was typed."""
     decision = line.decision
     if entered and entered.cell and not line.cell:

@@ -11,7 +11,7 @@ from bayesgrade.batch.results import (
     SUMMARY,
     UPLOAD,
     WRITTEN,
-    Results,
+    ResultsFolder,
     files_of,
 )
 from bayesgrade.batch.term import Person, Term
@@ -40,7 +40,9 @@ def report_for(mark: Mark, person: Person, archive: Archive) -> Report:
     return with_mark(report, mark)
 
 
-def students_pages(results: Results, handed: Handed, to_send: Handed, *, redraw: bool) -> Pages:
+def students_pages(
+    results: ResultsFolder, handed: Handed, to_send: Handed, *, redraw: bool
+) -> Pages:
     """The feedback that has changed, and a zip for the LMS of that which is `to_send`."""
     pages: dict[str, bytes] = {}
     for mark, report in handed:
@@ -74,7 +76,7 @@ def class_pages(course: Course, handed: Handed, absent: Mapping[str, str]) -> Pa
     }
 
 
-def write_pages(results: Results, term: Term, marks: Sequence[Mark], pages: Pages) -> None:
+def write_pages(results: ResultsFolder, term: Term, marks: Sequence[Mark], pages: Pages) -> None:
     """The LMS's files are removed first and written last, so a stopped run leaves none stale."""
     files = results.files
     if term.unlisted:

@@ -6,8 +6,8 @@ from dataclasses import replace
 
 from bayesgrade.batch.latest import Download
 from bayesgrade.batch.regrading import Graded
-from bayesgrade.batch.results import Results
-from bayesgrade.batch.term import Person, Term, Work
+from bayesgrade.batch.results import ResultsFolder
+from bayesgrade.batch.term import Person, StoredWork, Term
 from bayesgrade.core.report import UNKNOWN_EXERCISE, Report
 from bayesgrade.formats.spreadsheet import plain
 from bayesgrade.integrations.gradebook import Arrival
@@ -15,7 +15,9 @@ from bayesgrade.marks.student import Student
 from bayesgrade.marks.work import Scores
 
 
-def join(term: Term, download: Download, results: Results, say: Callable[[str], None]) -> None:
+def join(
+    term: Term, download: Download, results: ResultsFolder, say: Callable[[str], None]
+) -> None:
     """Put the download's work in the term, and note in `download.held` which of it counts."""
     missing, ignored = _missing_people(term, download), []
     for graded in download.graded:
@@ -82,13 +84,13 @@ def _is_renamed(person: Person, graded: Graded) -> bool:
     return is_same and (is_same_id or then.name == "anon")
 
 
-def _work(person: Person, graded: Graded, report: Report, download: Download) -> Work | None:
+def _work(person: Person, graded: Graded, report: Report, download: Download) -> StoredWork | None:
     """The record of work that this report makes, or None if the report must not count."""
     student, exercise, scores = graded.student, report.exercise, Scores.of(report)
     old, part = person.work.get(exercise), graded.grading.parts[exercise]
     same = old if graded.repeats(old, report) else None
     was_attempt = old and (old.replaces_an_attempt or (old.scores.is_attempt and old.scores.tasks))
-    work = Work(
+    work = StoredWork(
         same.key if same else part,
         scores,
         graded.grading.name,
@@ -116,7 +118,9 @@ def _outline(scores: Scores) -> object:
     return scores.tasks.keys(), scores.questions
 
 
-def _arrival(student: Student, download: Download, old: Work | None, *, is_same: bool) -> Arrival:
+def _arrival(
+    student: Student, download: Download, old: StoredWork | None, *, is_same: bool
+) -> Arrival:
     gradebook = download.gradebook
     arrival = gradebook.arrival(student) if gradebook else Arrival()
     if not gradebook or download.is_gradebook_old:
@@ -128,7 +132,7 @@ def _arrival(student: Student, download: Download, old: Work | None, *, is_same:
     return replace(arrival, is_flagged_late=student.is_flagged_late)
 
 
-def _settle_missing_work(term: Term, download: Download, results: Results) -> list[str]:
+def _settle_missing_work(term: Term, download: Download, results: ResultsFolder) -> list[str]:
     """Keeps or removes this assignment's work that the download lacks. It names what is kept."""
     own, kept = {*download.exercises}, []
     failed = {

@@ -18,7 +18,7 @@ from bayesgrade.formats.spreadsheet import (
     read_text,
 )
 from bayesgrade.formats.times import read_time
-from bayesgrade.marks.scheme import Question, Scheme
+from bayesgrade.marks.scheme import QuestionScheme, Scheme
 from bayesgrade.marks.work import Decision
 
 MANUAL = "manual.csv"
@@ -158,7 +158,7 @@ def _decisions(scheme: Scheme, column: str, cell: str) -> list[Decision]:
     return _written(asked, column, cell)
 
 
-def _written(asked: list[Question], column: str, cell: str) -> list[Decision]:
+def _written(asked: list[QuestionScheme], column: str, cell: str) -> list[Decision]:
     """The decisions in a cell for written answers. One number is shared among the questions."""
     known, items = [name for q in asked for name in q.items], ITEM.findall(cell)
     if known and re.match(r"[a-z]", cell):

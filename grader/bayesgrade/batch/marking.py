@@ -24,7 +24,7 @@ OTHER_TASKS = (
 )
 
 
-class Marker:
+class ClassMarking:
     def __init__(self, term: Term, policy: Policy, rows: Sequence[Row], ledger: Ledger) -> None:
         self.policy, self.schemes, self.ledger = policy, schemes(policy), ledger
         self._people = [term.people[key] for key in sorted(term.people)]

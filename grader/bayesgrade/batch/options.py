@@ -19,7 +19,7 @@ from bayesgrade.marks.policy import Policy, read_policy
 
 
 @dataclass(frozen=True)
-class Given:
+class GivenOptions:
     """The command's options that can change a mark. One that was left out is None."""
 
     course: Path | None = None
@@ -41,7 +41,7 @@ class Copy:
 
 
 @dataclass(frozen=True)
-class Assignment:
+class AssignmentOptions:
     """The options that hold for one assignment only."""
 
     exercises: tuple[str, ...] = ()
@@ -57,14 +57,14 @@ class Remembered:
     course: str | None = None
     policy: Copy | None = None
     time_factor: float | None = None
-    assignments: list[Assignment] = field(default_factory=list)
+    assignments: list[AssignmentOptions] = field(default_factory=list)
     """The latest comes first."""
 
 
 class Options:
     """This run's options: those given, or else those remembered. A faulty one raises UsageError."""
 
-    def __init__(self, out: Path, given: Given) -> None:
+    def __init__(self, out: Path, given: GivenOptions) -> None:
         self._out, self.given = out, given
         exists = (out / OPTIONS).exists()
         self._then = then = read_record(out / OPTIONS, Remembered) if exists else Remembered()
@@ -91,28 +91,30 @@ class Options:
 
     def known_ids(self) -> set[str]:
         """The ids in the latest gradebook, which help to read the names in a download."""
-        latest = next((a for a in self._then.assignments if a.gradebook), Assignment())
+        latest = next((a for a in self._then.assignments if a.gradebook), AssignmentOptions())
         gradebook, _ = self.lms_files(latest)
         return {*gradebook.by_id} if gradebook else set()
 
-    def assignment(self, exercises: tuple[str, ...], formerly: tuple[str, ...] = ()) -> Assignment:
+    def assignment(
+        self, exercises: tuple[str, ...], formerly: tuple[str, ...] = ()
+    ) -> AssignmentOptions:
         """The options for these exercises, whose download was `formerly` taken to be for others."""
         known = {a.exercises: a for a in self._then.assignments if a.exercises}
-        files = known.get(formerly, Assignment())
-        then = known.get(exercises) or Assignment(
+        files = known.get(formerly, AssignmentOptions())
+        then = known.get(exercises) or AssignmentOptions(
             exercises, False, None, files.gradebook, files.groups
         )
         is_named = bool(self.named) or (then.is_named and {*exercises} <= {*self.course.exercises})
         return replace(then, is_named=is_named, column=self.given.column or then.column)
 
-    def lms_files(self, assignment: Assignment) -> tuple[Gradebook | None, dict[str, str]]:
+    def lms_files(self, assignment: AssignmentOptions) -> tuple[Gradebook | None, dict[str, str]]:
         """Reads the assignment's gradebook, and the group of each student."""
         path = self.given.groups or self._path(assignment.groups)
         groups = read_groups(path) if path else {}
         path = self.given.gradebook or self._path(assignment.gradebook)
         return read_gradebook(path, groups) if path else None, groups
 
-    def remember(self, assignment: Assignment) -> None:
+    def remember(self, assignment: AssignmentOptions) -> None:
         """Call this only once the run can no longer be refused."""
         now = replace(self._then, time_factor=self.time_factor)
         if self._course:
@@ -124,7 +126,7 @@ class Options:
         now.assignments = [replace(assignment, gradebook=gradebook, groups=groups), *others]
         write_record(self._out / OPTIONS, now)
 
-    def remarks(self, assignment: Assignment, *, has_earlier_seed: bool) -> Iterator[str]:
+    def remarks(self, assignment: AssignmentOptions, *, has_earlier_seed: bool) -> Iterator[str]:
         """Lines that tell staff which options this run has taken from earlier ones."""
         given, then = self.given, self._then
         copies = {

@@ -9,9 +9,9 @@ from functools import cache
 from tqdm import tqdm
 
 from bayesgrade.batch.gradings import Archive, Files, Grading
-from bayesgrade.batch.results import Results, say_now
+from bayesgrade.batch.results import ResultsFolder, say_now
 from bayesgrade.batch.seeds import Seeds
-from bayesgrade.batch.term import UNKNOWN_FILES, Work
+from bayesgrade.batch.term import UNKNOWN_FILES, StoredWork
 from bayesgrade.core.report import Answer, Report
 from bayesgrade.core.settings import Settings, new_seed
 from bayesgrade.course import Course
@@ -36,7 +36,7 @@ class Graded:
     same: Collection[str] = ()
     """The names of earlier gradings of the same files."""
 
-    def repeats(self, old: Work | None, report: Report) -> bool:
+    def repeats(self, old: StoredWork | None, report: Report) -> bool:
         """Whether one of its reports is on work that the results folder has already."""
         if not old:
             return False
@@ -66,7 +66,7 @@ class _Plan:
 class Grader:
     def __init__(
         self,
-        results: Results,
+        results: ResultsFolder,
         archive: Archive,
         seeds: Seeds,
         settings: Settings,

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator, Sequence
 
 from bayesgrade.batch.manual import MANUAL
-from bayesgrade.batch.marking import Marker
+from bayesgrade.batch.marking import ClassMarking
 from bayesgrade.batch.term import Term
 from bayesgrade.integrations.gradebook import Gradebook
 from bayesgrade.marks.final import Mark
@@ -11,7 +11,7 @@ from bayesgrade.marks.student import Student
 
 
 def on_strays(
-    marker: Marker, marks: Sequence[Mark], gradebook: Gradebook | None
+    marker: ClassMarking, marks: Sequence[Mark], gradebook: Gradebook | None
 ) -> Iterator[tuple[str, bool]]:
     """Remarks on rows and extensions that match nobody, each with whether a mark may be wrong."""
     for row in marker.stray_rows:
@@ -34,7 +34,7 @@ def on_strays(
         )
 
 
-def on_earlier_decisions(term: Term, marker: Marker, marks: Sequence[Mark]) -> Iterator[str]:
+def on_earlier_decisions(term: Term, marker: ClassMarking, marks: Sequence[Mark]) -> Iterator[str]:
     """Remarks on the comments and acceptances in `manual.csv` that no longer count."""
     hidden, lapsed = [], []
     for mark in marks:
@@ -58,7 +58,7 @@ def on_earlier_decisions(term: Term, marker: Marker, marks: Sequence[Mark]) -> I
         )
 
 
-def on_missing_times(term: Term, marker: Marker, marks: Collection[Mark]) -> Iterator[str]:
+def on_missing_times(term: Term, marker: ClassMarking, marks: Collection[Mark]) -> Iterator[str]:
     late, untimed = marker.policy.late, []
     for mark in (mark for mark in marks if mark.counted and late.has_rule()):
         person = term.people[mark.student.key]
@@ -85,7 +85,7 @@ def on_drafts(students: Sequence[Student], gradebook: Gradebook | None) -> Itera
         )
 
 
-def on_other_questions(term: Term, marker: Marker, marks: Sequence[Mark]) -> Iterator[str]:
+def on_other_questions(term: Term, marker: ClassMarking, marks: Sequence[Mark]) -> Iterator[str]:
     """Remarks on written marks whose column is now for another question."""
     moved = []
     for mark in marks:

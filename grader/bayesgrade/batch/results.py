@@ -37,7 +37,7 @@ LOCK = ".lock"
 FORMATS = (".html", ".txt", ".json")
 
 
-class Results:
+class ResultsFolder:
     def __init__(self, course: Course, root: Path, students: Iterable[str]) -> None:
         """Refuses a folder in which the results for these students would replace other files."""
         self.course, self.root, self.files = course, root, OwnedFiles(root)
@@ -96,7 +96,9 @@ def files_of(student: str, exercises: Iterable[str]) -> list[str]:
 @contextmanager
 def locked(course: Course, out: Path, students: Collection[str]) -> Iterator[None]:
     if not (out / LOCK).exists():
-        Results(course, out, students)  # so that a folder which is refused is left just as it was
+        ResultsFolder(
+            course, out, students
+        )  # so that a folder which is refused is left just as it was
     out.mkdir(parents=True, exist_ok=True)
     lock = FileLock(out / LOCK)
     try:

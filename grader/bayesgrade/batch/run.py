@@ -17,14 +17,14 @@ from bayesgrade.batch.gradings import Archive
 from bayesgrade.batch.joining import join
 from bayesgrade.batch.latest import Download
 from bayesgrade.batch.manual import MANUAL, Row, blank_table, read_manual
-from bayesgrade.batch.marking import Marker
-from bayesgrade.batch.options import Assignment, Given, Options
+from bayesgrade.batch.marking import ClassMarking
+from bayesgrade.batch.options import AssignmentOptions, GivenOptions, Options
 from bayesgrade.batch.owned import write_whole
 from bayesgrade.batch.regrading import Graded, Grader
-from bayesgrade.batch.results import GRADEBOOK, Results, locked
+from bayesgrade.batch.results import GRADEBOOK, ResultsFolder, locked
 from bayesgrade.batch.seeds import Seeds
 from bayesgrade.batch.sources import students_for
-from bayesgrade.batch.term import Change, Term
+from bayesgrade.batch.term import MarkChange, Term
 from bayesgrade.core.errors import UsageError
 from bayesgrade.core.report import Report
 from bayesgrade.jobs.runner import WorkerSetup
@@ -51,7 +51,7 @@ class ClassMarks:
     """The marks for this download."""
     earlier: list[Mark]
     """The folder's other marks."""
-    changes: list[Change]
+    changes: list[MarkChange]
     remarks: list[str]
     alike: int
     """How many pairs of submissions are alike."""
@@ -60,7 +60,11 @@ class ClassMarks:
 
 
 def grade_class(
-    source: Path, out: Path, given: Given, how: HowToGrade, tell: Callable[[ClassMarks], None]
+    source: Path,
+    out: Path,
+    given: GivenOptions,
+    how: HowToGrade,
+    tell: Callable[[ClassMarks], None],
 ) -> ClassMarks:
     """Grades whoever has no valid results, works out everyone's marks, and calls `tell`."""
     options = Options(out, given)
@@ -68,7 +72,7 @@ def grade_class(
     keys = [student.key for student in students]
     with locked(options.course, out, keys):
         options = Options(out, given)  # another run may have finished while this one waited
-        run = _Run(Results(options.course, out, keys), options, how)
+        run = _Run(ResultsFolder(options.course, out, keys), options, how)
         download, assignment = run.add(run.grade(students, source))
         outcome, pages = run.prepare(download, assignment)
         run.show(assignment, outcome, pages, tell)
@@ -78,7 +82,7 @@ def grade_class(
 class _Run:
     """The steps of a run, in their order. The results folder is locked throughout."""
 
-    def __init__(self, results: Results, options: Options, how: HowToGrade) -> None:
+    def __init__(self, results: ResultsFolder, options: Options, how: HowToGrade) -> None:
         self._how = how
         self._results, self._options, self._out = results, options, results.root
         self._archive, self._ledger = Archive(self._out), Ledger(results)
@@ -103,7 +107,7 @@ class _Run:
         grader = Grader(*stores, settings, in_use, seed=self._seed, regrade=how.regrade)
         return grader.grade(students, start)
 
-    def add(self, graded: list[Graded]) -> tuple[Download, Assignment]:
+    def add(self, graded: list[Graded]) -> tuple[Download, AssignmentOptions]:
         """Adds the graded work to the term's, with its assignment's options."""
         options, reports = self._options, [r for each in graded for r in each.grading.reports]
         assignment, others = self._assignment(graded)
@@ -130,7 +134,7 @@ class _Run:
         return download, assignment
 
     def prepare(
-        self, download: Download, assignment: Assignment
+        self, download: Download, assignment: AssignmentOptions
     ) -> tuple[ClassMarks, export.Pages]:
         """Works out the marks and the pages in memory. This is the last step that may refuse."""
         term, course, gradebook = self._term, self._results.course, download.gradebook
@@ -178,7 +182,7 @@ class _Run:
 
     def show(
         self,
-        assignment: Assignment,
+        assignment: AssignmentOptions,
         outcome: ClassMarks,
         pages: export.Pages,
         tell: Callable[[ClassMarks], None],
@@ -203,7 +207,7 @@ class _Run:
             write_whole(manual, self._blank_table())
         # Anything typed while the pages were being made is about the old pages.
         with suppress(UsageError):
-            Marker(term, self._options.policy, self._read_manual(), self._ledger).note()
+            ClassMarking(term, self._options.policy, self._read_manual(), self._ledger).note()
         term.finish_showing()
         term.save(self._out)
 
@@ -216,7 +220,7 @@ class _Run:
         if term.unlisted:
             replace(term, unlisted=[]).save(self._out)
 
-    def _assignment(self, graded: list[Graded]) -> tuple[Assignment, set[str]]:
+    def _assignment(self, graded: list[Graded]) -> tuple[AssignmentOptions, set[str]]:
         """The download's assignment, and the exercises that belong to other assignments."""
         term, options, assigned = self._term, self._options, self._term.assigned()
         has_gradebook = bool(options.given.gradebook)
@@ -229,13 +233,13 @@ class _Run:
         formerly = next((names for names in before if {*names} & {*exercises}), ())
         return options.assignment(exercises, formerly), assigned - {*exercises, *formerly}
 
-    def _note_decisions(self, download: Download) -> Marker:
+    def _note_decisions(self, download: Download) -> ClassMarking:
         term, policy, rows = self._term, self._options.policy, self._read_manual()
         if self._was_empty:  # no page has shown anything, so the marker read the work itself
             term.finish_showing()
-        marker = Marker(term, policy, rows, self._ledger)
+        marker = ClassMarking(term, policy, rows, self._ledger)
         if download.add_absent(term, marker.stray_rows):
-            marker = Marker(term, policy, rows, self._ledger)
+            marker = ClassMarking(term, policy, rows, self._ledger)
         marker.note()
         return marker
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Self
 
 from bayesgrade.batch.records import read_record
-from bayesgrade.batch.results import SEEDS, Results
+from bayesgrade.batch.results import SEEDS, ResultsFolder
 
 
 @dataclass
@@ -18,7 +18,7 @@ class Seeds:
     """Each seed, by student and then exercise. This is only for staff who repeat a grading."""
 
     @classmethod
-    def read(cls, results: Results) -> Self:
+    def read(cls, results: ResultsFolder) -> Self:
         path = results.root / SEEDS
         return read_record(path, cls) if path.exists() else cls(None, {})
 
@@ -30,5 +30,5 @@ class Seeds:
         """
         return self.by_work.setdefault(digest, fresh) if earlier is None else earlier
 
-    def save(self, results: Results) -> None:
+    def save(self, results: ResultsFolder) -> None:
         results.files.write(SEEDS, json.dumps(vars(self), indent=1))

@@ -12,7 +12,7 @@ from bayesgrade.core import limits
 from bayesgrade.core.errors import UsageError
 from bayesgrade.formats.spreadsheet import read_table
 from bayesgrade.integrations import canvas, moodle
-from bayesgrade.integrations.download import Entry, is_work, key_for
+from bayesgrade.integrations.download import DownloadItem, is_work, key_for
 from bayesgrade.integrations.gradebook import Gradebook
 from bayesgrade.marks.student import Student
 from bayesgrade.submission.folder import ZIP_ERRORS, entry_parts
@@ -77,12 +77,14 @@ def read_gradebook(path: Path, groups: Mapping[str, str] | None = None) -> Grade
     )
 
 
-def _top_level(source: Path, skip: Path | None) -> list[Entry]:
+def _top_level(source: Path, skip: Path | None) -> list[DownloadItem]:
     if source.is_dir():
         paths = [
             path for path in sorted(source.iterdir()) if _may_be_work(path.name) and path != skip
         ]
-        entries = [Entry(_normalised(path.name), path.is_dir(), [Part(path, "")]) for path in paths]
+        entries = [
+            DownloadItem(_normalised(path.name), path.is_dir(), [Part(path, "")]) for path in paths
+        ]
         inner = _top_level(paths[0], skip) if len(paths) == 1 and paths[0].is_dir() else []
     else:
         listing = list(_listing(source))
@@ -110,15 +112,15 @@ def _listing(source: Path) -> Iterator[tuple[list[str], str]]:
             yield parts, entry.filename
 
 
-def _grouped(source: Path, listing: list[tuple[list[str], str]]) -> list[Entry]:
-    entries: dict[str, Entry] = {}
+def _grouped(source: Path, listing: list[tuple[list[str], str]]) -> list[DownloadItem]:
+    entries: dict[str, DownloadItem] = {}
     for (top, *rest), name in listing:
-        entry = entries.setdefault(top, Entry(_normalised(top), bool(rest), []))
+        entry = entries.setdefault(top, DownloadItem(_normalised(top), bool(rest), []))
         entry.parts.append(Part(source, "/".join(rest), name))
     return list(entries.values())
 
 
-def _from_name(entry: Entry) -> Student | None:
+def _from_name(entry: DownloadItem) -> Student | None:
     if not (entry.is_folder or is_work(entry.name)):
         return None
     name = entry.name if entry.is_folder else PurePosixPath(entry.name).stem

@@ -22,7 +22,7 @@ WAS_AN_ATTEMPT = (
 
 
 @dataclass(frozen=True)
-class Work:
+class StoredWork:
     """One student's latest work on one exercise."""
 
     key: str
@@ -70,7 +70,7 @@ class Listed:
     """A digest of each thing that it depended on."""
 
 
-class Change(NamedTuple):
+class MarkChange(NamedTuple):
     """A row of `changes.csv`."""
 
     when: str
@@ -89,7 +89,7 @@ class Person:
     former_keys: list[str] = field(default_factory=list)
     exercises: list[str] = field(default_factory=list)
     """The exercises of their assignments. It is empty once the student has been removed."""
-    work: dict[str, Work] = field(default_factory=dict)
+    work: dict[str, StoredWork] = field(default_factory=dict)
     shown: dict[str, list[Upload | None]] = field(default_factory=dict)
     """By exercise, the work that the pages show, which is what `manual.csv` is about.
 
@@ -105,7 +105,7 @@ class Person:
 class Term:
     people: dict[str, Person] = field(default_factory=dict)
     """Each student, by the name of their folder of results."""
-    unlisted: list[Change] = field(default_factory=list)
+    unlisted: list[MarkChange] = field(default_factory=list)
     """Changes to marks that staff have not yet been told about."""
     is_half_shown: bool = False
     """Whether a run began to replace the pages, and has not finished."""
@@ -127,7 +127,7 @@ class Term:
         self.people[student.key] = person
         return person
 
-    def all_work(self) -> Iterator[tuple[Person, str, Work]]:
+    def all_work(self) -> Iterator[tuple[Person, str, StoredWork]]:
         for person in self.people.values():
             yield from ((person, exercise, work) for exercise, work in person.work.items())
 

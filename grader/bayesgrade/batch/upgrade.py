@@ -19,10 +19,10 @@ from bayesgrade.batch.manual import MANUAL
 from bayesgrade.batch.options import Options
 from bayesgrade.batch.owned import SUPERSEDED, write_whole
 from bayesgrade.batch.records import keep
-from bayesgrade.batch.results import GRADEBOOK, RECORDS, SEEDS, UPLOAD, WRITTEN, Results
+from bayesgrade.batch.results import GRADEBOOK, RECORDS, SEEDS, UPLOAD, WRITTEN, ResultsFolder
 from bayesgrade.batch.seeds import Seeds
 from bayesgrade.batch.sources import read_gradebook
-from bayesgrade.batch.term import UNKNOWN_FILES, Figures, Listed, Person, Term, Work
+from bayesgrade.batch.term import UNKNOWN_FILES, Figures, Listed, Person, StoredWork, Term
 from bayesgrade.core.errors import UsageError
 from bayesgrade.core.report import Report, round_points
 from bayesgrade.course.course import digest_of
@@ -41,7 +41,7 @@ SEED = re.compile(rb'("seed":\s*)\d+')
 CARD = re.compile(r'<h3><a href="\./([^"]*)\.html">.*?</h3>(.*?)</section>', re.S)
 
 
-def earlier_term(results: Results, archive: Archive, options: Options) -> Term:
+def earlier_term(results: ResultsFolder, archive: Archive, options: Options) -> Term:
     """Rebuilds the term from what the folder's pages show. It is empty for a new folder."""
     rows, reports = _grades(results.root / GRADES), defaultdict(list)
     for path, report in results.students_reports():
@@ -81,7 +81,7 @@ def earlier_term(results: Results, archive: Archive, options: Options) -> Term:
             elif days and person.student.lms and not arrival.time:
                 arrival = replace(arrival, is_time_unknown=True, days_late=days)
             grading, group = gradings[key], groups.get(person.student.id or key, "")
-            person.work[exercise] = Work(
+            person.work[exercise] = StoredWork(
                 grading.work, Scores.of(report), grading.name, "", assignment, arrival, group
             )
     comparing.flag_shared_ids(term, archive)
@@ -92,7 +92,7 @@ def earlier_term(results: Results, archive: Archive, options: Options) -> Term:
     return term
 
 
-def remove_secrets(results: Results) -> None:
+def remove_secrets(results: ResultsFolder) -> None:
     """Take the seeds out of the reports in students' folders, including those set aside."""
     root, files = results.root, results.files
     for student in {name.partition("/")[0] for name in files.names() if "/" in name}:
@@ -130,7 +130,7 @@ def _has_other_points(report: Report, usual: dict[str, Scheme]) -> bool:
     return (report.score, report.max_score) != (score, scheme.max_score)
 
 
-def _archived(results: Results, archive: Archive, key: str, reports: list[Report]) -> Grading:
+def _archived(results: ResultsFolder, archive: Archive, key: str, reports: list[Report]) -> Grading:
     grading = Grading(reports, UNKNOWN_FILES)
     with suppress(OSError, ValueError, KeyError, TypeError):
         done: dict[str, Any] = json.loads((results.root / key / STAMP).read_bytes())
@@ -139,7 +139,7 @@ def _archived(results: Results, archive: Archive, key: str, reports: list[Report
     return archive.add(key, grading)
 
 
-def _keep_the_seed(results: Results, gradings: list[Grading]) -> None:
+def _keep_the_seed(results: ResultsFolder, gradings: list[Grading]) -> None:
     """Keeps the one seed that 0.1.0 used, if staff chose it. Its default of 0 is no secret."""
     seeds = Seeds.read(results)
     fixed = seeds.fixed

@@ -172,11 +172,11 @@ def _seed(options: argparse.Namespace) -> int:
 
 
 def _grade(options: argparse.Namespace) -> int:
-    from bayesgrade.batch.options import Given
+    from bayesgrade.batch.options import GivenOptions
     from bayesgrade.batch.run import HowToGrade, grade_class
     from bayesgrade.cli.class_marks import tell
 
-    given = Given(
+    given = GivenOptions(
         course=options.course,
         policy=options.policy,
         time_factor=options.time_factor,

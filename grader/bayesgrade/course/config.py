@@ -35,7 +35,7 @@ class TaskChanges(Section):
     forbid: list[Module] | None = None
 
 
-class Column(Section):
+class TableColumn(Section):
     also: list[str] = []
     above: float = -1e300
     at_most: float = 1e300
@@ -44,7 +44,7 @@ class Column(Section):
 class Replaceable(Section):
     """A table in `data` that whoever runs the course may replace, with an option of its name."""
 
-    columns: dict[str, Column]
+    columns: dict[str, TableColumn]
     least_rows: int = 1
     most_rows: int = 20_000
     has_names: bool = False

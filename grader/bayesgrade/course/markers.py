@@ -39,14 +39,14 @@ class Line(NamedTuple):
     text: str
 
 
-class Marker(NamedTuple):
+class Delimiter(NamedTuple):
     line: Line
     begins: bool
     kind: str
 
 
 @dataclass
-class Cell:
+class MarkedCell:
     lines: list[Line]
     is_code: bool = True
     is_solution: bool = False
@@ -82,7 +82,7 @@ def left_out(text: str) -> list[str]:
     return [f"{len(run)} line(s) from {run[0].place}" for run in runs]
 
 
-def cells_of(text: str) -> list[Cell]:
+def cells_of(text: str) -> list[MarkedCell]:
     cells = []
     if is_notebook(text):
         for cell in read_cells(text):
@@ -95,25 +95,27 @@ def cells_of(text: str) -> list[Cell]:
                     is_solution = "solution" in tags
                 case _:
                     is_solution = False
-            cells.append(Cell(lines, cell.is_code, is_solution, stored=cell.stored))
+            cells.append(MarkedCell(lines, cell.is_code, is_solution, stored=cell.stored))
         return cells
-    cells.append(Cell([]))
+    cells.append(MarkedCell([]))
     for number, line in enumerate(re.split(r"\r\n|\r|\n", text), 1):
         if SCRIPT_CELL.match(line):
             first = read_cells(line)[0]
             title = Line(f"line {number}", first.title)
             if markers_in(title):  # it marks whole cells, as if it had a cell to itself
-                cells.append(Cell([title]))
+                cells.append(MarkedCell([title]))
                 line = line.replace(title.text, "").rstrip()
-            cells.append(Cell([], first.is_code, bool(SOLUTION_HEADER.search(line)), header=line))
+            cells.append(
+                MarkedCell([], first.is_code, bool(SOLUTION_HEADER.search(line)), header=line)
+            )
         else:
             cells[-1].lines.append(Line(f"line {number}", line))
     return cells if cells[0].lines else cells[1:]
 
 
-def public_cells(cells: Iterable[Cell]) -> Iterator[Cell]:
+def public_cells(cells: Iterable[MarkedCell]) -> Iterator[MarkedCell]:
     """A cell that holds nothing but a marker begins or ends a block of cells, as in otter."""
-    block: Marker | None = None
+    block: Delimiter | None = None
     for cell in cells:
         filled = [line for line in cell.lines if re.search(r"\w", line.text)]
         if len(filled) == 1 and len(markers := markers_in(filled[0])) == 1:
@@ -126,16 +128,16 @@ def public_cells(cells: Iterable[Cell]) -> Iterator[Cell]:
         raise Unclear(f"{block.line.place}: this marker has no END after it. {REWORD}")
 
 
-def markers_in(line: Line) -> list[Marker]:
+def markers_in(line: Line) -> list[Delimiter]:
     found = next(filter(None, ([*form.finditer(line.text)] for form in EDGE_FORMS)), [])
-    return [Marker(line, match["end"].upper() != "END", _kind(match["kind"])) for match in found]
+    return [Delimiter(line, match["end"].upper() != "END", _kind(match["kind"])) for match in found]
 
 
 def _kind(name: str) -> str:
     return re.sub(r"ING|[^A-Z]", "", name.upper())
 
 
-def _open_after(begun: Marker | None, marker: Marker) -> Marker | None:
+def _open_after(begun: Delimiter | None, marker: Delimiter) -> Delimiter | None:
     """The region that is open after this marker. Regions cannot be nested."""
     if not begun and not marker.begins:
         raise Unclear(f"{marker.line.place}: this marker has no BEGIN before it")
@@ -144,9 +146,9 @@ def _open_after(begun: Marker | None, marker: Marker) -> Marker | None:
     return None if begun else marker
 
 
-def _public(cell: Cell) -> Cell:
+def _public(cell: MarkedCell) -> MarkedCell:
     kept: list[Line] = []
-    region: Marker | None = None
+    region: Delimiter | None = None
     hidden: list[Line] = []
     has_solution = False
     for line in cell.lines:
@@ -185,7 +187,7 @@ def _public(cell: Cell) -> Cell:
     return public
 
 
-def _is_unanswered(cell: Cell) -> bool:
+def _is_unanswered(cell: MarkedCell) -> bool:
     """Whether an answer cell already holds a stub, as those of a released notebook do."""
     if not cell.is_code:
         return all(PLACEHOLDER.fullmatch(line.text) for line in cell.lines)
@@ -207,7 +209,7 @@ def _is_stub(node: ast.AST) -> bool:
     return False
 
 
-def _stub(cell: Cell, solution: list[Line], before: list[Line]) -> list[Line]:
+def _stub(cell: MarkedCell, solution: list[Line], before: list[Line]) -> list[Line]:
     """What students get in place of these lines."""
     place, marker = solution[0]
     if not cell.is_code:
@@ -222,14 +224,14 @@ def _stub(cell: Cell, solution: list[Line], before: list[Line]) -> list[Line]:
     return [Line(place, f"{indent}raise NotImplementedError" if indent else "# Your code here.")]
 
 
-def _parsed(cell: Cell) -> ast.Module | None:
+def _parsed(cell: MarkedCell) -> ast.Module | None:
     try:
         return ast.parse(re.sub(r"^[%!].*", "", cell.source, flags=re.M))
     except (SyntaxError, ValueError):
         return None
 
 
-def _as_json(cell: Cell) -> dict[str, Any]:
+def _as_json(cell: MarkedCell) -> dict[str, Any]:
     """A picture that only a removed line showed is removed with it."""
     stored: dict[str, Any] = cell.stored | {"source": cell.source}
     if "attachments" in stored:

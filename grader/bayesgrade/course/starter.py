@@ -8,7 +8,13 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from bayesgrade.course import markers
-from bayesgrade.formats.cells import ANOTHER_EXERCISE, Cell, Given, distinctive_lines, read_cells
+from bayesgrade.formats.cells import (
+    ANOTHER_EXERCISE,
+    Cell,
+    StarterCell,
+    distinctive_lines,
+    read_cells,
+)
 
 HEADING = re.compile(r"^#+ +(.+)", re.M)
 
@@ -87,12 +93,12 @@ class Starter:
         ]
 
     @cached_property
-    def given(self) -> list[Given]:
+    def given(self) -> list[StarterCell]:
         numbers = {q.place + step: n for n, q in enumerate(self.questions) for step in (-1, 0)}
         stubs = {question.place for question in self.questions}
         labels = [label for cell in self.cells for label in cell.labels]
         return [
-            Given(
+            StarterCell(
                 cell.source,
                 numbers.get(place),
                 place in stubs,
@@ -104,7 +110,7 @@ class Starter:
         ]
 
     @cached_property
-    def given_elsewhere(self) -> list[Given]:
+    def given_elsewhere(self) -> list[StarterCell]:
         """The same, for when another exercise's answers are wanted."""
         return [
             cell if cell.question is None else cell._replace(question=ANOTHER_EXERCISE)

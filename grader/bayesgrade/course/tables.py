@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from bayesgrade.core.errors import UsageError
-from bayesgrade.course.config import Column, Replaceable
+from bayesgrade.course.config import Replaceable, TableColumn
 from bayesgrade.course.course import Course
 from bayesgrade.formats.spreadsheet import read_table
 
@@ -58,7 +58,7 @@ def _plain(heading: str) -> str:
     return re.sub(r"\(.*\)|\[.*\]|[\W_]", "", heading.casefold())
 
 
-def _value(place: str, cell: str, column: Column) -> float:
+def _value(place: str, cell: str, column: TableColumn) -> float:
     if not cell:
         raise UsageError(f"{place} is empty.")
     try:

@@ -27,7 +27,7 @@ class Cell(NamedTuple):
     """What a script has after `# %%`."""
 
 
-class Given(NamedTuple):
+class StarterCell(NamedTuple):
     """A cell of a starter, to tell from what a student has added."""
 
     source: str

@@ -15,7 +15,7 @@ from bayesgrade.formats.spreadsheet import (
     plain,
     words_in,
 )
-from bayesgrade.integrations.download import Entry, is_work, key_for
+from bayesgrade.integrations.download import DownloadItem, is_work, key_for
 from bayesgrade.integrations.gradebook import Gradebook
 from bayesgrade.marks.policy import Policy
 from bayesgrade.marks.student import Student
@@ -80,7 +80,7 @@ def _readings(file: str) -> list[Name]:
     return [name for name in names if name.is_late] or names
 
 
-def student_of(entry: Entry, name: Name) -> Student:
+def student_of(entry: DownloadItem, name: Name) -> Student:
     return Student(
         key_for(name.owner, name.user),
         name.owner,

@@ -10,7 +10,7 @@ from bayesgrade.submission.reading import Part
 
 
 @dataclass(frozen=True)
-class Entry:
+class DownloadItem:
     """A file or folder at the top level of a download."""
 
     name: str

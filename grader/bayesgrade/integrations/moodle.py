@@ -9,7 +9,7 @@ from bayesgrade.core.report import printable
 from bayesgrade.course import Exercise
 from bayesgrade.formats.spreadsheet import Rows, plain, words_in
 from bayesgrade.formats.times import read_time
-from bayesgrade.integrations.download import Entry, key_for
+from bayesgrade.integrations.download import DownloadItem, key_for
 from bayesgrade.integrations.gradebook import Arrival, Gradebook
 from bayesgrade.marks.policy import Policy
 from bayesgrade.marks.student import Student
@@ -30,7 +30,7 @@ NOT_SUBMITTED = {*map(plain, ["Draft (not submitted)", "Draft", "No submission",
 """A download has drafts too. A state that is in neither set is left to a person."""
 
 
-def student_of(entry: Entry) -> Student | None:
+def student_of(entry: DownloadItem) -> Student | None:
     if not (match := NAME.fullmatch(entry.name)):
         return None
     prefix, name, participant, file = match.groups("")

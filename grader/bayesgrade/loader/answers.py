@@ -19,7 +19,7 @@ from bayesgrade.formats.cells import (
     ANOTHER_EXERCISE,
     DISTINCTIVE,
     Cell,
-    Given,
+    StarterCell,
     decoded,
     distinctive_lines,
 )
@@ -48,7 +48,7 @@ class Added:
 
 
 def answers(
-    given: Sequence[Given],
+    given: Sequence[StarterCell],
     titles: Sequence[str],
     functions: Sequence[str],
     files: Mapping[str, bytes],
@@ -80,7 +80,7 @@ def answers(
 class _Reader:
     def __init__(
         self,
-        given: Sequence[Given],
+        given: Sequence[StarterCell],
         titles: Sequence[str],
         functions: Sequence[str],
         pictures: Pictures,

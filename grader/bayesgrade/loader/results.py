@@ -25,7 +25,7 @@ _ids: list[str] = []
 _figures: list[Any] = []
 
 
-class Results(Source):
+class ResultsSource(Source):
     """A student's files, with one list of readings that all of the results share.
 
     The first reading gives the values at the end of the file, and the last runs the whole file.

@@ -14,7 +14,7 @@ from bayesgrade.marks.work import Scores
 
 
 @dataclass(frozen=True)
-class Question:
+class QuestionScheme:
     number: int
     """From 0."""
     title: str
@@ -51,11 +51,11 @@ class Scheme:
         return {n: round_points(changed.get(n, usual)) for n, usual in self.exercise.points.items()}
 
     @cached_property
-    def questions(self) -> list[Question]:
+    def questions(self) -> list[QuestionScheme]:
         """They share the policy's points in proportion to their rubrics'."""
         rules, asked = self.policy.rules(self.exercise.name), self.exercise.questions
         if not asked:  # the points may be for something that is handed in another way
-            question = Question(0, "Written work", "", "", rules.written, {}, "written")
+            question = QuestionScheme(0, "Written work", "", "", rules.written, {}, "written")
             return [question] if rules.written else []
         scale, questions = rules.written / sum(given.rubric.weight() for given in asked), []
         for number, given in enumerate(asked):
@@ -67,7 +67,9 @@ class Scheme:
             points = scale * rubric.weight()
             digest = given.digest if [q.digest for q in asked].count(given.digest) == 1 else ""
             questions.append(
-                Question(number, given.title, given.text, rubric.model, points, items, name, digest)
+                QuestionScheme(
+                    number, given.title, given.text, rubric.model, points, items, name, digest
+                )
             )
         return questions
 

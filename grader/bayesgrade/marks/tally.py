@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from bayesgrade.core.flags import Flag
 from bayesgrade.core.report import Points, round_points
-from bayesgrade.marks.scheme import Question, Scheme
+from bayesgrade.marks.scheme import QuestionScheme, Scheme
 from bayesgrade.marks.work import Decision, Scores, Upload
 
 BEING_GRADED, NOT_GRADED = (
@@ -21,7 +21,7 @@ OTHER_TASKS = Flag(
 class Written:
     """One question's answer, and its mark."""
 
-    question: Question
+    question: QuestionScheme
     upload: Upload
     """The one that has the words."""
     points: float | None = None
@@ -135,7 +135,7 @@ def _with_decisions(
 
 
 def _is_for(
-    decision: Decision, scheme: Scheme, question: Question, uploads: Sequence[Upload]
+    decision: Decision, scheme: Scheme, question: QuestionScheme, uploads: Sequence[Upload]
 ) -> bool:
     """Whether a written mark is for this question, which may have been moved or reworded."""
     if decision.question and decision.question in {asked.digest for asked in scheme.questions}:
@@ -149,7 +149,7 @@ def _is_for(
 
 def written_mark(
     scheme: Scheme,
-    question: Question,
+    question: QuestionScheme,
     uploads: Sequence[Upload],
     place: int,
     decisions: Sequence[Decision],

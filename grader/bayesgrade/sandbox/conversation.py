@@ -70,7 +70,7 @@ class Conversation:
                 case ["read", *arguments]:
                     self.source = Source(*arguments)
                 case ["read results", *arguments]:
-                    self.source = results.Results(*arguments)
+                    self.source = results.ResultsSource(*arguments)
                 case ["describe", forbid]:
                     self.send("described", self.source.describe(forbid))
                 case ["load", request]:
@@ -86,7 +86,7 @@ class Conversation:
 
     def load(self, request: dict[str, Any]) -> None:
         reading, cells = self.source.reading(*request["reading"]), [""]
-        is_for_results = isinstance(self.source, results.Results)
+        is_for_results = isinstance(self.source, results.ResultsSource)
 
         def announce(place: str, is_unrelated: bool) -> None:
             cells.append(place.partition(" ")[2])

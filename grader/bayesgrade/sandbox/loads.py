@@ -13,7 +13,7 @@ from bayesgrade.core.settings import Settings, derived
 from bayesgrade.sandbox.budget import Budget, too_slow
 from bayesgrade.sandbox.channel import Channel
 from bayesgrade.sandbox.process import Child
-from bayesgrade.submission.work import Description, Reading, Setup
+from bayesgrade.submission.work import Description, ReadingSummary, Setup
 
 
 @dataclass(frozen=True)
@@ -132,7 +132,7 @@ def _descriptions(child: Child) -> dict[str, Description]:
         case ["described", dict(entries)]:
             return {
                 name: Description(
-                    **fields | {"readings": [Reading(*r) for r in fields["readings"]]}
+                    **fields | {"readings": [ReadingSummary(*r) for r in fields["readings"]]}
                 )
                 for name, fields in entries.items()
             }

@@ -28,14 +28,14 @@ from bayesgrade.service.intake import (
 )
 from bayesgrade.service.models import Attempt, Upload
 from bayesgrade.service.people import id_of
-from bayesgrade.service.turns import Turn, Turns
+from bayesgrade.service.turns import QueuedAttempt, Turns
 
 log = logging.getLogger(__name__)
 
 
 @dataclass
 class Running:
-    turn: Turn
+    turn: QueuedAttempt
     attempt: Attempt
     settings: Settings
     key: str
@@ -103,7 +103,7 @@ class Dispatcher:
             self._store(job.attempt, report)
         self._turns.end(job.turn, timezone.now(), is_done=not job.is_stopped)
 
-    def _start(self, turn: Turn) -> None:
+    def _start(self, turn: QueuedAttempt) -> None:
         uploads = Upload.objects.select_related("attempt__student__profile")
         if not (upload := uploads.filter(pk=turn.attempt).first()):
             return  # its student has just been erased
@@ -150,11 +150,13 @@ class Dispatcher:
         changes.adopt_if_harmless(exercise.name)
 
 
-def _waiting() -> list[Turn]:
+def _waiting() -> list[QueuedAttempt]:
     queued = Attempt.objects.filter(state=Attempt.QUEUED, assignment__in=running.course().exercises)
     queued = queued.filter(is_provisional=False)
     rows = queued.values_list("pk", "student", "assignment", "received", "status")
-    return [Turn(pk, who, name, when, bool(status)) for pk, who, name, when, status in rows]
+    return [
+        QueuedAttempt(pk, who, name, when, bool(status)) for pk, who, name, when, status in rows
+    ]
 
 
 def _put_back(attempts: list[int]) -> None:

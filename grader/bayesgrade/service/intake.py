@@ -16,7 +16,7 @@ from bayesgrade.marks.work import Scores
 from bayesgrade.service import running
 from bayesgrade.service.models import Assignment, Attempt, Regrade, Upload, digest
 from bayesgrade.service.pages import when
-from bayesgrade.service.records import Entry, StudentRecord, record_of
+from bayesgrade.service.records import ScoredAttempt, StudentRecord, record_of
 from bayesgrade.submission.kinds import is_named_as_code
 
 RATES = {
@@ -108,7 +108,9 @@ def admit_provisional() -> None:
         row.update(**Attempt.fields_for(report))
 
 
-def _repeated(record: StudentRecord, earlier: list[Entry], fingerprint: str) -> Attempt | None:
+def _repeated(
+    record: StudentRecord, earlier: list[ScoredAttempt], fingerprint: str
+) -> Attempt | None:
     """The attempt with this content, if to hand it in again could change nothing."""
     attempts = [entry.attempt for entry in earlier if entry.uses_an_attempt]
     if record.assignment.counts == "last":

@@ -25,5 +25,5 @@ class _Refusal(ErrorTask):
         self.write(text.encode())
 
 
-class Channel(HTTPChannel):
+class SizeCheckingChannel(HTTPChannel):
     error_task_class = _Refusal

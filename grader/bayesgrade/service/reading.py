@@ -12,23 +12,23 @@ from bayesgrade.feedback.markdown import parser
 
 
 @dataclass(frozen=True)
-class Cell:
+class ShownCell:
     kind: Literal["prose", "code", "figure"]
     content: str
 
 
 @cache
-def cells(course: Course, exercise: str) -> list[Cell]:
+def cells(course: Course, exercise: str) -> list[ShownCell]:
     markdown, shown, left_out = parser(), [], course.outdated_tags() | {"answer"}
     for cell in course.exercises[exercise].starter.cells:
         source = cell.source.strip()
         if not left_out.isdisjoint(cell.labels) or source.startswith("bayesgrade.check("):
             continue
         if cell.is_code:
-            shown.append(Cell("figure" if "@figure" in source else "code", source))
+            shown.append(ShownCell("figure" if "@figure" in source else "code", source))
         else:
             prose = re.sub(r"\A# .*", "", source)
-            shown.append(Cell("prose", Markup(_focusable(markdown.render(prose)))))
+            shown.append(ShownCell("prose", Markup(_focusable(markdown.render(prose)))))
     return shown
 
 

@@ -14,7 +14,7 @@ from bayesgrade.jobs.versions import is_outdated
 from bayesgrade.marks import policy as policies
 from bayesgrade.marks.final import Counts, Mark, final_mark
 from bayesgrade.marks.policy import Credit, Late, Policy, Rules
-from bayesgrade.marks.scheme import Question, Scheme
+from bayesgrade.marks.scheme import QuestionScheme, Scheme
 from bayesgrade.marks.student import Student
 from bayesgrade.marks.tally import Tally, Written, tally, written_mark
 from bayesgrade.marks.work import Scores, Upload, in_force
@@ -47,7 +47,7 @@ def scheme_of(assignment: Assignment) -> Scheme:
 
 
 @dataclass(frozen=True)
-class Entry:
+class ScoredAttempt:
     """An attempt's row, with what the policy makes of it."""
 
     attempt: Attempt
@@ -99,7 +99,9 @@ class StudentRecord:
         self.policy, self.decisions = scheme.policy, decisions
         self._extensions = [e for e in extensions if e.assignment_id in (None, assignment.pk)]
         self.deadline = self._deadline(self._extensions)
-        self.entries = [Entry(attempt, self._upload(attempt), scheme) for attempt in attempts]
+        self.entries = [
+            ScoredAttempt(attempt, self._upload(attempt), scheme) for attempt in attempts
+        ]
         self.in_force = in_force([row.value() for row in decisions])
         self.mark = self.mark_without(set())
         self.counted = self.entry(self.mark.counted.upload.key) if self.mark.counted else None
@@ -119,7 +121,7 @@ class StudentRecord:
         attempts = (entry.upload for entry in self.entries if entry.is_attempt)
         return {upload.key for upload in attempts if not (upload.scores and upload.scores.tasks)}
 
-    def entry(self, key: str) -> Entry | None:
+    def entry(self, key: str) -> ScoredAttempt | None:
         return next((entry for entry in self.entries if entry.upload.key == key), None)
 
     @property
@@ -166,14 +168,14 @@ class StudentRecord:
         can_close = self.assignment.is_open or self.assignment.has_opened
         return bool(self.assignment.due or can_close) and self._moves(extension, self._extensions)
 
-    def written(self, entry: Entry, question: Question) -> Written:
+    def written(self, entry: ScoredAttempt, question: QuestionScheme) -> Written:
         return written_mark(self.scheme, question, *self._among_the_attempts(entry), self.in_force)
 
-    def tally(self, entry: Entry) -> Tally:
+    def tally(self, entry: ScoredAttempt) -> Tally:
         """What one upload comes to, whether or not it is the one that counts."""
         return tally(self.scheme, *self._among_the_attempts(entry), self.in_force)
 
-    def _among_the_attempts(self, entry: Entry) -> tuple[list[Upload], int]:
+    def _among_the_attempts(self, entry: ScoredAttempt) -> tuple[list[Upload], int]:
         uploads = [other.upload for other in self.entries if other.is_attempt or other is entry]
         return uploads, uploads.index(entry.upload)
 

@@ -30,7 +30,7 @@ from bayesgrade.jobs.runner import WorkerSetup
 from bayesgrade.jobs.workers import Workers, open_workers
 from bayesgrade.service import course_copy
 from bayesgrade.service.home import create_files, home, require_its_database
-from bayesgrade.service.oversized import Channel
+from bayesgrade.service.oversized import SizeCheckingChannel
 from bayesgrade.student.client import LOOPBACK
 
 log = logging.getLogger(__name__)
@@ -132,7 +132,7 @@ def _answer_requests(listener: socket.socket, host: str) -> None:
         max_request_body_size=limits.UPLOAD_SIZE + 5 * limits.MB,
         **(proxy if site.PUBLIC_URL else {}),
     )
-    server.channel_class = Channel  # type: ignore[union-attr]
+    server.channel_class = SizeCheckingChannel  # type: ignore[union-attr]
     # Each query lets go of the interpreter, and by default a busy thread then keeps it for 5 ms.
     sys.setswitchinterval(0.001)
     for target in (server.run, keep_up):

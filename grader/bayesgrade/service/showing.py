@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from bayesgrade.core.report import MarkInForce, Report, printable
 from bayesgrade.marks import wording
-from bayesgrade.service.records import Entry, StudentRecord
+from bayesgrade.service.records import ScoredAttempt, StudentRecord
 
 HELD = "Scores and marks are held back until the staff release them."
 NO_ATTEMPT = "This uses no attempt, and changes no mark."
@@ -15,7 +15,9 @@ def remarks(record: StudentRecord, *, for_staff: bool = False) -> list[str]:
     return [HELD] if record.assignment.is_held and not for_staff else wording.remarks(record.mark)
 
 
-def report_on(record: StudentRecord, entry: Entry, *, for_staff: bool = False) -> Report | None:
+def report_on(
+    record: StudentRecord, entry: ScoredAttempt, *, for_staff: bool = False
+) -> Report | None:
     """An upload's report, headed by the mark in force. It is None until there is one to show."""
     if not (report := entry.report):
         return None

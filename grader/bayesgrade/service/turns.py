@@ -15,7 +15,7 @@ HEAVY_LIMIT = 30
 """An exercise that allows a call this many seconds is expected to be slow."""
 
 
-class Turn(NamedTuple):
+class QueuedAttempt(NamedTuple):
     """An attempt that is waiting, or running."""
 
     attempt: int
@@ -30,11 +30,11 @@ class Turns:
     course: Course
     slow_jobs: int | None = None
     """How many slow jobs keep their workers, whoever is waiting. By default, three in four."""
-    started: dict[Turn, float] = field(default_factory=dict)
+    started: dict[QueuedAttempt, float] = field(default_factory=dict)
     _stopped: set[int] = field(default_factory=set)
     _last_served: dict[int, datetime] = field(default_factory=dict)
 
-    def next(self, waiting: Sequence[Turn], capacity: int) -> Turn | None:
+    def next(self, waiting: Sequence[QueuedAttempt], capacity: int) -> QueuedAttempt | None:
         """Light exercises come first, students take turns, and regrades come last."""
         if len(self.started) >= capacity:
             return None
@@ -42,7 +42,7 @@ class Turns:
         possible = (turn for turn in self._free(waiting) if has_room or not self._is_heavy(turn))
         return min(possible, key=self._order, default=None)
 
-    def giving_way(self, waiting: Sequence[Turn], capacity: int) -> Turn | None:
+    def giving_way(self, waiting: Sequence[QueuedAttempt], capacity: int) -> QueuedAttempt | None:
         """The slow job that has least to lose, if more than their share keep quicker work out."""
         spare = self._slow()[self._most_slow(capacity) :]
         fresh = [t for t in self._free(waiting) if not (t.attempt in self._stopped or t.is_regrade)]
@@ -57,16 +57,16 @@ class Turns:
         """Whether it is worth asking who is waiting."""
         return len(self.started) < capacity or len(self._slow()) > self._most_slow(capacity)
 
-    def start(self, turn: Turn) -> None:
+    def start(self, turn: QueuedAttempt) -> None:
         self.started[turn] = time.monotonic()
 
-    def end(self, turn: Turn, now: datetime, *, is_done: bool) -> None:
+    def end(self, turn: QueuedAttempt, now: datetime, *, is_done: bool) -> None:
         del self.started[turn]
         if is_done:  # one that gave way keeps its place
             self._last_served[turn.student] = now
             self._stopped.discard(turn.attempt)
 
-    def _free(self, waiting: Sequence[Turn]) -> Collection[Turn]:
+    def _free(self, waiting: Sequence[QueuedAttempt]) -> Collection[QueuedAttempt]:
         """A student has one light job in flight, and one heavy one."""
         busy = {(turn.student, self._is_heavy(turn)) for turn in self.started}
         running = {turn.attempt for turn in self.started}
@@ -76,23 +76,23 @@ class Turns:
             if (t.student, self._is_heavy(t)) not in busy and t.attempt not in running
         ]
 
-    def _order(self, turn: Turn) -> tuple[object, ...]:
+    def _order(self, turn: QueuedAttempt) -> tuple[object, ...]:
         since = max(turn.received, self._last_served.get(turn.student, turn.received))
         # Whatever a job gave way to has a lower limit, and so goes before it.
         return turn.is_regrade, self._is_heavy(turn) and self._limit(turn), since, turn.attempt
 
-    def _slow(self) -> list[Turn]:
+    def _slow(self) -> list[QueuedAttempt]:
         """The oldest first."""
         return [turn for turn in self.started if self._is_slow(turn)]
 
-    def _is_slow(self, turn: Turn) -> bool:
+    def _is_slow(self, turn: QueuedAttempt) -> bool:
         is_old = turn in self.started and time.monotonic() - self.started[turn] > QUICK_SECONDS
         return is_old or turn.attempt in self._stopped
 
-    def _is_heavy(self, turn: Turn) -> bool:
+    def _is_heavy(self, turn: QueuedAttempt) -> bool:
         return self._limit(turn) >= HEAVY_LIMIT or self._is_slow(turn)
 
-    def _limit(self, turn: Turn) -> float:
+    def _limit(self, turn: QueuedAttempt) -> float:
         return self._limits[turn.exercise]
 
     @cached_property

@@ -29,7 +29,7 @@ from bayesgrade.formats import ids
 from bayesgrade.loader import removed_names
 from bayesgrade.loader.loading import gives_a_result
 from bayesgrade.loader.stand_ins import NoAnswer, stand_in
-from bayesgrade.submission.work import Description, Reading, Setup, Work
+from bayesgrade.submission.work import Description, ReadingSummary, Setup, Work
 
 Namespace = dict[str, Any]
 
@@ -165,7 +165,7 @@ class Live(Work):
             mentions = _mentions(self._answers.get(task.name), namespace, graded)
             own = {n for n in mentions & namespace.keys() if _is_own(namespace[n], namespace)}
             uses = (own | mentions & graded) - {task.name}
-            reading = Reading(forbidden=self._forbidden(task, mentions))
+            reading = ReadingSummary(forbidden=self._forbidden(task, mentions))
             self._descriptions[task] = Description([reading], uses=uses)
         return self._descriptions[task]
 

@@ -30,7 +30,7 @@ class Setup:
         return task.parameters, task.elementwise, task.shortcut, self.own_where_undefined
 
 
-class Reading(NamedTuple):
+class ReadingSummary(NamedTuple):
     """One way in which the student may have run their file."""
 
     is_plain_run: bool = False
@@ -45,7 +45,7 @@ class Reading(NamedTuple):
 class Description:
     """What can be said of the student's code for one task, without running it."""
 
-    readings: Sequence[Reading] = (Reading(),)
+    readings: Sequence[ReadingSummary] = (ReadingSummary(),)
     """Those that may give the task different answers."""
     first_reading: int = 0
     """Functions with the same number can be loaded together."""

@@ -38,7 +38,7 @@ SHORTEST_RING = {"whole": 20, "code": 50, "comments": 60, "written answer": 25}
 
 
 @dataclass(frozen=True)
-class Entry:
+class Author:
     student: str
     writing: Writing
     earlier: Sequence[Writing] = ()
@@ -55,8 +55,8 @@ class Likeness(NamedTuple):
 @dataclass(frozen=True)
 class Pair:
     exercise: str
-    first: Entry
-    second: Entry
+    first: Author
+    second: Author
     mistakes: list[str]
     """The mistakes that both students made, and few others did."""
     alike: dict[Kind, Likeness] = field(default_factory=dict)
@@ -76,13 +76,13 @@ def similar_pairs(
     """The most alike first. `work` is by student and then by exercise, and `groups` by student."""
     before = [e.name for e in course.exercises.values() if e.number < exercise.number]
     entries = [
-        Entry(s, own[exercise.name], [own[n] for n in before if n in own], groups.get(s, ""))
+        Author(s, own[exercise.name], [own[n] for n in before if n in own], groups.get(s, ""))
         for s, own in sorted(work.items())
         if exercise.name in own
     ]
     if not entries:
         return []
-    model = Entry(REFERENCE, model_answer(course, exercise))
+    model = Author(REFERENCE, model_answer(course, exercise))
     everyone, many = [*entries, model], min(max(len(entries) // 10, 4), 20)
     made = Counter(mistake for entry in entries for mistake in entry.writing.mistakes)
 
@@ -106,7 +106,7 @@ def similar_pairs(
     return [*_closest(sorted(pairs.values(), key=lambda pair: -pair.share))]
 
 
-def _own(entry: Entry, kind: Kind) -> frozenset[int]:
+def _own(entry: Author, kind: Kind) -> frozenset[int]:
     # One notebook may hold several exercises, and must not count as its own earlier work.
     earlier = [w for w in entry.earlier if w.text(kind) != entry.writing.text(kind)]
     return entry.writing.keys[kind].difference(*(writing.keys[kind] for writing in earlier))

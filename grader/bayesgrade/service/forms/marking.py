@@ -12,7 +12,7 @@ from bayesgrade.course.course import digest_of
 from bayesgrade.marks.tally import Written
 from bayesgrade.marks.work import Decision
 from bayesgrade.service.deciding import EditConflict, decide
-from bayesgrade.service.records import Entry, StudentRecord
+from bayesgrade.service.records import ScoredAttempt, StudentRecord
 
 
 class DecisionForm(forms.Form):
@@ -26,7 +26,7 @@ class DecisionForm(forms.Form):
     shown = forms.CharField(required=False, widget=forms.HiddenInput)
 
     def __init__(
-        self, record: StudentRecord, entry: Entry | None, data: Any, initial: dict[str, Any]
+        self, record: StudentRecord, entry: ScoredAttempt | None, data: Any, initial: dict[str, Any]
     ) -> None:
         """`entry` is the upload that the page shows."""
         scheme = record.scheme
@@ -115,7 +115,7 @@ class StudentForm(DecisionForm):
     latest = forms.CharField(required=False, widget=forms.HiddenInput)
     withdraw = forms.IntegerField(required=False, widget=forms.HiddenInput)
 
-    def __init__(self, record: StudentRecord, entry: Entry | None, data: Any) -> None:
+    def __init__(self, record: StudentRecord, entry: ScoredAttempt | None, data: Any) -> None:
         scheme, scores = record.scheme, entry.scores if entry else None
         initial = {
             "attempt": entry.upload.key if entry else "",

@@ -10,7 +10,7 @@ from bayesgrade.core.errors import UsageError
 from bayesgrade.core.report import round_points
 from bayesgrade.formats.spreadsheet import number
 from bayesgrade.marks.policy import checked_policy
-from bayesgrade.marks.scheme import Question
+from bayesgrade.marks.scheme import QuestionScheme
 from bayesgrade.service import pages, running
 from bayesgrade.service.forms.parts import ConflictCheckedForm, MomentField
 from bayesgrade.service.models import Assignment, Extension, Term
@@ -131,7 +131,7 @@ class ExtensionForm(RulesForm):
 
 
 class RubricForm(ConflictCheckedForm, forms.Form):
-    def __init__(self, asked: Question, data: Any) -> None:
+    def __init__(self, asked: QuestionScheme, data: Any) -> None:
         super().__init__(data)
         self._asked = asked
         for name, item in asked.items.items():

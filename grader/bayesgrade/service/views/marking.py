@@ -10,7 +10,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_safe
 
-from bayesgrade.marks.scheme import Question
+from bayesgrade.marks.scheme import QuestionScheme
 from bayesgrade.service import marking_queue, pages, showing
 from bayesgrade.service.deciding import described
 from bayesgrade.service.forms.marking import AnswerForm, StudentForm
@@ -151,7 +151,7 @@ def student(request: HttpRequest, username: str, name: str) -> HttpResponse:
     return render(request, "marking.html", shown)
 
 
-def _question(assignment: Assignment, number: int) -> Question:
+def _question(assignment: Assignment, number: int) -> QuestionScheme:
     """People count them from 1."""
     scheme = scheme_of(assignment)
     if not 1 <= number <= len(scheme.questions):

@@ -21,7 +21,7 @@ from bayesgrade.service.intake import Declined, take_in, why_closed
 from bayesgrade.service.listings import listings
 from bayesgrade.service.models import Assignment, Attempt, Query, Upload
 from bayesgrade.service.people import id_of
-from bayesgrade.service.records import Entry, StudentRecord, record_of, records
+from bayesgrade.service.records import ScoredAttempt, StudentRecord, record_of, records
 from bayesgrade.service.views.roles import signed_in
 
 
@@ -75,7 +75,7 @@ def exercise(request: HttpRequest, name: str) -> HttpResponse:
     return render(request, "exercise.html", shown, status=status)
 
 
-def own_attempt(attempts: QuerySet[Attempt], pk: int) -> tuple[StudentRecord, Entry]:
+def own_attempt(attempts: QuerySet[Attempt], pk: int) -> tuple[StudentRecord, ScoredAttempt]:
     attempts = attempts.filter(assignment__in=Assignment.objects.all())
     found = get_object_or_404(attempts.select_related("student", "assignment"), pk=pk)
     record = record_of(found.student, found.assignment)
