@@ -17,7 +17,7 @@ from bayesgrade.authoring import *
 """
 LIBRARIES = {"math": "import math", "np.": "import numpy as np", "pd.": "import pandas as pd",
              "u.": "from astropy import units as u"}  # fmt: skip
-CONFIG = 'title = "T"\nexercises = ["one"]\npackages = ["astropy", "numpy", "pandas"]\n'
+CONFIG = 'title = "T"\nexercises = ["one"]\npackages = ["astropy", "numpy", "pandas", "scipy"]\n'
 
 
 def program(source):

@@ -58,7 +58,8 @@ class Service:
         wait_until(lambda: not any(map(is_alive, descendants)))
 
     def workers(self):
-        return [p for p in psutil.Process(self.process.pid).children() if p.children()]
+        """They are forked from one server, and each has a sandbox's server of its own."""
+        return [w for p in psutil.Process(self.process.pid).children() for w in p.children()]
 
     def manage(self, *arguments):
         arguments = [sys.executable, ROOT / "manage.py", *arguments]

@@ -23,6 +23,15 @@ COMPARED = {
         ["np.True_"],
         {"False": "Returned: False\nExpected: True", "0.9999999": ""},
     ),
+    "a large count": ("10**7 + x", ["1e7 + x"], {"1e7 + x + 0.5": ""}),
+    "a ratio": ("1000.0 * x", ["x * u.km / u.m"], {"1000 * x * u.percent": ""}),
+    "a column": ("np.ones((x, 1))", ["np.ones(x)"], {"np.ones((1, x))": "other way round"}),
+    "labels that are floats": (
+        "pd.Series(1, np.arange(4) / 10)",
+        ["pd.Series(1, np.arange(4) * 0.1)"],
+        {"pd.Series(1, np.arange(4) * 0.2)": "row label"},
+    ),
+    "spaces": ("'a 1'", ["'a 1'"], {"'a  1'": "Returned: 'a  1'"}),
     "a complex number": ("x + 2j", ["np.complex64(x + 2j)"], {"x - 2j": "(3-2j)", "x": ""}),
     "a dict": (
         "{'a': x / 7, 'b': [1, 2]}",
@@ -249,7 +258,7 @@ def test_a_test_that_a_proxy_cannot_pass_is_the_authors_error(marked):
         "Point(x)"
     )
     grade = marked("f = Task(points=1)\ndef test_it(f):\n    assert f(3) == f(3)", model)
-    with pytest.raises(Exception, match="the model answer fails this test too"):
+    with pytest.raises(Exception, match="the model answer fails this test"):
         grade()
 
 

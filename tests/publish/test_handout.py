@@ -85,7 +85,7 @@ def test_live_checks_need_nothing_that_windows_or_colab_lacks(handout):
 def test_the_cell_for_colab_installs_the_command_and_all_that_it_needs(handout):
     lines = re.findall(r"^%pip install -q (.*)", (handout / "README.md").read_text("utf-8"), re.M)
     project = tomllib.loads((handout / "pyproject.toml").read_text("utf-8"))["project"]
-    needs = [re.split("[>;]", need)[0] for need in project["dependencies"]]
+    needs = [re.split("[<>;]", need)[0] for need in project["dependencies"]]
     assert f"hypothesis=={hypothesis.__version__}" in needs
     assert lines == [" ".join(needs), "--no-deps ."]
 

@@ -1,6 +1,7 @@
 """Turning a failed `assert`, or any other exception in a test, into feedback for the student."""
 
 import ast
+import re
 import traceback
 from contextlib import suppress
 from types import FrameType
@@ -58,7 +59,7 @@ def as_failure(error: BaseException, trial: Trial) -> Failure:
         failure = _mismatch(error, line, trial, last)
     else:
         failure = Failure(_explanation(error, line, trial))
-    if trial.change_count and (changed := quoted(trial.f.changed)):
+    if trial.has_needless_changes() and (changed := quoted(trial.f.changed)):
         failure.message = _lines(failure.message, f"Your function changes its argument {changed}.")
     failure.cause, failure.mistake = error, vars(error).get("mistake")
     return failure
@@ -78,10 +79,25 @@ def _mismatch(
             if result := trial.result_for(own):
                 difference = "" if words else _difference(result, other)
                 return Mismatch(_lines(difference, str(error)), result, words + _shown(other))
+    if compared := _compared_by_a_library(error, trial):
+        result, other = compared
+        explanation = _difference(result, other) or _explanation(error, line, trial)
+        return Mismatch(explanation, result, _shown(other))
     explanation = _explanation(error, line, trial)
     if last.value is None and not isinstance(error, AssertionError):
         explanation += "\nThe function returned nothing. Did you forget `return`?"
     return Mismatch(explanation, last, _model_value(trial, last.call))
+
+
+def _compared_by_a_library(error: BaseException, trial: Trial) -> tuple[Result, Any] | None:
+    """The student's value and the expected one, in a call such as `assert_frame_equal(a, b)`."""
+    for frame, _ in traceback.walk_tb(error.__traceback__):
+        if re.fullmatch(r"assert_\w*(equal|close)", (code := frame.f_code).co_name):
+            pair = [frame.f_locals.get(name) for name in code.co_varnames[:2]]
+            for own, other in (pair, pair[::-1]) if len(pair) == 2 else ():
+                if result := trial.result_for(own):
+                    return result, other
+    return None
 
 
 def _model_value(trial: Trial, call: Call) -> str:
@@ -138,7 +154,7 @@ def _variables(line: FailedStatement, trial: Trial) -> str:
     data = [
         f"`{name}` is {_shown(value)}"
         for name, value in found.items()
-        if not (trial.result_for(value) or callable(value) or name == "reference")
+        if not (trial.result_for(value) or callable(value) or name in ("reference", "capsys"))
     ]
     return f"Here {', and '.join(data[:MOST_NAMES])}." if data else ""
 

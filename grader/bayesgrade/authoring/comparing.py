@@ -117,6 +117,11 @@ def _numbers(result: "Result", expected: Any, tolerance: Tolerance) -> None:
 def _shaped(result: "Result", wanted: Any, expected: object, dtype: Any) -> Any:
     """Putting the expected value into words is slow, so that waits for a failure."""
     try:
+        if (
+            min(wanted.shape, default=0) == 1
+            and getattr(result.value, "shape", 0) == wanted.shape[::-1] != wanted.shape
+        ):
+            result.refuse("", "The shape is wrong: rows and columns are the other way round.")
         return result.array(wanted.shape, dtype=dtype)
     except Failure as failure:
         failure.expected = show(expected)
@@ -138,7 +143,10 @@ def _are_exactly(result: "Result", wanted: Any, expected: object) -> bool:
     for place in different:
         one = got.flat[place]
         is_fraction = isinstance(one, float | np.floating) and not float(one).is_integer()
-        if wanted.dtype.kind == "b" or not is_fraction or abs(wanted.flat[place]) > 2**53:
+        is_near = is_fraction and (
+            result.rtol or result.atol or abs(one - wanted.flat[place]) < 1e-3
+        )
+        if wanted.dtype.kind == "b" or not is_near or abs(wanted.flat[place]) > 2**53:
             index = np.unravel_index(place, wanted.shape)
             lines = [_element("The first to differ", index, got, wanted)] if wanted.size > 2 else []
             if abs(wanted.flat[place]) > 1e5:
@@ -226,7 +234,7 @@ def _table(result: "Result", expected: Any, tolerance: Tolerance) -> None:
             result.refuse(show(expected), problem or "A column is there twice.")
     if len(table) != len(expected):
         result.fail(show(expected), f"It has {len(table)} rows, and should have {len(expected)}.")
-    if not (table.index.equals(expected.index) or [*table.index] == [*expected.index]):
+    if not _are_the_same_labels(table.index, expected.index):
         problem = _missing_and_extra("row label", table.index, expected.index)
         result.fail(show(expected), problem or "The rows are in the wrong order.")
     if expected.ndim == 1:
@@ -235,6 +243,12 @@ def _table(result: "Result", expected: Any, tolerance: Tolerance) -> None:
         column = result.member(_cells(table[name]), f"the column {show(name)}")
         expect(column, _cells(expected[name]), tolerance)
     return None
+
+
+def _are_the_same_labels(found: Any, wanted: Any) -> bool:
+    if found.dtype.kind == wanted.dtype.kind == "f":
+        return bool(np.allclose(found, wanted, rtol=1e-9, atol=1e-12, equal_nan=True))
+    return bool(found.equals(wanted) or [*found] == [*wanted])
 
 
 def _cells(column: Any) -> Any:

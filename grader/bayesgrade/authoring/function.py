@@ -2,7 +2,7 @@
 
 import io
 import pickle
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import redirect_stderr, redirect_stdout, suppress
 from dataclasses import dataclass, field
 from types import FrameType, MappingProxyType
@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from bayesgrade.authoring.result import Call, Result
 from bayesgrade.core import codec, proxy, values
+from bayesgrade.core.aliases import aliases_in
 from bayesgrade.core.errors import CannotSend, Failure, Raised
 from bayesgrade.loader.exceptions import describe
 from bayesgrade.loader.printed import Printed
@@ -27,6 +28,10 @@ class Reply(NamedTuple):
     raised: Raised | None = None
     changes: values.Changes = MappingProxyType({})
     printed: str = ""
+    aliases: Sequence[Any] = ()
+    """Which parts of the value are one object, or are among the arguments."""
+    effects: Sequence[Any] = ()
+    """What became of the call's surroundings."""
 
 
 Caller = Callable[["Task", Arguments], Reply]
@@ -53,19 +58,20 @@ def call_here(
 ) -> Reply:
     """Calls a function in this process. `own_name` names the files whose lines are to be shown."""
     copies, output = values.copied(arguments), Printed()
-    used, value, raised = values.containers(copies), None, None
+    used, value, raised, effects = values.containers(copies), None, None, list[Any]()
     try:
         if with_output:
             with redirect_stdout(output), redirect_stderr(output):
-                value = values.invoke(function, copies)
+                value = values.invoke(function, copies, effects)
         else:
-            value = values.invoke(function, copies)
+            value = values.invoke(function, copies, effects)
     except Failure:
         raise
     except (Exception, SystemExit) as error:
         raised = Raised(describe(error, own_name), error)
     changes = values.changes(values.containers(arguments), used)
-    return Reply(value, raised, changes, output.text())
+    aliases = aliases_in(value, copies) if with_output else ()
+    return Reply(value, raised, changes, output.text(), aliases, effects)
 
 
 def call_as_if_sandboxed(

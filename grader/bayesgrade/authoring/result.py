@@ -90,6 +90,8 @@ class Result:
         """The value as an array of any shape. `wanted` describes the right answer."""
         if (array := as_array(self.value, dtype)) is None:
             problem = "That is the wrong kind of value: return just the numbers."
+            if isinstance(self.value, str):
+                problem = "That is text. Return the value itself, and not words about it."
             if as_array(self.value, complex) is not None:
                 problem = "Those are complex numbers. Is there a root of something negative?"
             self.refuse(wanted, problem)
@@ -98,7 +100,9 @@ class Result:
     def array(self, shape: tuple[int, ...], wanted: str = "", dtype: Any = np.float64) -> Array:
         array = self.numbers(wanted or describe_shape(shape), dtype)
         if array.shape != tuple(n for n in shape if n != 1):
-            found, right = describe_shape(array.shape), describe_shape(shape)
+            is_one_item = not array.shape and isinstance(self.value, list | tuple)
+            found = describe_shape((1,) if is_one_item else array.shape)
+            right = describe_shape(shape)
             problem = f"The shape is wrong: that is {found}, and it should be {right}."
             if array.shape == shape[::-1]:
                 problem += " The two axes are the other way round."
@@ -177,4 +181,6 @@ class WrongKind(Mismatch):
 def describe_shape(shape: tuple[int, ...]) -> str:
     if not shape:
         return "a single number"
-    return f"{shape[0]} numbers" if len(shape) == 1 else f"an array of shape {shape}"
+    if len(shape) > 1:
+        return f"an array of shape {shape}"
+    return "1 number" if shape == (1,) else f"{shape[0]} numbers"

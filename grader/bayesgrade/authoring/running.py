@@ -1,13 +1,11 @@
 """Running one check on one student's answers, a case at a time."""
 
-import random
 import traceback
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from typing import Any
 from weakref import WeakKeyDictionary
 
-import numpy as np
 import pytest
 from hypothesis import strategies as st
 from hypothesis.errors import HypothesisException, Unsatisfiable
@@ -18,7 +16,7 @@ from bayesgrade.authoring.cases import Case
 from bayesgrade.authoring.check import Check
 from bayesgrade.authoring.function import Arguments, Function, Reply, packed
 from bayesgrade.authoring.task import Task
-from bayesgrade.authoring.trial import Model, Trial
+from bayesgrade.authoring.trial import Model, Trial, seed_generators
 from bayesgrade.core.errors import (
     BrokenCheck,
     CannotSend,
@@ -67,7 +65,7 @@ class Run:
         trial.raised, trial.results_before = None, len(trial.f.results)
         if not self._check.is_declared:
             values = dict(zip(values, copied(values.values()), strict=True))
-            _seed_generators()
+            seed_generators()
         try:
             with _as_failures(trial):
                 self._test(**values)
@@ -88,7 +86,12 @@ class Run:
 
         if case.is_drawn and self._check.strategy is not None:
             self._has_searched = True
-            drawing.search(self._check.strategy, attempt, self._check.max_examples, case.seed)
+            try:
+                drawing.search(self._check.strategy, attempt, self._check.max_examples, case.seed)
+            except Unsatisfiable as error:
+                failure = Failure("None of your answers is of the kind that this test can judge.")
+                failure.cause, failure.call = error, next(reversed(self._trial.f.calls), "")
+                raise failure from None
         else:
             with suppress(Unsatisfiable):
                 drawing.search(st.just(case.values), attempt, 1, 0)
@@ -101,23 +104,28 @@ def running(check: Check, f: Function, model: Model | None = None) -> Iterator[R
     """With a `model`, that takes the place of the task's model answer."""
     trial = Trial(f, model)
     with ExitStack() as stack:
+        fixtures = ExitStack()
         stack.callback(trial.undo_changes)
-        if not check.is_declared:
-            _seed_generators()
+        stack.callback(_quietly, fixtures.close)
+        trial.is_written = not check.is_declared
+        if trial.is_written:
+            seed_generators()
         test: Callable[..., object] = _skipped
         with _as_failures(trial):
-            test = stack.enter_context(suite.set_up(check, trial))
+            test = fixtures.enter_context(suite.set_up(check, trial))
         yield Run(check, trial, test)
+        with _as_failures(trial):  # a fixture may have an `assert` after its `yield`
+            fixtures.close()
+
+
+def _quietly(tear_down: Callable[[], None]) -> None:
+    """After a failure, a second one in a fixture must not take its place."""
+    with suppress(Exception, pytest.fail.Exception, Stopped):
+        tear_down()
 
 
 def _skipped(**values: object) -> None:
     pass
-
-
-def _seed_generators() -> None:
-    """As Hypothesis does, so that a test which uses `np.random` gives the same mark each time."""
-    random.seed(0)
-    np.random.seed(0)
 
 
 @contextmanager
@@ -135,8 +143,11 @@ def _as_failures(trial: Trial) -> Iterator[None]:
             raise as_failure(error, trial) from None
 
 
-def broken(check: Check, error: BaseException) -> BrokenCheck:
-    """An error of the author's, with the last line of the course's own code that led to it."""
+def broken(check: Check, error: BaseException, shown: Failure | None = None) -> BrokenCheck:
+    """An error of the author's, with the last line of the course's own code that led to it.
+
+    `shown` is how the model answer failed, which only staff may see.
+    """
     places = [
         f"{frame.f_code.co_filename}, line {line}"
         for frame, line in traceback.walk_tb(error.__traceback__)
@@ -145,12 +156,14 @@ def broken(check: Check, error: BaseException) -> BrokenCheck:
     if isinstance(error, pytest.FixtureLookupError):
         cause = f"there is no task or fixture called `{error.argname}`"
     elif isinstance(error, AssertionError | Failure | pytest.fail.Exception):
-        cause = "the model answer fails this test too"
+        cause = "the model answer fails this test"
     elif isinstance(error, CannotSend):
         cause = str(error)
     else:
         cause = f"{type(error).__name__}: {error}".rstrip(".")
-    return BrokenCheck(f"{[check.where, *places][-1]}: {cause}.")
+    found = BrokenCheck(f"{[check.where, *places][-1]}: {cause}.")
+    found.details = [*map(str, shown.details())] if shown else []
+    return found
 
 
 class _Planned(BaseException):

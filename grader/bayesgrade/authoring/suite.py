@@ -16,6 +16,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from types import ModuleType, SimpleNamespace
 from typing import Any
+from unittest import TestCase
 
 import pytest
 from _pytest.skipping import evaluate_skip_marks, evaluate_xfail_marks
@@ -50,6 +51,9 @@ def collect(
     vars(module).update({f"@{name}": check.test for name, (_, check) in declared.items()})
     vars(module).update(_fixtures(everyone))
 
+    for name, value in names.items():
+        if isinstance(value, type) and issubclass(value, TestCase) and value is not TestCase:
+            raise BrokenCheck(f"{file}: {name} is a TestCase. Write a plain class, with `assert`.")
     found: dict[Task, list[Check]] = {task: [] for task in own}
     for item in _items(module, file):
         if item.name.startswith("@"):
@@ -79,12 +83,20 @@ def set_up(check: Check, trial: Trial) -> Iterator[Callable[..., object]]:
     try:
         state.setup(item)
         given = {name: item.funcargs[name] for name in item._fixtureinfo.argnames}
+        if patcher := item.funcargs.get("monkeypatch"):
+            trial.patches = partial(_patches, patcher)
         # Every student gets the same objects from `parametrize`, and a test may change them.
         shared = [name for name in given if name in getattr(_callspec(item), "params", ())]
         given |= dict(zip(shared, copied(given[name] for name in shared), strict=True))
         yield partial(check.test, *filter(None, [item.instance]), **given)
     finally:
         state.teardown_exact(None)
+
+
+def _patches(monkeypatch: Any) -> list[tuple[object, str, object]]:
+    """The course's own modules are not in the sandbox, so patches to those stay here."""
+    patched = [(o, n) for o, n, _ in monkeypatch._setattr if isinstance(o, ModuleType)]
+    return [(o, n, getattr(o, n, None)) for o, n in patched if "_course_" not in o.__name__]
 
 
 def _items(module: ModuleType, file: str) -> list[pytest.Function]:
@@ -124,9 +136,10 @@ def _fixtures(tasks: Mapping[str, Task]) -> dict[str, object]:
 
         return pytest.fixture(fixture, scope="session", name=name)
 
-    def tmp_path() -> Iterator[Path]:
+    def tmp_path(_trial: Trial) -> Iterator[Path]:
         with TemporaryDirectory() as folder:
-            yield Path(folder)
+            _trial.folder = Path(folder)
+            yield _trial.folder
 
     makers: dict[str, Callable[[Trial], object]] = {
         "_trial": lambda trial: trial,
@@ -192,15 +205,18 @@ def _written(item: pytest.Function, task: Task, tasks: list[Task]) -> Check:
 
 
 def _require_a_purpose(item: pytest.Function, tasks: Mapping[str, Task], source: str) -> None:
-    """A test that takes no task is no check. That is an error if a task's name is misspelt."""
+    """A test that takes no task would never be run, unless it is a helper that another calls."""
+    if len(re.findall(rf"\b{item.originalname}\b", source)) != 1:
+        return
     known = {*item._fixtureinfo.name2fixturedefs, "request"}
-    is_a_helper = len(re.findall(rf"\b{item.originalname}\b", source)) != 1
-    if (unknown := [name for name in item.fixturenames if name not in known]) and not is_a_helper:
-        raise BrokenCheck(
-            "{}, line {}: ".format(*_place(item))
-            + f"{item.originalname} takes `{unknown[0]}`, which is no task or fixture. The tasks "
-            f"are {', '.join(tasks)}."
+    problem = "takes no task, so it would never be run. Give it one as a parameter"
+    if unknown := [name for name in item.fixturenames if name not in known]:
+        problem = (
+            f"takes `{unknown[0]}`, which is no task or fixture. A task is declared as "
+            f"`{unknown[0]} = Task(points=1)`"
         )
+    place = "{}, line {}".format(*_place(item))
+    raise BrokenCheck(f"{place}: {item.originalname} {problem}. The tasks are {', '.join(tasks)}.")
 
 
 def _require_enough_points(task: Task, checks: list[Check]) -> None:

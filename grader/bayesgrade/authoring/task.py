@@ -103,7 +103,7 @@ class Task:
         self,
         *arguments: object,
         gives: object,
-        says: str,
+        says: str = "It is right for this example.",
         rtol: float | None = None,
         atol: float | None = None,
     ) -> None:

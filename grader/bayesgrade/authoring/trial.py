@@ -1,20 +1,40 @@
 """What a test is given: the student's functions and the reference, as pytest fixtures."""
 
+import random
+import warnings
 from collections.abc import Callable
+from contextlib import redirect_stdout
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
 
 from bayesgrade.authoring.function import Function, call_here
 from bayesgrade.authoring.result import Call, Mismatch, Result
 from bayesgrade.core import values
+from bayesgrade.core.aliases import joined
 from bayesgrade.core.errors import Failure, NoReference, Raised, as_in_python
+from bayesgrade.core.surroundings import (
+    FOLDER,
+    GENERATORS,
+    Surroundings,
+    files_in,
+    holders_in,
+    moved,
+    set_state,
+    state_of,
+)
+from bayesgrade.loader.printed import Printed
 
 if TYPE_CHECKING:
     from bayesgrade.authoring.task import Task
 
 Model = Callable[..., Any]
 """A model answer, or a known mistake in its place."""
+SEED = 1_701_176_117
+"""No test is likely to choose this seed, so it can be told whether a test has chosen one."""
 
 
 class Seen(NamedTuple):
@@ -47,6 +67,13 @@ class Trial:
         """Whether the test has read the right value of a result, which feedback must not show."""
         self.unread_output = ""
         self.hides_changes = False
+        self.is_written = False
+        """Whether the author wrote the test, so that it may share its surroundings with a call."""
+        self.folder: Path | None = None
+        self.patches: Callable[[], list[tuple[object, str, object]]] = list
+        self._filters = warnings.filters[:1]
+        self._states: list[tuple[Any, Any]] = []
+        """The test's objects that a call has shared, each with its state before that call."""
         self.results_before = len(f.results)
         """How many of the function's results are from earlier cases."""
         self._originals: list[tuple[Any, Any]] = []
@@ -69,7 +96,13 @@ class Trial:
 
     def call(self, f: Function, arguments: tuple[Any, ...]) -> Any:
         """Calls the student's function so that it behaves as if it ran in this process."""
-        before = tuple(values.copied(arguments))
+        shared, sent = self._surroundings(arguments), arguments
+        if shared:
+            has_keywords = bool(arguments) and type(arguments[-1]) is values.Keywords
+            *positional, named = arguments if has_keywords else (*arguments, values.Keywords())
+            named.surroundings, folder = shared, str(self.folder)
+            sent = (*(moved(a, folder, FOLDER) if self.folder else a for a in positional), named)
+        before = tuple(values.copied(sent))
         try:
             reply = f.reply(before)
         except Failure as failure:
@@ -83,14 +116,35 @@ class Trial:
                     self._originals.append((container, container.copy()))
                     values.overwrite(container, *values.copied([reply.changes[place]]))
         self.raised = reply.raised
+        (value,) = values.copied([reply.value])
+        if not reply.raised:
+            value = joined(value, sent, reply.aliases) if self.is_written else value
+            self.seen.append(Seen(value, f.results[-1]))
+        if shared:
+            self._states += zip(shared.holders, shared.states, strict=True)
+            shared.take_on(reply.effects, self.folder)
         if reply.raised:
             raise reply.raised
-        (value,) = values.copied([reply.value])
-        self.seen.append(Seen(value, f.results[-1]))
         return value
 
+    def _surroundings(self, arguments: tuple[Any, ...]) -> Surroundings | None:
+        """Most calls have none."""
+        if not self.is_written:
+            return None
+        holders = [*holders_in(arguments, "_course_"), *(() if _are_unused() else GENERATORS)]
+        patches, wants_warnings = self.patches(), warnings.filters[:1] != self._filters
+        if not (holders or self.folder or patches or wants_warnings):
+            return None
+        files = files_in(self.folder) if self.folder else None
+        return Surroundings(holders, files, patches, wants_warnings)
+
     def call_model(self, task: "Task", *positional: object, **named: object) -> Any:
-        arguments = task.arguments(positional, named)
+        with redirect_stdout(printed := Printed()):
+            value = self._model_value(task, task.arguments(positional, named))
+        self.unread_output += printed.text() if printed.size else ""
+        return value
+
+    def _model_value(self, task: "Task", arguments: tuple[Any, ...]) -> Any:
         if task is not self.f.task:
             return values.copied([task.right_answer(*arguments)])[0]
         # In `f(x) == reference.f(x)`, the model must get `x` as it was before the student had it.
@@ -118,6 +172,8 @@ class Trial:
         """Puts the test's values back as they were, since they may be used for other students."""
         while len(self._originals) > keep:
             values.overwrite(*self._originals.pop())
+        while self._states:
+            set_state(*self._states.pop())
 
     @property
     def change_count(self) -> int:
@@ -131,6 +187,24 @@ class Trial:
         if not (self._originals and calls and task.secret_file):
             return False
         return not any(call_here(task.reference(), call.arguments).changes for call in calls)
+
+
+def seed_generators() -> None:
+    """As Hypothesis does, so that a test which uses `np.random` gives the same mark each time."""
+    for generator, state in zip(GENERATORS, _seeded(), strict=True):
+        set_state(generator, state)
+
+
+@cache
+def _seeded() -> tuple[Any, Any]:
+    return state_of(random.Random(SEED)), state_of(np.random.RandomState(SEED))
+
+
+def _are_unused() -> bool:
+    """Whether the test has neither seeded the global generators nor drawn from them."""
+    now, then = state_of(np.random)["state"], _seeded()[1]["state"]
+    is_same = now["pos"] == then["pos"] and now["key"][1] == then["key"][1]
+    return bool(is_same) and random.getstate() == _seeded()[0]
 
 
 class StudentFunction:

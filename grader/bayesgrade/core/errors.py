@@ -127,6 +127,9 @@ class CourseError(UsageError):
 class BrokenCheck(Exception):
     """An error in an author's own test. The message starts with its file and line."""
 
+    details: Sequence[str] = ()
+    """The model answer's values. They are for the author, and never go into a report."""
+
 
 class CannotSend(BrokenCheck):
     """A test has passed something to a student's function that cannot go into the sandbox."""

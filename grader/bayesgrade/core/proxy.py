@@ -89,7 +89,7 @@ class Proxy:
     def __array__(self, dtype: Any = None, copy: object = None) -> Any:
         """Its numbers, if NumPy can read it as numbers. These are data, and are compared here."""
         if (numbers := numbers_of(self)) is None:
-            (numbers := np.empty((), object))[()] = self
+            raise TypeError(f"it is {self._description}, where numbers are needed")
         return np.asarray(numbers, dtype)
 
     def __bool__(self) -> NoReturn:

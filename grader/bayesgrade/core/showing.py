@@ -52,7 +52,9 @@ def show(value: Any, level: int = 0) -> str:
             return f"poly1d({show(value.coeffs)})"
     if inspect.isroutine(value):
         return "<a function>"
-    text = " ".join(repr(value).split())
+    if type(value).__name__ == "Timestamp":
+        return repr(str(value).removesuffix(" 00:00:00"))
+    text = repr(value) if isinstance(value, str | bytes) else " ".join(repr(value).split())
     return text if len(text) <= 3 * MOST_CHARACTERS else text[: 3 * MOST_CHARACTERS] + "…"
 
 
@@ -66,7 +68,7 @@ def kind_of(value: Any) -> str:
         return description_of(value)
     if isinstance(value, int | float | np.number) and not isinstance(value, bool):
         return "a number"
-    names = {"ndarray": "array", "str": "string", "Record": "tuple"}
+    names = {"ndarray": "array", "str": "string", "Record": "tuple", "Bunch": "dict"}
     name = names.get(type(value).__name__, type(value).__name__)
     return "None" if value is None else f"{'an' if name[0].lower() in 'aeiou' else 'a'} {name}"
 

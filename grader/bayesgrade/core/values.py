@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from bayesgrade.core import codec
 from bayesgrade.core.proxy import SCALARS, Proxy, numbers_of
+from bayesgrade.core.surroundings import Surroundings
 
 Array = NDArray[np.float64]
 Changes = Mapping[int, object]
@@ -26,11 +27,20 @@ NUMBERS = (int, float, np.integer, np.floating, np.bool_)
 class Keywords(dict[str, Any]):
     """A call's keyword arguments, which travel as the last of its positional ones."""
 
+    surroundings: Surroundings | None = None
 
-def invoke(function: Callable[..., Any], arguments: Sequence[Any]) -> Any:
-    if arguments and type(arguments[-1]) is Keywords:
-        return function(*arguments[:-1], **arguments[-1])
-    return function(*arguments)
+
+def invoke(
+    function: Callable[..., Any], arguments: Sequence[Any], effects: list[Any] | None = None
+) -> Any:
+    """If the call has surroundings, what it does to them is added to `effects`."""
+    if not (arguments and type(named := arguments[-1]) is Keywords):
+        return function(*arguments)
+    if not named.surroundings:
+        return function(*arguments[:-1], **named)
+    positional = [*arguments[:-1]]
+    with named.surroundings.entered(positional, [] if effects is None else effects):
+        return function(*positional, **named)
 
 
 def is_table(value: object) -> bool:
@@ -67,6 +77,8 @@ def _numbers(value: Any, dtype: Any) -> NDArray[Any] | None:
                 return np.array(value, dtype)
         items = [item for each in value if (item := as_array(each, dtype)) is not None]
         return np.stack(items) if len(items) == len(value) else None
+    if is_quantity(value) and value.unit.is_equivalent(""):  # such as km / m, or a percentage
+        value = value.to_value("")
     if isinstance(value, np.ma.MaskedArray):
         value = np.ma.filled(value.astype(np.float64), np.nan)
     array = np.asarray(value)
@@ -107,19 +119,26 @@ def _order_of_keys(key: object) -> str:
 
 def copied(values: Iterable[Any]) -> list[Any]:
     """Deep copies, so that code which changes its arguments cannot spoil a check's inputs."""
-    return [_copy(value) for value in values]
+    values, memo = [*values], {}
+    if values and type(values[-1]) is Keywords and values[-1].surroundings:
+        memo = {id(holder): holder for holder in values[-1].surroundings.holders}
+    return [_copy(value, memo) for value in values]
 
 
-def _copy(value: Any) -> Any:
+def _copy(value: Any, memo: dict[int, Any]) -> Any:
     kind = type(value)
     if kind in SCALARS or callable(value) or kind.__module__.startswith("hypothesis"):
         return value
     if kind is list and SCALARS.issuperset(map(type, value)):  # deepcopy is slow for these
-        return value.copy()
+        return memo.setdefault(id(value), value.copy())
     try:
-        return copy.deepcopy(value)
+        return copy.deepcopy(value, memo)
     except TypeError:  # such as a generator or an open file
         return value
+
+
+def is_mutable(value: object) -> bool:
+    return isinstance(value, list | deque | dict | set | bytearray | np.ndarray) or is_table(value)
 
 
 def containers(arguments: Iterable[Any]) -> list[Any]:
@@ -132,9 +151,7 @@ def containers(arguments: Iterable[Any]) -> list[Any]:
             if isinstance(value, list | tuple | deque | dict):
                 for item in value.values() if isinstance(value, dict) else value:
                     visit(item)
-            if isinstance(value, list | deque | dict | set | bytearray | np.ndarray) or is_table(
-                value
-            ):
+            if is_mutable(value):
                 found.append(value)
 
     for argument in arguments:

@@ -22,6 +22,8 @@ from bayesgrade.submission.work import Setup, Work
 
 MOST_SLOW_READINGS = 2
 AS_WRITTEN = Setup()
+TYPOS = (NameError, ImportError, ModuleNotFoundError, NoReference)
+"""No answer can cause these in a test, even on a branch that the model answer never takes."""
 
 
 @dataclass(frozen=True)
@@ -194,13 +196,12 @@ class Checker:
         If the model answer fails it too, it is the test's. A self-check has to go by the signs.
         """
         assert failure.cause
-        if self.is_self_check:
-            is_a_typo = isinstance(failure.cause, NameError | ImportError | NoReference)
-            if not failure.call or (is_a_typo and not isinstance(failure, Raised)):
-                raise broken(check, failure.cause)
-        elif (check, case) not in self._sound:
+        is_a_typo = type(failure.cause) in TYPOS and not isinstance(failure, Raised)
+        if is_a_typo or (self.is_self_check and not failure.call):
+            raise broken(check, failure.cause)
+        if not self.is_self_check and (check, case) not in self._sound:
             if error := self.error_for_the_model(task, check, case):
-                raise broken(check, error.cause or error)
+                raise broken(check, error.cause or error, error)
             self._sound.add((check, case))
 
 

@@ -210,7 +210,9 @@ class _Doctor:
                 if self._passes(f, form) and _accounts_for(f, form, first):
                     return Diagnosis(self._failed, None, description, form)
         with suppress(Raised, *ODD_ANSWER):
-            if is_constant([f(*first.arguments), *self._results([*self._cases, *self._drawn])]):
+            results = [f(*first.arguments), *self._results([*self._cases, *self._drawn])]
+            right = (call_here(f.task.right_answer, r.call.arguments).value for r in results)
+            if is_constant(results) and len({*map(key_of, right)}) > 1:
                 return Diagnosis(self._failed, None, CONSTANT)
         return None
 

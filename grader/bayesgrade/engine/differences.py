@@ -101,7 +101,7 @@ def _changes(got: Array, right: Array) -> Iterator[tuple[str, Change]]:
         return
     yield from FIXED_FORMS.items()
     for places in range(7):
-        if np.array_equal(got, got.round(places)):
+        if np.any(got) and np.array_equal(got, got.round(places)):
             rounded = partial(np.round, decimals=places)
             yield f"is rounded to {places} decimal places. Return it unrounded", rounded
     # The tidier constant comes first, as it is likelier to be the one in the student's code.
@@ -109,8 +109,10 @@ def _changes(got: Array, right: Array) -> Iterator[tuple[str, Change]]:
         offset = float(f"{np.mean(got - right):.{digits}g}")
         factor = float(f"{got @ right / (right @ right):.{digits}g}")
         size = show(float(f"{abs(offset):.4g}"))
-        yield f"is too {'large' if offset > 0 else 'small'} by {size}", partial(np.add, offset)
-        yield f"is {factor:.4g} times the right one", partial(np.multiply, factor)
+        if offset:
+            yield f"is too {'large' if offset > 0 else 'small'} by {size}", partial(np.add, offset)
+        if f"{factor:.4g}" not in ("0", "1"):
+            yield f"is {factor:.4g} times the right one", partial(np.multiply, factor)
 
 
 def _changed(change: Change, reference: Model, *arguments: object) -> object:

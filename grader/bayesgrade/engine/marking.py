@@ -24,6 +24,7 @@ SELF_CHECK = (
     "compares your answers with a reference solution's."
 )
 CHOSEN = "This is your own choice, and nothing here tests whether it is a wise one."
+IGNORES_ARGUMENTS = "It makes no use of its arguments, so no test earns points by itself."
 MOST_PRINTED, MOST_PARTS_SHOWN = 1000, 5
 
 
@@ -129,6 +130,9 @@ class _Report:
         share, others = self._parts.get(task, Parts(0, []))
         for other in others[:MOST_PARTS_SHOWN]:
             details += self._on_a_failure(task, other, Diagnosis(other), with_hint=False)
+        if not share and self._checker.is_stub(task, outcome) and outcome.check:
+            has_parts = any(check.share for check in task.checks())
+            details += [Detail("", IGNORES_ARGUMENTS)] if has_parts else []
         if share:
             details.append(Detail("", "It earns some of its points, for the tests that it passes."))
         return TaskResult(

@@ -1,7 +1,8 @@
 """Checking one file or folder, in the safest way that this system offers."""
 
 import sys
-from contextlib import closing
+import warnings
+from contextlib import closing, redirect_stdout
 from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
@@ -13,6 +14,7 @@ from bayesgrade.course import Course
 from bayesgrade.course.exercise import Exercise
 from bayesgrade.jobs.retries import with_retries
 from bayesgrade.jobs.submission import grade_submission
+from bayesgrade.loader.printed import Printed
 from bayesgrade.sandbox.allowance import Allowance
 from bayesgrade.sandbox.launcher import USUAL, Launcher, Sandbox, Unconfined
 from bayesgrade.sandbox.starting import CONFINE
@@ -45,7 +47,9 @@ def check_path(
             chosen = replace(settings, confined=launcher.confined)
             return grade_submission(course, folder, launcher, chosen, exercise=exercise, among=own)
 
-    *earlier, report = with_retries(grade, settings)
+    # A model answer may print or warn, and the caller's own output is the report.
+    with redirect_stdout(Printed()), warnings.catch_warnings(action="ignore"):
+        *earlier, report = with_retries(grade, settings)
     report.notes.extend(
         f"It also holds {other.exercise}. To see that, add --exercise {other.exercise}."
         for other in earlier

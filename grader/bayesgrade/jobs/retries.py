@@ -23,11 +23,12 @@ def reports_from(grade: Callable[[], list[Report]], settings: Settings) -> list[
         return grade()
     except UsageError:
         raise
+    except MachineFault as fault:  # it may have come by way of an author's test
+        return [grader_error(settings, str(fault))]
     except Exception as error:
         if line := course_error_line(error):
             return [grader_error(settings, line, "course_error")]
-        cause = error if isinstance(error, MachineFault) else f"{type(error).__name__}: {error}"
-        return [grader_error(settings, str(cause))]
+        return [grader_error(settings, f"{type(error).__name__}: {error}")]
 
 
 def reports_of(future: Future[list[Report]], settings: Settings) -> list[Report]:

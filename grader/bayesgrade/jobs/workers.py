@@ -2,7 +2,9 @@
 
 import os
 import signal
+import sys
 import threading
+import warnings
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import (
     FIRST_COMPLETED,
@@ -26,6 +28,7 @@ from bayesgrade.jobs import runner
 from bayesgrade.jobs.forking import worker_context
 from bayesgrade.jobs.retries import reports_of, should_retry
 from bayesgrade.jobs.runner import Job, WorkerSetup
+from bayesgrade.loader.printed import Printed
 
 Key = TypeVar("Key")
 
@@ -145,4 +148,6 @@ def _start_worker(pipe: Connection) -> None:
         os._exit(0)
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    sys.stdout = Printed()  # a model answer may print or warn
+    warnings.simplefilter("ignore")
     threading.Thread(target=end_with_parent, daemon=True).start()

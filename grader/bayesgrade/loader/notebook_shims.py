@@ -63,7 +63,8 @@ def allow_only(packages: Sequence[str] | None) -> None:
 
 def student_builtins() -> dict[str, Any]:
     """The builtins for the student's code. Libraries keep the usual ones."""
-    notebook = {"display": print, "get_ipython": MagicMock, "breakpoint": print}
+    notebook: dict[str, Any] = {"display": print, "get_ipython": MagicMock, "breakpoint": print}
+    notebook["input"] = lambda *prompt: builtins.input(*prompt)  # a test may patch it
     return vars(builtins) | notebook | {"__import__": _import, LOCAL_PATH: _local_path}
 
 
@@ -95,7 +96,9 @@ def _import(name: str, *details: Any, **options: Any) -> Any:
             and (package := name.partition(".")[0]) not in _allowed
             and _is_library(package)
         ):
-            raise ModuleNotFoundError(f"{package} is not among this course's packages")
+            raise ModuleNotFoundError(
+                f"{package} is not among the packages in this course's course.toml"
+            )
         return __import__(name, *details, **options)
     except ModuleNotFoundError:
         if name == "numba":

@@ -5,7 +5,7 @@ import inspect
 import sys
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, redirect_stdout, suppress
 from functools import cache, cached_property
 from types import CodeType, FunctionType, MethodType
 from typing import Any
@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 
 from bayesgrade.core.values import Array, is_quantity, numbers_in
+from bayesgrade.loader.printed import Printed
 
 Function = Callable[..., Any]
 Ask = Callable[[str, list[object]], Any]
@@ -142,10 +143,10 @@ class _Mended:
     @cached_property
     def _unit(self) -> Any:
         """The unit of the student's own answers, since their callers may expect a Quantity."""
-        with suppress(Exception):
+        with suppress(Exception), redirect_stdout(Printed()):
             if self.own and self.last_answered and "astropy.units" in sys.modules:
                 positional, named = self.last_answered
-                return self.own(*map(copy.copy, positional), **named).unit
+                return self.own(*map(copy.deepcopy, positional), **named).unit
         return None
 
     def _contract_arguments(self, positional: tuple[Any, ...], named: dict[str, Any]) -> list[Any]:
@@ -176,7 +177,7 @@ class _Mended:
         return arguments
 
     def _own_numbers(self, positional: tuple[Any, ...], named: dict[str, Any]) -> Array:
-        with suppress(Exception):
+        with suppress(Exception), redirect_stdout(Printed()):
             positional, named = copy.deepcopy((positional, named))
             return numbers_in(self.own and self.own(*positional, **named))
         return np.empty(0)

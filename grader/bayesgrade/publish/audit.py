@@ -152,7 +152,7 @@ def handout_is_clean(course: Course, exercise: Exercise, seed: int) -> Iterator[
 
 STEPS: dict[str, Step] = {
     "The model answers pass": model_answers_pass,
-    "The worked notebooks and any other right answers pass, in the sandbox": right_answers_pass,
+    "They pass in the sandbox too, and so do any other right answers": right_answers_pass,
     "The starters earn nothing": starter_earns_nothing,
     "Each mistake is caught and named": mistakes_are_named,
     "The handout is clean, and its self-checks run": handout_is_clean,
@@ -164,17 +164,22 @@ def audit(course: Course, names: Sequence[str], seeds: int, workers: int) -> tup
     # Students who copy one example share its luck, so the default seed is always among these.
     steps = [(claim, name, seed) for claim in STEPS for name in names for seed in range(seeds)]
     problems: dict[str, dict[str, str]] = {claim: {} for claim in STEPS}
+    stopped = set()
     with ProcessPoolExecutor(workers, multiprocessing.get_context("spawn")) as pool:
         done = zip(steps, pool.map(partial(run_step, course), steps), strict=True)
         interval = 0.1 if sys.stderr.isatty() else 10
         for (claim, name, seed), found in tqdm(done, total=len(steps), mininterval=interval):
             for problem in found:
-                first = problem.partition("\n")[0]
-                problems[claim].setdefault(f"{name} {first}", f"{name}, seed {seed}: {problem}")
+                # An error in a test stops every step, and is worth saying only once.
+                key = f"{name} {problem.partition(chr(10))[0]}"
+                if not any(key in listed for listed in problems.values()):
+                    problems[claim][key] = f"{name}, seed {seed}: {problem}"
+                elif key not in problems[claim]:
+                    stopped.add(claim)
 
     lines = []
     for claim, listed in problems.items():
-        lines.append(f"{'NO ' if listed else 'yes'}  {claim}.")
+        lines.append(f"{'NO ' if listed else ' ? ' if claim in stopped else 'yes'}  {claim}.")
         lines += ["     " + problem.replace("\n", "\n       ") for problem in listed.values()]
     tasks = [task for name in names for task in course.exercises[name].tasks]
     mistakes = sum(len(task.mistakes()) for task in tasks)
@@ -191,7 +196,8 @@ def run_step(course: Course, step: tuple[str, str, int]) -> list[str]:
         return [str(error)]
     except Exception as error:
         checks = course.path(f"{course.exercises[name].origin}checks/{name}.py")
-        return [course_error_line(error) or f"{checks}: {type(error).__name__}: {error}."]
+        line = course_error_line(error) or f"{checks}: {type(error).__name__}: {error}."
+        return ["\n".join([line, *getattr(error, "details", ())])]
 
 
 @contextmanager

@@ -2,16 +2,19 @@
 
 import time
 from collections.abc import Callable, Mapping
+from contextlib import redirect_stdout
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from bayesgrade.authoring.function import Reply
+from bayesgrade.core import codec
 from bayesgrade.core.errors import Error, Failure, MachineFault, Raised, Stopped
 from bayesgrade.core.flags import Flag
 from bayesgrade.core.proxy import Ask, Proxy
-from bayesgrade.core.values import Array, as_array
+from bayesgrade.core.values import Array, as_array, changes, containers, copied
+from bayesgrade.loader.printed import Printed
 from bayesgrade.sandbox.process import Child
 
 
@@ -34,31 +37,18 @@ class Channel:
     def reply(self, ask: Ask | None = None) -> tuple[Reply, bool]:
         """What came of a call, and whether the child is going on to another in the same batch."""
         match self.message(ask):
-            case ["returned", value, list(changes), str(printed), bool(goes_on)]:
-                return Reply(value, None, _changes(changes), printed), goes_on
             case [
-                "raised",
-                [
-                    BaseException() as exception,
-                    str(kind),
-                    str(summary),
-                    list(where),
-                    str(advice),
-                    code,
-                ],
-                list(changes),
-                str(printed),
-                bool(goes_on),
+                kind,
+                content,
+                [list(pairs), list(aliases), list(effects)],
+                str(text),
+                bool(more),
             ]:
-                error = Error(kind, summary, [line for line in where if type(line) is str], advice)
-                flag = None
-                if type(code) is str and code:
-                    flag = Flag(
-                        "disk" if code == "disk" else "environment", summary.partition("\n")[0]
-                    )
-                return Reply(
-                    None, Raised(error, exception, flag), _changes(changes), printed
-                ), goes_on
+                reply = Reply(content, None, _changes(pairs), text, aliases, effects)
+                if kind == "returned":
+                    return reply, more
+                if kind == "raised" and (raised := _raised(content)):
+                    return reply._replace(value=None, raised=raised), more
         return self.child.reject()
 
     def _answer(self, name: str, arguments: list[object], functions: list[object]) -> list[object]:
@@ -70,8 +60,11 @@ class Channel:
             for place, a in enumerate(arguments)
         ]
         try:
-            with np.errstate(all="ignore"):
-                answer = ["answer", self.stand_ins[name](*given)]
+            before, used = containers(copied(given)), containers(given)
+            with np.errstate(all="ignore"), redirect_stdout(printed := Printed()):
+                value = self.stand_ins[name](*given)
+            changed = changes(before, used)
+            answer = ["answer", value, changed and codec.copy_of(changed), printed.text()]
         except Stopped as stopped:
             raise stopped.reason from None
         except Exception:  # the student chose the arguments, so anything may be wrong with them
@@ -79,6 +72,22 @@ class Channel:
         if failures:
             raise failures[0]
         return answer
+
+
+def _raised(content: object) -> Raised | None:
+    match content:
+        case [
+            BaseException() as exception,
+            str(kind),
+            str(summary),
+            list(where),
+            str(advice),
+            code,
+        ]:
+            error = Error(kind, summary, [line for line in where if type(line) is str], advice)
+            flag = Flag("disk" if code == "disk" else "environment", summary.partition("\n")[0])
+            return Raised(error, exception, flag if type(code) is str and code else None)
+    return None
 
 
 def _changes(pairs: list[Any]) -> dict[int, object]:

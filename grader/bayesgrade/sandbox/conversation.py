@@ -15,8 +15,9 @@ from typing import Any
 import psutil
 
 from bayesgrade.core import codec, proxy
+from bayesgrade.core.aliases import aliases_in
 from bayesgrade.core.errors import DISK_ERRORS, Unreadable
-from bayesgrade.core.values import Changes, changes, containers, invoke
+from bayesgrade.core.values import changes, containers, invoke, overwrite
 from bayesgrade.formats import ids
 from bayesgrade.loader import notebook_shims, results
 from bayesgrade.loader.answers import answers
@@ -49,8 +50,8 @@ class Conversation:
             match pickle.load(self.requests):
                 case ["calls", *arguments]:
                     self.calls(*arguments)
-                case ["answer", value]:
-                    return value
+                case ["answer", *reply]:
+                    return reply
                 case ["operate", operation, operands]:
                     self.reply(partial(proxy.OPERATIONS[operation], *operands))
                 case ["result", ids.VARIABLE]:
@@ -122,30 +123,30 @@ class Conversation:
         function, end = self.loader.functions[name], time.monotonic() + LONGEST_BATCH
         for number, (sent, seed) in enumerate(batch, 1):
             printed, arguments = notebook_shims.reset(seed), pickle.loads(sent)
-            used = containers(arguments)
+            used, effects = containers(arguments), list[Any]()
             with shortcuts_for(function, shortcuts):
-                kind, content = _outcome(partial(invoke, function, arguments))
-            changed: Changes = {}
-            with suppress(
-                Exception
-            ):  # the student's code may have broken something that this needs
-                changed = changes(containers(pickle.loads(sent)), used) if used else {}
+                kind, content = _outcome(partial(invoke, function, arguments, effects))
+            changed, aliases = [], []
+            with suppress(Exception):  # the student's code may have broken what these need
+                if used:
+                    changed = [*map(list, changes(containers(pickle.loads(sent)), used).items())]
+                aliases = aliases_in(content, arguments)
             goes_on = number < len(batch) and time.monotonic() < end
-            self.send_outcome(kind, content, [*map(list, changed.items())], printed.text(), goes_on)
+            self.send_outcome(kind, content, [changed, aliases, effects], printed.text(), goes_on)
             if not goes_on:
                 return
 
     def reply(self, call: Callable[[], object]) -> None:
-        self.send_outcome(*_outcome(call), [], "", False)
+        self.send_outcome(*_outcome(call), [[], [], []], "", False)
 
-    def send_outcome(self, kind: str, content: object, changed: list[Any], *rest: object) -> None:
+    def send_outcome(self, kind: str, content: object, besides: list[Any], *rest: object) -> None:
         try:
-            self.send(kind, content, changed, *rest)
+            self.send(kind, content, besides, *rest)
         except Exception as error:  # too large, or an odd object has raised as it was taken apart
             is_ours = isinstance(error, codec.CannotCopy)
             description = str(error) if is_ours else "a value that could not be copied"
             kept = codec.Uncopied(content, description) if kind == "returned" else content
-            self.send(kind, kept, [], *rest)
+            self.send(kind, kept, [[], [], []], *rest)
 
     def ask(self, name: str, arguments: list[object]) -> Any:
         """The model's answer, which is worked out in the trusted process."""
@@ -153,7 +154,12 @@ class Conversation:
             self.send("ask", name, arguments, [n for n, a in enumerate(arguments) if callable(a)])
         except codec.CannotCopy:
             self.send("ask", name, [], [])  # so that the stand-in still learns that it was wanted
-        return self.listen()
+        value, changed, printed = self.listen()
+        for place, container in enumerate(containers(arguments) if changed else ()):
+            if place in changed:
+                overwrite(container, changed[place])
+        print(end=printed)
+        return value
 
 
 def _outcome(call: Callable[[], object]) -> tuple[str, object]:

@@ -47,6 +47,8 @@ def taken_apart(value: Any) -> Sequence[object] | None:
             return "array", np.asarray(value)
         case np.generic() if not isinstance(value, str | bytes):
             return "scalar", np.asarray(value)
+        case np.dtype() if PLAIN_DTYPE.fullmatch(value.str) or value.str == "|O":
+            return "dtype", value.str
         case np.poly1d():
             return "poly1d", value.coeffs
         case ABCPolyBase() if type(value).__name__ in POLYNOMIALS:
@@ -71,6 +73,8 @@ def built(parts: list[Any]) -> object:
             if array.dtype.kind == "U":
                 raw.decode("utf-32-le" if dtype[0] == "<" else "utf-32-be", "surrogatepass")
             return array
+        case ["dtype", str(name)] if PLAIN_DTYPE.fullmatch(name) or name == "|O":
+            return np.dtype(name)
         case ["objects", list(shape), list(items)]:
             return np.fromiter(items, object, len(items)).reshape(_lengths(shape))
         case ["array", np.ndarray() as array]:

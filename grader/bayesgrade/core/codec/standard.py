@@ -35,10 +35,26 @@ class Record(tuple[Any, ...]):
         return self[self._fields.index(name)]
 
 
+class Bunch(dict[Any, Any]):
+    """A dict whose keys are attributes too, as in the results of SciPy's optimisers."""
+
+    def __getattr__(self, name: str) -> Any:
+        if not (name in self and _is_free(name)):
+            raise AttributeError(name)
+        return self[name]
+
+
+def _is_free(name: object) -> bool:
+    """Whether an attribute may have this name, without hiding a method or a library's hook."""
+    return isinstance(name, str) and not name.startswith("_") and not hasattr(tuple, name)
+
+
 def taken_apart(value: Any) -> Sequence[object] | None:
     match value:
         case tuple() if isinstance(fields := getattr(value, "_fields", None), tuple):
-            return "record", [*map(str, fields)], [*value]
+            return "record", [*map(str, fields)], [*value], {**getattr(value, "__dict__", {})}
+        case dict() if "__getattr__" in dir(type(value)):
+            return "Bunch", [*value.keys()], [*value.values()]
         case int():
             return "int", hex(value)
         case float():
@@ -79,8 +95,11 @@ def built(parts: list[Any]) -> object:
             return COLLECTIONS[name](items)
         case [name, list(keys), list(values)] if name in MAPPINGS and _hash_well(keys):
             return MAPPINGS[name](dict(zip(keys, values, strict=True)))
-        case ["record", list(fields), list(items)]:
+        case ["Bunch", list(keys), list(values)] if _hash_well(keys):
+            return Bunch(zip(keys, values, strict=True))
+        case ["record", list(fields), list(items), dict(others)]:
             record = Record(items)
+            vars(record).update({n: v for n, v in others.items() if _is_free(n)})
             record._fields = tuple(name for name in fields if isinstance(name, str))
             return record
         case ["int", str(digits)]:
