@@ -83,7 +83,7 @@ def test_right_work_passes_and_wrong_work_fails(marked, name):
     ("test", "helper", "bug"),
     [
         ("x = [1]; {}(x); assert x == [1{}]", "x.append(2)", "x.append(3)"),
-        ("{}([]); assert capsys.readouterr().out == '{}'", "print(end=', 2')", "print(end='3')"),
+        ("{}([]); assert capsys.readouterr().out == '{}'", "print(*x, end=', 2')", "print(x)"),
     ],
 )
 def test_a_stand_in_changes_its_arguments_and_prints(marked, test, helper, bug):

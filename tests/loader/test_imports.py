@@ -72,7 +72,7 @@ def test_a_package_that_the_course_does_not_name_seems_not_to_be_installed(grade
         "import psutil\n" + counts(("    below =", "    psutil.Error\n    below ="))
     )
     assert lost(report) == {"upper_limit": "failed"}
-    assert "psutil is not among this course's packages" in report.review[0]
+    assert "psutil is not among the packages" in report.review[0]
     assert grade_example("import psutil\n" + counts()).score == 10
 
 

@@ -78,6 +78,9 @@ def set_up(check: Check, trial: Trial) -> Iterator[Callable[..., object]]:
     """Gives the check's test with its fixtures filled in, so that it takes only a case's values."""
     item = check.item
     assert item is not None
+    if item.fixturenames == ["_trial"]:  # there is nothing for pytest to set up
+        yield partial(check.test, _trial=trial)
+        return
     item.session.stash[TRIAL], state = trial, item.session._setupstate
     item._initrequest()
     try:

@@ -129,6 +129,8 @@ def _copy(value: Any, memo: dict[int, Any]) -> Any:
     kind = type(value)
     if kind in SCALARS or callable(value) or kind.__module__.startswith("hypothesis"):
         return value
+    if kind is np.ndarray and not value.dtype.hasobject:
+        return memo.setdefault(id(value), value.copy(order="K"))
     if kind is list and SCALARS.issuperset(map(type, value)):  # deepcopy is slow for these
         return memo.setdefault(id(value), value.copy())
     try:
@@ -168,8 +170,15 @@ def changes(before: Sequence[Any], after: Sequence[Any]) -> Changes:
 def differs(before: Any, after: Any) -> bool:
     if type(before) is type(after) is np.ndarray and before.dtype.kind != "O":
         if before.dtype == after.dtype == np.float64:  # the usual case, with no copies
-            return not np.array_equal(before.view(np.int64), after.view(np.int64))
+            is_alike = before.shape == after.shape
+            return not (is_alike and (before.view(np.int64) == after.view(np.int64)).all())
         return before.shape != after.shape or before.tobytes() != after.tobytes()
+    if type(before) is type(after) is list and SCALARS.issuperset(map(type, before + after)):
+        return (
+            repr(before) != repr(after)
+            if before != after
+            else [*map(type, before)] != [*map(type, after)]
+        )
     return _contents(before) != _contents(after)
 
 

@@ -101,7 +101,7 @@ def _changes(got: Array, right: Array) -> Iterator[tuple[str, Change]]:
         return
     yield from FIXED_FORMS.items()
     for places in range(7):
-        if np.any(got) and np.array_equal(got, got.round(places)):
+        if (places or np.any(got)) and np.array_equal(got, got.round(places)):
             rounded = partial(np.round, decimals=places)
             yield f"is rounded to {places} decimal places. Return it unrounded", rounded
     # The tidier constant comes first, as it is likelier to be the one in the student's code.

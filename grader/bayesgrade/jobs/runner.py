@@ -91,6 +91,7 @@ def get_ready(setup: WorkerSetup) -> None:
             setup.course.verify()
             launcher.start(setup.course.config.preload).close()
         gc.freeze()  # or each collection would go through all of that again
+        gc.set_threshold(20_000)
 
 
 def run(setup: WorkerSetup, job: Job) -> list[Report]:

@@ -118,7 +118,7 @@ class LocalWorkers:
 
     def _pool(self) -> ProcessPoolExecutor:
         theirs, ours = self._context.Pipe(duplex=False)
-        pool = ProcessPoolExecutor(1, self._context, _start_worker, (theirs,))
+        pool = ProcessPoolExecutor(1, self._context, _start_worker, (theirs, self._setup))
         self._pipes[pool] = theirs, ours
         return pool
 
@@ -129,7 +129,7 @@ class LocalWorkers:
     def _run(self, function: Callable[..., Any], *arguments: object) -> Any:
         pool = self._idle.get()
         try:
-            return pool.submit(function, self._setup, *arguments).result()
+            return pool.submit(_with_the_setup, function, *arguments).result()
         except BrokenProcessPool:
             self._drop(pool)
             pool = self._pool()
@@ -138,7 +138,17 @@ class LocalWorkers:
             self._idle.put(pool)
 
 
-def _start_worker(pipe: Connection) -> None:
+_setups: list[WorkerSetup] = []
+
+
+def _with_the_setup(function: Callable[..., Any], *arguments: object) -> Any:
+    """A course may be large, so each worker is sent it only once."""
+    return function(_setups[0], *arguments)
+
+
+def _start_worker(pipe: Connection, setup: WorkerSetup) -> None:
+    _setups.append(setup)
+
     def end_with_parent() -> None:
         """The pipe brings the keys of jobs to stop. It closes even if the parent is killed."""
         with suppress(EOFError):

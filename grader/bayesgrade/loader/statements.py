@@ -244,7 +244,7 @@ def ignores_its_arguments(node: ast.stmt) -> bool:
                 measured.add(owner)
     parameters = {part.arg for part in ast.walk(node.args) if isinstance(part, ast.arg)}
     used = (part for part in ast.walk(node) if isinstance(part, ast.Name) and part not in measured)
-    return not any(part.id in {*parameters, "locals", "vars"} for part in used)
+    return bool(parameters) and not any(part.id in {*parameters, "locals", "vars"} for part in used)
 
 
 def _is_pairing(node: ast.expr) -> TypeGuard[ast.Call]:

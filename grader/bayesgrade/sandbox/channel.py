@@ -37,14 +37,11 @@ class Channel:
     def reply(self, ask: Ask | None = None) -> tuple[Reply, bool]:
         """What came of a call, and whether the child is going on to another in the same batch."""
         match self.message(ask):
-            case [
-                kind,
-                content,
-                [list(pairs), list(aliases), list(effects)],
-                str(text),
-                bool(more),
-            ]:
-                reply = Reply(content, None, _changes(pairs), text, aliases, effects)
+            case [kind, content, besides, str(printed), bool(more)]:
+                reply = Reply(content, printed=printed)
+                match besides:
+                    case [list(pairs), list(aliases), list(effects)]:
+                        reply = Reply(content, None, _changes(pairs), printed, aliases, effects)
                 if kind == "returned":
                     return reply, more
                 if kind == "raised" and (raised := _raised(content)):
@@ -60,7 +57,7 @@ class Channel:
             for place, a in enumerate(arguments)
         ]
         try:
-            before, used = containers(copied(given)), containers(given)
+            before = containers(copied(given)) if (used := containers(given)) else []
             with np.errstate(all="ignore"), redirect_stdout(printed := Printed()):
                 value = self.stand_ins[name](*given)
             changed = changes(before, used)

@@ -8,7 +8,7 @@ import sys
 import threading
 import time
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from functools import partial
 from typing import Any
 
@@ -124,7 +124,7 @@ class Conversation:
         for number, (sent, seed) in enumerate(batch, 1):
             printed, arguments = notebook_shims.reset(seed), pickle.loads(sent)
             used, effects = containers(arguments), list[Any]()
-            with shortcuts_for(function, shortcuts):
+            with shortcuts_for(function, shortcuts) if shortcuts else nullcontext():
                 kind, content = _outcome(partial(invoke, function, arguments, effects))
             changed, aliases = [], []
             with suppress(Exception):  # the student's code may have broken what these need
@@ -132,21 +132,22 @@ class Conversation:
                     changed = [*map(list, changes(containers(pickle.loads(sent)), used).items())]
                 aliases = aliases_in(content, arguments)
             goes_on = number < len(batch) and time.monotonic() < end
-            self.send_outcome(kind, content, [changed, aliases, effects], printed.text(), goes_on)
+            besides = [changed, aliases, effects] if changed or aliases or effects else None
+            self.send_outcome(kind, content, besides, printed.text(), goes_on)
             if not goes_on:
                 return
 
     def reply(self, call: Callable[[], object]) -> None:
-        self.send_outcome(*_outcome(call), [[], [], []], "", False)
+        self.send_outcome(*_outcome(call), None, "", False)
 
-    def send_outcome(self, kind: str, content: object, besides: list[Any], *rest: object) -> None:
+    def send_outcome(self, kind: str, content: object, besides: object, *rest: object) -> None:
         try:
             self.send(kind, content, besides, *rest)
         except Exception as error:  # too large, or an odd object has raised as it was taken apart
             is_ours = isinstance(error, codec.CannotCopy)
             description = str(error) if is_ours else "a value that could not be copied"
             kept = codec.Uncopied(content, description) if kind == "returned" else content
-            self.send(kind, kept, [[], [], []], *rest)
+            self.send(kind, kept, None, *rest)
 
     def ask(self, name: str, arguments: list[object]) -> Any:
         """The model's answer, which is worked out in the trusted process."""

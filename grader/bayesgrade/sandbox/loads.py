@@ -55,7 +55,7 @@ class Loads:
         """By whether the reading is the first, and whether it is a plain run."""
 
     def description(self, task: Task) -> Description:
-        return self._described.get(task.name, Description())
+        return self._described.get(task.name) or Description()
 
     def require_loadable(self, task: Task, setup: Setup) -> None:
         is_plain_run = self.description(task).readings[setup.reading].is_plain_run

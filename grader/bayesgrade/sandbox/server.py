@@ -34,6 +34,7 @@ def main(control: socket.socket, folder: Path) -> None:
         control.send(str(error).encode())
         return
     gc.freeze()  # so that children share these pages instead of copying them
+    gc.set_threshold(20_000)  # a syntax tree is many small objects, and none is garbage
     server = os.getpid()
     control.send(READY)
 

@@ -312,10 +312,12 @@ class Session(Work):
         if not (self._loaded_for and self._channel and self._channel.child.status is None):
             return False
         loaded, how = self._loaded_for
-        if how != setup or loaded.is_result != task.is_result:
+        if (how is not setup and how != setup) or loaded.is_result != task.is_result:
             return False
+        if task.is_result or task is loaded:
+            return True
         is_alike = self.describe(loaded).first_reading == self.describe(task).first_reading
-        return task.is_result or task is loaded or (is_alike and setup == Setup())
+        return is_alike and setup == Setup()
 
     def _loads(self, task: Task) -> Loads:
         return self._results if task.is_result else self._functions

@@ -160,6 +160,8 @@ class _Decoder(_Allowance):
         if type(tree) is not dict:
             return tree
         match [*tree.items()]:
+            case [("float64", [float(number)])]:  # the commonest answer of all
+                return np.float64(number)
             case [("bytes", int(size))] if 0 <= size <= limits.VALUE_BYTES:
                 # Each byte is read once, so a small message cannot unfold into a huge value.
                 return self._raw.read(size)
@@ -176,7 +178,7 @@ class _Decoder(_Allowance):
             case ["proxy", str(description), int(number), list(names)]:
                 return Proxy(description[:200], number, names, self._ask)
         try:
-            for kind in reversed(KINDS):
+            for kind in (arrays, standard, tables, quantities):
                 if (value := kind.built(parts)) is not None:
                     return value
         except Exception:  # the libraries refuse senseless parts in many different ways

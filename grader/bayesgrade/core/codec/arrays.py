@@ -66,8 +66,6 @@ def _array_taken_apart(array: Any) -> Sequence[object]:
 
 def built(parts: list[Any]) -> object:
     match parts:
-        case ["float64", float(number)]:
-            return np.float64(number)
         case ["raw", str(dtype), list(shape), bytes(raw)] if PLAIN_DTYPE.fullmatch(dtype):
             array = np.frombuffer(raw, dtype).reshape(_lengths(shape)).copy()
             if array.dtype.kind == "U":
