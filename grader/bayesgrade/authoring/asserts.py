@@ -11,15 +11,10 @@ from bayesgrade.authoring.result import Call, Mismatch, Result
 from bayesgrade.authoring.task import key_of
 from bayesgrade.authoring.trial import Trial
 from bayesgrade.core.errors import Failure
-from bayesgrade.core.showing import kind_of, quoted, show
+from bayesgrade.core.showing import COMPARISON_WORDS, is_approx, kind_of, quoted, show
 
 LEFT, RIGHT = "@left", "@right"
 """The variables that hold the two sides of an `assert`. No test can have such names of its own."""
-WORDS = {
-    ast.Eq: "", ast.Is: "", ast.NotEq: "anything but ", ast.IsNot: "anything but ",
-    ast.Lt: "less than ", ast.LtE: "at most ", ast.Gt: "more than ", ast.GtE: "at least ",
-    ast.In: "one of ", ast.NotIn: "none of ",
-}  # fmt: skip
 MOST_LINES, MOST_NAMES = 12, 4
 
 
@@ -78,11 +73,11 @@ def _mismatch(
         for own, other in [(left, right)] if words else [(left, right), (right, left)]:
             if result := trial.result_for(own):
                 difference = "" if words else _difference(result, other)
-                return Mismatch(_lines(difference, str(error)), result, words + _shown(other))
+                return Mismatch(_lines(difference, str(error)), result, words + show(other))
     if compared := _compared_by_a_library(error, trial):
         result, other = compared
         explanation = _difference(result, other) or _explanation(error, line, trial)
-        return Mismatch(explanation, result, _shown(other))
+        return Mismatch(explanation, result, show(other))
     explanation = _explanation(error, line, trial)
     if last.value is None and not isinstance(error, AssertionError):
         explanation += "\nThe function returned nothing. Did you forget `return`?"
@@ -111,9 +106,9 @@ def _model_value(trial: Trial, call: Call) -> str:
 
 def _difference(result: Result, other: Any) -> str:
     """What the two values do not show by themselves, such as where two long lists differ."""
-    expected = other.expected if _is_approx(other) else other
+    expected = other.expected if is_approx(other) else other
     try:
-        result.expect(expected, rtol=None if _is_approx(other) else 0)
+        result.expect(expected, rtol=None if is_approx(other) else 0)
     except Mismatch as found:
         inside = found.result.part and f"You have {found.returned}, instead of {found.expected}."
         return " ".join(filter(None, [inside, found.message]))
@@ -132,9 +127,7 @@ def _explanation(error: BaseException, line: FailedStatement | None, trial: Tria
         if trial.has_secret:
             return _lines(str(error), claim)
         sides = _sides(error, line)
-        both = (
-            sides and f"The left side is {_shown(sides[0])}, and the right is {_shown(sides[2])}."
-        )
+        both = sides and f"The left side is {show(sides[0])}, and the right is {show(sides[2])}."
         return _lines(str(error), claim, both, _variables(line, trial))
 
     code = (
@@ -152,7 +145,7 @@ def _variables(line: FailedStatement, trial: Trial) -> str:
     names = dict.fromkeys(n.id for n in ast.walk(line.statement) if isinstance(n, ast.Name))
     found = {name: line.frame.f_locals[name] for name in names if name in line.frame.f_locals}
     data = [
-        f"`{name}` is {_shown(value)}"
+        f"`{name}` is {show(value)}"
         for name, value in found.items()
         if not (trial.result_for(value) or callable(value) or name in ("reference", "capsys"))
     ]
@@ -168,20 +161,8 @@ def _sides(error: BaseException, line: FailedStatement | None) -> tuple[Any, str
     if line and isinstance(error, AssertionError) and RIGHT in (known := line.frame.f_locals):
         match line.statement:
             case ast.Assert(ast.Compare(_, [operator], _)):
-                return known[LEFT], WORDS[type(operator)], known[RIGHT]
+                return known[LEFT], COMPARISON_WORDS[type(operator).__name__], known[RIGHT]
     return None
-
-
-def _shown(value: Any) -> str:
-    if not _is_approx(value):
-        return show(value)
-    return (
-        repr(value) if isinstance(value.expected, int | float) else f"about {show(value.expected)}"
-    )
-
-
-def _is_approx(value: object) -> bool:
-    return type(value).__module__.startswith("_pytest") and hasattr(value, "expected")
 
 
 def _line_of(error: BaseException) -> FailedStatement | None:

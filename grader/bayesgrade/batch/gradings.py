@@ -4,9 +4,11 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from datetime import datetime
 from functools import cached_property
 from pathlib import Path, PurePosixPath
 from typing import Annotated
+from zoneinfo import ZoneInfo
 
 from pydantic import BeforeValidator
 
@@ -36,6 +38,8 @@ class Grading:
     """For each exercise, a digest of the files and answers that affect it."""
     code: dict[str, str] = field(default_factory=dict)
     """For each exercise, the code itself, to compare with classmates' work in later runs."""
+    times: dict[str, str] = field(default_factory=dict)
+    """For each exercise, when `nbgrader collect` says that it was handed in."""
     name: str = ""
     """Its path in the archive."""
 
@@ -49,7 +53,7 @@ class Grading:
             return self.work in files.earlier_digests(self.reports)
         # Where the work itself is missing or cut off, a checkpoint may be graded in its place.
         may_need_one = all(report.is_blank for report in self.reports) or any(
-            not report.tasks or is_automatic(report.file or "") for report in self.reports
+            not report.was_graded or is_automatic(report.file or "") for report in self.reports
         )
         return self.work == files.work or (self.own_work == files.own_work and not may_need_one)
 
@@ -102,12 +106,22 @@ class Files:
         if report.file in self.folder.code:
             # A flag may be about another file, such as a rival to the one that was graded.
             flagged = [name for name in own.files() if any(name in f for f in report.review)]
-            names = self._used_by(report.file) | {*flagged}
+            names = {*flagged}.union(*map(self._used_by, [report.file, *report.other_files]))
         else:
             names = own.files().keys() - {other.file for other in reports if other is not report}
         files = self.folder.files()
         contents = [part for name in sorted(names) for part in (ascii(name), files[name])]
         return digest_of([*contents, *(answer.digest for answer in report.answers)])
+
+    def time_of(self, report: Report) -> str:
+        """From the `timestamp.txt` beside the work. As in nbgrader, no zone means UTC."""
+        stamp = self.folder.data.get(str(PurePosixPath(report.file or "").parent / "timestamp.txt"))
+        text = decoded(stamp[:200]).strip() if stamp else ""
+        if found := re.fullmatch(r"([\d-]+[ T][\d:.]+) *([A-Za-z][\w/+-]*)?", text):
+            with suppress(KeyError, ValueError):
+                zone = ZoneInfo(found[2] or "UTC")
+                return str(datetime.fromisoformat(found[1]).replace(tzinfo=zone))
+        return text
 
     def earlier_digests(self, reports: list[Report]) -> set[str]:
         """The digests that an earlier version may have recorded for these files.

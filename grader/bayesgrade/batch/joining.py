@@ -89,19 +89,24 @@ def _work(person: Person, graded: Graded, report: Report, download: Download) ->
     student, exercise, scores = graded.student, report.exercise, Scores.of(report)
     old, part = person.work.get(exercise), graded.grading.parts[exercise]
     same = old if graded.repeats(old, report) else None
-    was_attempt = old and (old.replaces_an_attempt or (old.scores.is_attempt and old.scores.tasks))
+    was_attempt = old and (
+        old.replaces_an_attempt or (old.scores.is_attempt and old.scores.was_graded)
+    )
+    stamp = graded.grading.times.get(exercise)
     work = StoredWork(
         same.key if same else part,
         scores,
         graded.grading.name,
         part,
         download.exercises,
-        _arrival(student, download, old, is_same=bool(same)),
+        Arrival(stamp) if stamp else _arrival(student, download, old, is_same=bool(same)),
         download.groups.get(student.id or student.key, ""),
         replaces_an_attempt=bool(report.is_blank and was_attempt),
     )
     if exercise not in download.others:
         return work
+    if stamp:  # nbgrader keeps every assignment's latest work in one place
+        return replace(work, assignment=old.assignment) if old else work
     if same:
         # Students hand in earlier work again with each assignment, and that changes nothing. A
         # plain folder may be the only copy, so its work is updated if the course has changed.

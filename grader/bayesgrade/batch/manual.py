@@ -80,7 +80,7 @@ def read_manual(path: Path, schemes: Mapping[str, Scheme]) -> list[Row]:
         if name in ours and header.count(name) > 1:
             raise UsageError(f"{path} has two columns called {name}.")
 
-    rows, exercises = [], "|".join(schemes)
+    rows, exercises = [], "|".join(map(re.escape, schemes))
     for place, row in table.rows.items():
         row = [cell.strip() for cell in row]
         cells = {n: cell for n, cell in zip(header, row, strict=False) if n in ours and cell}
@@ -97,7 +97,8 @@ def read_manual(path: Path, schemes: Mapping[str, Scheme]) -> list[Row]:
 
 
 def _row(cells: dict[str, str], schemes: Mapping[str, Scheme]) -> Row:
-    if not (scheme := schemes.get((exercise := cells.pop("exercise", "")).lower())):
+    exercise, in_any_case = cells.pop("exercise", ""), {n.lower(): s for n, s in schemes.items()}
+    if not (scheme := schemes.get(exercise) or in_any_case.get(exercise.lower())):
         raise ValueError(
             f"the exercise is {exercise[:30]!r}, and must be one of {', '.join(schemes)}"
         )

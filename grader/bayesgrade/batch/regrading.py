@@ -130,7 +130,7 @@ class Grader:
             if then.name not in self._in_use:  # it has no mark that should stand
                 return []
             # Regrade flagged work too, since the change may be just what it needed.
-            kept = [report for report in kept if report.tasks and not report.review]
+            kept = [report for report in kept if report.was_graded and not report.review]
         return [report for report in kept if _fits(self._course, report)]
 
     def _jobs(self, plans: Sequence[_Plan]) -> Iterator[tuple[tuple[_Plan, Files], Job]]:
@@ -152,8 +152,11 @@ class Grader:
         parts = {report.exercise: files.part_for(report, reports) for report in reports}
         found = [r for r in reports if r.file and r.exercise in self._course.exercises]
         code = {r.exercise: graded_code(self._course, r, files.folder.code) for r in found}
+        # In an LMS's download, a timestamp could only be the student's own.
+        is_collected = self._course.is_imported and not student.lms
+        times = {r.exercise: time for r in found if is_collected and (time := files.time_of(r))}
         tasks, checks = _digests(self._course)
-        grading = Grading(reports, files.work, tasks, checks, files.own_work, parts, code)
+        grading = Grading(reports, files.work, tasks, checks, files.own_work, parts, code, times)
         return self._archive.add(student.key, grading)
 
 
@@ -165,7 +168,7 @@ def _was_graded_so(report: Report, settings: Settings) -> bool:
 def _fits(course: Course, report: Report) -> bool:
     """Whether the report has the tasks and written questions that the course has now."""
     breakdown = _breakdowns(course).get(report.exercise)
-    return breakdown.fits(Scores.of(report)) if breakdown else not report.tasks
+    return breakdown.fits(Scores.of(report)) if breakdown else not report.was_graded
 
 
 @cache

@@ -123,8 +123,10 @@ class _Run:
         self._remarks += options.remarks(assignment, has_earlier_seed=has_earlier_seed)
         join(self._term, download, self._results, self._remarks.append)
         comparing.flag_shared_ids(self._term, self._archive)
+        refused = options.course.config.refused.items()
+        self._remarks += (f"{name} is not graded: {reason}." for name, reason in refused)
         if outdated := sum(
-            is_outdated(options.course, r.exercise, r.versions) for r in reports if r.tasks
+            is_outdated(options.course, r.exercise, r.versions) for r in reports if r.was_graded
         ):
             self._remarks.append(
                 f"The checks have changed since {outdated} submission(s) were graded. Those keep "

@@ -128,6 +128,9 @@ def _parser(tables: Iterable[str]) -> argparse.ArgumentParser:
         "--bring-in", action="store_true", help="make collected work with other names gradable"
     )
 
+    nbgrader.add_argument(
+        "--existing", action="store_true", help="grade the course's own assignments too, unchanged"
+    )
     handout = commands.add_parser("handout", help="write what students get")
     solutions = commands.add_parser("solutions", help="write the worked notebooks, for staff")
     new = commands.add_parser("new", help="write a small course that works, to make your own")
@@ -143,7 +146,7 @@ def _parser(tables: Iterable[str]) -> argparse.ArgumentParser:
             "--exercise",
             dest="exercises",
             action="extend",
-            type=lambda names: names.replace(",", " ").split(),
+            type=lambda names: [name.strip() for name in names.split(",") if name.strip()],
             metavar="NAME[,NAME]",
             help="those that the gradebook's column is for" if command is grade else "default: all",
         )
@@ -198,7 +201,7 @@ def _parser(tables: Iterable[str]) -> argparse.ArgumentParser:
             "--course",
             type=Path,
             metavar="DIR",
-            help=f"your own course (default: {COURSE_VARIABLE}, or the one that is installed)",
+            help=f"yours, nbgrader's or otter's (default: {COURSE_VARIABLE}, or the installed one)",
         )
     return top
 

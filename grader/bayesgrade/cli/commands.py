@@ -117,6 +117,7 @@ def _new(options: argparse.Namespace) -> int:
 
 def _audit(options: argparse.Namespace) -> int:
     from bayesgrade.publish.audit import audit
+    from bayesgrade.publish.audit_imported import audit_imported
 
     try:
         course = _verified(_course(options), options)
@@ -124,7 +125,8 @@ def _audit(options: argparse.Namespace) -> int:
         print(printable(f"bayesgrade: {error}".replace("\n", " ")), file=sys.stderr)
         return 1
     names = [exercise.name for exercise in course.chosen(options.exercises)]
-    is_sound, findings = audit(course, names, options.seeds, options.jobs)
+    audited = audit_imported if course.is_imported else audit
+    is_sound, findings = audited(course, names, options.seeds, options.jobs)
     print(findings)
     return int(not is_sound)
 
@@ -139,7 +141,14 @@ def _handout(options: argparse.Namespace) -> int:
     for exercise in exercises:
         if left_out := "; ".join(exercise.starter.left_out):
             print(f"Left out of {exercise.name}, as marked solutions or tests: {left_out}.")
-    print(f"The handout is in {options.folder}. Students start with its README.md.")
+    start = (
+        "It has a folder for each assignment"
+        if course.is_imported
+        else "Students start with its README.md"
+    )
+    print(f"The handout is in {options.folder}. {start}.")
+    for name, reason in course.config.refused.items():
+        print(f"{name} is left out: {reason}.")
     return 0
 
 
@@ -195,12 +204,18 @@ def _grade(options: argparse.Namespace) -> int:
 def _nbgrader(options: argparse.Namespace) -> int:
     if not find_spec("nbgrader"):
         raise UsageError("this needs the nbgrader extra: pip install '.[nbgrader]'")
-    from bayesgrade.classroom.nbgrader.setup import bring_in, course_for, set_up
+    from bayesgrade.classroom.nbgrader.setup import add_line, bring_in, course_for, set_up
 
     if options.bring_in:
         print(bring_in(options.folder))
+    elif options.existing or (
+        options.course and options.course.resolve() == options.folder.resolve()
+    ):
+        print(add_line(options.folder))
     else:
         course = _verified(course_for(options.folder, options.course), options)
+        if course.is_imported:
+            raise UsageError("to grade a course's own assignments, give its folder and --existing.")
         exercises = course.chosen(options.exercises)
         print(set_up(options.folder, course, exercises, _seed(options), options.time_factor))
     return 0

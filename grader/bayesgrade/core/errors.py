@@ -79,6 +79,23 @@ class Raised(Failure):
         self.error, self.exception, self.args = error, exception, (error, exception)
 
 
+def raised_from(content: object) -> Raised | None:
+    """Reads the sandbox's account of an exception. It gives None if that is no such account."""
+    match content:
+        case [
+            BaseException() as exception,
+            str(kind),
+            str(summary),
+            list(where),
+            str(advice),
+            code,
+        ]:
+            error = Error(kind, summary, [line for line in where if type(line) is str], advice)
+            flag = Flag("disk" if code == "disk" else "environment", summary.partition("\n")[0])
+            return Raised(error, exception, flag if type(code) is str and code else None)
+    return None
+
+
 class TooSlow(Failure):
     """A time limit was passed. The work may still be right, so a person should look."""
 

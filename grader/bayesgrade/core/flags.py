@@ -11,6 +11,7 @@ Code = Literal[
     "follow_through",  # the fault may be another task's
     "shared_code",  # one bug in a helper may have spoilt several tasks
     "forbidden",  # it may use a package that the task forbids
+    "cannot_run",  # an instructor's test does not work here, even for the model answer
     "two_answers",  # a result was given two of its possible values
     "which_file",  # it is unclear which file, or which exercise, was meant
     "whose_data",  # it is unclear which data the results are for

@@ -1,7 +1,8 @@
 """A proxy: how a test uses an object that cannot be copied out of the sandbox.
 
 A test can call it, iterate over it, and use its attributes and items. It is never asked whether it
-equals anything, and never sees the other side of a sum, so it cannot decide a comparison.
+equals anything, and never sees the other side of a sum, so it cannot decide a comparison. Only a
+`Link`, which has its own rules about when that is safe, lets a proxy use its operators.
 """
 
 import io
@@ -9,7 +10,7 @@ import operator
 import pickle
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any, NoReturn, Self
+from typing import Any, Self
 
 import cloudpickle
 import numpy as np
@@ -24,6 +25,46 @@ Ask = Callable[..., Any]
 COPIED = ("astropy.units", "collections", "datetime", "decimal", "fractions", "numpy", "pandas")
 SCALARS = {type(None), bool, int, float, complex, str, bytes, np.float64}
 LONGEST = 10_000_000
+ARITHMETIC = [
+    "add",
+    "sub",
+    "mul",
+    "matmul",
+    "truediv",
+    "floordiv",
+    "mod",
+    "pow",
+    "and",
+    "or",
+    "xor",
+    "lshift",
+    "rshift",
+]
+COMPARISONS = ("eq", "ne", "lt", "le", "gt", "ge")
+OTHER_OPERATORS: dict[str, Callable[..., object]] = {
+    **{
+        n: getattr(operator, n)
+        for n in ["neg", "pos", "abs", "invert", "index", "contains", "delitem"]
+    },
+    **{f.__name__: f for f in (bool, int, complex, round, reversed, hash, dir, format)},
+    "instancecheck": lambda kind, value: isinstance(value, kind),
+    "subclasscheck": lambda kind, other: issubclass(other, kind),
+    "enter": lambda manager: manager.__enter__(),
+    "exit": lambda manager, kind, error: manager.__exit__(kind, error, None),
+}
+# Libraries look for these, to hand a comparison over or to take an object apart.
+HOOKS = ("__array", "__numpy", "__pandas", "__wrapped", "__signature", "__getstate", "_ipython")
+
+
+class Link:
+    """An `Ask` that is told of everything, including operators and private attributes."""
+
+    def __init__(self) -> None:
+        self.proxies: dict[int, object] = {}
+        """By number, so that one object always has the same proxy."""
+
+    def __call__(self, operation: str, *operands: Any) -> Any:
+        raise NotImplementedError
 
 
 class Proxy:
@@ -50,8 +91,7 @@ class Proxy:
         return as_in_python(partial(self._ask, operation, self, *operands))
 
     def __getattr__(self, name: str) -> Any:
-        # Libraries look for private names such as `__array_ufunc__`, to hand a comparison over.
-        if name.startswith("_") and name != "__name__":
+        if name.startswith(HOOKS if isinstance(self._ask, Link) else "_") and name != "__name__":
             raise AttributeError(name)
         return self._do("getattr", name)
 
@@ -92,14 +132,37 @@ class Proxy:
             raise TypeError(f"it is {self._description}, where numbers are needed")
         return np.asarray(numbers, dtype)
 
-    def __bool__(self) -> NoReturn:
-        raise TypeError(f"it is {self._description}, where True or False is needed")
+    def _operator(self, name: str, *operands: object) -> Any:
+        if isinstance(self._ask, Link):
+            return as_in_python(partial(self._ask, name, *operands))
+        return NotImplemented
 
-    def __eq__(self, other: object) -> bool:
+    def __eq__(self, other: object) -> Any:
+        if (answer := self._operator("eq", self, other)) is not NotImplemented:
+            return answer
         return self._number == other._number >= 0 if type(other) is Proxy else NotImplemented
 
+    def __ne__(self, other: object) -> Any:
+        answer = self._operator("ne", self, other)
+        if answer is NotImplemented and type(other) is Proxy:
+            return not self._number == other._number >= 0
+        return answer
+
     def __hash__(self) -> int:
-        return hash(self._number)
+        return hash(
+            self._number if (own := self._operator("hash", self)) is NotImplemented else own
+        )
+
+    def __contains__(self, item: object) -> bool:
+        answer = self._operator("contains", self, item)
+        return any(item == own for own in self) if answer is NotImplemented else bool(answer)
+
+    def __format__(self, form: str) -> str:
+        text = self._operator("format", self, form) if form else NotImplemented
+        return format(str(self), form) if text is NotImplemented else str(text)
+
+    def __exit__(self, kind: object, error: object, traceback: object) -> Any:
+        return self._operator("exit", self, kind, error)
 
     def __deepcopy__(self, memo: object) -> Self:
         return self
@@ -119,7 +182,36 @@ class Proxy:
         return Proxy
 
 
-class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
+def _add_operators() -> None:
+    def binary(name: str, is_reflected: bool = False) -> Callable[[Proxy, object], object]:
+        return lambda own, other: own._operator(name, *[own, other][:: -1 if is_reflected else 1])
+
+    def required(name: str) -> Callable[..., object]:
+        def method(own: Proxy, *others: object) -> object:
+            if (answer := own._operator(name, own, *others)) is NotImplemented:
+                wanted = "True or False" if name == "bool" else "plain data"
+                raise TypeError(f"it is {own._description}, where {wanted} is needed")
+            return answer
+
+        return method
+
+    methods = {name: required(name) for name in OTHER_OPERATORS}
+    methods |= {name: binary(name) for name in (*ARITHMETIC, *COMPARISONS)}
+    methods |= {f"r{name}": binary(name, is_reflected=True) for name in ARITHMETIC}
+    for name, method in methods.items():
+        if f"__{name}__" not in vars(Proxy):
+            setattr(Proxy, f"__{name}__", method)
+
+
+_add_operators()
+
+
+def proxy_for(description: str, number: int, lineage: Sequence[object], ask: Ask | None) -> object:
+    made = Proxy(description, number, lineage, ask)
+    return ask.proxies.setdefault(number, made) if isinstance(ask, Link) else made
+
+
+class Pickler(cloudpickle.Pickler):  # type: ignore[misc]
     def reducer_override(self, value: object) -> Any:
         # cloudpickle would go by the class that a proxy claims.
         return value.__reduce__() if type(value) is Proxy else super().reducer_override(value)
@@ -129,7 +221,7 @@ def pickled(value: object) -> bytes:
     """For sending to the sandbox. Functions go by value, and each proxy becomes its object."""
     if _is_plain(value):  # most calls are, and the standard pickler is several times as quick
         return pickle.dumps(value, pickle.HIGHEST_PROTOCOL)
-    _Pickler(stream := io.BytesIO()).dump(value)
+    Pickler(stream := io.BytesIO()).dump(value)
     return stream.getvalue()
 
 
@@ -188,5 +280,7 @@ OPERATIONS: dict[str, Callable[..., object]] = {
     "numbers": _as_numbers,
     "getitem": operator.getitem,
     "setitem": operator.setitem,
+    **{name: getattr(operator, f"__{name}__") for name in (*ARITHMETIC, *COMPARISONS)},
+    **OTHER_OPERATORS,
     **{f.__name__: f for f in (getattr, setattr, iter, next, len, float, str, repr)},
 }

@@ -174,6 +174,8 @@ class Report:
     """All the answers as plain text. A report from 0.1.0 has only this."""
     answers: list[Answer] = field(default_factory=list)
     file: str | None = None
+    other_files: list[str] = field(default_factory=list)
+    """The rest of the graded notebooks, if the exercise has several."""
     student_id: str | None = None
     """The id whose data the results were marked against."""
     confined: bool = False
@@ -202,9 +204,14 @@ class Report:
         return self.mark.remarks if self.mark else []
 
     @property
+    def was_graded(self) -> bool:
+        """An exercise may have written questions and no task."""
+        return bool(self.tasks) or (self.status == "graded" and bool(self.answers))
+
+    @property
     def is_blank(self) -> bool:
         """Whether the work is a starter that has been left as it was."""
-        is_untouched = {task.status for task in self.tasks} == {"not_attempted"}
+        is_untouched = {task.status for task in self.tasks} <= {"not_attempted"} and self.was_graded
         is_answered = any(answer.is_an_attempt for answer in self.answers)
         return is_untouched and not (is_answered or self.review or self.status == "self_check")
 

@@ -14,11 +14,19 @@ from bayesgrade.core.values import is_quantity, is_table
 
 MOST_ITEMS, MOST_CHARACTERS, MOST_DIGITS, MOST_LEVELS = 24, 120, 60, 4
 BRACKETS = {list: "[]", deque: "[]", tuple: "()", set: "{}", frozenset: "{}"}
+COMPARISON_WORDS = {
+    "Eq": "", "Is": "", "NotEq": "anything but ", "IsNot": "anything but ", "Lt": "less than ",
+    "LtE": "at most ", "Gt": "more than ", "GtE": "at least ", "In": "one of ", "NotIn": "none of ",
+}  # fmt: skip
+"""By the name of an operator's node, what goes before the expected value."""
 
 
 def show(value: Any, level: int = 0) -> str:
     if type(value) is Proxy:
         return description_of(value)
+    if is_approx(value):
+        is_a_number = isinstance(value.expected, int | float)
+        return repr(value) if is_a_number else f"about {show(value.expected)}"
     if is_quantity(value):
         return f"{show(value.value)} {value.unit}".strip()
     if is_table(value):
@@ -56,6 +64,10 @@ def show(value: Any, level: int = 0) -> str:
         return repr(str(value).removesuffix(" 00:00:00"))
     text = repr(value) if isinstance(value, str | bytes) else " ".join(repr(value).split())
     return text if len(text) <= 3 * MOST_CHARACTERS else text[: 3 * MOST_CHARACTERS] + "…"
+
+
+def is_approx(value: object) -> bool:
+    return type(value).__module__.startswith("_pytest") and hasattr(value, "expected")
 
 
 def quoted(names: Iterable[str]) -> str:

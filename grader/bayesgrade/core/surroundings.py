@@ -18,7 +18,6 @@ from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
 from types import FunctionType, ModuleType
 from typing import Any, Self
-from unittest import mock
 
 import numpy as np
 
@@ -33,6 +32,10 @@ CONTAINERS = (list, dict, set, deque)
 FOLDER = "tmp_path"
 """What a path in the test's own folder starts with, while it is on its way."""
 MOST_WARNINGS = 100
+
+
+class Deleted:
+    """In place of a value, for a name that a test has deleted."""
 
 
 @dataclass
@@ -60,7 +63,7 @@ class Surroundings:
                 stack.callback(set_state, holder, state_of(holder))
                 set_state(holder, copy.deepcopy(state))
             for owner, name, value in self.patches:
-                stack.enter_context(mock.patch.object(owner, name, value, create=True))
+                stack.enter_context(patched(owner, name, value))
             folder = None if self.files is None else Path(stack.enter_context(TemporaryDirectory()))
             if folder:
                 write_files(folder, self.files)
@@ -85,6 +88,24 @@ class Surroundings:
                 for warning in issued[:MOST_WARNINGS]:
                     if isinstance(warning, Warning):
                         warnings.warn(warning, stacklevel=1)
+
+
+@contextmanager
+def patched(owner: object, name: str, value: object) -> Iterator[None]:
+    """With `Deleted` as the value, the attribute is removed for a while."""
+
+    def give(new: object) -> None:
+        if new is not Deleted:
+            setattr(owner, name, new)
+        elif hasattr(owner, name):
+            delattr(owner, name)
+
+    before = getattr(owner, name, Deleted)
+    give(value)
+    try:
+        yield
+    finally:
+        give(before)
 
 
 def holders_in(values: Iterable[Any], own_modules: str) -> list[Any]:

@@ -167,7 +167,8 @@ def changes(before: Sequence[Any], after: Sequence[Any]) -> Changes:
     return {place: now for place, (then, now) in pairs if differs(then, now)}
 
 
-def differs(before: Any, after: Any) -> bool:
+def differs(before: Any, after: Any, identify: codec.Keep = lambda other: 0) -> bool:
+    """`identify` tells apart the objects in them that are not data."""
     if type(before) is type(after) is np.ndarray and before.dtype.kind != "O":
         if before.dtype == after.dtype == np.float64:  # the usual case, with no copies
             is_alike = before.shape == after.shape
@@ -179,12 +180,12 @@ def differs(before: Any, after: Any) -> bool:
             if before != after
             else [*map(type, before)] != [*map(type, after)]
         )
-    return _contents(before) != _contents(after)
+    return _contents(before, identify) != _contents(after, identify)
 
 
-def _contents(value: object) -> bytes | None:
+def _contents(value: object, identify: codec.Keep) -> bytes | None:
     with suppress(codec.CannotCopy):
-        return codec.encode(value, keep=lambda other: 0)
+        return codec.encode(value, identify)
     return None
 
 

@@ -16,6 +16,8 @@ from bayesgrade.formats.toml import Section
 CONFIG = "course.toml"
 BUNDLED = "bundled/"
 """Starts the name of an exercise, or of a file, that comes from the bundled course."""
+IMPORTED = "imported/"
+"""The same, for one that has been read from nbgrader's or otter's source."""
 
 Amount = Annotated[int | float, Field(ge=0, lt=1e300)]
 Module = Annotated[str, Field(pattern=r"^[A-Za-z_]\w*(\.\w+)*$")]
@@ -63,12 +65,18 @@ class Config(Section):
     tables: dict[str, Replaceable] = {}
     folders: Folders = Folders()
     is_handout: bool = False
+    # These are for imported assignments.
+    follow_through: bool = True
+    cell_seconds: Annotated[Amount, Field(gt=0)] | None = None
+    refused: dict[str, str] = {}
+    """Why each assignment that is left out cannot be graded."""
 
     @model_validator(mode="after")
     def _has_usable_names(self) -> Self:
         # A starter is saved under its exercise's name, where it would hide a module.
         taken = {*sys.stdlib_module_names, *self.packages, "bayesgrade", "data", UNKNOWN_EXERCISE}
-        for name in (names := self.names()):
+        names = self.names()
+        for name in (n for n in names if IMPORTED + n not in self.exercises):
             if not re.fullmatch(r"[a-z][a-z0-9_]{0,49}", name):
                 raise ValueError(f"the exercise {name!r} needs a name like week_1")
             if name in taken or names.count(name) > 1:
@@ -78,7 +86,7 @@ class Config(Section):
         return self
 
     def names(self) -> list[str]:
-        return [name.removeprefix(BUNDLED) for name in self.exercises]
+        return [name.removeprefix(BUNDLED).removeprefix(IMPORTED) for name in self.exercises]
 
     def including(self, bundled: "Config") -> Self:
         """With all that the bundled exercises need."""

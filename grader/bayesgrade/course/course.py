@@ -2,12 +2,14 @@
 
 import hashlib
 import inspect
+import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
-from functools import cache, cached_property
+from dataclasses import dataclass, field, replace
+from functools import cache, cached_property, partial
 from importlib.util import find_spec
 from pathlib import Path
 from types import ModuleType
+from urllib.parse import unquote
 
 import numpy as np
 
@@ -16,13 +18,16 @@ from bayesgrade.authoring.task import Task
 from bayesgrade.core.errors import BrokenCheck, CourseError, Unreadable, UsageError
 from bayesgrade.core.values import numbers_in
 from bayesgrade.course import leaks
-from bayesgrade.course.config import BUNDLED, CONFIG, Config, slips_in
+from bayesgrade.course.config import BUNDLED, CONFIG, IMPORTED, Config, slips_in
 from bayesgrade.course.exercise import Exercise, change, tasks_in
+from bayesgrade.course.imported.analysis import model_code
+from bayesgrade.course.imported.exercise import ASSIGNMENT, ImportedExercise, imported_exercise
 from bayesgrade.course.modules import CONFTEST, Modules, course_error_line, with_imports
 from bayesgrade.course.rubric import Rubric, Rubrics
 from bayesgrade.course.starter import Starter
 from bayesgrade.formats import ids, toml
 from bayesgrade.formats.cells import read_cells
+from bayesgrade.formats.documents import PICTURES
 
 SECRET_FOLDERS = ("", "mistakes/", "stand_ins/")
 
@@ -57,22 +62,37 @@ class Course:
 
     def chosen(self, names: Collection[str] | None) -> list[Exercise]:
         """In the order of the course. With no names, all of them."""
-        for name in names or []:
+        known = {*self.exercises, *self.config.refused}
+        names = [
+            name for given in names or [] for name in ([given] if given in known else given.split())
+        ]
+        for name in names:
+            if name in self.config.refused:
+                raise UsageError(f"{name} cannot be graded: {self.config.refused[name]}.")
             if name not in self.exercises:
-                listed = f"{CONFIG} lists {', '.join(self.exercises)}"
+                place = "source has" if self.is_imported else f"{CONFIG} lists"
+                listed = f"{place} {', '.join(self.exercises)}"
                 raise UsageError(f"no exercise is called {name}. The course's {listed}.")
         return [e for name, e in self.exercises.items() if not names or name in names]
+
+    @property
+    def is_imported(self) -> bool:
+        return self.config.exercises[0].startswith(IMPORTED)
 
     def module(self, file: str) -> ModuleType | None:
         return _modules(self).load(file)
 
     def argument_counts(self) -> dict[str, int]:
         """By task. Where exercises share a name, the least."""
-        tasks = [task for e in self.exercises.values() for task in (*e.pasted, *e.tasks)]
+        tasks = [task for e in self.exercises.values() for task in (*e.functions(), *e.results)]
         tasks.sort(key=lambda task: -len(task.parameters))
         return {task.name: task.argument_count() for task in tasks}
 
     def data(self, exercise: Exercise) -> dict[str, bytes]:
+        if isinstance(imported := self.exercises.get(exercise.name), ImportedExercise):
+            return {
+                n: c for n, c in imported.support.items() if n not in imported.assignment.secret
+            }
         start = f"{exercise.origin}data/"
         return {n.removeprefix(start): c for n, c in self.files.items() if n.startswith(start)}
 
@@ -82,7 +102,11 @@ class Course:
 
     def rubrics(self, exercise: Exercise) -> list[Rubric]:
         """One for each written question. Without a file of them, they are empty."""
-        return _rubrics(self, exercise)
+        return (
+            exercise.rubrics()
+            if isinstance(exercise, ImportedExercise)
+            else _rubrics(self, exercise)
+        )
 
     def mistakes(self) -> set[str]:
         return {m.name for e in self.exercises.values() for t in e.tasks for m in t.mistakes()}
@@ -95,9 +119,10 @@ class Course:
 
     def secrets(self) -> list[Path]:
         """The files on disk that student code must never read."""
-        return [
-            self.path(n) for n in self.files if n.removeprefix(BUNDLED).startswith("reference/")
-        ]
+        names = (
+            n for n in self.files if n.removeprefix(BUNDLED).startswith(("reference/", IMPORTED))
+        )
+        return [self.path(n) for n in names if not n.startswith(IMPORTED) or n.endswith(ASSIGNMENT)]
 
     def private(self) -> list[Path]:
         """All that is to be shut to student code, wherever its links lead."""
@@ -114,7 +139,7 @@ class Course:
 
     def require_no_leak(self, exercise: Exercise) -> None:
         """Raises a CourseError if publishing this exercise would give a secret away."""
-        if leak := _first_leak(self, exercise):
+        if not self.is_imported and (leak := _first_leak(self, exercise)):
             raise CourseError(leak)
 
     def verify(self) -> None:
@@ -122,6 +147,8 @@ class Course:
         self.require_packages()
         for exercise in self.exercises.values():
             self.rubrics(exercise)
+            if isinstance(exercise, ImportedExercise):
+                self.module(f"reference/{exercise.name}.py")
             try:
                 for task in exercise.tasks:
                     task.checks()
@@ -227,6 +254,10 @@ def _bodies(course: Course, file: str) -> dict[str, str]:
 
 
 def _exercise(course: Course, listed: str, number: int) -> Exercise:
+    if listed.startswith(IMPORTED):
+        return _with_additions(
+            course, imported_exercise(listed.removeprefix(IMPORTED), number, course.files)
+        )
     name = listed.removeprefix(BUNDLED)
     origin = listed.removesuffix(name)
     starter, file = _starter(course, f"{origin}exercises/{name}"), f"{origin}checks/{name}.py"
@@ -234,18 +265,62 @@ def _exercise(course: Course, listed: str, number: int) -> Exercise:
         raise CourseError(f"{course.path(file)}: it is missing, and {CONFIG} lists {name}.")
     found = [value for value in vars(checks).values() if isinstance(value, Task)]
     starter = starter.for_students([ids.VARIABLE, *(task.name for task in found)])
-    try:
-        tasks, pasted = tasks_in(checks, name, starter)
-    except Exception as error:
-        raise CourseError(course_error_line(error) or f"{course.path(file)}: {error}.") from None
-    try:
-        change(tasks, course.config.tasks.get(name, {}))
-    except ValueError as error:
-        raise CourseError(f"{course.path(CONFIG)}: tasks.{name}: {error}.") from None
+    starter = replace(starter, pictures=_pictures(course, origin, starter))
+    tasks, pasted = _tasks(course, file, name, starter)
+    _change(course, name, tasks)
     if (own_data := vars(checks).get("own_data")) and not starter.has_blank(ids.VARIABLE):
         problem = f"it needs a line `{ids.VARIABLE} = ...`, since the checks define own_data"
         raise CourseError(f"{course.path(origin + starter.file)}: {problem}.")
     return Exercise(name, number, origin, starter, tasks, pasted, own_data)
+
+
+def _with_additions(course: Course, exercise: ImportedExercise) -> Exercise:
+    """Adds the mistakes and the tasks that an author has written beside an imported assignment."""
+    name, checks, reference = (
+        exercise.name,
+        *(f"{p}/{exercise.name}.py" for p in ("checks", "reference")),
+    )
+    added = b"\n".join(course.files.get(file, b"") for file in (checks, reference))
+    _modules(course).add_prelude(reference, partial(model_code, exercise.assignment, added))
+    for task in exercise.tasks:
+        task.secrets = lambda folder: (
+            course.module(reference) if reference in course.files else None
+        )
+    if checks in course.files:
+        tasks, _ = _tasks(course, checks, name, exercise.as_written())
+        for taken in {task.name for task in tasks} & {task.name for task in exercise.tasks}:
+            raise CourseError(f"{course.path(checks)}: a test cell is called {taken} already.")
+        exercise.tasks += tasks
+    _change(course, name, exercise.tasks)
+    return exercise
+
+
+def _tasks(course: Course, file: str, name: str, starter: Starter) -> tuple[list[Task], list[Task]]:
+    checks = course.module(file)
+    assert checks
+    try:
+        return tasks_in(checks, name, starter)
+    except Exception as error:
+        raise CourseError(course_error_line(error) or f"{course.path(file)}: {error}.") from None
+
+
+def _change(course: Course, name: str, tasks: list[Task]) -> None:
+    try:
+        change(tasks, course.config.tasks.get(name, {}))
+    except ValueError as error:
+        raise CourseError(f"{course.path(CONFIG)}: tasks.{name}: {error}.") from None
+
+
+def _pictures(course: Course, origin: str, starter: Starter) -> dict[str, bytes]:
+    """Only those that students' copy names, since a solution's picture may lie beside them."""
+    folder, text = f"{origin}exercises/", unquote("\n".join(cell.source for cell in starter.cells))
+    beside = {n.removeprefix(folder): c for n, c in course.files.items() if n.startswith(folder)}
+    return {
+        name: content
+        for name, content in beside.items()
+        if Path(name).suffix.lower() in PICTURES
+        and re.search(rf"(?<![\w-]){re.escape(name)}", text)
+    }
 
 
 def _starter(course: Course, stem: str) -> Starter:

@@ -55,6 +55,11 @@ class Exercise:
     def title(self) -> str:
         return self.starter.title or self.name
 
+    @property
+    def written_points(self) -> float:
+        """What its written questions are worth, unless a policy says otherwise."""
+        return 0
+
     def points(self) -> Points:
         return round_points(sum(task.points for task in self.tasks))
 

@@ -7,11 +7,12 @@ import sys
 import threading
 import traceback
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from functools import cache
 from importlib.abc import Loader
 from importlib.machinery import ModuleSpec
 from posixpath import dirname, join, normpath
-from types import ModuleType
+from types import CodeType, ModuleType
 from typing import NoReturn
 
 import cloudpickle
@@ -35,10 +36,15 @@ class Modules(Loader):
         """`path` says where a file was on disk, for messages."""
         self._package, self._files, self._path = package, files, path
         self._is_handout = is_handout
+        self._preludes: dict[str, Callable[[], list[CodeType]]] = {}
         sys.meta_path.insert(0, self)
 
+    def add_prelude(self, file: str, statements: Callable[[], list[CodeType]]) -> None:
+        """The module starts with what these statements define, even if it has no file."""
+        self._preludes[file] = statements
+
     def load(self, file: str) -> ModuleType | None:
-        if file not in self._files:
+        if file not in self._files and file not in self._preludes:
             return None
         name = f"{self._package}.{file.removesuffix('.py').replace('/', '.')}"
         try:
@@ -52,9 +58,9 @@ class Modules(Loader):
             return None
         stem = "/".join(parts)
         origin = BUNDLED if stem.startswith(BUNDLED) else ""
-        if f"{stem}.py" in self._files:
+        if f"{stem}.py" in self._files or f"{stem}.py" in self._preludes:
             return ModuleSpec(name, self, origin=f"{stem}.py", loader_state=origin)
-        if not stem or any(file.startswith(f"{stem}/") for file in self._files):
+        if not stem or any(file.startswith(f"{stem}/") for file in [*self._files, *self._preludes]):
             file = f"{stem}/__init__.py"
             return ModuleSpec(name, self, origin=file, loader_state=origin, is_package=True)
         return None
@@ -68,6 +74,9 @@ class Modules(Loader):
             # A function that a check passes to a student's is rebuilt beside it.
             cloudpickle.register_pickle_by_value(module)
             code = with_sides_kept(self.tree_of(module.__name__)) if b"assert" in code else code  # type: ignore[operator]
+        for statement in self._preludes.get(file, list)():
+            with suppress(Exception):  # it may read a data file, which only the sandbox has
+                exec(statement, vars(module))
         exec(compile(code, self._path(file), "exec", optimize=0), vars(module))
         if is_public and not module.__name__.rpartition(".")[2].startswith("_"):
             self._adopt_tasks(module, file, origin)

@@ -20,8 +20,12 @@ class Rubric(Section):
     items: Annotated[dict[ItemName, Item], Field(max_length=9)] = {}
     """Each has a digit for its key."""
 
+    share: Annotated[float | None, Field(ge=0, repr=False)] = None
+    """The question's weight against the others, in place of its items' total."""
+
     def weight(self) -> float:
-        return sum(item.points for item in self.items.values()) or 1
+        total = sum(item.points for item in self.items.values()) or 1
+        return total if self.share is None else self.share
 
 
 class Rubrics(Section):

@@ -2,9 +2,9 @@
 
 import ast
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from bayesgrade.course import markers
@@ -42,6 +42,8 @@ class Starter:
     """Where and why its marked regions could not be removed. If so, it must not be published."""
     left_out: Sequence[str] = ()
     """The marked regions that were removed, in words for its author."""
+    pictures: Mapping[str, bytes] = field(default_factory=dict, repr=False)
+    """The files beside it that its text may show, by their paths from there."""
 
     def for_students(self, needed: Iterable[str]) -> "Starter":
         """The starter without its marked regions. It must still define the `needed` names.

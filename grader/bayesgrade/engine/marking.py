@@ -193,7 +193,7 @@ class _Report:
             Detail("Mistake" if diagnosis.mistake else "Pattern", diagnosis.explanation),
             Detail("Check", shown.check.statement if shown.check and not is_obvious else ""),
             Detail("Inputs", shown.case.remark if shown.case else ""),
-            *_cut_to_length([*shown.failure.details(), *(Detail("", r) for r in remarks)]),
+            *cut_to_length([*shown.failure.details(), *(Detail("", r) for r in remarks)]),
             Detail("Hint", task.hint if with_hint and is_wrong_value and is_unexplained else ""),
             *self._printed("in that call", shown.failure.printed),
         ]
@@ -205,7 +205,7 @@ class _Report:
         return [Detail("Printed", where), Detail("Output", output)] if output else []
 
 
-def _cut_to_length(details: list[Detail]) -> Iterator[Detail]:
+def cut_to_length(details: list[Detail]) -> Iterator[Detail]:
     room = limits.FEEDBACK
     for detail in details:
         if room > 0:

@@ -52,7 +52,7 @@ def _annotations(report: Report, path: Path, content: bytes) -> str:
         title = _escaped(f"{task.name}: {outcome(task)}", ":,")
         place = f"file={file},line={line},title={title}"
         lines.append(f"::{level} {place}::{_escaped(task.feedback)}\n")
-    if not report.tasks:
+    if not report.was_graded:
         reason = _escaped(" ".join(report.notes))
         lines.append(f"::error file={file}::{reason}\n")
     return "".join(lines)

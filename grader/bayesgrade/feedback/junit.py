@@ -18,7 +18,7 @@ def render(report: Report) -> str:
             ElementTree.SubElement(case, "skipped", message=task.feedback)
         elif task.feedback:
             ElementTree.SubElement(case, "system-out").text = task.feedback
-    if not report.tasks:
+    if not report.was_graded:
         case = ElementTree.SubElement(suite, "testcase", classname=report.exercise, name="file")
         ElementTree.SubElement(case, "error", message=" ".join(report.notes), type=report.status)
     remarks = [*report.notes, *(task.feedback for task in report.pasted)]

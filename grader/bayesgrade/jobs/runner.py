@@ -25,6 +25,8 @@ from bayesgrade.sandbox.starting import started_early
 from bayesgrade.submission.folder import Folder
 from bayesgrade.submission.reading import read_upload
 
+FOR_TESTS = " tests"
+
 
 @dataclass(frozen=True)
 class WorkerSetup:
@@ -71,8 +73,12 @@ class _Stoppable:
             raise MachineFault("it was stopped")
         return child
 
+    def for_tests(self) -> Launcher:
+        return _Stoppable(self._launcher.for_tests(), self._key + FOR_TESTS)
+
     def close(self) -> None:
-        _children.pop(self._key, None)
+        for key in (self._key, self._key + FOR_TESTS):
+            _children.pop(key, None)
 
 
 # A launcher serves one job at a time, and a Dask worker may run several in threads.
@@ -121,7 +127,7 @@ def run(setup: WorkerSetup, job: Job) -> list[Report]:
 def stop(key: str) -> None:
     """Makes a job end soon in an error, now or whenever it arrives. Any thread may call this."""
     _stopped.append(key)
-    if child := _children.get(key):
+    for child in filter(None, map(_children.get, (key, key + FOR_TESTS))):
         child.interrupt()
 
 

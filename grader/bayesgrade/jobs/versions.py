@@ -12,9 +12,10 @@ from bayesgrade import __version__
 from bayesgrade.core.places import PACKAGE
 from bayesgrade.course import Course, Exercise
 from bayesgrade.course.course import SECRET_FOLDERS, digest_of
+from bayesgrade.course.imported.exercise import ImportedExercise
 from bayesgrade.course.modules import CONFTEST, with_imports
 
-GRADING = "authoring core course engine formats jobs loader sandbox submission"
+GRADING = "authoring core course engine formats jobs kernel loader sandbox submission"
 """The parts of this package that make a report. A change to a page or an export outdates none."""
 
 
@@ -89,5 +90,8 @@ def _checks(course: Course, exercise: Exercise) -> str:
         if (fields := changed.model_dump(exclude={"points"}, exclude_none=True))
     ]
     rules = repr((changes, course.config.packages, course.config.other_packages))
+    if isinstance(exercise, ImportedExercise):
+        files.append(exercise.file)
+        rules += repr((course.config.follow_through, course.config.cell_seconds))
     tables = [table for name, table in course.data(exercise).items() if name != "README.md"]
     return digest_of([rules, *(course.files[file] for file in files), *tables])

@@ -70,13 +70,18 @@ def student_builtins() -> dict[str, Any]:
 
 def reset(seed: int) -> Printed:
     """Resets the limit on output and seeds every random generator, before each call."""
-    sys.stdout = sys.stderr = printed = _Sink()
+    printed = fresh_output()
     sys.stdin = _NoInput()
     random.seed(seed)
     np.random.seed(seed)
     # NumPy calls `randbits` to seed a generator that is made without a seed.
     vars(np.random.bit_generator)["randbits"] = partial(_bits, seed, itertools.count())
     close_figures()
+    return printed
+
+
+def fresh_output() -> Printed:
+    sys.stdout = sys.stderr = printed = _Sink()
     return printed
 
 

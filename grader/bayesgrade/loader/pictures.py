@@ -23,7 +23,8 @@ UNREADABLE = "\\[A picture that cannot be shown. It is in the submitted file.]"
 class Pictures:
     """Collects pictures, and gives the Markdown that shows each one."""
 
-    def __init__(self, files: Mapping[str, bytes]) -> None:
+    def __init__(self, files: Mapping[str, bytes], most: int = limits.PICTURES) -> None:
+        self._most = most
         self.kept: dict[str, str] = {}
         self.linked: set[str] = set()
         """The names of the student's files that their text links to."""
@@ -32,7 +33,7 @@ class Pictures:
     def add(self, content: bytes) -> str:
         name = f"picture:{hashlib.sha256(content).hexdigest()[:16]}"
         if name not in self.kept:
-            if len(self.kept) >= limits.PICTURES:
+            if len(self.kept) >= self._most:
                 return TOO_MANY
             try:
                 kind, drawn = _redrawn(content)
@@ -48,7 +49,7 @@ class Pictures:
                 return self.add(text.encode(errors="replace") if "svg" in kind else _bytes(text))
         return ""
 
-    def in_text(self, markdown: str, attachments: Any = None) -> str:
+    def in_text(self, markdown: str, attachments: Any = None, *, keeps_words: bool = False) -> str:
         """Adds the pictures that the Markdown links to. Those on the web are never fetched."""
 
         def shown(link: re.Match[str]) -> str:
@@ -65,7 +66,11 @@ class Pictures:
                     return self.add(content)
             return link[0]
 
-        return LINK.sub(shown, markdown)
+        def with_its_words(link: re.Match[str]) -> str:
+            words = re.search(r"^!\[([^]]*)|alt=[\"']([^\"'\]]*)", link[0])
+            return shown(link).replace("![]", f"![{''.join(words.groups('')) if words else ''}]", 1)
+
+        return LINK.sub(with_its_words if keeps_words else shown, markdown)
 
 
 def joined(lines: Any) -> str:

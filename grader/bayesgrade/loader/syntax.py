@@ -87,7 +87,7 @@ def _tree(source: str, line: int) -> list[ast.stmt]:
 
 def _recover(source: str, line: int, parsed: Parsed) -> None:
     """Parse one statement at a time, so that a slip costs only the statement that it is in."""
-    chunks = list(_chunks(source))
+    chunks = list(statements_in(source))
     start = 0
     while start < len(chunks):
         # A string or a bracket may run on across lines that look like new statements.
@@ -113,7 +113,8 @@ def _recover(source: str, line: int, parsed: Parsed) -> None:
         start = end
 
 
-def _chunks(source: str) -> Iterator[str]:
+def statements_in(source: str) -> Iterator[str]:
+    """Splits code at each line that seems to start a statement at the margin."""
     lines: list[str] = []
     strings_close = len(TRIPLE_QUOTE.findall(source)) % 2 == 0
     in_string = False

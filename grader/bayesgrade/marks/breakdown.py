@@ -51,7 +51,7 @@ class Breakdown(BaseModel):
 
     def fits(self, scores: Scores) -> bool:
         """Whether scores, if they are for any tasks, are for these tasks and these questions."""
-        if not scores.tasks:
+        if not scores.was_graded:
             return True
         then = scores.questions
         if (scores.answers or then is not None) and len(scores.answers) != len(self.questions):

@@ -96,7 +96,7 @@ class Policy(toml.Section):
             tasks = {task.name: task.points for task in self.course.exercises[name].tasks}
             if unknown := rules.points.keys() - tasks.keys():
                 raise ValueError(f"{name} has no task {min(unknown)}. Try {', '.join(tasks)}")
-            if not sum((tasks | rules.points).values()) + rules.written:
+            if not sum((tasks | rules.points).values()) + self.rules(name).written:
                 raise ValueError(f"{name} is worth no points at all")
             rubrics = self.course.rubrics(self.course.exercises[name]) if rules.rubric else []
             if unknown := rules.rubric.keys() - {item for r in rubrics for item in r.items}:
@@ -107,7 +107,10 @@ class Policy(toml.Section):
         return self
 
     def rules(self, exercise: str) -> Rules:
-        return self.exercises.get(exercise, Rules())
+        rules, known = self.exercises.get(exercise, Rules()), self.course.exercises.get(exercise)
+        if known and known.written_points and "written" not in rules.model_fields_set:
+            return rules.model_copy(update={"written": known.written_points})
+        return rules
 
     def instant(self, moment: datetime) -> float:
         """A time with no offset is in the course's time zone, or else in this computer's."""

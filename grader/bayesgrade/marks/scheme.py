@@ -57,14 +57,16 @@ class Scheme:
         if not asked:  # the points may be for something that is handed in another way
             question = QuestionScheme(0, "Written work", "", "", rules.written, {}, "written")
             return [question] if rules.written else []
-        scale, questions = rules.written / sum(given.rubric.weight() for given in asked), []
+        weights = [given.rubric.weight() for given in asked]
+        weights, questions = weights if any(weights) else [1] * len(asked), []
         for number, given in enumerate(asked):
             rubric, name = given.rubric, f"written_{number + 1}" if asked[1:] else "written"
+            points = rules.written / sum(weights) * weights[number]
+            scale = points / (sum(item.points for item in rubric.items.values()) or 1)
             usual = {key: scale * item.points for key, item in rubric.items.items()}
             changed = {key: points for key, points in rules.rubric.items() if key in usual}
             worth = _adding_up(usual, changed) if self.exercise.rubrics_add_up else usual | changed
             items = {k: i.model_copy(update={"points": worth[k]}) for k, i in rubric.items.items()}
-            points = scale * rubric.weight()
             digest = given.digest if [q.digest for q in asked].count(given.digest) == 1 else ""
             questions.append(
                 QuestionScheme(

@@ -73,8 +73,10 @@ def tally(
     """`uploads` are a student's attempts, in order, and `decisions` are those that stand."""
     upload = uploads[place]
     days, scores = upload.days_late, upload.scores
-    if not (scores and scores.tasks and scheme.fits(scores)):
-        reasons = [BEING_GRADED] if not scores else [OTHER_TASKS] if scores.tasks else scores.flags
+    if not (scores and scores.was_graded and scheme.fits(scores)):
+        reasons = (
+            [BEING_GRADED] if not scores else [OTHER_TASKS] if scores.was_graded else scores.flags
+        )
         return Tally(
             upload,
             reasons or [NOT_GRADED],

@@ -107,6 +107,10 @@ class Scores:
         return not (self.is_blank or self.status == "unreadable")
 
     @property
+    def was_graded(self) -> bool:
+        return bool(self.tasks) or (self.status == "graded" and bool(self.answers))
+
+    @property
     def was_cancelled(self) -> bool:
         """Whether staff or the service stopped it before any grader saw it."""
         return not self.versions

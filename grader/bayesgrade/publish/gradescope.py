@@ -1,6 +1,7 @@
 """The zip that a Gradescope assignment takes as its autograder."""
 
 import re
+import shlex
 import sys
 import tomllib
 import zipfile
@@ -23,7 +24,7 @@ def write_bundle(
 ) -> None:
     """`megabytes` and `minutes` are what Gradescope gives each run of the autograder."""
     options = (
-        f"--exercise {exercise} --time-factor {time_factor:g} "
+        f"--exercise={shlex.quote(exercise)} --time-factor {time_factor:g} "
         f"--memory {megabytes} --minutes {minutes:g}"
     )
     scripts = {

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from bayesgrade.core.errors import CourseError
 from bayesgrade.core.places import INSTALLED_COURSE
 from bayesgrade.course import Course, Exercise
+from bayesgrade.course.imported.exercise import ImportedExercise
 from bayesgrade.publish import notebooks, packaging
 from bayesgrade.publish.packaging import Contents, template
 
@@ -17,6 +18,9 @@ def handout_files(
     course: Course, exercises: Sequence[Exercise], url: str | None = None, student_id: str = ""
 ) -> Contents:
     """With the `url` of an exercise service, the handout says how to submit there."""
+    if course.is_imported:  # their visible tests are their self-checks
+        released = (e for e in exercises if isinstance(e, ImportedExercise))
+        return {f"{e.name}/{name}": data for e in released for name, data in e.release.items()}
     names, public = [exercise.name for exercise in exercises], {}
     contents = packaging.checker(course, with_sandbox=False)
     for exercise in exercises:
@@ -38,24 +42,34 @@ def handout_files(
     theirs.chosen(names)  # a check that cannot be loaded without the secrets is better found now
     contents |= packaging.saved(theirs.config, public, OWN_COURSE)
 
-    contents |= data_files(course, exercises) | {
-        "README.md": template(
-            "README.md",
-            title=course.config.title,
-            exercises=", ".join(f"`{name}`" for name in names),
-            first=names[0],
-            # With no versions, pip leaves alone those that Colab has and depends on.
-            packages=" ".join(map(packaging.pinned, packaging.libraries(course))),
-        ),
-        "test_exercises.py": template("test_exercises.py.in", exercises=json.dumps(names)),
-        ".github/workflows/self-check.yml": template("self-check.yml", exercises=" ".join(names)),
-        ".gitignore": b".venv/\n__pycache__/\n.ipynb_checkpoints/\n.pytest_cache/\n",
-    }
+    contents |= (
+        pictures_of(exercises)
+        | data_files(course, exercises)
+        | {
+            "README.md": template(
+                "README.md",
+                title=course.config.title,
+                exercises=", ".join(f"`{name}`" for name in names),
+                first=names[0],
+                # With no versions, pip leaves alone those that Colab has and depends on.
+                packages=" ".join(map(packaging.pinned, packaging.libraries(course))),
+            ),
+            "test_exercises.py": template("test_exercises.py.in", exercises=json.dumps(names)),
+            ".github/workflows/self-check.yml": template(
+                "self-check.yml", exercises=" ".join(names)
+            ),
+            ".gitignore": b".venv/\n__pycache__/\n.ipynb_checkpoints/\n.pytest_cache/\n",
+        }
+    )
     if url:
         contents["bayesgrade/service-url.txt"] = url.encode()
         contents["README.md"] += template("submitting.md", url=url, first=names[0])
         contents[".github/workflows/submit.yml"] = template("submit.yml", first=names[0])
     return contents
+
+
+def pictures_of(exercises: Sequence[Exercise]) -> Contents:
+    return {name: data for e in exercises for name, data in e.starter.pictures.items()}
 
 
 def data_files(course: Course, exercises: Sequence[Exercise]) -> Contents:

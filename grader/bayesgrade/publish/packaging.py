@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Collection, Mapping
 from importlib import metadata
+from importlib.util import find_spec
 from pathlib import Path
 
 import tomli_w
@@ -13,13 +14,14 @@ from bayesgrade.core.errors import UsageError
 from bayesgrade.core.places import PACKAGE
 from bayesgrade.course import Course
 from bayesgrade.course.config import CONFIG, Config
+from bayesgrade.course.imported.exercise import ImportedExercise
 from bayesgrade.jobs.versions import distribution_of
 
 Contents = dict[str, bytes]
 """By relative path."""
 
 PUBLIC = """
-    authoring cli core course engine feedback formats jobs loader sandbox student submission
+    authoring cli core course engine feedback formats jobs kernel loader sandbox student submission
 """
 """Of this package, students get only these folders and the modules beside them."""
 LIBRARIES = """
@@ -49,7 +51,12 @@ def checker(course: Course, *, with_sandbox: bool) -> Contents:
 
 def libraries(course: Course, also: Collection[str] = ()) -> list[str]:
     """What the checker and the students' code need, by the names that pip knows them by."""
-    return sorted({*LIBRARIES.split(), *map(distribution_of, course.config.packages), *also})
+    imported = (e for e in course.exercises.values() if isinstance(e, ImportedExercise))
+    packages = [
+        *course.config.packages,
+        *(name for e in imported for name in e.packages() if find_spec(name)),
+    ]
+    return sorted({*LIBRARIES.split(), *map(distribution_of, packages), *also})
 
 
 def pinned(library: str) -> str:

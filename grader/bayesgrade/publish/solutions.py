@@ -16,12 +16,14 @@ from bayesgrade.course import Course, Exercise
 from bayesgrade.course.rubric import Rubric
 from bayesgrade.publish import notebooks, packaging
 from bayesgrade.publish.filling import filled
-from bayesgrade.publish.handout import data_files
+from bayesgrade.publish.handout import data_files, pictures_of
 
 NO_MODEL_ANSWER = "*The course has no model answer for this question.*"
 
 
 def write_solutions(course: Course, exercises: Sequence[Exercise], folder: Path) -> None:
+    if course.is_imported:
+        raise UsageError("this course's source notebooks are its worked solutions already.")
     try:
         import ipykernel  # noqa: F401
         from nbclient import NotebookClient
@@ -31,7 +33,7 @@ def write_solutions(course: Course, exercises: Sequence[Exercise], folder: Path)
         raise UsageError("this needs the notebooks extra: pip install '.[notebooks]'") from None
 
     packaging.require_empty(folder)
-    contents = data_files(course, exercises)
+    contents = data_files(course, exercises) | pictures_of(exercises)
     with TemporaryDirectory() as scratch:
         packaging.write(Path(scratch), contents)
         for exercise in exercises:

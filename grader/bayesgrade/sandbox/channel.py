@@ -10,8 +10,7 @@ import numpy as np
 
 from bayesgrade.authoring.function import Reply
 from bayesgrade.core import codec
-from bayesgrade.core.errors import Error, Failure, MachineFault, Raised, Stopped
-from bayesgrade.core.flags import Flag
+from bayesgrade.core.errors import Failure, MachineFault, Stopped, raised_from
 from bayesgrade.core.proxy import Ask, Proxy
 from bayesgrade.core.values import Array, as_array, changes, containers, copied
 from bayesgrade.loader.printed import Printed
@@ -44,7 +43,7 @@ class Channel:
                         reply = Reply(content, None, _changes(pairs), printed, aliases, effects)
                 if kind == "returned":
                     return reply, more
-                if kind == "raised" and (raised := _raised(content)):
+                if kind == "raised" and (raised := raised_from(content)):
                     return reply._replace(value=None, raised=raised), more
         return self.child.reject()
 
@@ -69,22 +68,6 @@ class Channel:
         if failures:
             raise failures[0]
         return answer
-
-
-def _raised(content: object) -> Raised | None:
-    match content:
-        case [
-            BaseException() as exception,
-            str(kind),
-            str(summary),
-            list(where),
-            str(advice),
-            code,
-        ]:
-            error = Error(kind, summary, [line for line in where if type(line) is str], advice)
-            flag = Flag("disk" if code == "disk" else "environment", summary.partition("\n")[0])
-            return Raised(error, exception, flag if type(code) is str and code else None)
-    return None
 
 
 def _changes(pairs: list[Any]) -> dict[int, object]:

@@ -19,6 +19,9 @@ from bayesgrade.core.aliases import aliases_in
 from bayesgrade.core.errors import DISK_ERRORS, Unreadable
 from bayesgrade.core.values import changes, containers, invoke, overwrite
 from bayesgrade.formats import ids
+from bayesgrade.kernel.student import Kernel
+from bayesgrade.kernel.tester import Tester
+from bayesgrade.kernel.work import Notebooks
 from bayesgrade.loader import notebook_shims, results
 from bayesgrade.loader.answers import answers
 from bayesgrade.loader.exceptions import describe, flag_code, watch_file_sizes
@@ -39,9 +42,15 @@ class Conversation:
         self.requests, self.replies = os.fdopen(requests, "rb"), os.fdopen(replies, "wb")
         self.source: Source
         self.loader: Loader
+        self.notebooks: Notebooks
+        self.kernel: Kernel
+        self.tester: Tester
 
     def send(self, *message: object) -> None:
-        self.replies.write(codec.encode([*message], proxy.keep))
+        self.write(codec.encode([*message], proxy.keep))
+
+    def write(self, message: bytes) -> None:
+        self.replies.write(message)
         self.replies.flush()
 
     def listen(self) -> Any:
@@ -76,8 +85,38 @@ class Conversation:
                     self.send("described", self.source.describe(forbid))
                 case ["load", request]:
                     self.load(request)
+                case ["relayed", sent]:
+                    self.kernel.serve(sent)
+                case ["run", *arguments]:
+                    self.kernel.run(*arguments)
+                case ["test", *arguments]:
+                    self.send("tested", self.tester.test(*arguments))
+                case ["stand in", place]:
+                    self.send("tested", self.tester.stand_in(place))
+                case ["asked", question]:
+                    self.send("tested", self.tester.link.answer(question))
+                case ["be a kernel", *arguments]:
+                    self.kernel = Kernel(*arguments, send=self.write, receive=self.relayed)
+                case ["be a tester", *arguments]:
+                    self.tester = Tester(*arguments, relay=self.relay)
+                case ["recognise", files, known]:
+                    self.notebooks = Notebooks(files)
+                    self.send(
+                        "recognised", self.notebooks.likenesses(known), self.notebooks.unreadable
+                    )
+                case ["read notebook", *arguments]:
+                    self.send("read", self.notebooks.read(*arguments))
                 case _:
                     raise NoAnswer
+
+    def relay(self, request: bytes) -> bytes:
+        """Has the trusted process pass this to the student's side, and gives what comes back."""
+        self.send("relay", request)
+        return self.relayed()
+
+    def relayed(self) -> bytes:
+        message: bytes = pickle.load(self.requests)[1]
+        return message
 
     def outline(self, *arguments: Any) -> None:
         try:

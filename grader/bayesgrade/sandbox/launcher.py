@@ -32,6 +32,9 @@ class Launcher(Protocol):
     def start(self, preload: Sequence[str] = ()) -> Child:
         """`preload` names slow modules that are worth importing once, for all later children."""
 
+    def for_tests(self) -> "Launcher":
+        """A second launcher, whose children and folder are out of this one's children's reach."""
+
     def close(self) -> None: ...
 
 
@@ -42,7 +45,8 @@ class Sandbox:
         """`private` must stay unreadable, even among libraries. Each file in it is tested."""
         if sys.platform != "linux":
             raise NoSandbox("this system is not Linux")
-        self._server = new_server(allowance)
+        self._server, self._options = new_server(allowance), (private, allowance)
+        self._second: Sandbox | None = None
         self._control, self._folder = self._server.control, self._server.folder
         self._deadline = USUAL.deadline  # the self-test is not the student's work
         try:
@@ -76,8 +80,14 @@ class Sandbox:
             os.close(their_output)
         return Child(self._number(), *pipes, self._folder, self._end, self._deadline)
 
+    def for_tests(self) -> Launcher:
+        self._second = self._second or Sandbox(*self._options)
+        return self._second
+
     def close(self) -> None:
         self._server.close()
+        if self._second:
+            self._second.close()
 
     def _end(self) -> int:
         self._control.send(b"-")
@@ -103,6 +113,7 @@ class Unconfined:
         self, user: str | None = None, secrets: Sequence[Path] = (), allowance: Allowance = USUAL
     ) -> None:
         self._user, self._allowance = user, allowance
+        self._second: Unconfined | None = None
         self._as_user = _as_user(user, secrets) if user else {}
         self._folder = Path(tempfile.mkdtemp(prefix="bayesgrade-"))
 
@@ -146,8 +157,14 @@ class Unconfined:
 
         return Child(pid, process.stdin, process.stdout, folder, end, self._allowance.deadline)
 
+    def for_tests(self) -> Launcher:
+        self._second = self._second or Unconfined(None, (), self._allowance)
+        return self._second
+
     def close(self) -> None:
         shutil.rmtree(self._folder, ignore_errors=True)
+        if self._second:
+            self._second.close()
 
 
 def _as_user(user: str, secrets: Sequence[Path]) -> dict[str, Any]:

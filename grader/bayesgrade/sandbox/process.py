@@ -9,6 +9,7 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import IO, Any, NoReturn
 
@@ -89,11 +90,20 @@ class Child:
 
     def receive(self, ask: Ask | None = None) -> list[Any]:
         """The next message: the name of its kind, and then its contents. Its proxies use `ask`."""
+        message = self._next(partial(codec.receive, ask=ask))
+        is_a_message = type(message) is list and bool(message) and type(message[0]) is str
+        return message if is_a_message else self.reject()
+
+    def receive_whole(self) -> bytes:
+        """The next message as it was sent, for another child to decode."""
+        return b"".join(self._next(codec.next_message))
+
+    def _next(self, take: Callable[[Callable[[int], bytes]], Any]) -> Any:
         if self.status is not None:
             self._died()
         self.last_size = 0
         try:
-            message: list[Any] = codec.receive(self._read, ask)
+            return take(self._read)
         except EOFError:
             # It may only have closed the pipe. If we killed it now, we could not tell who had.
             self._waiting = self._has_hung_up = True
@@ -102,8 +112,6 @@ class Child:
             self._died()
         except codec.Junk:
             self.reject()
-        is_a_message = type(message) is list and bool(message) and type(message[0]) is str
-        return message if is_a_message else self.reject()
 
     def settle(self) -> None:
         """After a task: answer for what it used, and leave no files or threads to the next."""

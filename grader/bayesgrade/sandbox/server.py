@@ -42,7 +42,7 @@ def main(control: socket.socket, folder: Path) -> None:
         words, pipes, *_ = order
         for module in words.decode().split()[1:]:
             if module not in sys.modules:
-                with suppress(ImportError):
+                with suppress(Exception):  # the student's own import will report it
                     importlib.import_module(module)
                 gc.freeze()
         if (pid := os.fork()) == 0:

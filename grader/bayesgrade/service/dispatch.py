@@ -143,7 +143,11 @@ class Dispatcher:
         exercise = changes.locked_for(attempt).in_the_course()
         if not row.update(state=Attempt.DONE):
             return  # it has just been cancelled
-        if report.status == "grader_error" and earlier.tasks and exercise.fits(Scores.of(earlier)):
+        if (
+            report.status == "grader_error"
+            and earlier.was_graded
+            and exercise.fits(Scores.of(earlier))
+        ):
             log.error("The regrade of %s failed, so its mark stands. %s", attempt, *report.notes)
         else:
             changes.offer(attempt, report)

@@ -8,7 +8,10 @@ from typing import Literal
 from markupsafe import Markup
 
 from bayesgrade.course import Course
+from bayesgrade.course.starter import Starter
 from bayesgrade.feedback.markdown import parser
+from bayesgrade.formats.cells import Cell
+from bayesgrade.loader.pictures import Pictures
 
 
 @dataclass(frozen=True)
@@ -20,16 +23,27 @@ class ShownCell:
 @cache
 def cells(course: Course, exercise: str) -> list[ShownCell]:
     markdown, shown, left_out = parser(), [], course.outdated_tags() | {"answer"}
-    for cell in course.exercises[exercise].starter.cells:
+    usual = markdown.validateLink
+    vars(markdown)["validateLink"] = lambda url: usual(url) or url.startswith("data:image/svg")
+    starter = course.exercises[exercise].starter
+    for cell in starter.cells:
         source = cell.source.strip()
         if not left_out.isdisjoint(cell.labels) or source.startswith("bayesgrade.check("):
             continue
-        if cell.is_code:
+        if cell.is_code and source:
             shown.append(ShownCell("figure" if "@figure" in source else "code", source))
-        else:
-            prose = re.sub(r"\A# .*", "", source)
+        elif source:
+            prose = re.sub(r"\A# .*", "", source) if starter.title else source
+            prose = _with_pictures(re.sub(r"<!--.*?-->", "", prose, flags=re.S), cell, starter)
             shown.append(ShownCell("prose", Markup(_focusable(markdown.render(prose)))))
     return shown
+
+
+def _with_pictures(prose: str, cell: Cell, starter: Starter) -> str:
+    """Each picture becomes a data URI, since the page may fetch nothing."""
+    pictures = Pictures(starter.pictures, most=len(prose))
+    prose = pictures.in_text(prose, (cell.stored or {}).get("attachments"), keeps_words=True)
+    return re.sub(r"(?<=\()picture:\w+", lambda name: pictures.kept[name[0]], prose)
 
 
 def _focusable(page: str) -> str:

@@ -62,7 +62,7 @@ class ScoredAttempt:
 
     @property
     def score(self) -> Points | None:
-        if not (self.scores and self.scores.tasks):
+        if not (self.scores and self.scores.was_graded):
             return None
         return round_points(sum(self.scheme.earned(self.scores).values()))
 
@@ -119,7 +119,9 @@ class StudentRecord:
     def ungraded(self) -> set[str]:
         """The keys of the attempts that are waiting to be graded, or that could not be."""
         attempts = (entry.upload for entry in self.entries if entry.is_attempt)
-        return {upload.key for upload in attempts if not (upload.scores and upload.scores.tasks)}
+        return {
+            upload.key for upload in attempts if not (upload.scores and upload.scores.was_graded)
+        }
 
     def entry(self, key: str) -> ScoredAttempt | None:
         return next((entry for entry in self.entries if entry.upload.key == key), None)
@@ -145,7 +147,9 @@ class StudentRecord:
         """How many uploads were graded with other checks, and are not being graded again."""
         done = [e.scores for e in self.entries if e.scores and e.attempt.state == Attempt.DONE]
         course, name = self.policy.course, self.assignment.pk
-        return sum(is_outdated(course, name, scores.versions) for scores in done if scores.tasks)
+        return sum(
+            is_outdated(course, name, scores.versions) for scores in done if scores.was_graded
+        )
 
     def is_open(self, now: datetime) -> bool:
         """An extension outlasts closing, but opens nothing that the class has yet to see."""

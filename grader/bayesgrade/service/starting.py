@@ -22,7 +22,12 @@ def add_exercises(*, is_course_given: bool = True) -> None:
     for name, exercise in course.exercises.items():
         if not (assignment := stored.get(name)):
             breakdown = Assignment(name).in_the_course().model_dump()
-            Assignment.objects.create(exercise=name, number=exercise.number, breakdown=breakdown)
+            Assignment.objects.create(
+                exercise=name,
+                number=exercise.number,
+                breakdown=breakdown,
+                written=exercise.written_points,
+            )
             continue
         if assignment.breakdown is None:
             _complete_older_exercise(assignment)

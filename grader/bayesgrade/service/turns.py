@@ -97,7 +97,10 @@ class Turns:
 
     @cached_property
     def _limits(self) -> dict[str, float]:
-        return {n: max(task.seconds for task in e.tasks) for n, e in self.course.exercises.items()}
+        return {
+            n: max((task.seconds for task in e.tasks), default=0)
+            for n, e in self.course.exercises.items()
+        }
 
     def _most_slow(self, capacity: int) -> int:
         return self.slow_jobs or max(capacity * 3 // 4, 1)

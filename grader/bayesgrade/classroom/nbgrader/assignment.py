@@ -35,7 +35,9 @@ def source_files(course: Course, exercise: Exercise, config: Config) -> Contents
     _add_roles(notebook, course, exercise, config)
     text, data = notebooks.as_notebook(notebook), data_files(course, [exercise])
     is_needed = any(Path(name).name in text for name in data)
-    return {f"{exercise.name}.ipynb": text.encode()} | (data if is_needed else {})
+    return {f"{exercise.name}.ipynb": text.encode(), **exercise.starter.pictures} | (
+        data if is_needed else {}
+    )
 
 
 def configured_course(config: Config) -> Course:

@@ -105,7 +105,8 @@ def _student_rows(
     directory: Any, assignment: Any, students: list[Any], changed: dict[str, str]
 ) -> Iterator[Row]:
     """`changed` has a note for each student who was graded on other tasks."""
-    is_ours = any(map(tasks_of, assignment.notebooks))
+    graded = (own for notebook in assignment.notebooks for own in notebook.submissions)
+    is_ours = any(map(tasks_of, assignment.notebooks)) or any(noted(directory, n) for n in graded)
     # A student whose only file was skipped may not be in the gradebook at all.
     collected = submitted_folders(directory, assignment.name) if is_ours else {}
     known = {student.id: student for student in students}
@@ -150,7 +151,11 @@ def _why_unmarked(directory: Any, submission: Any, collected: Path | None) -> st
         if tasks_of(notebook.notebook) and is_automatic and not _is_stamped(path):
             return NOT_GRADED
         is_unmarked = all(grade.manual_score is None for grade in notebook.grades)
-        if is_unmarked and noted(directory, notebook).get("is_blank"):
+        if (
+            is_unmarked
+            and tasks_of(notebook.notebook)
+            and noted(directory, notebook).get("is_blank")
+        ):
             return "no attempt: the starter was handed in as it was"
         if outdated := outdated_scores(directory, notebook):
             return f"marked before the work changed: {', '.join(sorted(outdated))}"

@@ -22,6 +22,7 @@ from traitlets import Float, Integer, Unicode
 from bayesgrade.batch.comparing import shared_ids
 from bayesgrade.batch.owned import write_whole
 from bayesgrade.classroom.nbgrader.assignment import (
+    TEST_PREFIX,
     configured_course,
     exercise_of,
     released_starter,
@@ -34,8 +35,9 @@ from bayesgrade.classroom.nbgrader.submitted import read_work, student_cells
 from bayesgrade.classroom.nbgrader.task_cells import follow_source
 from bayesgrade.core.errors import NoSandbox, UsageError
 from bayesgrade.core.flags import Flag
-from bayesgrade.core.report import Report
+from bayesgrade.core.report import Answer, Report
 from bayesgrade.core.settings import Settings, derived
+from bayesgrade.course import Course
 from bayesgrade.course.exercise import Exercise
 from bayesgrade.course.starter import Starter
 from bayesgrade.jobs import runner
@@ -90,41 +92,62 @@ class SandboxGrader(NotebookExporter):
             ours = _our_notebook(gradebook, names)
             exercise = ours and self._exercise(ours)
         if not exercise:
-            return super().from_filename(filename, resources, **options)
-
-        resources["output_extension"] = ".ipynb"
-        # nbgrader calls twice: to clean the submission, and then to run what the first call gave.
-        if path.parent == self._folder(
-            self.directory.autograded_directory, names, names["student"]
-        ):
+            return self._on_another_notebook(filename, resources, **options)
+        if self._is_second_call(path, resources):
             return path.read_text(encoding="utf-8"), resources
 
         released = self._folder(self.directory.release_directory, names, ".") / path.name
         if not released.is_file():
             raise NbGraderException(f"{released} is missing. Run nbgrader generate_assignment.")
         starter, cells = released_starter(exercise, released.read_text(encoding="utf-8"))
-        work, scheme = read_work(path), self._scheme(exercise)
-        report = self._with_a_shared_id_flagged(self._grade(work, exercise, starter), names)
+        work, course = read_work(path), configured_course(self.config)
+        report = self._with_a_shared_id_flagged(self._grade(course, work, exercise, starter), names)
         answers = dict(zip(cells, report.answers, strict=False))
+        tasks = {TEST_PREFIX + name: name for name in report.task_names}
         shown = dict.fromkeys([path.name, report.file or path.name])
         files = [student_cells(work.code.get(name, b"")) for name in shown]
-        notebook = marked_notebook(nbformat.read(released, 4), files, report, answers)
+        notebook = marked_notebook(nbformat.read(released, 4), files, report, answers, tasks)
+        self._record(names, work, self._scheme(course, exercise), report, answers, tasks)
+        return self._finished(notebook, report, resources)
 
+    def _on_another_notebook(self, filename: str, resources: Any, **options: Any) -> Any:
+        return super().from_filename(filename, resources, **options)
+
+    def _is_second_call(self, path: Path, resources: Any) -> bool:
+        """nbgrader calls twice: to clean the submission, and then to run what that gave."""
+        names, resources["output_extension"] = resources["nbgrader"], ".ipynb"
+        return path.parent == self._folder(
+            self.directory.autograded_directory, names, names["student"]
+        )
+
+    def _record(
+        self,
+        names: dict[str, str],
+        work: Folder,
+        scheme: Scheme,
+        report: Report,
+        answers: dict[str, Answer],
+        tasks: dict[str, str],
+    ) -> None:
         with Gradebook(names["db_url"], self.directory.course_id) as gradebook:
             submission = gradebook.find_submission_notebook(
                 names["notebook"], names["assignment"], names["student"]
             )
             note_work(self.directory, submission, work.digest(), report, answers)
             before = {grade.name: grade.auto_score for grade in submission.grades}
-            record(submission, scheme, report, answers)
+            record(submission, scheme, report, answers, tasks)
             for grade in submission.grades:
                 if (old := before[grade.name]) not in (None, grade.auto_score):
                     change = names["student"], grade.name, old, grade.auto_score
                     self.log.warning("Changed: %s, %s: %s to %s", *change)
             gradebook.db.commit()
+
+    def _finished(self, notebook: Any, report: Report, resources: Any) -> tuple[str, Any]:
         AssignLatePenalties(parent=self).preprocess(notebook, resources)
         for reason in report.review:
-            self.log.warning("For a person to look at: %s: %s", names["student"], reason)
+            self.log.warning(
+                "For a person to look at: %s: %s", resources["nbgrader"]["student"], reason
+            )
         return f"{nbformat.writes(notebook)}\n", resources
 
     def _with_a_shared_id_flagged(self, report: Report, names: dict[str, str]) -> Report:
@@ -148,8 +171,8 @@ class SandboxGrader(NotebookExporter):
         except UsageError as reason:
             raise NbGraderException(str(reason)) from None
 
-    def _scheme(self, exercise: Exercise) -> Scheme:
-        course, path = configured_course(self.config), Path(self.directory.root, self.policy)
+    def _scheme(self, course: Course, exercise: Exercise) -> Scheme:
+        path = Path(self.directory.root, self.policy)
         try:
             policy = read_policy(course, path) if self.policy else Policy(course=course)
         except (UsageError, OSError) as reason:
@@ -159,12 +182,14 @@ class SandboxGrader(NotebookExporter):
     def _folder(self, step: str, names: dict[str, str], student: str) -> Path:
         return Path(self.directory.format_path(step, student, names["assignment"]))
 
-    def _grade(self, work: Folder, exercise: Exercise, starter: Starter) -> Report:
+    def _grade(
+        self, course: Course, work: Folder, exercise: Exercise, starter: Starter | None
+    ) -> Report:
         settings = Settings(derived(self.seed, work.digest()), self.time_factor)
         job = runner.Job(work, settings, exercise.name, starter)
         try:
             private = (Path(self.directory.root),)
-            setup = runner.WorkerSetup(configured_course(self.config), True, private)
+            setup = runner.WorkerSetup(course, True, private)
             (report,) = with_retries(partial(runner.run, setup, job), settings)
         except NoSandbox as reason:
             raise NbGraderException(

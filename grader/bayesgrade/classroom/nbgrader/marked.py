@@ -12,7 +12,6 @@ from nbformat import NotebookNode, v4
 from nbgrader.utils import is_grade, is_solution, is_task
 
 from bayesgrade import __version__
-from bayesgrade.classroom.nbgrader.assignment import TEST_PREFIX
 from bayesgrade.core.report import Answer, Report, TaskResult
 from bayesgrade.feedback import html, text
 from bayesgrade.formats.cells import Cell
@@ -23,12 +22,17 @@ NOT_FOUND = "No answer was found in its place. It may be among the other cells, 
 
 
 def marked_notebook(
-    release: NotebookNode, files: list[list[Cell]], report: Report, answers: Mapping[str, Answer]
+    release: NotebookNode,
+    files: list[list[Cell]],
+    report: Report,
+    answers: Mapping[str, Answer],
+    tasks: Mapping[str, str],
 ) -> NotebookNode:
+    """`answers` and the names of `tasks` are by their cells' names."""
     cells = [cell for file in files for cell in file]
     given = {cell.source.strip() for cell in release.cells}
     own = [cell for cell in cells if cell.source not in given]
-    results = {TEST_PREFIX + task.name: task for task in report.tasks}
+    results = {task.name: task for task in report.tasks}
     shown: set[str] = set()
     page = [v4.new_markdown_cell(_heading(report))]
     if report.pasted:
@@ -51,7 +55,7 @@ def marked_notebook(
             answer = answers.get(name)
             cell = v4.new_markdown_cell(metadata=cell.metadata)  # a figure's is a cell of code
             cell.source = _one_line(html.render_answer(answer)) if answer else f"*{NOT_FOUND}*"
-        elif task := results.get(name):
+        elif task := results.get(tasks.get(name, "")):
             cell.outputs = [_feedback(task)]
         page.append(cell)
 

@@ -9,13 +9,22 @@ from bayesgrade.marks.scheme import Scheme
 from bayesgrade.marks.work import Scores
 
 
-def record(submission: Any, scheme: Scheme, report: Report, answers: Mapping[str, Answer]) -> None:
-    """`answers` are by their cells' names. Manual marks stay as they are. The caller commits."""
+def record(
+    submission: Any,
+    scheme: Scheme,
+    report: Report,
+    answers: Mapping[str, Answer],
+    tasks: Mapping[str, str],
+) -> None:
+    """`answers` and `tasks` are by their cells' names. Manual marks stay as they are.
+
+    The caller commits.
+    """
     unanswered = {name for name, answer in answers.items() if not answer.whole}
     scores = Scores.of(report)
-    tasks = {TEST_PREFIX + name: name for name in scores.tasks}
+    unrunnable = {flag.task for flag in report.flags if flag.code == "cannot_run"}
     for grade in submission.grades:
-        if task := tasks.get(grade.name):
+        if (task := tasks.get(grade.name)) and task not in unrunnable:
             # The instructor may have changed what the cell is worth.
             grade.auto_score = round(grade.max_score * scheme.share(task, scores), 2)
         else:
@@ -24,13 +33,18 @@ def record(submission: Any, scheme: Scheme, report: Report, answers: Mapping[str
         grade.needs_manual_grade = (
             grade.auto_score is None
             or grade.manual_score is not None
-            or bool(task and report.review)
+            or bool(task and _is_flagged(report, task, grade.name))
         )
     marked = {grade.name for grade in submission.grades if grade.manual_score}
     for comment in submission.comments:
         comment.auto_comment = "No response." if comment.name in unanswered - marked else None
     if report.review:
         submission.flagged = True
+
+
+def _is_flagged(report: Report, task: str, cell: str) -> bool:
+    """In an imported assignment, a flag on one test says nothing about the others."""
+    return any(cell.startswith(TEST_PREFIX) or flag.task in ("", task) for flag in report.flags)
 
 
 def flag(submission: Any) -> None:

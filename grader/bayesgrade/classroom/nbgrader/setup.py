@@ -5,10 +5,9 @@ from contextlib import chdir
 from pathlib import Path
 from typing import Any
 
-from jupyter_core.paths import jupyter_config_path
 from nbgrader.api import Gradebook
 from nbgrader.coursedir import CourseDirectory
-from traitlets.config.loader import Config, ConfigFileNotFound, PyFileConfigLoader
+from traitlets.config.loader import Config
 
 from bayesgrade.classroom.nbgrader.assignment import (
     TEST_PREFIX,
@@ -21,9 +20,9 @@ from bayesgrade.core.errors import UsageError
 from bayesgrade.core.places import installed_course
 from bayesgrade.core.report import printable
 from bayesgrade.course import Course, Exercise, default_course, read_course
+from bayesgrade.course.imported.from_nbgrader import CONFIG, load_config
 from bayesgrade.publish import packaging
 
-CONFIG = "nbgrader_config.py"
 PACKAGE = "bayesgrade.classroom.nbgrader"
 EXPORT_PLUGIN = f"{PACKAGE}.export.GradesCsv"
 # Names, not imports: after a failed import nbgrader would carry on without any of the file.
@@ -35,6 +34,23 @@ c.SandboxGrader.seed = {{seed}}  # keep it from students
 c.SandboxGrader.time_factor = {{time_factor}}
 """
 FEEDBACK = f'c.GenerateFeedback.exporter_class = "{PACKAGE}.exporters.FeedbackWriter"\n'
+EXISTING = f"{PACKAGE}.existing.Grader"
+
+
+def add_line(folder: Path) -> str:
+    """Makes `nbgrader autograde` grade the course's own assignments in the sandbox."""
+    path, config = folder / CONFIG, load_config(folder)
+    if not Path(
+        _directory(folder, config).format_path(_directory(folder, config).source_directory, ".", "")
+    ).is_dir():
+        raise UsageError(f"{folder} has no source folder, so it is no nbgrader course.")
+    if (exporter := config.Autograde.get("exporter_class", PACKAGE)) == EXISTING:
+        return f"{path} has the line already."
+    if PACKAGE not in str(exporter):
+        raise UsageError("this course sets Autograde.exporter_class, which bayesgrade needs.")
+    with path.open("a", encoding="utf-8") as file:
+        file.write(f'\nc.Autograde.exporter_class = "{EXISTING}"\n')
+    return f"Added one line to {path}. Next, in {folder}: nbgrader autograde ASSIGNMENT"
 
 
 def course_for(folder: Path, given: Path | None) -> Course:
@@ -42,7 +58,7 @@ def course_for(folder: Path, given: Path | None) -> Course:
     chosen = read_course(given) if given else default_course()
     if not _has_settings(folder):
         return chosen
-    course = configured_course(_load_config(folder))
+    course = configured_course(load_config(folder))
     if given and chosen.path("") != course.path(""):
         line = f"c.SandboxGrader.course = {str(chosen.path(''))!r}"
         raise UsageError(f"{folder / CONFIG} has another course. To change it, put there: {line}")
@@ -53,7 +69,7 @@ def set_up(
     folder: Path, course: Course, exercises: list[Exercise], seed: int, time_factor: float
 ) -> str:
     """Add whatever the course lacks. Nothing that is there already is changed."""
-    config = _load_config(folder)
+    config = load_config(folder)
     directory, names = _directory(folder, config), [exercise.name for exercise in exercises]
     sources = {n: Path(directory.format_path(directory.source_directory, ".", n)) for n in names}
     kept = [name for name, source in sources.items() if source.exists() and any(source.iterdir())]
@@ -80,10 +96,12 @@ def bring_in(folder: Path) -> str:
 
     The grader reads the whole folder, and finds the work by the functions that it defines.
     """
-    directory = _directory(folder, _load_config(folder))
+    directory = _directory(folder, load_config(folder))
     if not Path(directory.root, directory.submitted_directory).is_dir():
         raise UsageError(f"{folder} has no collected submissions. Run nbgrader collect first.")
-    ours = _our_notebooks(directory)
+    ours = _our_notebooks(
+        directory, load_config(folder).Autograde.get("exporter_class") == EXISTING
+    )
     if not ours:
         raise UsageError("no exercise is in the gradebook. Run nbgrader generate_assignment first.")
 
@@ -97,7 +115,7 @@ def bring_in(folder: Path) -> str:
     return "\n".join(lines) or "Nothing to bring in: nbgrader can see every submission."
 
 
-def _our_notebooks(directory: Any) -> list[tuple[str, str]]:
+def _our_notebooks(directory: Any, has_existing: bool) -> list[tuple[str, str]]:
     """Each exercise's assignment and file name."""
     with chdir(directory.root):
         file = directory.db_url.removeprefix("sqlite:///")
@@ -108,22 +126,8 @@ def _our_notebooks(directory: Any) -> list[tuple[str, str]]:
                 (assignment.name, f"{notebook.name}.ipynb")
                 for assignment in gradebook.assignments
                 for notebook in assignment.notebooks
-                if tasks_of(notebook)
+                if has_existing or tasks_of(notebook)
             ]
-
-
-def _load_config(folder: Path) -> Config:
-    """All that nbgrader would load if it were run in this folder."""
-    config = Config()
-    for place in [*reversed(jupyter_config_path()), str(folder.resolve())]:
-        try:
-            with chdir(folder if folder.is_dir() else "."):
-                config.merge(PyFileConfigLoader(CONFIG, path=place).load_config())
-        except ConfigFileNotFound:
-            continue
-        except Exception as error:
-            raise UsageError(f"{Path(place, CONFIG)} does not load: {error!r}.") from None
-    return config
 
 
 def _directory(folder: Path, config: Config) -> Any:
@@ -132,7 +136,7 @@ def _directory(folder: Path, config: Config) -> Any:
 
 
 def _has_settings(folder: Path) -> bool:
-    return (folder / CONFIG).exists() and PACKAGE.encode() in (folder / CONFIG).read_bytes()
+    return (folder / CONFIG).exists() and b"SandboxGrader.seed" in (folder / CONFIG).read_bytes()
 
 
 def _extend_config(
@@ -151,6 +155,8 @@ def _extend_config(
             raise UsageError(f"this course sets {step}.exporter_class, which bayesgrade needs.")
 
     text = SETTINGS.format(seed=seed, time_factor=float(time_factor)) + feedback
+    if config.Autograde.get("exporter_class") == EXISTING:  # that grades our notebooks too
+        text = text.replace(f"{PACKAGE}.exporters.SandboxGrader", EXISTING)
     if course.path("") != installed_course().resolve():
         text += f"c.SandboxGrader.course = {str(course.path(''))!a}\n"
     lines = [f"Added bayesgrade's settings to {path}."]

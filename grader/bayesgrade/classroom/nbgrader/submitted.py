@@ -34,8 +34,7 @@ def submitted_folders(directory: Any, assignment: str) -> dict[str, Path]:
 def read_work(notebook: Path) -> Folder:
     """Everything beside the notebook too, as `bayesgrade grade` would read it."""
     folder = read_submission([notebook.parent])
-    if folder.code.get(notebook.name) == PLACEHOLDER:
-        del folder.code[notebook.name]
+    folder.code = {name: content for name, content in folder.code.items() if content != PLACEHOLDER}
     for name in NBGRADER_FILES:
         folder.data.pop(name, None)
     folder.ignored = [name for name in folder.ignored if name not in NBGRADER_FILES]

@@ -19,7 +19,7 @@ import numpy as np
 from bayesgrade.core import limits
 from bayesgrade.core.classes import lineage
 from bayesgrade.core.codec import arrays, quantities, standard, tables
-from bayesgrade.core.proxy import Ask, Proxy
+from bayesgrade.core.proxy import Ask, Proxy, proxy_for
 
 HEADER = struct.Struct("<4sII")
 MARK = b"\xb1\x0e\x5b\x9d"
@@ -55,16 +55,21 @@ def encode(value: object, keep: Keep | None = None) -> bytes:
 
 def receive(read: Callable[[int], bytes], ask: Ask | None = None) -> Any:
     """Reads the next message. Its proxies use `ask`. Raises EOFError if the sender has gone."""
-    mark, *sizes = HEADER.unpack(_exactly(read, HEADER.size))
-    if mark != MARK or not _is_within_limits(*sizes):
-        raise Junk
-    text, raw = (_exactly(read, size) for size in sizes)
+    _, text, raw = next_message(read)
     if _has_too_many_items(text):
         raise Junk
     try:
         return _Decoder(raw, ask).value(json.loads(text.decode()), 0)
     except (CannotCopy, ValueError, RecursionError):
         raise Junk from None
+
+
+def next_message(read: Callable[[int], bytes]) -> tuple[bytes, bytes, bytes]:
+    """Its header, its JSON and its raw bytes, with nothing decoded."""
+    mark, text_size, raw_size = HEADER.unpack(header := _exactly(read, HEADER.size))
+    if mark != MARK or not _is_within_limits(text_size, raw_size):
+        raise Junk
+    return header, _exactly(read, text_size), _exactly(read, raw_size)
 
 
 def copy_of(value: object) -> Any:
@@ -176,7 +181,7 @@ class _Decoder(_Allowance):
     def _built(self, parts: list[Any]) -> object:
         match parts:
             case ["proxy", str(description), int(number), list(names)]:
-                return Proxy(description[:200], number, names, self._ask)
+                return proxy_for(description[:200], number, names, self._ask)
         try:
             for kind in (arrays, standard, tables, quantities):
                 if (value := kind.built(parts)) is not None:

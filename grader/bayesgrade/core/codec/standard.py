@@ -5,19 +5,19 @@ be given any parts at all, and checks the type of each one.
 """
 
 import datetime
-from collections import Counter, OrderedDict, deque
+from collections import Counter, OrderedDict, defaultdict, deque
 from collections.abc import Sequence
 from contextlib import suppress
 from decimal import Decimal
 from fractions import Fraction
-from types import BuiltinFunctionType
 from typing import Any
 
-from bayesgrade.core.classes import known_classes, lineage
+from bayesgrade.core.classes import exception_class, lineage
 
 # Each of these is built from a list. Subclasses come before their base classes.
 COLLECTIONS: dict[str, Any] = {k.__name__: k for k in (list, tuple, deque, set, frozenset)}
 MAPPINGS: dict[str, Any] = {k.__name__: k for k in (Counter, OrderedDict, dict)}
+FACTORIES: dict[str, Any] = {k.__name__: k for k in (int, float, str, list, set, dict)}
 TIMES: dict[str, Any] = {k.__name__: k for k in (datetime.datetime, datetime.date, datetime.time)}
 # Beyond these sizes, arithmetic or a look-up could keep the grader busy for minutes.
 LONGEST_RANGE, MOST_DIGITS, MOST_COLLISIONS = 1_000_000, 10_000, 100
@@ -53,6 +53,8 @@ def taken_apart(value: Any) -> Sequence[object] | None:
     match value:
         case tuple() if isinstance(fields := getattr(value, "_fields", None), tuple):
             return "record", [*map(str, fields)], [*value], {**getattr(value, "__dict__", {})}
+        case defaultdict() if value.default_factory in FACTORIES.values():
+            return "defaultdict", value.default_factory.__name__, {**value}  # type: ignore[union-attr]
         case dict() if "__getattr__" in dir(type(value)):
             return "Bunch", [*value.keys()], [*value.values()]
         case int():
@@ -95,6 +97,8 @@ def built(parts: list[Any]) -> object:
             return COLLECTIONS[name](items)
         case [name, list(keys), list(values)] if name in MAPPINGS and _hash_well(keys):
             return MAPPINGS[name](dict(zip(keys, values, strict=True)))
+        case ["defaultdict", str(factory), dict(items)]:
+            return defaultdict(FACTORIES[factory], items)
         case ["Bunch", list(keys), list(values)] if _hash_well(keys):
             return Bunch(zip(keys, values, strict=True))
         case ["record", list(fields), list(items), dict(others)]:
@@ -148,17 +152,13 @@ def _arguments_and_text(error: BaseException) -> tuple[list[object], str]:
 
 
 def _exception(names: list[object], arguments: list[object], text: str) -> BaseException:
-    """It has the nearest class that is known here. No `__init__` is run."""
-    name = str(names[0]).rpartition(".")[2] if isinstance(names[0], str) else ""
-    for known in known_classes(names):
-        is_safe = isinstance(known.__new__, BuiltinFunctionType)
-        if is_safe and issubclass(known, Exception | SystemExit):
-            with suppress(Exception):
-                error: BaseException = known.__new__(known, *arguments)
-                if known.__name__ == name and str(error) == text:
-                    return error
-            # The student's own subclass, or a library's class that words its own message.
-            with suppress(Exception):
-                subclass: type[BaseException] = type(name, (known,), {"__str__": lambda self: text})
-                return subclass.__new__(subclass, *arguments)
+    """No `__init__` is run."""
+    kind = exception_class(names)
+    with suppress(Exception):
+        error = kind.__new__(kind, *arguments)
+        if str(error) == text:
+            return error
+    with suppress(Exception):  # its class words its own message
+        worded: Any = type(kind.__name__, (kind,), {"__str__": lambda self: text})
+        return worded.__new__(worded, *arguments)  # type: ignore[no-any-return]
     return BaseException(text)

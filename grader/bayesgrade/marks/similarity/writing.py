@@ -11,6 +11,7 @@ from typing import Literal
 from bayesgrade.core.errors import Unreadable
 from bayesgrade.core.report import Report
 from bayesgrade.course import Course, Exercise
+from bayesgrade.course.imported.exercise import ImportedExercise
 from bayesgrade.course.modules import with_imports
 from bayesgrade.formats.cells import decoded, read_cells
 from bayesgrade.marks.similarity.phrases import Phrase, of_code, of_prose
@@ -47,11 +48,12 @@ def writing_of(course: Course, report: Report, files: Mapping[str, bytes]) -> Wr
 
 def graded_code(course: Course, report: Report, files: Mapping[str, bytes]) -> str:
     """`files` are all the code that was handed in. The graded one counts, with its helpers."""
-    code = _own_code(course, files.get(report.file or "", b""))
+    graded = [report.file or "", *report.other_files]
+    code = "\n\n".join(_own_code(course, files.get(name, b"")) for name in graded)
     imported = set(
         re.findall(r"\w+", " ".join(re.findall(r"^\s*(?:import|from|%run) .*", code, re.M)))
     )
-    helpers = [n for n in files if n != report.file and PurePosixPath(n).stem in imported]
+    helpers = [n for n in files if n not in graded and PurePosixPath(n).stem in imported]
     code = "\n\n".join([code, *(_own_code(course, files[name]) for name in helpers[:20])])
     return code[:MOST_CHARACTERS]
 
@@ -70,10 +72,14 @@ def writing_with(course: Course, report: Report, code: str) -> Writing:
 
 @cache
 def model_answer(course: Course, exercise: Exercise) -> Writing:
+    answers = "\n\n".join(rubric.model for rubric in course.rubrics(exercise))
+    if isinstance(exercise, ImportedExercise):
+        cells = (cell for notebook in exercise.assignment.notebooks for cell in notebook.cells)
+        solutions = (cell.source for cell in cells if cell.role == "answer" and cell.is_code)
+        return Writing("\n\n".join(solutions), NOT_PROSE.sub("", answers))
     files = with_imports([f"{exercise.origin}reference/{exercise.name}.py"], course.files)
     own = [f for f in files[1:] if PurePosixPath(f).stem not in course.exercises]
     code = "\n\n".join(course.files[file].decode("utf-8-sig") for file in [*files[:1], *own])
-    answers = "\n\n".join(rubric.model for rubric in course.rubrics(exercise))
     return Writing(code, answers, _others(course, exercise))
 
 
