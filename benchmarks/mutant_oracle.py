@@ -12,7 +12,6 @@ import numpy as np
 from scipy import optimize, stats
 
 from bayesgrade.authoring.task import memoize
-from bayesgrade.core.errors import Failure
 from bayesgrade_reference import supernova_grid, supernova_mcmc
 
 model = cache(lambda task: memoize(task.reference()))
@@ -22,7 +21,7 @@ def changes_results(task, functions):
     trial = globals()[task.name]
     try:
         return not all(trial(Pair(task, functions), np.random.default_rng(0)))
-    except (Failure, TypeError, ValueError):  # It raised, or its answer has the wrong form.
+    except Exception:  # It raised, or its answer has the wrong form.
         return True
 
 

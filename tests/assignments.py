@@ -4,8 +4,9 @@ import json
 from textwrap import dedent
 
 from bayesgrade.course import read_course
-from work import write
+from work import ROOT, write
 
+EXAMPLE = ROOT / "docs/example_nbgrader"
 KERNEL = {"kernelspec": {"name": "python3", "display_name": "Python 3", "language": "python"}}
 
 

@@ -92,6 +92,9 @@ class Runner:
         """
         last = max((i for i, step in enumerate(steps) if step.slot in until), default=-1)
         found = Run(ended={*skipped})
+        if stand_ins:  # a cell may have crashed or hung only because of a faulty one
+            needed = {slot for place in until for slot in self.notebook.cells[place].needs}
+            self._stopped = {s: how for s, how in self._stopped.items() if s.slot not in needed}
         while not self._attempt(steps[: last + 1], stand_ins, found):
             if self.is_out_of_time() or len(self._stopped) > limits.SKIPPED_STATEMENTS:
                 break

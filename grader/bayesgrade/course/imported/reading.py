@@ -66,7 +66,7 @@ def _require(tool: str, folder: Path) -> None:
     if not find_spec(tool):
         raise UsageError(
             f"{folder} is a course for {tool}, which needs the {tool} extra: "
-            f"pip install 'bayesgrade[{tool}]'"
+            f"pip install '.[{tool}]'"
         )
 
 
