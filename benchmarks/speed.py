@@ -46,6 +46,22 @@ def intervals(folder):
     show("  autograde with bayesgrade", plugged, ratios(autograde, plugged))
 
 
+def existing(folder):
+    """Both tools grade one ordinary nbgrader course, by its own test cells."""
+    for exercise, count in [("intervals", 150), ("supernova_mcmc", 30)]:
+        source = write_class(folder / exercise, exercise, count, figures=False)
+        autograde, feedback = nbgrader(course := folder / f"stock {exercise}", source, exercise)
+        out = folder / f"out {exercise}"
+        ours = measure("bayesgrade", "grade", source, "--course", course, "--out", out)
+        with (out / "grades.csv").open(encoding="utf-8") as file:
+            scores = Counter(row["score"] for row in csv.DictReader(file))
+        show(f"{count} {exercise}, existing: grade", ours, f"scores {dict(scores)}")
+        show("  stock, with feedback", autograde + feedback, ratios(autograde + feedback, ours))
+        measure("bayesgrade", "nbgrader", course, "--existing")
+        plugged = measure("nbgrader", "autograde", exercise, "--force", cwd=course)
+        show("  autograde with bayesgrade", plugged, ratios(autograde, plugged))
+
+
 def figures(folder):
     beside_stock(folder, "intervals", 150)
 
@@ -175,10 +191,9 @@ def show(what, cost, remark=""):
     print(f"{what:34}{cost}  {remark}", flush=True)
 
 
-PARTS = {
-    f.__name__: f
-    for f in (example, supernovae, large_class, one_file, posterior, intervals, figures, mcmc)
-}
+ALONE = (example, supernovae, large_class, posterior)
+BESIDE_NBGRADER = (one_file, intervals, figures, mcmc, existing)
+PARTS = {f.__name__: f for f in (*ALONE, *BESIDE_NBGRADER)}
 
 if __name__ == "__main__":
     if unknown := set(sys.argv[1:]) - PARTS.keys():

@@ -161,7 +161,8 @@ def test_a_faulty_class_and_a_faulty_table_are_stood_in_for(assignment):
 def test_feedback_shows_the_assertion_the_call_and_both_values(course, hand_in):
     task = hand_in(course, filled(course, mean=WRONG_MEAN)).tasks[0]
     assert task.feedback == (
-        "Check:    `assert mean([1, 3]) == 2`\nCall:     mean([1, 3])\nReturned: 1.3333333\nExpected: 2"
+        "Check:    `assert mean([1, 3]) == 2`\n"
+        "Call:     mean([1, 3])\nReturned: 1.3333333\nExpected: 2"
     )
 
 
@@ -187,7 +188,8 @@ def test_an_author_can_add_a_mistake_and_a_check(tmp_path, hand_in):
     added = {
         "reference/Ps1.py": "from bayesgrade.authoring import mistake_in\n@mistake_in(mean)\n"
         "def one_too_many(x):\n    'You count one too many.'\n    return sum(x) / (len(x) + 1)",
-        "checks/Ps1.py": "from bayesgrade.authoring import Task\nimport pytest\nspread = Task(points=2)\n"
+        "checks/Ps1.py": "from bayesgrade.authoring import Task\nimport pytest\n"
+        "spread = Task(points=2)\n"
         "def test_more(spread, reference):\n"
         "    assert spread([1, 5, 9]) == pytest.approx(reference.spread([1, 5, 9]))",
     }

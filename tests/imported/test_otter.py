@@ -104,3 +104,19 @@ def test_function_tests_all_or_nothing_and_seeds(tmp_path, hand_in):
         *question("name: q1\nall_or_nothing: true", cell(f"{draw} # SOLUTION"), *map(cell, tests)),
     )
     assert [hand_in(course, answered(course, a)).score for a in (draw, "x = 0.3")] == [1, 0]
+
+
+def test_questions_that_have_only_hidden_tests_are_all_graded(tmp_path, hand_in):
+    def only_a_test(name, test):
+        tested = [raw("# BEGIN TESTS"), cell(f"# HIDDEN\n{test}"), raw("# END TESTS")]
+        return [raw(f"# BEGIN QUESTION\nname: {name}"), *tested, raw("# END QUESTION")]
+
+    course = course_of(
+        tmp_path,
+        "",
+        *question("name: q1", cell("x = 4 # SOLUTION"), cell("assert x > 0")),
+        *only_a_test("q2", "assert x == 4"),
+        *only_a_test("q3", "assert x % 2 == 0"),
+    )
+    report = hand_in(course, answered(course, "x = 2"))
+    assert statuses(report) == {"q1": "passed", "q2": "failed", "q3": "passed"}

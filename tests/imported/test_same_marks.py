@@ -16,7 +16,7 @@ PLOT = "import matplotlib.pyplot as plt"
 CASES = {
     "a variable": ("", "x = 5", "assert x == 5 and type(x) is int", "x = 5.0"),
     "a name that must exist": ("", "x = 1", "assert 'x' in dir() and 'x' in globals()", "y = 1"),
-    "raise in place of assert": ("", "x = [1]", "if x != [1]:\n    raise ValueError('no')", "x = 1"),
+    "raise, not assert": ("", "x = [1]", "if x != [1]:\n    raise ValueError('no')", "x = 1"),
     "a table": (
         "import pandas as pd\nt = pd.DataFrame({'a': [1, 2]})",
         "t['b'] = t.a * 2",
@@ -32,7 +32,8 @@ CASES = {
     "a class with operators": (
         "",
         POINT.format("+"),
-        "p = Point(1) + Point(2)\nassert p == Point(3) and isinstance(p, Point) and type(p) is Point",
+        "p = Point(1) + Point(2)\nassert p == Point(3) and isinstance(p, Point)\n"
+        "assert type(p) is Point",
         POINT.format("-"),
     ),
     "a subclass of a given class": (
@@ -43,7 +44,8 @@ CASES = {
     ),
     "an object's list": (
         "",
-        "class Bag:\n    def __init__(self): self.items = []\n    def size(self): return len(self.items)",
+        "class Bag:\n    def __init__(self): self.items = []\n"
+        "    def size(self): return len(self.items)",
         "b = Bag()\nb.items.append(1)\nassert b.size() == 1",
         "class Bag:\n    def __init__(self): self.items = []\n    def size(self): return 0",
     ),
@@ -109,7 +111,8 @@ CASES = {
     "printed text": (
         "import io, contextlib",
         "def f(): print(1)",
-        "with contextlib.redirect_stdout(io.StringIO()) as out: f()\nassert out.getvalue() == '1\\n'",
+        "with contextlib.redirect_stdout(io.StringIO()) as out: f()\n"
+        "assert out.getvalue() == '1\\n'",
         "def f(): return 1",
     ),
     "a patched helper": (
@@ -143,7 +146,8 @@ CASES = {
         "", "%%writefile own.py\ndef f(): return 1", "from own import f\nassert f() == 1",
         "%%writefile own.py\ndef f(): return 2"),
     "magics": (
-        "%matplotlib inline\n!echo\n%load_ext autoreload", "%%time\nx = 1", "%time assert x == 1", "%%time\nx = 2"),
+        "%matplotlib inline\n!echo\n%load_ext autoreload",
+        "%%time\nx = 1", "%time assert x == 1", "%%time\nx = 2"),
     "captured output": (
         "", "%%capture out\nprint(1)", "assert out.stdout == '1\\n'", "%%capture out\nprint(2)"),
     "the test's own axes": (

@@ -129,8 +129,8 @@ def _fits(index: int, place: int, slots: Sequence[int | None]) -> bool:
 
 
 def _similarity(cell: Cell, own: SourceCell) -> float:
-    words = (re.findall(r"\w+|\S", text[:3000]) for text in (cell.source, own.released or ""))
-    matcher = SequenceMatcher(None, *words, autojunk=False)
+    theirs, ours = (re.findall(r"\w+|\S", t[:3000]) for t in (cell.source, own.released or ""))
+    matcher = SequenceMatcher(None, theirs, ours, autojunk=False)
     text = matcher.ratio() if matcher.quick_ratio() >= ALIKE else 0
     wanted = defined_in(own.source) if own.role == "answer" and own.is_code else set()
     return max(text, len(wanted & defined_in(cell.source)) / len(wanted) if wanted else 0)

@@ -94,7 +94,7 @@ class _Main(ModuleType):
     """`__main__`, for `mock.patch("__main__.f")` and the like."""
 
     names: Namespace
-    __dict__ = property(lambda self: self.names)  # type: ignore[assignment]
+    __dict__ = property(lambda self: self.names)
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("__") or name not in self.names:
@@ -163,7 +163,7 @@ class Modules(Loader):
 
     def exec_module(self, module: ModuleType) -> None:
         assert module.__spec__
-        if (file := module.__spec__.origin) in self._sources:
+        if (file := module.__spec__.origin or "") in self._sources:
             vars(module).update(rewriting.HELPERS, __file__=str(self._link.mirror.folder / file))
             exec(rewriting.compiled_file(self._sources[file], file), vars(module))
         elif module.__name__ == "nose.tools":
@@ -176,7 +176,7 @@ def install(link: StudentLink, names: Namespace, sources: Mapping[str, bytes]) -
     """Sets this process up as the tester."""
     _Main.names = names
     sys.modules["__main__"] = _Main("__main__")
-    sys.meta_path.append(Modules(link, sources))  # type: ignore[arg-type]
+    sys.meta_path.append(Modules(link, sources))
     for name in DRAWING:
         parent, _, last = name.rpartition(".")
         if name in sys.modules:

@@ -95,10 +95,10 @@ class Conversation:
                     self.send("tested", self.tester.stand_in(place))
                 case ["asked", question]:
                     self.send("tested", self.tester.link.answer(question))
-                case ["be a kernel", *arguments]:
-                    self.kernel = Kernel(*arguments, send=self.write, receive=self.relayed)
-                case ["be a tester", *arguments]:
-                    self.tester = Tester(*arguments, relay=self.relay)
+                case ["be a kernel", given, own, seed]:
+                    self.kernel = Kernel(given, own, seed, self.write, self.relayed)
+                case ["be a tester", notebook, given, words, seed]:
+                    self.tester = Tester(notebook, given, words, seed, self.relay)
                 case ["recognise", files, known]:
                     self.notebooks = Notebooks(files)
                     self.send(

@@ -90,7 +90,7 @@ class Child:
 
     def receive(self, ask: Ask | None = None) -> list[Any]:
         """The next message: the name of its kind, and then its contents. Its proxies use `ask`."""
-        message = self._next(partial(codec.receive, ask=ask))
+        message: list[Any] = self._next(partial(codec.receive, ask=ask))
         is_a_message = type(message) is list and bool(message) and type(message[0]) is str
         return message if is_a_message else self.reject()
 

@@ -53,6 +53,12 @@ def read(path: Path) -> Imported:
             cell.metadata[PLACE] = place
         public = {c.metadata[PLACE]: c.source for c in made._get_sanitized_nb().cells}
     cells = [*_cells(full, questions, public, tests, settings)]
+    placed = {cell.name for cell in cells if cell.role == "test"}
+    cells += [  # otter runs the tests that no cell asks for after the last cell
+        _as_a_test(SourceCell("test", "", None), name, tests, settings)
+        for name, question in tests._questions.items()
+        if tests.has_tests(question) and str(name) not in placed
+    ]
     extra = dict(pair for name in settings.autograder_files for pair in _files(path.parent, name))
     used = "\n".join(cell.source for cell in cells if cell.role != "test")
     secret = [name for name in extra if name not in release and Path(name).stem not in used]

@@ -26,7 +26,7 @@ def read_assignments(
     folder: Path, only: Collection[str] = ()
 ) -> tuple[dict[str, bytes], list[str], dict[str, str]]:
     """The course's files, the assignments' names, and the reason for each that is left out."""
-    files, names, refused = {}, [], {}
+    files, names, refused = dict[str, bytes](), list[str](), dict[str, str]()
     for name, read in _readers(folder):
         if only and name not in only:
             continue

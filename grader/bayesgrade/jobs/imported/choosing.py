@@ -98,7 +98,7 @@ def _best(copies: list[Copy], notebook: SourceNotebook) -> Copy:
     def code(copy: Copy) -> list[str]:
         return [step.source for step in copy.orders[0]]
 
-    def merit(copy: Copy) -> tuple[object, ...]:
+    def merit(copy: Copy) -> tuple[int, ...]:
         is_a_notebook = ".ipynb" in copy.file
         return (
             not is_automatic(copy.file),

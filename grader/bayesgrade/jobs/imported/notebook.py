@@ -79,7 +79,7 @@ class Grader:
             own,
             self._settings,
             self._course.config.cell_seconds or assignment.seconds,
-            model and {key: case.needs for key, case in model.cases.items()},
+            {key: case.needs for key, case in model.cases.items()} if model else None,
             wants_calls=f"reference/{exercise.name}.py" in self._course.files,
         )
 
@@ -149,7 +149,8 @@ class Grader:
     def _errors(self, place: int, run: Run, order: list[Step]) -> list[CellError]:
         """The errors in cells that may be why this test fails."""
         before = order[: order.index(Step(place))]
-        missing, found = {case.missing for case in self._failures(place, run)} - {""}, []
+        missing = {case.missing for case in self._failures(place, run)} - {""}
+        found: list[CellError] = []
         for error in reversed([error for error in run.errors if error.step in before]):
             if error.step.slot in self._tests[place].tests or not missing.isdisjoint(error.lost):
                 missing |= (

@@ -106,7 +106,7 @@ def _task_result(
         result.status,
         None if settings.self_check else round_points(result.share * task.points),
         task.points,
-        mistake and mistake.name,
+        mistake.name if mistake else None,
         details=details,
         code_digest=digest_of(
             s.source.encode(errors="replace")
