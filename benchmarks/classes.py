@@ -115,7 +115,7 @@ def kind_of(number):
 
 def student_notebook(exercise, number, kind, *, figures=True):
     chance = random.Random(f"{exercise} {number}")
-    answers = _by_function(exercise, _answer(exercise, kind, chance), number)
+    answers = by_function(exercise, _answer(exercise, kind, chance), number)
     notebook = copy.deepcopy(source_notebook(exercise))
     cells = []
     for cell in notebook["cells"]:
@@ -172,7 +172,7 @@ def _answer(exercise, kind, chance):
     return text
 
 
-def _by_function(exercise, text, number):
+def by_function(exercise, text, number):
     """Each function's cell, which also gets whatever comes before it in the file."""
     wanted = {task.name for task in COURSE.exercises[exercise].functions()}
     lines, start, cells = text.split("\n"), 0, {}

@@ -50,12 +50,15 @@ def existing(folder):
     """Both tools grade one ordinary nbgrader course, by its own test cells."""
     for exercise, count in [("intervals", 150), ("supernova_mcmc", 30)]:
         source = write_class(folder / exercise, exercise, count, figures=False)
-        autograde, feedback = nbgrader(course := folder / f"stock {exercise}", source, exercise)
-        out = folder / f"out {exercise}"
+        course, out = folder / f"stock {exercise}", folder / f"out {exercise}"
+        stock.write_course(course, exercise)
+        for path in [*source.rglob("*.ipynb"), *course.rglob("*.ipynb")]:  # no sign of us is left
+            path.write_bytes(path.read_bytes().replace(b'"bayesgrade-', b'"test-'))
         ours = measure("bayesgrade", "grade", source, "--course", course, "--out", out)
         with (out / "grades.csv").open(encoding="utf-8") as file:
             scores = Counter(row["score"] for row in csv.DictReader(file))
         show(f"{count} {exercise}, existing: grade", ours, f"scores {dict(scores)}")
+        autograde, feedback = nbgrader(course, source, exercise)
         show("  stock, with feedback", autograde + feedback, ratios(autograde + feedback, ours))
         measure("bayesgrade", "nbgrader", course, "--existing")
         plugged = measure("nbgrader", "autograde", exercise, "--force", cwd=course)
@@ -168,10 +171,10 @@ def grade(source, out, program=("bayesgrade",)):
 
 
 def nbgrader(course, source, exercise, *, is_stock=True):
-    if is_stock:
-        stock.write_course(course, exercise)
-    else:
+    if not is_stock:
         measure("bayesgrade", "nbgrader", course, "--exercise", exercise)
+    elif not course.exists():
+        stock.write_course(course, exercise)
     measure("nbgrader", "generate_assignment", exercise, cwd=course)
     shutil.copytree(source, course / "submitted")
     autograde = measure("nbgrader", "autograde", exercise, cwd=course)

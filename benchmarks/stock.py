@@ -2,10 +2,11 @@
 
 import copy
 import json
+import re
 import shutil
 
 from bayesgrade.core.places import installed_course
-from classes import source_notebook
+from classes import ANSWERS, by_function, source_notebook
 
 BELL = "g = np.linspace(-3, 9, 1201); p = np.exp(-2 * (g - 2) ** 2) / (0.5 * np.sqrt(2 * np.pi))\n"
 FEW = "sn_z[::90], sn_mu[::90], sn_sigma[::90]"
@@ -36,7 +37,12 @@ c.Execute.timeout = 600
 
 def write_course(folder, exercise):
     notebook = copy.deepcopy(source_notebook(exercise))
+    answers = by_function(exercise, (ANSWERS / f"vectorised/{exercise}.py").read_text("utf-8"), 0)
     for cell in notebook["cells"]:
+        if (defined := re.match(r"def (\w+)\(", "".join(cell["source"]))) and defined[1] in answers:
+            cell["source"] = answers[defined[1]]
+            if "nbgrader" in cell["metadata"]:  # a pasted function's cell has none
+                cell["source"] = f"### BEGIN SOLUTION\n{cell['source']}\n### END SOLUTION"
         name = cell["metadata"].get("nbgrader", {}).get("grade_id", "")
         if name.startswith("bayesgrade-"):
             cell["source"] = ASSERTS[name.removeprefix("bayesgrade-")]
