@@ -20,6 +20,11 @@ from bayesgrade.sandbox.process import Child
 
 CaseKey = tuple[int, int]
 """The place of a test cell, and the number of one of its cases."""
+SLOW_TO_IMPORT = """
+    astropy.units emcee matplotlib.pyplot numpy.polynomial pandas scipy.integrate scipy.interpolate
+    scipy.linalg scipy.optimize scipy.special scipy.stats sympy
+"""
+"""If a student's code names one of these, it is imported once for the rest of the class."""
 # Drawing a figure needs its backend, which pyplot imports only then.
 ALSO_IMPORTED = {
     "matplotlib.pyplot": "matplotlib.backends.backend_agg",
@@ -111,12 +116,12 @@ class Runner:
 
     def _attempt(self, steps: Sequence[Step], stand_ins: Collection[int], found: Run) -> bool:
         notebook, found.errors = self.notebook, []
-        preload = [*notebook.imports, *filter(None, map(ALSO_IMPORTED.get, notebook.imports))]
         words = {word for step in steps for word in re.findall(r"\w+", step.source)}
+        theirs = [module for module in SLOW_TO_IMPORT.split() if words >= {*module.split(".")}]
         given = {n: c for n, c in self.given.items() if notebook.shares_files or n.endswith(".py")}
         with (
-            closing(self.launcher.start(preload)) as student,
-            closing(self.launcher.for_tests().start(preload)) as tester,
+            closing(self.launcher.start(preloads([*notebook.imports, *theirs]))) as student,
+            closing(self.launcher.for_tests().start(preloads(notebook.imports))) as tester,
         ):
             student.send("be a kernel", self.shown, self.own, child_seed(self.settings, "cells"))
             tester.send("be a tester", notebook, given, words, child_seed(self.settings, "tests"))
@@ -216,6 +221,10 @@ class Runner:
         share = limits.SHARE_AFTER_SLOW_RUN if self._slow else 1
         seconds = self.seconds * self.settings.time_factor * share
         child.allow(seconds, too_slow(what, seconds))
+
+
+def preloads(modules: Sequence[str]) -> list[str]:
+    return [*modules, *filter(None, map(ALSO_IMPORTED.get, modules))]
 
 
 def _relayed(student: Child, tester: Child, *request: object) -> Any:
