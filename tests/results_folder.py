@@ -12,6 +12,8 @@ from bayesgrade import cli
 from bayesgrade.batch import run as batch
 from bayesgrade.core.flags import Flag
 from bayesgrade.core.report import Answer, Report, TaskResult, digest_of_words
+from bayesgrade.jobs.lines.submission import findings_on
+from bayesgrade.jobs.runner import SearchJob
 from bayesgrade.jobs.submission import grade_submission
 from bayesgrade.jobs.versions import versions
 from work import write
@@ -20,26 +22,33 @@ from work import write
 class InProcess:
     """Stands in for the workers, each of which takes a second to start."""
 
-    def __init__(self, grade, setup, *_):
-        self._grade = partial(grade, setup.course)
+    def __init__(self, grade, setup, *_, search=lambda *_: []):
+        self._grade, self._search = partial(grade, setup.course), partial(search, setup.course)
 
     def capacity(self):
         return 1
 
     def submit(self, job):
         future = Future()
-        future.set_result(self._grade(job.work, job.settings))
+        if isinstance(job, SearchJob):
+            future.set_result({r.exercise: self._search(job, r) for r in job.reports})
+        else:
+            future.set_result(self._grade(job.work, job.settings))
         return future
 
     def close(self):
         pass
 
 
-def grade_in_process(monkeypatch, sandbox):
+def grade_in_process(monkeypatch, sandbox, *, finds_lines=False):
     def grade(course, folder, settings):
         return grade_submission(course, folder, sandbox, settings)
 
-    monkeypatch.setattr(batch, "open_workers", partial(InProcess, grade))
+    def search(course, job, report):
+        classmates = job.classmates[report.exercise]
+        return findings_on(course, job.work, report, sandbox, classmates) if finds_lines else []
+
+    monkeypatch.setattr(batch, "open_workers", partial(InProcess, grade, search=search))
 
 
 def made_up(exercise="bayes", *, wrong=0, words="Because.", flags=(), **more):

@@ -16,8 +16,10 @@ def test_a_format_1_report_opens_whole():
     again = json.loads(read_report(STORED).to_json())
     assert [answer["text"] for answer in again.pop("answers")] == [again["written"]]
     assert not any(again.pop(key) for key in ("student_id", "title", "mark", "flags"))
+    assert not any(again.pop(key) for key in ("other_files", "is_searched"))
     tasks = [*again["tasks"], *again["pasted"]]
-    assert not any(task.pop(key) for task in tasks for key in ("details", "code_digest", "share"))
+    added = ("details", "code_digest", "share", "where", "excerpts", "is_slip")
+    assert not any(task.pop(key) for task in tasks for key in added)
     assert json.dumps(again) == json.dumps(json.loads(STORED))
 
 

@@ -74,7 +74,7 @@ class InProcessWorkers:
     """Workers that grade each job as it is submitted, unless they have graded that work before."""
 
     def __init__(self, course):
-        self.setup, self.reports = runner.WorkerSetup(course, True, ()), {}
+        self.setup, self.results = runner.WorkerSetup(course, True, ()), {}
 
     def capacity(self):
         return 1
@@ -83,9 +83,10 @@ class InProcessWorkers:
         pass
 
     def submit(self, job):
-        if (key := (job.work, job.exercise, job.account)) not in self.reports:
-            self.reports[key] = runner.run(self.setup, job)
-        (future := Future()).set_result(self.reports[key])
+        key = job.work, job.account, type(job), getattr(job, "exercise", None)
+        if key not in self.results:
+            self.results[key] = runner.carry_out(self.setup, job)
+        (future := Future()).set_result(self.results[key])
         return future
 
 

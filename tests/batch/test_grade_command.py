@@ -82,9 +82,9 @@ def test_a_class_full_of_accidents_finishes_with_the_same_marks_for_any_jobs(sou
 
 def test_only_what_changed_is_regraded(grade, source, out):
     def rewritten(*options):
-        before = {path: path.stat().st_mtime_ns for path in out.glob("*/*.json")}
+        before = {path: path.stat().st_mtime_ns for path in out.glob("*/bayes.json")}
         assert grade(*options) == 0
-        now = out.glob("*/*.json")
+        now = out.glob("*/bayes.json")
         return sorted(
             path.parent.name for path in now if path.stat().st_mtime_ns != before.get(path)
         )
@@ -122,7 +122,7 @@ def test_a_secret_seed_lasts_until_the_work_changes(grade, source, out):
 def test_staff_can_repeat_a_grading_with_its_seed(grade, source, out, capsys):
     grade()
     capsys.readouterr()
-    cli.main(["check", str(source / "b"), f"--seed={seeds(out)[1]}", "--format=json"])
+    cli.main(["check", str(source / "b"), f"--seed={seeds(out)[1]}", "--format=json", "--no-lines"])
     tasks = json.loads((out / "b/bayes.json").read_bytes())["tasks"]
     assert json.loads(capsys.readouterr().out)["tasks"] == tasks
 

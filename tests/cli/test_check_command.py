@@ -41,6 +41,9 @@ def test_the_json_report(check):
         "details",
         "code_digest",
         "share",
+        "where",
+        "excerpts",
+        "is_slip",
     ]
     assert report["versions"].keys() >= {"checks", "numpy", "scipy", "emcee"}
 

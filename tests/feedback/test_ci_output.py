@@ -17,7 +17,7 @@ def test_github_gets_a_summary_and_an_annotation_and_no_command_of_the_students(
 
     assert result.returncode == 1
     (annotation,) = result.stderr.splitlines()
-    assert annotation.startswith("::error file=my%2C work.py,line=5,title=update%3A failed::")
+    assert annotation.startswith("::error file=my%2C work.py,line=6,title=update%3A failed::")
     assert "5%25" in annotation
     assert not re.search(r"^\s*::|##\[", result.stdout, re.M)
     summary = (tmp_path / "summary.md").read_text(encoding="utf-8")

@@ -126,6 +126,7 @@ def test_a_students_text_stays_text(grade_files):
         "marks-by-task.csv",
         "written.html",
         "similar.html",
+        "repairs.html",
     }
     assert links == {"./javascript%3Aalert%281%29%22%3E%3Cscript%3E%3F%23%1B/bayes.html"}
     assert "<script>" in ElementTree.fromstring(junit.render(report)).findtext("*/*/failure")

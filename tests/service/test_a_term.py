@@ -35,6 +35,7 @@ from hypothesis.stateful import (
 
 from bayesgrade.core.report import Answer, Report, TaskResult
 from bayesgrade.course import read_course
+from bayesgrade.jobs.runner import SearchJob
 from bayesgrade.jobs.versions import versions
 from bayesgrade.service import confirming, overviews, running
 from bayesgrade.service.dispatch import Dispatcher
@@ -72,6 +73,11 @@ class MadeUpWorkers:
         return 1
 
     def submit(self, job):
+        future = Future()
+        future.set_result({"counts": []} if isinstance(job, SearchJob) else [self._report(job)])
+        return future
+
+    def _report(self, job):
         work, course = json.loads(job.work[1]), running.course()
         is_strict = b"rtol=0.001" in course.files["checks/counts.py"]
         tasks = []
@@ -80,7 +86,7 @@ class MadeUpWorkers:
             is_right = code == "right" or (code == "rough" and not is_strict)
             status, score = ("passed", task.points) if is_right else ("failed", 0)
             tasks.append(TaskResult(task.name, status, score, task.points, code_digest=code))
-        report = Report(
+        return Report(
             exercise="counts",
             status="graded",
             score=sum(task.score for task in tasks),
@@ -90,8 +96,6 @@ class MadeUpWorkers:
             answers=[Answer("Why?", work["words"])],
             versions=versions(course, "counts"),
         )
-        (future := Future()).set_result([report])
-        return future
 
 
 class ATerm(RuleBasedStateMachine):

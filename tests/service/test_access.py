@@ -33,6 +33,7 @@ ROUTES = {
     "exercise": ("get", ["bayes"], USERS),
     "attempt": ("get", ["{attempt}"], OWNER),
     "original": ("get", ["{attempt}"], OWNER),
+    "compare": ("get", ["{attempt}", "{other}"], OWNER),
     "first": ("get", ["guess"], (404,) * 5),
     "invitation": ("get", ["MQ", "guess"], ANYONE),
     "sign_in": ("get", [], ANYONE),
@@ -54,6 +55,7 @@ ROUTES = {
     "answer": ("get", ["{attempt}", "1"], STAFF),
     "similar_table": ("get", [], STAFF),
     "similar": ("get", ["bayes"], STAFF),
+    "failures": ("get", ["bayes"], STAFF),
     "marks": ("get", ["bayes"], STAFF),
     "marking": ("get", ["student_1", "bayes"], STAFF),
     "regrade": ("post", ["bayes"], (IN, 403, 403, 302, 302)),
@@ -97,6 +99,7 @@ def address_of(name, users):
     running.progress.heartbeat = time.monotonic()
     ids = {
         "attempt": attempt(student, 7).pk,
+        "other": attempt(student, 3).pk,
         "token": Token.objects.last().pk,
         "student": student.pk,
     }

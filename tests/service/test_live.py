@@ -125,10 +125,16 @@ def test_submitting(tmp_path, monkeypatch, capsys):
             env=os.environ | {"PYTHONPATH": str(handout), "BAYESGRADE_TOKEN": f" {token}\n"},
             capture_output=True,
         )
-        assert (done.returncode, main(["check", "wrong.py", "--format=json"])) == (1, 1)
+        assert (done.returncode, main(["check", "wrong.py", "--format=json", "--no-lines"])) == (
+            1,
+            1,
+        )
         report = json.loads(done.stdout)
         assert report["mark"]["final"] == 7
-        assert report | {"mark": None} == json.loads(capsys.readouterr().out) | {"seed": None}
+        for task in report["tasks"]:  # the search may have ended, or it may not
+            task.update(where=[], excerpts=[], is_slip=False)
+        report |= {"mark": None, "is_searched": False}
+        assert report == json.loads(capsys.readouterr().out) | {"seed": None}
 
         def submit(*arguments, token=token):
             monkeypatch.setenv("BAYESGRADE_TOKEN", token)

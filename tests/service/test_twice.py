@@ -28,10 +28,12 @@ from django.utils import timezone
 from lti_tool.models import LtiUser
 from test_access import address_of
 
+from bayesgrade.core.findings import Finding
 from bayesgrade.marks.policy import read_policy
 from bayesgrade.service import archives, changes, intake, overviews, policy_rows, removing, urls
 from bayesgrade.service.dispatch import Dispatcher
-from bayesgrade.service.models import Assignment, Attempt, Extension, Query, Token
+from bayesgrade.service.models import Assignment, Attempt, Extension, Findings, Query, Token
+from bayesgrade.service.models.attempts import FINDINGS
 from bayesgrade.service.people import invitation_link
 from bayesgrade.service.views.accounts import first_link
 from lms import Lms
@@ -97,6 +99,13 @@ def second_account(world):
     return as_staff("attach", world.student.pk, page=page, identity=LtiUser.objects.get().pk)
 
 
+def shared_failure(world):
+    found = FINDINGS.dump_python([Finding("update", behaviour=["wrong"])], mode="json")
+    Findings.objects.create(attempt=world.upload, found=found)
+    Attempt.objects.update(needs_search=False)
+    return as_staff("failures", "bayes", points=1, comment="Near.", later="on")
+
+
 # By route, a function that prepares what its form needs, and describes the form.
 FORMS = {
     "first": first_instructor,
@@ -120,6 +129,7 @@ FORMS = {
     "rubric": lambda w: as_staff("rubric", "bayes", 1, item_numbers=0.75, item_reason=0.25),
     "regrade": lambda w: as_staff("regrade", "bayes", page="/class/bayes/marks"),
     "release": lambda w: as_staff("release", "bayes", page="/class/bayes/marks"),
+    "failures": shared_failure,
     "changes": lower_regrade,
     "jobs": queued,
     "gradebook": lambda w: Form(

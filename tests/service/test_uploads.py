@@ -13,6 +13,7 @@ from django.utils import timezone
 
 from bayesgrade.core import limits
 from bayesgrade.core.errors import MachineFault
+from bayesgrade.jobs.runner import SearchJob
 from bayesgrade.service import running, turns
 from bayesgrade.service.dispatch import Dispatcher
 from bayesgrade.service.intake import regrade, unfinished
@@ -106,7 +107,11 @@ class Held:
         return self.count
 
     def submit(self, job):
-        self.sent.append((job, future := Future()))
+        future = Future()
+        if isinstance(job, SearchJob):
+            future.set_result({"bayes": []})
+        else:
+            self.sent.append((job, future))
         return future
 
     def stop(self, key):

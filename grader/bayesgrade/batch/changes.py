@@ -6,6 +6,7 @@ from datetime import datetime
 from pathlib import Path
 
 from bayesgrade.batch.gradings import Archive
+from bayesgrade.batch.group_marks import GROUP_MARKS
 from bayesgrade.batch.manual import MANUAL
 from bayesgrade.batch.marking import ClassMarking
 from bayesgrade.batch.term import UNKNOWN_FILES, Figures, Listed, MarkChange, Person, Term
@@ -20,6 +21,7 @@ from bayesgrade.marks.work import Scores
 WORK, RESULTS, COURSE, POLICY = "new work", "a regrade", "the course", "the policy"
 TIMES, LATE_FLAG = "the gradebook's times or status", "the download's flag for late work"
 QUESTIONS = "the written questions"
+SLIPS = "the search for slips"
 SHARED_ID = "a classmate's id, or the groups"
 OF_A_REGRADE = ("the checks", "another seed", "--time-factor")
 UNRECORDED = f"the policy, the gradebook or {MANUAL} (an earlier version did not record which)"
@@ -84,9 +86,14 @@ def _grounds(
         rubrics = [question.rubric for question in scheme.exercise.questions]
         grounds[COURSE] = digest(scheme.exercise.points, rubrics)
         grounds[QUESTIONS] = digest([question.digest for question in scheme.exercise.questions])
-        rules = policy.rules(exercise).model_dump(exclude={"column"})
+        rules = policy.rules(exercise).model_dump(exclude={"column", "lines"})
         late = str(policy.timezone), policy.late, marker.extensions(person, exercise)
-        grounds[POLICY] = digest(rules, policy.credit, *late)
+        grounds[POLICY] = digest(rules, policy.credit, *late, *filter(None, [policy.credit.slip]))
+        is_due = work and policy.credit.slip
+        grounds[SLIPS] = (
+            digest(work.scores.is_searched, work.scores.slips) if work and is_due else ""
+        )
+        grounds[GROUP_MARKS] = digest(marker.by_group.get((person.student.key, exercise)))
     # A mark by hand for any exercise may take the place of an unreadable file.
     names = marker.schemes if exercise == UNKNOWN_EXERCISE else [exercise]
     typed = [cell for name in names for cell in marker.ledger.typed((person.ledger_key, name))]
@@ -105,6 +112,8 @@ def _cause(then: Mapping[str, str], now: Mapping[str, str]) -> str:
     is_regraded = RESULTS in changed and WORK not in changed
     reasons = [name for name in changed if name in OF_A_REGRADE] or [RESULTS]
     causes = [name for name in changed if name not in (RESULTS, *OF_A_REGRADE)]
+    if SLIPS in causes and (causes[1:] or is_regraded):  # any of those brings a search with it
+        causes.remove(SLIPS)
     if WORK in changed and not now[WORK]:
         causes[causes.index(WORK)] = "the work is no longer in the submissions"
     elif WORK in changed and then[WORK] == UNKNOWN_FILES:

@@ -20,6 +20,7 @@ from bayesgrade.course import Course
 from bayesgrade.feedback import html
 from bayesgrade.feedback.summary import summarise
 from bayesgrade.integrations.lms_feedback import Handed, feedback_zip
+from bayesgrade.marks.failures import FailureGroup
 from bayesgrade.marks.final import Mark
 from bayesgrade.marks.tables import BY_TASK, GRADES, grades_table, table_by_task
 from bayesgrade.marks.wording import with_mark
@@ -32,8 +33,7 @@ def report_for(mark: Mark, person: Person, archive: Archive) -> Report:
     """The stored report, with the policy's points and with the mark as its headline."""
     if work := person.work.get(mark.exercise):
         report = archive.get(work.grading).report(mark.exercise)
-        if mark.scheme and mark.scheme.fits(work.scores):
-            report = mark.scheme.weighted(report)
+        report = mark.scheme.for_the_student(report) if mark.scheme else report
     else:  # a person may give a mark or a comment for an exercise that was not found
         note = "No work on this exercise was found." if person.work else "Nothing was handed in."
         report = Report(exercise=mark.exercise, status="unreadable", seed=None, notes=[note])
@@ -57,7 +57,9 @@ def students_pages(
     return {**pages}
 
 
-def class_pages(course: Course, handed: Handed, absent: Mapping[str, str]) -> Pages:
+def class_pages(
+    course: Course, handed: Handed, absent: Mapping[str, str], groups: Sequence[FailureGroup]
+) -> Pages:
     """The tables and pages about the whole class. `absent` names those who handed nothing in."""
     marks = [mark for mark, _ in handed]
     used = {mark.exercise: mark.scheme for mark in marks if mark.scheme}
@@ -68,10 +70,11 @@ def class_pages(course: Course, handed: Handed, absent: Mapping[str, str]) -> Pa
     for mark, report in handed:
         reports.setdefault(mark.student.key, []).append(replace(report, flags=[*mark.flags]))
     unmarked = [mark.exercise for mark in marks for _ in mark.to_mark]
+    groups = [group for group in groups if group.exercise in course.exercises]
     return {
         GRADES: grades_table(marks),
         BY_TASK: table_by_task({**students, **absent}, schemes, marks),
-        SUMMARY: html.render_page(SUMMARY, summary=summarise(course, reports, unmarked)),
+        SUMMARY: html.render_page(SUMMARY, summary=summarise(course, reports, unmarked, 0, groups)),
         WRITTEN: html.render_page(WRITTEN, schemes=schemes, handed=handed),
     }
 

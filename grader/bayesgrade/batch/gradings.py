@@ -15,6 +15,7 @@ from pydantic import BeforeValidator
 from bayesgrade.batch.records import read_record, write_record
 from bayesgrade.batch.results import RECORDS
 from bayesgrade.core.errors import UsageError
+from bayesgrade.core.findings import Finding
 from bayesgrade.core.report import Report, with_flags
 from bayesgrade.course.course import digest_of
 from bayesgrade.formats.cells import decoded
@@ -40,6 +41,8 @@ class Grading:
     """For each exercise, the code itself, to compare with classmates' work in later runs."""
     times: dict[str, str] = field(default_factory=dict)
     """For each exercise, when `nbgrader collect` says that it was handed in."""
+    findings: dict[str, list[Finding]] = field(default_factory=dict)
+    """For each exercise, what the search for faulty lines found. Much of it is for staff only."""
     name: str = ""
     """Its path in the archive."""
 

@@ -145,9 +145,11 @@ def _decisions(scheme: Scheme, column: str, cell: str) -> list[Decision]:
             raise ValueError(f"accept is {cell[:30]!r}, and must be yes or empty")
         return [Decision("accept")] if cell in YES else []
     if column == "override":
-        return [Decision("override", points=_points(column, cell, scheme.most), out_of=scheme.most)]
+        return [
+            Decision("override", points=points_in(column, cell, scheme.most), out_of=scheme.most)
+        ]
     if (worth := scheme.tasks.get(column)) is not None:
-        return [Decision("task", column, points=_points(column, cell, worth), out_of=worth)]
+        return [Decision("task", column, points=points_in(column, cell, worth), out_of=worth)]
     asked = [q for q in scheme.questions if column in ("written", f"written_{q.number + 1}")]
     if column.startswith("written") and not scheme.policy.rules(name).written:
         raise ValueError(
@@ -169,13 +171,13 @@ def _written(asked: list[QuestionScheme], column: str, cell: str) -> list[Decisi
             Decision("written", str(q.number), items=[name for name in q.items if name in items])
             for q in asked
         ]
-    share = _points(column, cell, worth := sum(q.points for q in asked)) / worth
+    share = points_in(column, cell, worth := sum(q.points for q in asked)) / worth
     return [
         Decision("written", str(q.number), points=share * q.points, out_of=q.points) for q in asked
     ]
 
 
-def _points(column: str, cell: str, most: float) -> float:
+def points_in(column: str, cell: str, most: float) -> float:
     if (points := number(cell)) is None or not 0 <= points <= most + 0.005:
         raise ValueError(f"{column} is {cell[:30]!r}, and must be 0 to {round(most, 2):g}")
     return points

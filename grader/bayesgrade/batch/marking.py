@@ -1,7 +1,7 @@
 """Working out a class's marks from its work, `manual.csv` and the policy."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from bayesgrade.batch.decisions import Ledger
@@ -26,6 +26,8 @@ OTHER_TASKS = (
 
 class ClassMarking:
     def __init__(self, term: Term, policy: Policy, rows: Sequence[Row], ledger: Ledger) -> None:
+        self.by_group: Mapping[tuple[str, str], list[Decision]] = {}
+        """By student and exercise, the marks of the groups that their failures are in."""
         self.policy, self.schemes, self.ledger = policy, schemes(policy), ledger
         self._people = [term.people[key] for key in sorted(term.people)]
         self._directory = Directory(term)
@@ -62,7 +64,14 @@ class ClassMarking:
         return self._rows.get((person.student.key, exercise))
 
     def decisions(self, person: Person, exercise: str) -> list[Decision]:
-        return self.ledger.decisions((person.ledger_key, exercise))
+        """A mark for one student comes last, and so takes the place of their group's."""
+        own = self.ledger.decisions((person.ledger_key, exercise))
+        shared = self.by_group.get((person.student.key, exercise), [])
+        return [
+            *(d for d in own if d.is_withdrawn),
+            *shared,
+            *(d for d in own if not d.is_withdrawn),
+        ]
 
     def extensions(self, person: Person, exercise: str) -> list[Extension]:
         return [e for e in self._granted[person.student.key] if e.exercise in (None, exercise)]

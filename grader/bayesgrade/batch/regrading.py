@@ -1,17 +1,14 @@
 """Grading a download, apart from the work whose stored reports are still valid."""
 
-import sys
 from collections.abc import Callable, Collection, Iterator, Sequence
-from contextlib import closing
 from dataclasses import dataclass, field, replace
 from functools import cache
 
-from tqdm import tqdm
-
 from bayesgrade.batch.gradings import Archive, Files, Grading
-from bayesgrade.batch.results import ResultsFolder, say_now
+from bayesgrade.batch.results import ResultsFolder, say_now, with_a_bar
 from bayesgrade.batch.seeds import Seeds
 from bayesgrade.batch.term import UNKNOWN_FILES, StoredWork
+from bayesgrade.core.findings import Finding
 from bayesgrade.core.report import Answer, Report
 from bayesgrade.core.settings import Settings, new_seed
 from bayesgrade.course import Course
@@ -59,6 +56,8 @@ class _Plan:
     same: list[str]
     kept: list[Report] = field(default_factory=list)
     """The stored reports that are still valid."""
+    findings: dict[str, list[Finding]] = field(default_factory=dict)
+    """Those on the stored reports."""
     whole: Grading | None = None
     """The stored grading, if all of it is still valid."""
 
@@ -84,25 +83,20 @@ class Grader:
         self._in_use, self._seed, self._regrade = in_use, seed, regrade
 
     def grade(self, students: Sequence[Student], start: Callable[[int], Workers]) -> list[Graded]:
-        """Grades whoever needs it. `start` opens workers for a given number of students."""
+        """Grades whoever needs it. `start` gives workers for a given number of students."""
         plans = [self._plan(s, Files(read_submission(s.parts))) for s in students]
         self._seeds.save(self._results)
         done = {p.student.key: Graded(p.student, p.whole, p.same) for p in plans if p.whole}
         if done:
             say_now(f"{len(done)} of {len(students)} students are unchanged since the last run.")
         if pending := [plan for plan in plans if not plan.whole]:
-            # In a log file, a line now and then is enough.
-            interval = 0.1 if sys.stderr.isatty() else 10
-            with (
-                closing(start(len(pending))) as workers,
-                tqdm(total=len(pending), unit="student", mininterval=interval) as bar,
-            ):
-                for (plan, files), fresh in run_all(workers, self._jobs(pending)):
-                    grading = self._store(plan.student, files, self._merged(plan, fresh))
-                    done[plan.student.key] = Graded(plan.student, grading, plan.same)
-                    for report in grading.reports:  # while the workers are busy with others
-                        html.draw_plots(report)
-                    bar.update()
+            results = run_all(start(len(pending)), self._jobs(pending))
+            for (plan, files), fresh in with_a_bar(results, len(pending)):
+                reports = self._merged(plan, fresh)
+                grading = self._store(plan.student, files, reports, plan.findings)
+                done[plan.student.key] = Graded(plan.student, grading, plan.same)
+                for report in grading.reports:  # while the workers are busy with others
+                    html.draw_plots(report)
         return [done[student.key] for student in students]
 
     def _plan(self, student: Student, files: Files) -> _Plan:
@@ -119,9 +113,9 @@ class Grader:
             return plan
         for then in usable:
             if then.tasks == _digests(self._course)[0] and self._standing(then) == then.reports:
-                whole = then if then.own_work else self._store(student, files, then.reports)
+                whole = then if then.own_work else self._store(student, files, then.reports, {})
                 return replace(plan, whole=whole)
-        return replace(plan, kept=self._standing(usable[0]))
+        return replace(plan, kept=self._standing(usable[0]), findings=usable[0].findings)
 
     def _standing(self, then: Grading) -> list[Report]:
         """The grading's reports that need not be made again."""
@@ -148,7 +142,13 @@ class Grader:
             kept.get((r.exercise, r.file)) or replace(r, fingerprint=fingerprint) for r in fresh
         ]
 
-    def _store(self, student: Student, files: Files, reports: list[Report]) -> Grading:
+    def _store(
+        self,
+        student: Student,
+        files: Files,
+        reports: list[Report],
+        findings: dict[str, list[Finding]],
+    ) -> Grading:
         parts = {report.exercise: files.part_for(report, reports) for report in reports}
         found = [r for r in reports if r.file and r.exercise in self._course.exercises]
         code = {r.exercise: graded_code(self._course, r, files.folder.code) for r in found}
@@ -157,6 +157,8 @@ class Grader:
         times = {r.exercise: time for r in found if is_collected and (time := files.time_of(r))}
         tasks, checks = _digests(self._course)
         grading = Grading(reports, files.work, tasks, checks, files.own_work, parts, code, times)
+        kept = {r.exercise: findings.get(r.exercise, []) for r in reports if r.is_searched}
+        grading = replace(grading, findings=kept)
         return self._archive.add(student.key, grading)
 
 

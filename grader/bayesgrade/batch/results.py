@@ -5,8 +5,10 @@ from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
+from typing import TypeVar
 
 from filelock import FileLock, Timeout
+from tqdm import tqdm
 
 from bayesgrade.batch.owned import OwnedFiles
 from bayesgrade.core.errors import UsageError
@@ -24,9 +26,10 @@ UPLOAD = "feedback.zip"
 SEEDS = "seeds.json"
 DECISIONS = "decisions.json"
 SIMILAR_PAGE = "similar.html"
+REPAIRS, REPAIRS_PAGE = "repairs.json", "repairs.html"
 CLASS_FILES = (
     GRADES, BY_TASK, SUMMARY, WRITTEN, SIMILAR, SIMILAR_PAGE, CHANGES, GRADEBOOK, UPLOAD, SEEDS,
-    DECISIONS,
+    DECISIONS, REPAIRS, REPAIRS_PAGE,
 )  # fmt: skip
 
 LAST_RUN = "last-run.json"
@@ -35,6 +38,8 @@ RECORDS = "staff-records"
 """The folder for whatever is kept for later runs, and must not reach a student."""
 LOCK = ".lock"
 FORMATS = (".html", ".txt", ".json")
+
+T = TypeVar("T")
 
 
 class ResultsFolder:
@@ -48,7 +53,7 @@ class ResultsFolder:
                 self.files.adopt(name, is_intact=name.endswith(".json"))
         self.files.require_free(CLASS_FILES)
         held = {Path(name).stem for name in self.files.names() if name.endswith(".json")}
-        held -= {UNKNOWN_EXERCISE, Path(SEEDS).stem, Path(DECISIONS).stem}
+        held -= {UNKNOWN_EXERCISE, *(Path(name).stem for name in (SEEDS, DECISIONS, REPAIRS))}
         if held and held.isdisjoint(course.exercises):
             raise UsageError(
                 f"{root} holds results for {', '.join(sorted(held))}, which this course lacks. "
@@ -115,3 +120,9 @@ def locked(course: Course, out: Path, students: Collection[str]) -> Iterator[Non
 def say_now(message: str) -> None:
     """Prints a message at once, while the run is still going."""
     print(printable(message), file=sys.stderr)
+
+
+def with_a_bar(results: Iterable[T], count: int, what: str = "") -> Iterable[T]:
+    """Shows the progress. In a log file, a line now and then is enough."""
+    interval = 0.1 if sys.stderr.isatty() else 10
+    return tqdm(results, what, count, unit="student", mininterval=interval)

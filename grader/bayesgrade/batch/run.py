@@ -10,10 +10,11 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from bayesgrade.batch import assignments, comparing, export, remarks, upgrade
+from bayesgrade.batch import assignments, comparing, export, lines, remarks, upgrade
 from bayesgrade.batch.changes import list_changes
 from bayesgrade.batch.decisions import Ledger
 from bayesgrade.batch.gradings import Archive
+from bayesgrade.batch.group_marks import GroupMarks
 from bayesgrade.batch.joining import join
 from bayesgrade.batch.latest import Download
 from bayesgrade.batch.manual import MANUAL, Row, blank_table, read_manual
@@ -33,6 +34,7 @@ from bayesgrade.jobs.workers import Workers, open_workers
 from bayesgrade.marks.final import Mark
 from bayesgrade.marks.scheme import schemes
 from bayesgrade.marks.student import Student
+from bayesgrade.marks.tally import SEARCHING
 
 
 @dataclass(frozen=True)
@@ -43,6 +45,7 @@ class HowToGrade:
     confined: bool = True
     jobs: int = 1
     scheduler: str | None = None
+    with_lines: bool = True
 
 
 @dataclass(frozen=True)
@@ -89,23 +92,31 @@ class _Run:
         self._remarks: list[str] = []
         self._term = Term.read(self._out) or upgrade.earlier_term(results, self._archive, options)
         self._read_manual()  # a fault in it is better found before the grading than after it
+        self._group_marks = GroupMarks(results, schemes(options.policy))
         self._seeds = Seeds.read(results)
         self._seed = self._seeds.fixed if how.seed is None else how.seed
         self._was_empty, self._blank_manual = not self._term.people, self._blank_table()
 
     def grade(self, students: list[Student], source: Path) -> list[Graded]:
-        how = self._how
+        how, opened = self._how, list[Workers]()
 
         def start(count: int) -> Workers:
             private = source.resolve(), self._out.resolve()
             setup = WorkerSetup(self._results.course, how.confined, private)
-            return open_workers(setup, min(how.jobs, count), how.scheduler)
+            opened[:] = opened or [open_workers(setup, min(how.jobs, count), how.scheduler)]
+            return opened[0]
 
         settings = self._options.settings(confined=how.confined)
         in_use = {work.grading for _, _, work in self._term.all_work()}
         stores = self._results, self._archive, self._seeds
         grader = Grader(*stores, settings, in_use, seed=self._seed, regrade=how.regrade)
-        return grader.grade(students, start)
+        try:
+            graded = grader.grade(students, start)
+            course, archive = self._results.course, self._archive
+            return lines.with_lines(course, graded, archive, start) if how.with_lines else graded
+        finally:
+            for workers in opened:
+                workers.close()
 
     def add(self, graded: list[Graded]) -> tuple[Download, AssignmentOptions]:
         """Adds the graded work to the term's, with its assignment's options."""
@@ -141,6 +152,8 @@ class _Run:
         """Works out the marks and the pages in memory. This is the last step that may refuse."""
         term, course, gradebook = self._term, self._results.course, download.gradebook
         marker = self._note_decisions(download)
+        failures = lines.failures_in(term, self._archive)
+        marker.by_group = self._group_marks.decisions(term, failures)
         marks = marker.marks()
         handed = [
             (mark, export.report_for(mark, term.people[mark.student.key], self._archive))
@@ -152,6 +165,11 @@ class _Run:
         self._remarks += remarks.on_missing_times(term, marker, [mark for mark, _ in own])
         self._remarks += remarks.on_drafts([each.student for each in download.graded], gradebook)
         self._remarks += remarks.on_other_questions(term, marker, marks)
+        if any(flag.text == SEARCHING.text for mark in marks for flag in mark.flags):
+            self._remarks.append(
+                "The policy gives credit for slips, so some marks wait for the search for those. "
+                "Grade their download again, without --no-lines."
+            )
 
         to_send = [(mark, report) for mark, report in own if mark.student.key in download.held]
         pages = export.students_pages(self._results, handed, to_send, redraw=term.is_half_shown)
@@ -166,7 +184,8 @@ class _Run:
             absent = gradebook.absent([p.student for p in people if download.may_list(p)])
             unmatched = [each for each in download.graded if not gradebook.rows_of(each.student)]
         pairs = comparing.alike_pairs(course, term, self._archive)
-        pages |= export.class_pages(course, handed, absent) | comparing.pages_on(course, pairs)
+        pages |= export.class_pages(course, handed, absent, self._group_marks.groups)
+        pages |= comparing.pages_on(course, pairs) | lines.pages_on(failures)
         self._results.files.require_free(pages)
 
         list_changes(term, marker, marks, self._archive)
@@ -199,6 +218,7 @@ class _Run:
         upgrade.remove_secrets(self._results)
         marks = [*(mark for mark, _ in outcome.handed), *outcome.earlier]
         export.write_pages(self._results, term, marks, pages)
+        self._group_marks.show(term)
         self._seeds.by_student = {}
         for person, exercise, work in term.all_work():
             seed = self._archive.get(work.grading).report(exercise).seed

@@ -180,6 +180,10 @@ def _parser(tables: Iterable[str]) -> argparse.ArgumentParser:
             help=f"the time after which that machine ends a run (default: {default})",
         )
 
+    for command in (check, grade, gradescope):
+        command.add_argument(
+            "--no-lines", action="store_true", help="do not search for each failure's faulty line"
+        )
     for command in (check, grade, gradescope, nbgrader, serve):
         seed = Settings.seed if command is check else None
         command.add_argument(

@@ -51,6 +51,7 @@ def _check(options: argparse.Namespace) -> int:
         unconfined=options.unconfined,
         secret=options.secret and options.secret.read_bytes(),
         allowance=Allowance.within(options.memory, options.minutes),
+        with_lines=not options.no_lines,
     )
     return _print_report(report, options)
 
@@ -167,7 +168,7 @@ def _gradescope(options: argparse.Namespace) -> int:
     course = _verified(_course(options), options)
     (exercise,) = course.chosen([options.exercise])
     numbers = options.time_factor, options.memory, options.minutes
-    write_bundle(course, exercise.name, options.zip, _seed(options), *numbers)
+    write_bundle(course, exercise.name, options.zip, _seed(options), *numbers, not options.no_lines)
     print(f"Upload {options.zip} as the assignment's autograder. It holds the solutions.")
     print(
         f"It fits {options.memory} MB and {options.minutes:g} minutes. If you give the autograder "
@@ -195,7 +196,12 @@ def _grade(options: argparse.Namespace) -> int:
         column=options.column,
     )
     how = HowToGrade(
-        options.seed, options.regrade, not options.unconfined, options.jobs, options.scheduler
+        options.seed,
+        options.regrade,
+        not options.unconfined,
+        options.jobs,
+        options.scheduler,
+        not options.no_lines,
     )
     outcome = grade_class(options.source, options.out, given, how, lambda o: tell(o, options.out))
     return int(outcome.needs_a_person)

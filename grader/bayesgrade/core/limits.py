@@ -47,6 +47,12 @@ READINGS = 10
 SHRINKING_SECONDS = 3
 SHRINKING_TRIES = 2000
 RUNS_FOR_RESULTS = 2
+# The search for one task's faulty line.
+REPAIR_TRIES = 9000
+REPAIR_SECONDS = 6
+COSTLY_REPAIR_SECONDS = 12
+REPAIR_STATEMENTS = 25
+REPAIRED_TASKS = 12
 CELL_SECONDS = 120
 """For one cell of an imported assignment, if its own tool sets no limit."""
 
@@ -82,6 +88,7 @@ DOCUMENTS_SIZE = 40 * MB
 
 # How often a job is tried, if the machine keeps failing.
 TRIES = 5
+SEARCH_TRIES = 2
 
 
 def own_memory() -> int:

@@ -79,6 +79,29 @@ class Detail:
 
 
 @dataclass(frozen=True)
+class Line:
+    """A line of the student's that is probably at fault."""
+
+    file: str
+    cell: int | None
+    """A script has none."""
+    line: int
+    text: str
+
+
+@dataclass(frozen=True)
+class Excerpt:
+    """Faulty lines among their neighbours, with the kind of thing to look at."""
+
+    advice: str
+    title: str
+    first: int
+    """The number of its first line."""
+    lines: list[str]
+    marked: list[int]
+
+
+@dataclass(frozen=True)
 class TaskResult:
     name: str
     status: TaskStatus
@@ -93,6 +116,10 @@ class TaskResult:
     """It stays the same while the student's code for this task does. Older reports have none."""
     share: Points = 0
     """If it fails, the share of its points that it earns from tests with points of their own."""
+    where: list[Line] = field(default_factory=list)
+    excerpts: list[Excerpt] = field(default_factory=list)
+    is_slip: bool = False
+    """Whether it fails for want of one small edit."""
 
     def __post_init__(self) -> None:
         if self.details:
@@ -187,6 +214,8 @@ class Report:
     """The exercise's title, for the heading of a page."""
     mark: MarkInForce | None = None
     """`grade` and the service add this, and every format then shows it as the headline."""
+    is_searched: bool = False
+    """Whether the search for its faulty lines has ended."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "review", [*map(str, self.flags)])
@@ -198,6 +227,15 @@ class Report:
     @property
     def task_names(self) -> list[str]:
         return [task.name for task in self.tasks]
+
+    @property
+    def failures(self) -> list[TaskResult]:
+        """The tasks that were attempted, and are wrong."""
+        return [t for t in [*self.pasted, *self.tasks] if t.status in ("failed", "too_slow")]
+
+    @property
+    def needs_search(self) -> bool:
+        return self.status == "graded" and bool(self.failures) and not self.is_searched
 
     @property
     def remarks(self) -> list[str]:

@@ -55,6 +55,8 @@ class Failed:
     """Whether the costly readings have yet to be tried, so that one of them may still pass."""
     results: Sequence[Result] = field(default=(), repr=False)
     """What a search had returned by then, so that a diagnosis need not run it again."""
+    calls: Sequence[Arguments] = field(default=(), repr=False)
+    """The last few that the failing case made to the task's function."""
 
     @property
     def is_attempt(self) -> bool:
@@ -109,7 +111,7 @@ class Checker:
 
         A `model` takes the place of the task's model answer.
         """
-        check, case, f, passed = None, None, None, 0
+        check, case, f, passed, earlier = None, None, None, 0, 0
         calls: Counter[str] = Counter()
         try:
             with self.opened(task, setup) as f:
@@ -120,6 +122,7 @@ class Checker:
                     self.work.expect_calls(task, batch_of(check, task, cases))
                     with running(check, f, model) as run:
                         for case in self.in_time(cases):
+                            earlier = len(f.calls)
                             run.case(case)
                             passed += 1
                     calls[check.part] += len(f.calls) - before
@@ -130,7 +133,8 @@ class Checker:
             if check and failure.cause and not model:
                 self._require_a_sound_test(task, check, case, failure)
             results = f.results if f and task.is_search else ()
-            return Failed(failure, check, case, setup, passed, results=results)
+            made = [call.arguments for call in f.calls[earlier:][-3:]] if f else []
+            return Failed(failure, check, case, setup, passed, results=results, calls=made)
         if only is None and not self.is_self_check:
             _require_calls(task, self.checks(task), calls)
         printing = next((result for result in f.results if result.printed), None)

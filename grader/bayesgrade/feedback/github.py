@@ -48,10 +48,11 @@ def _annotations(report: Report, path: Path, content: bytes) -> str:
         # This finds the line in a script, and in a notebook's JSON as well.
         starts = [m.start() for m in re.finditer(rf"\bdef {task.name}\(".encode(), content)]
         line = content.count(b"\n", 0, starts[-1]) + 1 if starts else 1
+        line = next((at.line for at in task.where if at.file == report.file and not at.cell), line)
         level = "error" if task in report.tasks and task.status != "not_attempted" else "warning"
         title = _escaped(f"{task.name}: {outcome(task)}", ":,")
         place = f"file={file},line={line},title={title}"
-        lines.append(f"::{level} {place}::{_escaped(task.feedback)}\n")
+        lines.append(f"::{level} {place}::{_escaped(text.feedback_with_lines(task))}\n")
     if not report.was_graded:
         reason = _escaped(" ".join(report.notes))
         lines.append(f"::error file={file}::{reason}\n")

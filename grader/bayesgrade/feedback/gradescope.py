@@ -24,7 +24,7 @@ def render(report: Report) -> str:
                 "score": task.score,
                 "max_score": task.max_score,
                 "status": "failed" if task.needs_work else "passed",
-                "output": task.feedback,
+                "output": text.feedback_with_lines(task),
                 "output_format": "text",
                 "visibility": "visible",
             }

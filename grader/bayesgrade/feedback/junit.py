@@ -3,6 +3,7 @@
 from xml.etree import ElementTree
 
 from bayesgrade.core.report import Report
+from bayesgrade.feedback.text import feedback_with_lines
 from bayesgrade.feedback.wording import LABELS
 
 
@@ -13,7 +14,8 @@ def render(report: Report) -> str:
         if task.needs_work:
             message = task.diagnosis or LABELS[task.status]
             kind = task.mistake or task.status
-            ElementTree.SubElement(case, "failure", message=message, type=kind).text = task.feedback
+            failure = ElementTree.SubElement(case, "failure", message=message, type=kind)
+            failure.text = feedback_with_lines(task)
         elif task.status == "deferred":
             ElementTree.SubElement(case, "skipped", message=task.feedback)
         elif task.feedback:

@@ -1,12 +1,13 @@
 """What a class's reports add up to."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from statistics import fmean
 
 from bayesgrade.core.report import Report, TaskResult
 from bayesgrade.course import Course, Exercise
+from bayesgrade.marks.failures import FailureGroup
 
 Handed = tuple[str, Report]
 """A student's name, and one of their reports."""
@@ -18,7 +19,7 @@ class TaskSummary:
     points: float
     statuses: Counter[str] = field(default_factory=Counter)
     unnamed: list[Handed] = field(default_factory=list)
-    """Those who failed with no known mistake."""
+    """Those who failed with no known mistake, and in a way of their own."""
 
     @property
     def share_right(self) -> float:
@@ -60,6 +61,11 @@ class Summary:
     """How many written answers wait for a mark, by the title of their exercise."""
     queries: int
     """How many have no reply."""
+    groups: Sequence[FailureGroup] = ()
+    """The failures with no name that several students share, the largest first."""
+
+    def handed_in(self, group: FailureGroup) -> list[Handed]:
+        return [(m.student, self.reports[m.student][group.exercise]) for m in group.members]
 
     def tasks(self) -> list[TaskSummary]:
         return [task for exercise in self.exercises for task in exercise.tasks.values()]
@@ -70,6 +76,7 @@ def summarise(
     reports: Mapping[str, list[Report]],
     unmarked: Iterable[str] = (),
     queries: int = 0,
+    groups: Iterable[FailureGroup] = (),
 ) -> Summary:
     """`unmarked` has an exercise's name once for each of its answers that waits for a mark."""
     handed = [(student, report) for student in sorted(reports) for report in reports[student]]
@@ -82,24 +89,34 @@ def summarise(
     for student, report in handed:
         for task in [*report.pasted, *report.tasks]:
             _count_mistake(course, mistakes, task, (student, report))
+    shared = sorted((g for g in groups if g.members[1:]), key=lambda group: -len(group.members))
+    grouped = {(m.student, g.exercise, g.task) for g in shared for m in g.members}
     return Summary(
         {student: {r.exercise: r for r in reports[student]} for student in sorted(reports)},
-        [_exercise(e, graded[name]) for name, e in course.exercises.items() if name in graded],
+        [
+            _exercise(e, graded[name], grouped)
+            for name, e in course.exercises.items()
+            if name in graded
+        ],
         sorted(mistakes.values(), key=lambda mistake: -len(mistake.students)),
         [(student, report) for student, report in handed if report.review],
         Counter(course.exercises[name].title for name in unmarked),
         queries,
+        shared,
     )
 
 
-def _exercise(exercise: Exercise, handed: list[Handed]) -> ExerciseSummary:
+def _exercise(
+    exercise: Exercise, handed: list[Handed], grouped: Collection[tuple[str, str, str]]
+) -> ExerciseSummary:
     summary = ExerciseSummary(exercise.name, exercise.title, handed[0][1].max_score or 0)
     for student, report in handed:
         summary.scores.append(sum(task.score or 0 for task in report.tasks))
         for task in report.tasks:
             row = summary.tasks.setdefault(task.name, TaskSummary(task.name, task.max_score))
             row.statuses[task.status] += 1
-            if task.status == "failed" and not task.mistake:
+            is_shared = (student, exercise.name, task.name) in grouped
+            if task.status == "failed" and not (task.mistake or is_shared):
                 row.unnamed.append((student, report))
     return summary
 

@@ -2,7 +2,7 @@
 
 import textwrap
 
-from bayesgrade.core.report import Detail, Report, TaskResult
+from bayesgrade.core.report import Detail, Excerpt, Report, TaskResult
 from bayesgrade.feedback.wording import headline, on_answers, outcome, points
 
 WIDTH, INDENT = 100, " " * 5
@@ -23,8 +23,20 @@ def render_task(task: TaskResult, report: Report | None = None) -> str:
     share = "" if earned is None else f"{earned}/{task.max_score}  "
     mistake = f" ({task.mistake})" if task.mistake else ""
     feedback = "\n".join(map(_detail, task.details)) or task.feedback
+    feedback = "\n".join(filter(None, [feedback, *map(_excerpt, task.excerpts)]))
     heading = f"{share}{task.name}: {outcome(task, report)}{mistake}"
     return "\n".join(filter(None, [heading, textwrap.indent(feedback, INDENT)]))
+
+
+def feedback_with_lines(task: TaskResult) -> str:
+    return "\n".join(filter(None, [task.feedback, *map(_excerpt, task.excerpts)]))
+
+
+def _excerpt(excerpt: Excerpt) -> str:
+    numbered = enumerate(excerpt.lines, excerpt.first)
+    lines = (f"{'>' if n in excerpt.marked else ' ':>7} {n:>3} | {t}".rstrip() for n, t in numbered)
+    heading = _wrapped(f"Line:     {excerpt.advice} ({excerpt.title})", " " * 10)
+    return "\n".join([heading, *lines])
 
 
 def _detail(detail: Detail) -> str:

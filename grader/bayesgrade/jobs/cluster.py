@@ -5,14 +5,15 @@ import ipaddress
 import sys
 from concurrent.futures import Future
 from contextlib import suppress
+from typing import Any
 
 from distributed import Client
 from distributed.comm import get_address_host_port, parse_address
 
 from bayesgrade.core.errors import UsageError
-from bayesgrade.core.report import Report, printable
+from bayesgrade.core.report import printable
 from bayesgrade.jobs import runner
-from bayesgrade.jobs.runner import Job, WorkerSetup
+from bayesgrade.jobs.runner import Job, SearchJob, WorkerSetup
 
 CONNECT_SECONDS = 10
 UNENCRYPTED = (
@@ -29,7 +30,7 @@ class Cluster:
         self._fit: dict[str, int] = {}
         self._refused: set[str] = set()
         self._had_workers = False
-        self._sent: dict[Future[list[Report]], set[str]] = {}
+        self._sent: dict[Future[Any], set[str]] = {}
         if "://" in address and not address.startswith(("tcp://", "tls://")):
             raise UsageError("a scheduler's address starts with tcp:// or tls://.")
         if not _is_private(address):
@@ -64,10 +65,10 @@ class Cluster:
             raise UsageError(f"every worker at {self._address} was refused.")
         return sum(self._fit.values())
 
-    def submit(self, job: Job) -> Future[list[Report]]:
+    def submit(self, job: Job | SearchJob) -> Future[Any]:
         # Unless told that they are not pure, Dask merges identical jobs.
         executor = self._client.get_executor(pure=False, workers=list(self._fit))
-        future: Future[list[Report]] = executor.submit(runner.run, self._setup, job)
+        future: Future[Any] = executor.submit(runner.carry_out, self._setup, job)
         self._sent[future] = set(self._fit)
         return future
 

@@ -12,6 +12,7 @@ from bayesgrade.core.report import Report
 from bayesgrade.core.settings import Settings, derived
 from bayesgrade.course import Course
 from bayesgrade.course.exercise import Exercise
+from bayesgrade.jobs.lines import with_its_lines
 from bayesgrade.jobs.retries import with_retries
 from bayesgrade.jobs.submission import grade_submission
 from bayesgrade.loader.printed import Printed
@@ -33,6 +34,7 @@ def check_path(
     unconfined: bool = False,
     secret: bytes | None = None,
     allowance: Allowance = USUAL,
+    with_lines: bool = False,
 ) -> Report:
     """With a `secret`, the seed is made from that and the work."""
     path.stat()
@@ -45,7 +47,10 @@ def check_path(
     def grade() -> list[Report]:
         with closing(launcher_for(course, path, run_as, unconfined, allowance)) as launcher:
             chosen = replace(settings, confined=launcher.confined)
-            return grade_submission(course, folder, launcher, chosen, exercise=exercise, among=own)
+            *rest, last = grade_submission(
+                course, folder, launcher, chosen, exercise=exercise, among=own
+            )
+            return [*rest, with_its_lines(course, folder, last, launcher) if with_lines else last]
 
     # A model answer may print or warn, and the caller's own output is the report.
     with redirect_stdout(Printed()), warnings.catch_warnings(action="ignore"):

@@ -1,11 +1,13 @@
 """What happens when a job fails, whichever command or service ran it."""
 
+import logging
 from collections.abc import Callable
 from concurrent.futures import Future
 from itertools import count
 
 from bayesgrade.core import limits
 from bayesgrade.core.errors import MachineFault, UsageError
+from bayesgrade.core.findings import Finding
 from bayesgrade.core.flags import Code, Flag
 from bayesgrade.core.report import UNKNOWN_EXERCISE, Report, printable
 from bayesgrade.core.settings import Settings
@@ -36,6 +38,14 @@ def reports_of(future: Future[list[Report]], settings: Settings) -> list[Report]
     if future.cancelled() or not isinstance(error, Exception | None):
         return [grader_error(settings, "its worker was lost")]
     return reports_from(future.result, settings)
+
+
+def findings_of(future: Future[dict[str, list[Finding]]]) -> dict[str, list[Finding]] | None:
+    """None if the search for faulty lines has failed. The marks do not depend on that."""
+    if error := "it was lost" if future.cancelled() else future.exception():
+        logging.getLogger(__name__).warning("A search for faulty lines failed: %r", error)
+        return None
+    return future.result()
 
 
 def with_retries(grade: Callable[[], list[Report]], settings: Settings) -> list[Report]:

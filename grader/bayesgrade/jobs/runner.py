@@ -6,13 +6,15 @@ A worker needs no shared disk and no database, and keeps nothing that a result d
 import atexit
 import gc
 from collections import deque
-from collections.abc import Sequence
-from contextlib import nullcontext, suppress
+from collections.abc import Mapping, Sequence
+from contextlib import closing, nullcontext, suppress
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from bayesgrade.core.errors import MachineFault, UsageError
+from bayesgrade.core.findings import Finding
 from bayesgrade.core.report import Report
 from bayesgrade.core.settings import Settings
 from bayesgrade.course import Course
@@ -58,6 +60,18 @@ class Job:
     """The id that the student's own data are made from, whatever their file says."""
     key: str = ""
     """The key to pass to `stop`."""
+
+
+@dataclass(frozen=True)
+class SearchJob:
+    """To find the faulty lines in work that has been graded."""
+
+    work: Folder | tuple[str, bytes]
+    reports: Sequence[Report]
+    classmates: Mapping[str, Mapping[str, Sequence[str]]] = field(default_factory=dict)
+    """By exercise and task, the source of functions that are right."""
+    account: str = ""
+    key: str = ""
 
 
 class _Stoppable:
@@ -122,6 +136,37 @@ def run(setup: WorkerSetup, job: Job) -> list[Report]:
     else:
         _idle.append((setup, launcher))
     return reports
+
+
+def search(setup: WorkerSetup, job: SearchJob) -> dict[str, list[Finding]]:
+    """By exercise, the findings on each task that has failed."""
+    from bayesgrade.jobs.lines.submission import findings_on
+
+    folder = job.work if isinstance(job.work, Folder) else read_upload(*job.work)
+    with closing(_Stoppable(launcher := _launcher(setup), job.key)) as own:
+        try:
+            return {
+                report.exercise: findings_on(
+                    setup.course,
+                    folder,
+                    report,
+                    own,
+                    job.classmates.get(report.exercise, {}),
+                    job.account,
+                )
+                for report in job.reports
+            }
+        except Exception:
+            if job.key not in _stopped:
+                launcher.close()
+                launcher = _launcher(setup)
+            raise
+        finally:
+            _idle.append((setup, launcher))
+
+
+def carry_out(setup: WorkerSetup, job: Job | SearchJob) -> Any:
+    return run(setup, job) if isinstance(job, Job) else search(setup, job)
 
 
 def stop(key: str) -> None:

@@ -22,12 +22,12 @@ from queue import SimpleQueue
 from time import sleep
 from typing import Any, Protocol, TypeVar
 
+from bayesgrade.core import limits
 from bayesgrade.core.errors import UsageError
-from bayesgrade.core.report import Report
 from bayesgrade.jobs import runner
 from bayesgrade.jobs.forking import worker_context
-from bayesgrade.jobs.retries import reports_of, should_retry
-from bayesgrade.jobs.runner import Job, WorkerSetup
+from bayesgrade.jobs.retries import findings_of, reports_of, should_retry
+from bayesgrade.jobs.runner import Job, SearchJob, WorkerSetup
 from bayesgrade.loader.printed import Printed
 
 Key = TypeVar("Key")
@@ -37,7 +37,7 @@ class Workers(Protocol):
     def capacity(self) -> int:
         """How many jobs can run at once, just now."""
 
-    def submit(self, job: Job) -> Future[list[Report]]: ...
+    def submit(self, job: Job | SearchJob) -> Future[Any]: ...
     def stop(self, key: str) -> None: ...
     def close(self) -> None: ...
 
@@ -53,12 +53,15 @@ def open_workers(setup: WorkerSetup, count: int, scheduler: str | None) -> Worke
 
 
 def run_all(
-    workers: Workers, pending: Iterable[tuple[Key, Job]]
-) -> Iterator[tuple[Key, list[Report]]]:
-    """Yields each job's reports as it finishes. Only a few jobs are in memory at a time."""
+    workers: Workers, pending: Iterable[tuple[Key, Job | SearchJob]]
+) -> Iterator[tuple[Key, Any]]:
+    """Yields each job's result as it finishes. Only a few jobs are in memory at a time.
+
+    That is a `Job`'s reports, or a `SearchJob`'s findings. A search that keeps failing gives None.
+    """
     fresh = ((key, job, 1) for key, job in pending)
     waiting = [*islice(fresh, 1)]
-    running: dict[Future[list[Report]], tuple[Key, Job, int]] = {}
+    running: dict[Future[Any], tuple[Key, Job | SearchJob, int]] = {}
     while waiting or running:
         # Twice the capacity, so that no worker waits while results are being written.
         room = 2 * workers.capacity()
@@ -70,10 +73,16 @@ def run_all(
             sleep(1)
         for future in wait(running, timeout=1, return_when=FIRST_COMPLETED).done:
             key, job, tries = running.pop(future)
-            if should_retry(reports := reports_of(future, job.settings), tries):
+            if isinstance(job, Job):
+                result: Any = reports_of(future, job.settings)
+                has_failed = should_retry(result, tries)
+            else:
+                result = findings_of(future)
+                has_failed = result is None and tries < limits.SEARCH_TRIES
+            if has_failed:
                 waiting.append((key, job, tries + 1))
             else:
-                yield key, reports
+                yield key, result
 
 
 class LocalWorkers:
@@ -98,8 +107,8 @@ class LocalWorkers:
     def capacity(self) -> int:
         return self._count
 
-    def submit(self, job: Job) -> Future[list[Report]]:
-        return self._threads.submit(self._run, runner.run, job)
+    def submit(self, job: Job | SearchJob) -> Future[Any]:
+        return self._threads.submit(self._run, runner.carry_out, job)
 
     def stop(self, key: str) -> None:
         for _, ours in [*self._pipes.values()]:

@@ -78,8 +78,13 @@ class Tester:
             dict.clear(names)
             dict.update(names, own)
         self._hand_over(cell.binds)
-        if wants_calls and found["share"] != 1:
-            calls = ([c.name, [*c.arguments[0]], c.value] for c in link.calls if c.arguments)
+        if wants_calls and (found["share"] != 1 or allowed is None):
+            calls: list[list[object]] = [
+                [c.name, [*c.arguments[0]], c.value, c.arguments[1]]
+                for c in link.calls
+                if c.arguments
+            ]
+            calls += ([s.name, None, s.value, {}] for s in link.seen if not s.arguments)
             found["calls"] = [call for call in calls if codec.is_data(call)]
         return found | {"needs": sorted(link.needs), "has_lent_a_class": link.has_lent_a_class}
 

@@ -30,7 +30,7 @@ class Loader(ImportLoader):
     ) -> None:
         """`data` has the files that the code names. A plain run gets the whole `folder` too."""
         self._source, self._reading, self._supervision = source, reading, supervision
-        self._modules: list[Module] = []
+        self.modules: list[Module] = []
         self.functions: dict[str, Any] = {}
         if reading.is_plain_run:
             lay_out(folder)
@@ -70,7 +70,7 @@ class Loader(ImportLoader):
                 troubles[name] = problem
             if note := module.passed_over(name, binding.statement):
                 notes.append(note)
-        notes += removed_names.notes({name for each in self._modules for name in each.mentions})
+        notes += removed_names.notes({name for each in self.modules for name in each.mentions})
         return notes, missing, troubles
 
     def _run(self, program: Program, namespace: ModuleType, file: str, reading: Reading) -> Module:
@@ -78,7 +78,7 @@ class Loader(ImportLoader):
         namespace.__doc__ = program.docstring
         watched = [*self._source.graded, *self._supervision.stand_ins]
         module = Module(program, namespace, reading, [*dict.fromkeys(watched)])
-        self._modules.append(module)
+        self.modules.append(module)
         module.run(self._supervision)
         return module
 
@@ -98,7 +98,7 @@ class Loader(ImportLoader):
         inits = (name for name in source.cells if f"/{name}".endswith(f"/{last}/__init__.py"))
         if file := source.helpers.get(last) or next(inits, None):
             program = source.helper(file)
-            wanted: Collection[str] = {n for module in self._modules for n in module.mentions}
+            wanted: Collection[str] = {n for module in self.modules for n in module.mentions}
             if self._reading.is_complete:  # a name may be put together from strings
                 wanted = {*wanted, *(n for s in program.live if s.is_definition for n in s.binds)}
             reading = source.helper_reading(file, set(wanted), self._reading)
@@ -107,11 +107,11 @@ class Loader(ImportLoader):
     def _problem(self, main: Module, name: str) -> Problem | None:
         is_first = not (self._reading.is_to_the_end or self._reading.is_complete)
         mentions = {name, *(m for s in main.program.needed_by([name]) for m in s.mentions)}
-        for module in [*self._modules[1:], main]:
+        for module in [*self.modules[1:], main]:
             wanted = {name} if module is main else mentions & module.program.names()
             if problem := module.first_problem(wanted, with_rebinding=is_first):
                 return problem
-        causes = [cause for module in self._modules for cause in module.unfinished]
+        causes = [cause for module in self.modules for cause in module.unfinished]
         if is_first or not causes:
             return None
         return Problem("", reason=f"it may be right when the whole file is run, but {causes[0]}")

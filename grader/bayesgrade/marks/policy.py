@@ -53,6 +53,8 @@ class Credit(toml.Section):
     named: Share = 0
     """Of a task's points, for any mistake that has a name, unless its author gives it none."""
     mistakes: dict[str, Share] = {}
+    slip: Annotated[Share, Field(repr=False)] = 0
+    """For a failure that one edit repairs."""
 
 
 class Rules(toml.Section):
@@ -61,6 +63,8 @@ class Rules(toml.Section):
     written: Amount = 0
     rubric: dict[str, Amount] = {}
     column: str | None = None
+    lines: bool = True
+    """Whether students are shown their faulty lines."""
 
 
 class Extension(toml.Section):

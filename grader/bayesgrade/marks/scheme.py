@@ -5,12 +5,15 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
-from bayesgrade.core.report import Points, Report, round_points
+from bayesgrade.core.findings import without_lines
+from bayesgrade.core.report import Detail, Points, Report, TaskResult, round_points
 from bayesgrade.course import Exercise
 from bayesgrade.course.rubric import Item
 from bayesgrade.marks.breakdown import Breakdown
 from bayesgrade.marks.policy import Policy
 from bayesgrade.marks.work import Scores
+
+A_SLIP = Detail("", "One small edit would put it right, so it earns some of its points.")
 
 
 @dataclass(frozen=True)
@@ -42,7 +45,7 @@ class Scheme:
 
     @classmethod
     def of(cls, policy: Policy, exercise: Exercise) -> Self:
-        has_credit = bool(policy.credit.named)
+        has_credit = bool(policy.credit.named or policy.credit.slip)
         return cls(policy, Breakdown.of(policy.course, exercise, with_credit=has_credit))
 
     @cached_property
@@ -95,13 +98,34 @@ class Scheme:
         }
 
     def share(self, name: str, scores: Scores) -> float:
-        """Of a task's points: what its tests earn, or its mistake's credit if that is more."""
+        """Of a task's points: what its tests earn, or its credit if that is more."""
         verdict, credit = scores.tasks[name], self.policy.credit
         if verdict.is_right:
             return 1
-        is_credited = bool(credit.named) and verdict.mistake in self.exercise.credited[name]
-        for_mistake = credit.mistakes.get(verdict.mistake or "", credit.named * is_credited)
-        return max(scores.shares.get(name, 0), for_mistake)
+        for_mistake = self._for_a_mistake(name, verdict.mistake)
+        for_slip = credit.slip * (name in scores.slips)
+        return max(scores.shares.get(name, 0), for_slip if for_mistake is None else for_mistake)
+
+    def awaiting_search(self, scores: Scores) -> list[str]:
+        """The tasks whose points depend on a search for slips that has not ended."""
+        names = scores.unsearched if self.policy.credit.slip else []
+        return [n for n in names if self._for_a_mistake(n, scores.tasks[n].mistake) is None]
+
+    def _for_a_mistake(self, task: str, mistake: str | None) -> float | None:
+        """None if the policy and the mistake's author have said nothing of its credit."""
+        credit = self.policy.credit
+        if not mistake or mistake in credit.mistakes or not (credit.named or credit.slip):
+            return credit.mistakes.get(mistake or "")
+        return (credit.named or None) if mistake in self.exercise.credited[task] else 0
+
+    @property
+    def shows_lines(self) -> bool:
+        return self.policy.rules(self.exercise.name).lines
+
+    def for_the_student(self, report: Report) -> Report:
+        """The report with these points, if it is on these tasks, and with lines if they are on."""
+        report = self.weighted(report) if self.fits(Scores.of(report)) else report
+        return report if self.shows_lines else without_lines(report)
 
     def after_lateness(self, points: float, days: float) -> Points:
         late = self.policy.late
@@ -114,9 +138,7 @@ class Scheme:
     def weighted(self, report: Report) -> Report:
         """The report with these points, whichever it had before."""
         earned, worth = self.earned(Scores.of(report)), [q.points for q in self.questions]
-        tasks = [
-            replace(t, score=earned[t.name], max_score=self.tasks[t.name]) for t in report.tasks
-        ]
+        tasks = [self._worth(task, earned[task.name]) for task in report.tasks]
         answers = [
             replace(answer, points=round_points(points))
             for answer, points in zip(
@@ -126,6 +148,12 @@ class Scheme:
         score = None if report.score is None else round_points(sum(earned.values()))
         report = replace(report, title=self.exercise.title, mark=None)
         return replace(report, tasks=tasks, answers=answers, score=score, max_score=self.max_score)
+
+    def _worth(self, task: TaskResult, points: Points) -> TaskResult:
+        is_credited = task.is_slip and self._for_a_mistake(task.name, task.mistake) is None
+        is_credited = is_credited and self.policy.credit.slip > task.share
+        details = [*(d for d in task.details if d != A_SLIP), *([A_SLIP] if is_credited else [])]
+        return replace(task, score=points, max_score=self.tasks[task.name], details=details)
 
 
 def _adding_up(usual: dict[str, float], changed: dict[str, float]) -> dict[str, float]:

@@ -12,6 +12,7 @@ BEING_GRADED, NOT_GRADED = (
     Flag("marking", "it is being graded"),
     Flag("marking", "it was not graded"),
 )
+SEARCHING = Flag("marking", "the search for a slip has not ended")
 OTHER_TASKS = Flag(
     "marking", "the exercise has changed, and this is not yet marked on the version that counts"
 )
@@ -116,7 +117,8 @@ def _with_decisions(
     earned: Mapping[str, Points],
     decisions: Sequence[Decision],
 ) -> tuple[dict[str, Points], list[Flag], list[Decision]]:
-    tasks, flags, outdated, applied = dict(earned), list(scores.flags), [], []
+    tasks, outdated, applied = dict(earned), [], []
+    flags = [*scores.flags, *(SEARCHING._replace(task=n) for n in scheme.awaiting_search(scores))]
     given: set[str] = set()
     for decision in decisions:
         name, is_own = decision.subject, decision.upload == upload.key

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from bayesgrade.core.report import MarkInForce, Points, Report, printable, round_points
 from bayesgrade.marks.final import Mark
-from bayesgrade.marks.tally import Tally, Written
+from bayesgrade.marks.tally import SEARCHING, Tally, Written
 
 HELD = "held back"
 
@@ -61,18 +61,21 @@ def by_hand(mark: Mark) -> list[str]:
 
 
 def _total(mark: Mark) -> Iterator[str]:
+    is_searching = bool(mark.waiting) and all(SEARCHING.text in text for text in mark.waiting)
     if mark.override:
         yield f"Final mark: {mark.final} of {mark.most}, set by the marker."
     elif mark.counted and mark.so_far is not None:
         details = " and ".join(_details(mark, mark.counted))
         total = f"{mark.so_far} of {mark.most}{f', with {details}' if details else ''}"
-        if mark.final is None:
+        if mark.final is None and is_searching:
+            yield f"So far: {total}. It may rise, once the grader has looked for small slips."
+        elif mark.final is None:
             yield f"So far: {total}. This mark is not final: a person has yet to look at the work."
         elif details:
             yield f"Final mark: {total}."
     elif mark.waiting:
         yield "This mark is not final: a person has yet to look at the work."
-    if mark.final is not None and mark.waiting:
+    if mark.final is not None and mark.waiting and not is_searching:
         yield "A person has yet to look at some of your work, which may change this mark."
 
 

@@ -60,6 +60,9 @@ class Scores:
     flags: Sequence[Flag] = ()
     shares: Mapping[str, float] = field(default_factory=dict)
     """By task, the share of its points that it earns although it fails."""
+    slips: Sequence[str] = ()
+    """The failing tasks that one edit repairs."""
+    is_searched: bool = False
 
     def __post_init__(self) -> None:
         flags = self.flags or [Flag.from_sentence(text, self.tasks) for text in self.review]
@@ -91,6 +94,8 @@ class Scores:
             asked,
             report.flags,
             shares,
+            [task.name for task in report.tasks if task.is_slip],
+            report.is_searched,
         )
 
     @classmethod
@@ -100,6 +105,12 @@ class Scores:
         )
         answers = [Words(*words) for words in fields["answers"]]
         return cls(**{**fields, "tasks": tasks, "pasted": pasted, "answers": answers})
+
+    @property
+    def unsearched(self) -> list[str]:
+        """The failing tasks that may yet turn out to be slips."""
+        failing = (name for name, v in self.tasks.items() if v.status in ("failed", "too_slow"))
+        return [] if self.is_searched else [*failing]
 
     @property
     def is_attempt(self) -> bool:

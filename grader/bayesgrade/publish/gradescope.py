@@ -21,11 +21,12 @@ def write_bundle(
     time_factor: float,
     megabytes: int,
     minutes: float,
+    with_lines: bool = True,
 ) -> None:
     """`megabytes` and `minutes` are what Gradescope gives each run of the autograder."""
     options = (
         f"--exercise={shlex.quote(exercise)} --time-factor {time_factor:g} "
-        f"--memory {megabytes} --minutes {minutes:g}"
+        f"--memory {megabytes} --minutes {minutes:g}{'' if with_lines else ' --no-lines'}"
     )
     scripts = {
         "setup.sh": template("setup.sh", python="{}.{}".format(*sys.version_info)),

@@ -21,7 +21,8 @@ Contents = dict[str, bytes]
 """By relative path."""
 
 PUBLIC = """
-    authoring cli core course engine feedback formats jobs kernel loader sandbox student submission
+    authoring cli core course engine feedback formats jobs kernel loader repair sandbox student
+    submission
 """
 """Of this package, students get only these folders and the modules beside them."""
 LIBRARIES = """

@@ -31,6 +31,7 @@ from bayesgrade.loader.outline import outline
 from bayesgrade.loader.shortcuts import Shortcuts, shortcuts_for
 from bayesgrade.loader.source import Source
 from bayesgrade.loader.stand_ins import NoAnswer, stand_in
+from bayesgrade.loader.workbench import Workbench
 from bayesgrade.sandbox.probe import probe
 
 LONGEST_BATCH = 0.05
@@ -45,6 +46,7 @@ class Conversation:
         self.notebooks: Notebooks
         self.kernel: Kernel
         self.tester: Tester
+        self.workbench: Workbench
 
     def send(self, *message: object) -> None:
         self.write(codec.encode([*message], proxy.keep))
@@ -99,6 +101,10 @@ class Conversation:
                     self.kernel = Kernel(given, own, seed, self.write, self.relayed)
                 case ["be a tester", notebook, given, words, seed]:
                     self.tester = Tester(notebook, given, words, seed, self.relay)
+                case ["be a workbench", *arguments]:
+                    self.workbench = Workbench(self.loader, *arguments)
+                case ["workbench", request, *arguments]:
+                    self.reply(partial(getattr(self.workbench, request), *arguments))
                 case ["recognise", files, known]:
                     self.notebooks = Notebooks(files)
                     self.send(

@@ -42,6 +42,7 @@ class CaseResult:
     missing: str = ""
     """The name that was not defined, if that is why it failed."""
     calls: Sequence[Any] = ()
+    """Each has a name, positional arguments (None for a variable), a value and named arguments."""
     has_lent_a_class: bool = False
 
 

@@ -121,6 +121,10 @@ class Session(Work):
                 failure.status = "too_slow"
             raise
 
+    def child_with(self, task: Task) -> Child:
+        """A child that has loaded the task's code. The caller must close it."""
+        return self._ready(task, Setup()).child
+
     def figures(self) -> dict[str, str]:
         """The last few that a run of the whole file draws, as data URIs."""
         if not self._values:

@@ -28,6 +28,7 @@ from bayesgrade.service.intake import (
 )
 from bayesgrade.service.models import Attempt, Upload
 from bayesgrade.service.people import id_of
+from bayesgrade.service.searching import Searches, with_earlier_findings
 from bayesgrade.service.turns import QueuedAttempt, Turns
 
 log = logging.getLogger(__name__)
@@ -49,6 +50,7 @@ class Dispatcher:
         self._workers, self._seed, self._time_factor = workers, seed, time_factor
         self._running: dict[Future[list[Report]], Running] = {}
         self._turns = Turns(running.course(), slow_jobs)
+        self._searches = Searches(workers)
         Attempt.objects.filter(state=Attempt.GRADING).update(state=Attempt.QUEUED)
         # Retry the grader's errors, as the machine may be mended, unless a later upload exists.
         later = Attempt.objects.filter(
@@ -80,6 +82,7 @@ class Dispatcher:
         is_clearing = any(job.is_stopped for job in self._running.values())
         if not is_clearing and (turn := self._turns.giving_way(waiting, capacity)):
             self._stop(next(job for job in self._running.values() if job.turn == turn))
+        self._searches.step(capacity - len(self._running), is_anyone_waiting=bool(waiting))
         running.progress.heartbeat = time.monotonic()
 
     def requeue_running(self) -> None:
@@ -150,7 +153,7 @@ class Dispatcher:
         ):
             log.error("The regrade of %s failed, so its mark stands. %s", attempt, *report.notes)
         else:
-            changes.offer(attempt, report)
+            changes.offer(attempt, with_earlier_findings(attempt, earlier, report))
         changes.adopt_if_harmless(exercise.name)
 
 

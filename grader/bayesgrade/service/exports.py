@@ -10,6 +10,7 @@ from bayesgrade.marks import tables
 from bayesgrade.marks.final import Mark
 from bayesgrade.marks.wording import headline
 from bayesgrade.service import running
+from bayesgrade.service.failures import groups_in
 from bayesgrade.service.models import Assignment, Query
 from bayesgrade.service.overviews import class_overviews, class_students
 from bayesgrade.service.records import scheme_of
@@ -38,7 +39,8 @@ def summary() -> Summary:
             shown = MarkInForce(headline(mark))
             own.append(replace(_outline(mark), title=str(overview.assignment), mark=shown))
         unmarked += [mark.exercise] * len(mark.to_mark)
-    return summarise(running.course(), reports, unmarked, Query.unanswered().count())
+    groups = [group for assignment in Assignment.objects.all() for group in groups_in(assignment)]
+    return summarise(running.course(), reports, unmarked, Query.unanswered().count(), groups)
 
 
 def _outline(mark: Mark) -> Report:

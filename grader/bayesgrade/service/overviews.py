@@ -85,18 +85,21 @@ def forget() -> None:
 def _stamps(students: list[User], assignments: list[Assignment]) -> dict[Key, int]:
     parts: dict[object, list[object]] = defaultdict(list)
     done = Count("pk", filter=Q(state=Attempt.DONE))
+    unsearched = Count("pk", filter=Q(needs_search=True))
     attempts = Attempt.objects.filter(assignment__in=assignments).order_by()
     decisions = Decision.objects.filter(assignment__in=assignments).order_by()
     pairs = ("assignment", "student")
     for name, student, *totals in [
-        *attempts.values_list(*pairs).annotate(Count("pk"), Max("received"), Max("graded"), n=done),
+        *attempts.values_list(*pairs).annotate(
+            Count("pk"), Max("received"), Max("graded"), n=done, searches=unsearched
+        ),
         *decisions.values_list(*pairs).annotate(Max("pk"), Max("made")),
     ]:
         parts[student, name] += totals
     for extension in Extension.objects.values_list("student", "assignment", "days", "until"):
         parts[extension[0]].append(extension)
     policy = course_policy(assignments)
-    shared = running.course().key, policy.timezone, policy.late, policy.credit
+    shared = running.course().key, policy.timezone, policy.late, policy.credit, policy.credit.slip
     rules = {a.pk: repr((shared, policy.rules(a.pk), a.counts, a.breakdown)) for a in assignments}
     return {
         (s.pk, name): hash(

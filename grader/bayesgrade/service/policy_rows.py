@@ -19,7 +19,8 @@ def adopt(policy: Policy) -> None:
         term.timezone, term.is_zone_chosen = str(policy.timezone), True
     for name in policy.late.model_fields_set - {"flagged_days"}:
         setattr(term, name, getattr(policy.late, name))
-    for name, field in {"named": "credit", "mistakes": "credit_by_mistake"}.items():
+    columns = {"named": "credit", "mistakes": "credit_by_mistake", "slip": "credit_for_slip"}
+    for name, field in columns.items():
         if name in policy.credit.model_fields_set:
             setattr(term, field, getattr(policy.credit, name))
     term.save()
@@ -30,8 +31,10 @@ def adopt(policy: Policy) -> None:
     for exercise, rules in policy.exercises.items():
         fields = dict(rules) | {"due": placed(rules.due), "column": rules.column or ""}
         assignment = Assignment.objects.select_for_update(no_key=True).get(pk=exercise)
-        for name in rules.model_fields_set:
+        for name in rules.model_fields_set - {"lines"}:
             setattr(assignment, name, fields[name])
+        if "lines" in rules.model_fields_set:
+            assignment.hides_lines = not rules.lines
         _save(assignment)
     granted = []
     for extension in policy.extensions:

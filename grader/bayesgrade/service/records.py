@@ -32,11 +32,12 @@ def course_policy(assignments: list[Assignment]) -> Policy:
             written=a.written,
             rubric=a.rubric,
             column=a.column or None,
+            lines=not a.hides_lines,
         )
         for a in assignments
     }
     late = Late(**{n: getattr(term, n) for n in ("per_day", "zero_after_days", "grace_minutes")})
-    credit = Credit(named=term.credit, mistakes=term.credit_by_mistake)
+    credit = Credit(named=term.credit, mistakes=term.credit_by_mistake, slip=term.credit_for_slip)
     return Policy.model_construct(
         course=running.course(), timezone=term.zone(), late=late, credit=credit, exercises=rules
     )
@@ -79,10 +80,9 @@ class ScoredAttempt:
         """This reads the whole report, so it is not for a page about many."""
         if not (report := self.attempt.report()):
             return None
-        if self.scheme.fits(Scores.of(report)):
-            return self.scheme.weighted(report)
         # New work has the course's new tasks, even before staff have confirmed those.
-        return report if self.attempt.state == Attempt.DONE else None
+        is_ready = self.scheme.fits(Scores.of(report)) or self.attempt.state == Attempt.DONE
+        return self.scheme.for_the_student(report) if is_ready else None
 
 
 class StudentRecord:

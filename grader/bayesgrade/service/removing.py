@@ -22,11 +22,19 @@ from lti_tool.models import LtiContext, LtiUser
 from bayesgrade.core.errors import UsageError
 from bayesgrade.formats.spreadsheet import as_csv, as_text
 from bayesgrade.marks import tables
-from bayesgrade.service import archives, changes, likenesses, overviews
+from bayesgrade.service import archives, changes, likenesses, overviews, searching
 from bayesgrade.service.home import ARCHIVES
 from bayesgrade.service.intake import unfinished
 from bayesgrade.service.lti import grades, members
-from bayesgrade.service.models import Assignment, Attempt, Decision, Extension, Query, Term
+from bayesgrade.service.models import (
+    Assignment,
+    Attempt,
+    Decision,
+    Extension,
+    GroupMark,
+    Query,
+    Term,
+)
 from bayesgrade.submission.folder import ZIP_ERRORS
 
 THIS_TERM = "This term"
@@ -102,7 +110,7 @@ def end_term(shown: Contents, title: str) -> Path:
             path.unlink()
             raise UsageError("Something was handed in or marked meanwhile. Nothing was deleted.")
         members.unlink_all()
-        for model in (Query, Decision, Extension, Attempt, LtiContext):
+        for model in (Query, Decision, Extension, Attempt, GroupMark, LtiContext):
             model._default_manager.all().delete()
         _delete(User.objects.filter(is_staff=False))
         Assignment._base_manager.update(due=None, is_open=False, has_opened=False)
@@ -149,6 +157,7 @@ def _scrub() -> None:
     """Drop deleted rows from the caches, and from SQLite's write-ahead log."""
     overviews.forget()
     likenesses.forget()
+    searching.forget()
     if connection.vendor == "sqlite" and not connection.in_atomic_block:
         with connection.cursor() as cursor:
             cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")

@@ -17,7 +17,7 @@ from nbconvert.exporters import HTMLExporter, NotebookExporter
 from nbgrader.api import Gradebook, MissingEntry
 from nbgrader.converters.base import NbGraderException
 from nbgrader.preprocessors import AssignLatePenalties
-from traitlets import Float, Integer, Unicode
+from traitlets import Bool, Float, Integer, Unicode
 
 from bayesgrade.batch.comparing import shared_ids
 from bayesgrade.batch.owned import write_whole
@@ -34,6 +34,7 @@ from bayesgrade.classroom.nbgrader.resubmitted import note_work, with_the_id
 from bayesgrade.classroom.nbgrader.submitted import read_work, student_cells
 from bayesgrade.classroom.nbgrader.task_cells import follow_source
 from bayesgrade.core.errors import NoSandbox, UsageError
+from bayesgrade.core.findings import with_findings, without_lines
 from bayesgrade.core.flags import Flag
 from bayesgrade.core.report import Answer, Report
 from bayesgrade.core.settings import Settings, derived
@@ -75,7 +76,8 @@ class SandboxGrader(NotebookExporter):
     """For `nbgrader autograde`."""
 
     course = Unicode(help="The folder of your own course.").tag(config=True)
-    policy = Unicode(help="A policy file. Only its [credit] applies.").tag(config=True)
+    policy = Unicode(help="A policy file. Only its credit and lines apply.").tag(config=True)
+    lines = Bool(True, help="Whether to show each failure's faulty line.").tag(config=True)
     seed = Integer(min=0, help="With each submission, chooses the inputs.").tag(config=True)
     time_factor = Float(Settings.time_factor, min=0.001, help="Scales the time limits.").tag(
         config=True
@@ -191,6 +193,7 @@ class SandboxGrader(NotebookExporter):
             private = (Path(self.directory.root),)
             setup = runner.WorkerSetup(course, True, private)
             (report,) = with_retries(partial(runner.run, setup, job), settings)
+            report = self._with_lines(setup, work, report, self._scheme(course, exercise))
         except NoSandbox as reason:
             raise NbGraderException(
                 f"Student code cannot be confined here, so none was run: {reason}. "
@@ -202,6 +205,22 @@ class SandboxGrader(NotebookExporter):
             # nbgrader then keeps no notebook for it, and so its next run tries again.
             raise NbGraderException(report.notes[0])
         return report
+
+    def _with_lines(
+        self, setup: runner.WorkerSetup, work: Folder, report: Report, scheme: Scheme
+    ) -> Report:
+        credit, is_wanted = scheme.policy.credit.slip, self.lines and scheme.shows_lines
+        if not (report.needs_search and (is_wanted or credit)):
+            return report
+        try:
+            findings = runner.search(setup, runner.SearchJob(work, [report]))[report.exercise]
+        except Exception as error:
+            if credit:  # the mark depends on it, so the next run must try again
+                raise NbGraderException(f"The search for slips failed: {error!r}") from None
+            self.log.warning("The search for faulty lines failed: %r", error)
+            return report
+        report = with_findings(report, findings)
+        return report if is_wanted else without_lines(report)
 
 
 class FeedbackWriter(HTMLExporter):

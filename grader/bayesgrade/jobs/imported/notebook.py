@@ -46,6 +46,8 @@ class Grader:
     ) -> None:
         self._course, self._exercise, self.notebook = course, exercise, notebook
         self._launcher, self._settings, self._tests = launcher, settings, notebook.tests()
+        self.key = course.key, exercise.name, notebook.name, replace(settings, seed=0)
+        """It is the same for all the students in a class."""
 
     def model_steps(self) -> list[Step]:
         return [
@@ -56,12 +58,10 @@ class Grader:
 
     def model_run(self) -> Run:
         """How the instructor's own solutions fare. A whole class shares this run."""
-        settings = replace(self._settings, seed=0)
-        key = self._course.key, self._exercise.name, self.notebook.name, settings
-        if key not in _model_runs:
-            runner = replace(self.runner({}, None), settings=settings)
-            _model_runs[key] = runner.run(self.model_steps(), self._tests)
-        return _model_runs[key]
+        if self.key not in _model_runs:
+            runner = replace(self.runner({}, None), settings=self.key[-1], wants_calls=False)
+            _model_runs[self.key] = runner.run(self.model_steps(), self._tests)
+        return _model_runs[self.key]
 
     def runner(self, own: Mapping[str, bytes], model: Run | None) -> Runner:
         """`own` are the student's other files. As in nbgrader, the assignment's replace those."""

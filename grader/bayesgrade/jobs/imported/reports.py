@@ -57,7 +57,7 @@ def assignment_report(
             notes += [f"{notebook.name}.ipynb was not handed in."] if is_graded else []
         elif notebook.tests():
             grader = Grader(course, exercise, notebook, launcher, settings)
-            found = grader.grade(copy, dict(_files_beside(folder, copy.file)))
+            found = grader.grade(copy, dict(files_beside(folder, copy.file)))
         if copy and copy.rivals:
             text = (
                 f"{copy.file} was graded, but there is different work in {', '.join(copy.rivals)}."
@@ -84,7 +84,7 @@ def assignment_report(
     )
 
 
-def _files_beside(folder: Folder, main: str) -> Iterator[tuple[str, bytes]]:
+def files_beside(folder: Folder, main: str) -> Iterator[tuple[str, bytes]]:
     room, here = limits.DISK // 4, main.removesuffix(PurePosixPath(main).name)
     files = sorted(folder.without_automatic_files().files().items(), key=lambda file: len(file[1]))
     for path, content in files[: limits.DISK_FILES // 2]:
@@ -121,7 +121,11 @@ def _mistake(task: CellTask, calls: Sequence[Any]) -> Mistake | None:
     """The one known mistake that gives the student's values, where the model answer does not."""
     found = []
     for name, mistakes in task.mistakes_by_function() if calls else ():
-        own = [(tuple(arguments), value) for called, arguments, value in calls if called == name]
+        own = [
+            (tuple(arguments), value)
+            for called, arguments, value, named in calls
+            if called == name and arguments is not None and not named
+        ]
         if own and not _agrees(getattr(task.secrets(""), name), own):
             found += [m for m in mistakes if any(_agrees(form, own) for form in m.forms)]
     return found[0] if len(found) == 1 else None

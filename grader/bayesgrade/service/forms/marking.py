@@ -32,7 +32,11 @@ class DecisionForm(forms.Form):
         scheme = record.scheme
         worth = repr((scheme.tasks, [(q.points, q.items) for q in scheme.questions]))
         # A later upload changes nothing that the page showed, but a regrade of this one may.
-        work = entry and entry.scores and replace(entry.scores, versions={})
+        work = (
+            entry
+            and entry.scores
+            and replace(entry.scores, versions={}, slips=(), is_searched=False)
+        )
         self.record, self.entry = record, entry
         self._now = {"seen": record.seen, "shown": digest_of([worth, repr(work)])}
         super().__init__(data and data.copy(), initial=initial | self._now)

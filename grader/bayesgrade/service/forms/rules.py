@@ -49,14 +49,19 @@ class TermForm(RulesForm):
             "grace_minutes",
             "credit",
             "credit_by_mistake",
+            "credit_for_slip",
         )
 
     def __init__(self, data: Any) -> None:
         term = Term.get()
         lines = "\n".join(f"{name} {share:g}" for name, share in term.credit_by_mistake.items())
         super().__init__(data, instance=term, initial={"credit_by_mistake": lines})
+        self.fields["credit_for_slip"].required = False
         term.is_zone_chosen = True  # it is stored only with the form, which shows the zone
         self.remember()
+
+    def clean_credit_for_slip(self) -> float:
+        return self.cleaned_data["credit_for_slip"] or 0
 
     def clean_credit_by_mistake(self) -> dict[str, float | None]:
         lines = filter(str.strip, self.cleaned_data["credit_by_mistake"].splitlines())
@@ -72,7 +77,16 @@ class TermForm(RulesForm):
 class AssignmentForm(RulesForm):
     class Meta:
         model = Assignment
-        fields = ("is_open", "due", "attempts", "counts", "is_held", "column", "written")
+        fields = (
+            "is_open",
+            "due",
+            "attempts",
+            "counts",
+            "is_held",
+            "hides_lines",
+            "column",
+            "written",
+        )
 
     def __init__(self, assignment: Assignment, data: Any) -> None:
         super().__init__(data, instance=assignment)

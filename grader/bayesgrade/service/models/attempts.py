@@ -7,11 +7,15 @@ from typing import Any, ClassVar
 from django.contrib.auth.models import User
 from django.db import models
 from django.utils import timezone
+from pydantic import TypeAdapter
 
+from bayesgrade.core.findings import Finding
 from bayesgrade.core.report import Report, read_report
 from bayesgrade.marks import work
 from bayesgrade.service import running
 from bayesgrade.service.models.rules import Assignment
+
+FINDINGS = TypeAdapter(list[Finding])
 
 
 class Attempt(models.Model):
@@ -32,6 +36,8 @@ class Attempt(models.Model):
     graded = models.DateTimeField(null=True, blank=True)
     is_provisional = models.BooleanField(default=False)
     """Whether it is graded only if the uploads before it turn out to leave an attempt for it."""
+    needs_search = models.BooleanField(default=False, db_index=True)
+    """Whether its faulty lines are still to be looked for."""
 
     class Meta:
         ordering = ("pk",)
@@ -41,7 +47,8 @@ class Attempt(models.Model):
         # SQLite would otherwise read through each report, to reach the columns after it.
         indexes: ClassVar = [
             models.Index(
-                name="progress", fields=["assignment", "student", "state", "received", "graded"]
+                name="progress",
+                fields=["assignment", "student", "state", "received", "graded", "needs_search"],
             )
         ]
 
@@ -59,7 +66,8 @@ class Attempt(models.Model):
     def fields_for(report: Report) -> dict[str, Any]:
         scores = vars(work.Scores.of(report))
         stored = {"status": report.status, "report_json": report.to_json(), "scores": scores}
-        return stored | {"state": Attempt.DONE, "graded": timezone.now()}
+        progress = {"state": Attempt.DONE, "needs_search": report.needs_search}
+        return stored | progress | {"graded": timezone.now()}
 
 
 class Regrade(models.Model):
@@ -68,6 +76,36 @@ class Regrade(models.Model):
     attempt = models.OneToOneField(Attempt, models.CASCADE, primary_key=True)
     report_json = models.TextField()
     scores = models.JSONField()
+
+
+class Findings(models.Model):
+    """What the search for an attempt's faulty lines found. Much of it is for staff only."""
+
+    attempt = models.OneToOneField(Attempt, models.CASCADE, primary_key=True)
+    found = models.JSONField()
+
+    def value(self) -> list[Finding]:
+        return FINDINGS.validate_python(self.found)
+
+
+class GroupMark(models.Model):
+    """A mark that staff have given to a group of failures, and perhaps to later ones too."""
+
+    name = models.CharField(max_length=300)
+    assignment = models.ForeignKey(Assignment, models.CASCADE)
+    signature = models.JSONField()
+    points = models.FloatField()
+    out_of = models.FloatField()
+    comment = models.TextField(blank=True)
+    is_for_later = models.BooleanField(default=False)
+    left_out = models.ManyToManyField(User)
+    by = models.CharField(max_length=150)
+
+    class Meta:
+        ordering = ("pk",)
+        constraints: ClassVar = [
+            models.UniqueConstraint(name="one_for_a_group", fields=["assignment", "name"])
+        ]
 
 
 class Change(models.Model):

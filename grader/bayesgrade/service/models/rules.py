@@ -60,6 +60,12 @@ class Term(models.Model):
         help_text="The share of a task's points for a mistake that has a name, such as 0.5.",
     )
     credit_by_mistake = models.JSONField(default=dict, blank=True)
+    credit_for_slip = models.FloatField(
+        "credit for a slip",
+        default=0,
+        validators=[MinValueValidator(0), MaxValueValidator(1)],
+        help_text="The share of a task's points for a failure that one small edit repairs.",
+    )
     lms_site = models.CharField(max_length=200, blank=True)
 
     @classmethod
@@ -104,6 +110,12 @@ class Assignment(models.Model):
         "hold marks back",
         default=False,
         help_text="Students see their feedback, but no score, mark or comment until the release.",
+    )
+    hides_lines = models.BooleanField(
+        "hide faulty lines",
+        default=False,
+        help_text="Students are not shown which line is wrong, as for an exam. "
+        "Staff still see the repairs.",
     )
     rubric = models.JSONField(default=dict, editable=False)
     column = models.CharField(

@@ -17,6 +17,10 @@ from bayesgrade.service.intake import Declined, take_in
 from bayesgrade.service.models import Assignment, Attempt, Token
 from bayesgrade.service.views.students import own_attempt
 
+# These keys are sent only on request, since a handout's `submit` may not know them.
+REPORT_DETAILS = {"answers", "student_id", "title", "mark", "flags", "other_files", "is_searched"}
+TASK_DETAILS = {"details", "code_digest", "share", "where", "excerpts", "is_slip"}
+
 
 def with_token(view: Callable[..., JsonResponse]) -> Callable[..., JsonResponse]:
     # Cookies count for nothing here, so there is no request to forge.
@@ -57,11 +61,11 @@ def attempt(request: HttpRequest, user: User, pk: int) -> JsonResponse:
     record, entry = own_attempt(own, pk)
     shown = showing.report_on(record, entry)
     report: Any = shown and json.loads(shown.to_json()) | {"seed": None}
-    if report and "details" not in request.GET:  # a handout's `submit` may know only these keys
-        del report["answers"], report["student_id"], report["title"], report["mark"]
-        del report["flags"]
+    if report and "details" not in request.GET:
+        report = {key: value for key, value in report.items() if key not in REPORT_DETAILS}
         for task in [*report["tasks"], *report["pasted"]]:
-            del task["details"], task["code_digest"], task["share"]
+            for key in TASK_DETAILS:
+                del task[key]
     return JsonResponse(
         {
             "id": pk,

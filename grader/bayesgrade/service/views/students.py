@@ -7,7 +7,7 @@ from django.contrib import messages
 from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.models import User
 from django.db.models import QuerySet
-from django.http import FileResponse, HttpRequest, HttpResponse, HttpResponseBase
+from django.http import FileResponse, Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.template.loader import render_to_string
 from django.utils import timezone
@@ -16,10 +16,10 @@ from django.views.decorators.http import require_safe
 
 from bayesgrade.course import Course
 from bayesgrade.formats.zips import zipped
-from bayesgrade.service import intake, pages, reading, running, showing
+from bayesgrade.service import intake, pages, progress, reading, running, showing
 from bayesgrade.service.intake import Declined, take_in, why_closed
 from bayesgrade.service.listings import listings
-from bayesgrade.service.models import Assignment, Attempt, Query, Upload
+from bayesgrade.service.models import Assignment, Attempt, Findings, Query, Upload
 from bayesgrade.service.people import id_of
 from bayesgrade.service.records import ScoredAttempt, StudentRecord, record_of, records
 from bayesgrade.service.views.roles import signed_in
@@ -87,6 +87,11 @@ def attempt(request: HttpRequest, pk: int) -> HttpResponse:
     user = signed_in(request)
     if "waiting" in request.GET:
         return _poll(_visible_to(user), pk)
+    if "searching" in request.GET:
+        found = get_object_or_404(
+            _visible_to(user).only("state", "received", "needs_search"), pk=pk
+        )
+        return _waiting(HttpResponse(), found) if found.needs_search else HttpResponse()
     record, entry = own_attempt(_visible_to(user), pk)
     shown: dict[str, object] = {"record": record, "entry": entry, "listings": None}
     if report := showing.report_on(record, entry, for_staff=user.is_staff):
@@ -94,9 +99,35 @@ def attempt(request: HttpRequest, pk: int) -> HttpResponse:
             content = bytes(Upload.objects.get(pk=pk).content)
             exercise = running.course().exercises[record.assignment.pk]
             shown["listings"] = [*listings(exercise, entry.attempt.name, content, report.file)]
+        stored = Findings.objects.filter(pk=pk).first() if user.is_staff else None
+        failing = {task.name for task in report.failures if report.is_searched}
+        findings = stored.value() if stored else []
+        shown["repairs"] = [own for own in findings if own.repair and own.task in failing]
+        shown["is_searching"] = entry.attempt.needs_search and record.scheme.shows_lines
         return render(request, "attempt.html", shown | {"report": report})
     shown["ahead"] = intake.unfinished().filter(status="", pk__lt=pk).count()
     return _waiting(render(request, "waiting.html", shown), entry.attempt)
+
+
+@require_safe
+def compare(request: HttpRequest, pk: int, other: int) -> HttpResponse:
+    """Two uploads of one exercise by one student, with the earlier one first."""
+    user = signed_in(request)
+    record, _ = own_attempt(_visible_to(user), pk)
+    pair = [entry for entry in record.entries if entry.attempt.pk in (pk, other)]
+    reports = [showing.report_on(record, entry, for_staff=user.is_staff) for entry in pair]
+    if len(pair) != 2 or not (reports[0] and reports[1]):
+        raise Http404
+    shown = {
+        "record": record,
+        "before": pair[0],
+        "after": pair[1],
+        "reports": reports,
+        "tasks": progress.task_changes(reports[0], reports[1]),
+        "parts": [*progress.code_changes(pair[0].attempt, pair[1].attempt)],
+        "others": [e for e in record.entries if e.scores and e not in pair],
+    }
+    return render(request, "compare.html", shown)
 
 
 def _poll(attempts: QuerySet[Attempt], pk: int) -> HttpResponse:
