@@ -51,7 +51,16 @@ def main():
         source, out = Path(scratch, "class"), options.out or Path(scratch, "out")
         for student, case in students.items():
             shutil.copytree(case, source / student, ignore=shutil.ignore_patterns("label.json"))
-        command = ["bayesgrade", "grade", source, "--out", out, "--seed", options.seed]
+        command = [
+            "bayesgrade",
+            "grade",
+            source,
+            "--out",
+            out,
+            "--seed",
+            options.seed,
+            "--no-lines",
+        ]
         subprocess.run([sys.executable, "-m", *command], stdout=subprocess.DEVNULL)
         for student, case in students.items():
             label = json.loads((case / "label.json").read_bytes())

@@ -133,7 +133,18 @@ def compare(folder, count):
         (root / "course.toml").write_text(f"cell_seconds = {SECONDS}")
         course = read_course(root)
         write_class(course, work := Path(scratch, "work"), students(count))
-        run(sys.executable, "-m", "bayesgrade", "grade", work, "--course", root, "--out", out)
+        run(
+            sys.executable,
+            "-m",
+            "bayesgrade",
+            "grade",
+            work,
+            "--course",
+            root,
+            "--out",
+            out,
+            "--no-lines",
+        )
         shutil.copytree(work, root / "submitted")
         tool = next(iter(course.exercises.values())).assignment.tool
         theirs = (by_nbgrader if tool == "nbgrader" else by_otter)(root, course)
