@@ -160,6 +160,8 @@ def run(question, options, scratch, checker):
             r for r in own if checker.submit(is_right, r["source"], reference, r["task"]).result()
         ]
         counts.update(repairs=len(own), unsound=len(own) - len(sound))
+        for repair in (r for r in own if options.verbose and r not in sound):
+            print(f"# {student}, wrongly repaired\n{repair['source']}")
         failing += len(wrong)
         if not student.startswith("wrong"):
             continue

@@ -24,7 +24,7 @@ OPPOSITES = dict(
         strict=True,
     )
 )
-MOST_LINES, MOST_NAMES = 8, 3
+MOST_LINES, MOST_NAMES = 10, 3
 HASH = re.compile(r"[0-9a-f]{32,}")
 
 
@@ -72,7 +72,7 @@ def explained(error: BaseException, case: TestCase, file: str, link: StudentLink
         if name in words
         and value is not Deleted
         and not (callable(value) and type(value) is not Proxy)
-        if show(value) not in ("a function", *(text for _, text in values))
+        if show(value) not in ("a function", *(text for _, text in values if not is_hidden))
     ]
     yield "", f"Here {', and '.join(named[:MOST_NAMES])}." if named else ""
     yield "", _message(error, has_values=any(label == "Expected" for label, _ in values))

@@ -12,7 +12,8 @@ from typing import Any, NamedTuple
 from bayesgrade.core.proxy import Proxy
 
 COMPARED, NOTED, TYPE, WATCHED = "@compared", "@noted", "@type", "@watched"
-ATTRIBUTE = "@attribute"
+ATTRIBUTE, DIFFERENCE = "@attribute", "@difference"
+SIZES = ("abs", "absolute", "fabs", "norm")
 OPERATORS: dict[str, Callable[[Any, Any], object]] = {
     "Eq": operator.eq, "NotEq": operator.ne, "Lt": operator.lt, "LtE": operator.le,
     "Gt": operator.gt, "GtE": operator.ge, "Is": operator.is_, "IsNot": operator.is_not,
@@ -58,6 +59,15 @@ class _Rewriter(ast.NodeTransformer):
         self.generic_visit(node)
         if len(node.ops) > 1:
             return node
+        # In `abs(a - b) < 1e-6`, the two values that matter are `a` and `b`.
+        for part in ast.walk(node.left) if isinstance(node.ops[0], ast.Lt | ast.LtE) else ():
+            match part:
+                case ast.Call(
+                    ast.Name(size) | ast.Attribute(_, size), [ast.BinOp(a, ast.Sub(), b)]
+                ):
+                    if size in SIZES:
+                        part.args = [_call(DIFFERENCE, node, a, b)]
+                        return node
         name = ast.Constant(type(node.ops[0]).__name__)
         return _call(COMPARED, node, node.left, name, *node.comparators)
 
@@ -91,6 +101,11 @@ def _note(left: object, name: str, right: object) -> None:
 def _compared(left: object, name: str, right: object) -> object:
     _note(left, name, right)
     return OPERATORS[name](left, right)
+
+
+def _difference(left: Any, right: Any) -> object:
+    _note(left, "Eq", right)
+    return left - right
 
 
 def _noted(function: Callable[..., object]) -> Callable[..., object]:
@@ -138,4 +153,11 @@ def _watched(owner: object, name: str) -> object:
     return watch(owner, name)
 
 
-HELPERS = {COMPARED: _compared, NOTED: _noted, TYPE: _type, WATCHED: _watched, ATTRIBUTE: attribute}
+HELPERS = {
+    COMPARED: _compared,
+    NOTED: _noted,
+    TYPE: _type,
+    WATCHED: _watched,
+    ATTRIBUTE: attribute,
+    DIFFERENCE: _difference,
+}

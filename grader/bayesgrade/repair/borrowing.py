@@ -14,6 +14,7 @@ from bayesgrade.repair.steps import gaps
 
 LONGEST_BORROWED = 22
 """In terms. More than this would be the right answer, and not a repair."""
+LONGEST_UNRELATED = 4
 
 
 def borrowed(
@@ -25,13 +26,20 @@ def borrowed(
     theirs = {node: terms(snippet.source(node)) for node in nodes if is_a_value(snippet, node)}
     written = "".join(tokens(snippet.text))
 
+    steps = {node.id for node in ast.walk(snippet.tree) if _is_stored(node)}
+
+    def is_a_bypass(text: str) -> bool:
+        """A long formula that uses none of the student's own steps would just take their place."""
+        is_long = terms(text).total() > LONGEST_UNRELATED and "\n" not in text
+        return is_long and len(steps) > 1 and steps.isdisjoint(tokens(text))
+
     for text, role in dict.fromkeys(pair for lender in lenders for pair in lender.expressions()):
         new, is_theirs = terms(text), "".join(tokens(text)) in written
         for node, old in theirs.items():
             shared, own_role = (old & new).total(), _role(snippet, node)
             changed = max(old.total(), new.total()) - shared
             is_close = shared >= max(changed, 1) and not is_theirs
-            if is_close or (role and role == own_role):
+            if is_close or (role and role == own_role and not is_a_bypass(text)):
                 cost = 1.3 + 0.12 * changed + 0.6 * (not is_close)
                 yield Edit(cost, "expression", (node.lineno,), snippet.replaced(node, text))
 
@@ -52,7 +60,7 @@ def borrowed(
     places = gaps(snippet)
     own = [s for _, block in snippet.blocks for s in block if snippet.has_own_lines(s)]
     for text in dict.fromkeys(text for lender in lenders for text in lender.statements()):
-        if "".join(tokens(text)) in written:
+        if "".join(tokens(text)) in written or is_a_bypass(text.split(" = ", 1)[-1]):
             continue
         size = terms(text).total()
         # A `return` in the middle would simply put the right answer in place of all that follows.

@@ -106,7 +106,22 @@ def as_script(code: Code, statements: Sequence[tuple[Span, str]], main: str) -> 
         name, source = PurePosixPath(file).stem, "\n".join(files[file])
         module = f"sys.modules.setdefault({name!r}, types.ModuleType({name!r}))"
         parts.append(f"import sys, types\nexec({source!r}, vars({module}))\n")
-    return "\n".join([*parts, *files.get(main, ())])
+    run = files.get(main, [])
+    unrun = [own for name, own in code.items() if all(name != span[0] for span, _ in statements)]
+    later = (text for own in unrun if own.file == main for text in _functions_in(own.text))
+    # The cells after a test are not run for it. Their functions are still the student's code.
+    names = {text.partition("(")[0] for text in run}
+    return "\n".join([*parts, *run, *(t for t in later if t.partition("(")[0] not in names)])
+
+
+def _functions_in(text: str) -> Iterator[str]:
+    """Only those that are sure to be defined without an error."""
+    with suppress(*UNPARSABLE):
+        for node in (snippet := Snippet(text)).tree.body:
+            if isinstance(node, ast.FunctionDef) and re.fullmatch(
+                r"[\w, *]*", ast.unparse(node.args)
+            ):
+                yield "" if node.returns else f"{snippet.source(node)}\n"
 
 
 def _as_python(text: str) -> Iterator[str]:

@@ -14,7 +14,7 @@ VARIABLE = "v"
 
 
 class Piece:
-    """One top-level function or statement, from a right answer or from the student."""
+    """One top-level function, class or statement, from a right answer or from the student."""
 
     def __init__(self, text: str, node: ast.stmt) -> None:
         self.text, self.variables = text, variables_of(node)
@@ -56,9 +56,7 @@ def pieces_in(source: str) -> list[Piece]:
     """A file's functions and statements, without their comments, docstrings or annotations."""
     with suppress(*UNPARSABLE):
         nodes = _Bare().visit(ast.parse(source)).body
-        working = (
-            n for n in nodes if not isinstance(n, ast.Import | ast.ImportFrom | ast.ClassDef)
-        )
+        working = (n for n in nodes if not isinstance(n, ast.Import | ast.ImportFrom))
         return [Piece(ast.unparse(ast.fix_missing_locations(node)), node) for node in working]
     return []
 
@@ -125,6 +123,11 @@ class _Bare(ast.NodeTransformer):
 
     def visit_Expr(self, node: ast.Expr) -> ast.stmt | None:
         return None if isinstance(node.value, ast.Constant) else node
+
+    def visit_ClassDef(self, node: ast.ClassDef) -> ast.stmt:
+        self.generic_visit(node)
+        node.body = node.body or [ast.Pass()]
+        return node
 
     def visit_FunctionDef(self, node: ast.FunctionDef) -> ast.stmt:
         self.generic_visit(node)

@@ -8,7 +8,7 @@ import math
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from itertools import islice
+from itertools import chain, islice
 from typing import Any, Protocol
 
 import numpy as np
@@ -26,6 +26,7 @@ Version = Mapping[int, str]
 FIRST_PROBES, BATCH, MOST_RIVALS = 14, 150, 40
 MOST_EDITS, MOST_BRANCHES, MOST_REFUSALS = 4, 7, 10
 COSTLY_BATCH, MOST_WEIGHED = 8, 2500
+MOST_JUDGED_BLINDLY = 200
 MUCH_NEARER = 0.2
 
 
@@ -93,12 +94,19 @@ class Search:
         self._judged: set[frozenset[tuple[int, str]]] = set()
         self._failed_at = {n: problem.distances[n] for n in self._first[:1]}
         """For some probes, a distance at which the checks are known to fail."""
+        simple = [p for p in problem.probes if not _is_rich(p.wanted)]
+        are_variables = not any(probe.arguments for probe in simple)
+        self._is_weak = len(simple) == len(problem.probes) and (
+            are_variables or len({repr(probe.wanted) for probe in simple}) == 1
+        )
         self._distances: dict[object, list[float] | None] = {}
         self._gains: dict[Edit, Callable[[Edit], float]] = {}
 
     def one_edit(self, answers: Sequence[Piece]) -> list[Candidate]:
         """The best repair, and then any other single edits that do just as well."""
         editors = self._editors(self._start, answers)
+        if not self._first:
+            return self._by_the_checks_alone(editors)
         with suppress(OutOfTries):
             for edits in (_in_rounds if self._problem.is_cheap else _likeliest_first)(editors):
                 self._try(self._start, edits, editors)
@@ -106,11 +114,28 @@ class Search:
                     return found
         return self._verified(0.7, is_last=True)
 
+    def _by_the_checks_alone(self, editors: Mapping[int, Editor]) -> list[Candidate]:
+        """No probe shows the fault, as in a class. So the likeliest edits are each judged."""
+        edits = [pair for batch in _likeliest_first(editors) for pair in batch]
+        # Those that look most like a right answer take turns with the commonest slips.
+        usual = sorted(edits, key=lambda pair: pair[1].cost)
+        for number, edit in chain.from_iterable(zip(usual, edits, strict=True)):
+            if self._is_late() or len(self._judged) >= MOST_JUDGED_BLINDLY:
+                break
+            self._gains[edit] = editors[number].gain
+            with suppress(*UNPARSABLE):
+                own = _tidy(Candidate({}, ((number, self._problem.statements[number], edit),)))
+                if _key(own) not in self._judged and self._is_a_repair(own):
+                    self._judged.add(_key(own))
+                    if self._problem.judge(own.version) is None:
+                        return [own]
+        return []
+
     def several_edits(self, answers: Sequence[Piece]) -> list[Candidate]:
         """Merges with whole right answers, and then builds on the edits that have helped most."""
         base, used = self._start, set[object]([frozenset()])
         with suppress(OutOfTries):
-            for branch in range(MOST_BRANCHES):
+            for branch in range(MOST_BRANCHES if self._first else 0):
                 editors = self._editors(base, answers)
                 sources = [Editor.merged, Editor.borrowed, *([Editor.usual] if branch else [])]
                 edits = [pair for source in sources for pair in _edits(editors, source)]
@@ -155,7 +180,7 @@ class Search:
             if is_small and (key := frozenset(version.items())) not in self._tried:
                 self._tried.add(key)
                 fresh.append(Candidate(version, (*base.edits, (number, before, edit))))
-        gate = base.distances[self._first.index(order[0])] * (1 - 1e-6) if order else math.inf
+        gate = base.distances[self._first.index(order[0])] * (1 - 1e-6)
         for start in range(0, len(fresh), BATCH):
             if self._is_late() or len(self._tried) - len(fresh) + start > limits.REPAIR_TRIES:
                 raise OutOfTries
@@ -182,7 +207,7 @@ class Search:
             if far and max(far):
                 self._failed_at[failed[far.index(max(far))]] = max(far)
             else:  # whatever behaves in the same way will fail too
-                self._nearer = [c for c in self._nearer if not self._first or c not in rivals]
+                self._nearer = [c for c in self._nearer if c not in rivals]
         return []
 
     def _rivals(self, share: float, is_last: bool) -> list[Candidate]:
@@ -191,8 +216,8 @@ class Search:
             c
             for c in self._nearer
             if _key(c) not in self._judged
-            and (is_last or (self._first and max(c.distances) < PLAINLY_WRONG))
-            and all(far <= share * self._start.distances[0] for far in c.distances[:1])
+            and (is_last or max(c.distances) < PLAINLY_WRONG)
+            and c.distances[0] <= share * self._start.distances[0]
         ]
         hopeful.sort(key=lambda c: (round(c.error, 3), c.cost))
         repairs, size = (
@@ -235,12 +260,11 @@ class Search:
             "".join(t[n] for n in candidate.version)
             for t in (problem.statements, candidate.version)
         )
-        is_weak = all(p.arguments is None and not _is_rich(p.wanted) for p in problem.probes)
         is_a_bypass = candidate.edits[-1][2].kind == "expression" and self._orphans(candidate) > 1
         return (
             keeps_enough(before, after)
             and not is_a_bypass
-            and not (is_weak and self._gain(candidate) <= 0)
+            and not (self._is_weak and self._gain(candidate) <= 0)
         )
 
     def _orphans(self, candidate: Candidate) -> int:
@@ -304,6 +328,7 @@ def _simple(value: object) -> str:
 
 
 def _is_rich(value: Any) -> bool:
-    if isinstance(value, float):
-        return value != round(value, 2)
+    """Whether it has too many digits or items to be hit by chance."""
+    if isinstance(value, int | float | np.integer):
+        return abs(value) < 1e30 and float(f"{value:.2g}") != value
     return not isinstance(value, str | int | np.generic | None) and np.size(value) >= 3

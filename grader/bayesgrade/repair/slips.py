@@ -118,6 +118,7 @@ def _changes(snippet: Snippet, node: ast.expr, words: Vocabulary) -> Iterator[Ch
             others = [*_relatives(name), *get_close_matches(name, words.attributes, 2)]
             yield from ((1, "function", f"{operand(owner)}.{n}") for n in others if n != name)
             yield 1.2, "extra part", text(owner)
+            yield 1.3, "function", f"len({text(owner)})"
             yield 1.6, "missing part", f"{text(node)}()"
         case ast.BinOp():
             yield from _for_arithmetic(snippet, node)
@@ -197,6 +198,8 @@ def _for_a_name(snippet: Snippet, node: ast.Name, words: Vocabulary) -> Iterator
         known = [*own, *words.names, *vars(builtins)]
         yield from ((0.8, "name", name) for name in get_close_matches(node.id, known, 3, 0.5))
         yield from ((1, "name", f"{module}.{node.id}") for module in words.modules)
+    if re.search(rf"\bself\.{node.id}\b|    def {node.id}\(self", snippet.text):
+        yield 1, "name", f"self.{node.id}"
     if isinstance(parent, ast.Call) and parent.func is node:
         others = [*_relatives(node.id), *(n for n in words.names if node.id in words.names)]
         yield from ((1.1, "function", name) for name in others if name != node.id)
@@ -270,7 +273,7 @@ def _for_a_call(snippet: Snippet, node: ast.Call) -> Iterator[Change]:
         yield 1.1, "argument", call(*_swapped(given, first, second), *named)
     for place in range(len(everything := [*given, *named])):
         yield 1.3, "argument", call(*everything[:place], *everything[place + 1 :])
-    for extra in ["axis=0", "axis=1", "axis=-1", "reverse=True", "ddof=1"]:
+    for extra in ["axis=0", "axis=1", "axis=-1", "reverse=True", "ddof=0", "ddof=1"]:
         if extra.partition("=")[0] not in "".join(named) and _relatives(function.split(".")[-1]):
             yield 1.7, "argument", call(*everything, extra)
     for name in snippet.locals_at(node):

@@ -87,6 +87,8 @@ def _rewritten(snippet: Snippet, node: ast.stmt) -> Iterator[tuple[float, Kind, 
                 yield 1.4, "extra part", text(value)
         case ast.Return(None):
             yield from ((1.2, "return", f"return {name}") for name in snippet.locals_at(node))
+        case ast.Return(value) if value and re.match(r"[A-Z]\w*(Error|Exception)\b", text(value)):
+            yield 1, "return", f"raise {text(value)}"
         case ast.Return(ast.Call() as value):
             yield 1.6, "return", text(value)
         case ast.If():

@@ -156,7 +156,10 @@ class _Inquiry:
 
     def _judge(self, version: Version) -> list[int] | None:
         self.workbench.close()  # only one child may be alive at a time
-        if (failed := self._suspect.judge(self._with(version), is_thorough=True)) is None:
+        started = time.monotonic() - time.thread_time()
+        failed = self._suspect.judge(self._with(version), is_thorough=True)
+        self._end -= time.monotonic() - time.thread_time() - started  # the time in its children
+        if failed is None:
             return None
         return self._add([p if p.wanted is None else p._replace(after=None) for p in failed])
 

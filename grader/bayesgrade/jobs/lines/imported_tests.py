@@ -3,14 +3,13 @@
 import json
 import pickle
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import islice, zip_longest
+from itertools import zip_longest
 from typing import Any
-
-import numpy as np
 
 from bayesgrade.authoring.function import packed
 from bayesgrade.authoring.result_task import ResultTask
@@ -27,6 +26,7 @@ from bayesgrade.jobs.imported.notebook import Grader
 from bayesgrade.kernel.work import Step
 from bayesgrade.loader.workbench import Probe
 from bayesgrade.repair.code import Code, Passage
+from bayesgrade.repair.fresh_inputs import varied
 from bayesgrade.sandbox.launcher import Launcher
 from bayesgrade.sandbox.loads import Submitted
 from bayesgrade.sandbox.notebook_run import preloads
@@ -34,7 +34,7 @@ from bayesgrade.sandbox.process import Child
 from bayesgrade.sandbox.session import Session
 from bayesgrade.sandbox.workbench import RemoteWorkbench
 
-MOST_PROBES, MOST_FRESH, LARGEST_TO_VARY = 60, 80, 20_000
+MOST_PROBES, MOST_FRESH, LARGEST_TO_VARY = 60, 150, 20_000
 
 
 def code_of(copy: Copy, grader: Grader, script: str) -> Code:
@@ -124,7 +124,7 @@ class FailingTest:
             if name in answers
         }
         probes = [Probe(*key, value) for key, value in usual.items()][:MOST_PROBES]
-        fresh = [Probe(*key) for key in islice(_varied(probes), MOST_FRESH) if key not in usual]
+        fresh = [Probe(*key) for key in _varied(probes) if key not in usual]
         with closing(self._workbench(steps, sorted({p.name for p in probes}), {}, [])) as model:
             found = model.answers([*probes, *fresh]) if probes else []
         # A call may depend on what the test has set up, which a workbench lacks.
@@ -171,36 +171,13 @@ def _arguments(given: list[Any], named: dict[str, Any]) -> tuple[Any, ...]:
     return (*given, Keywords(named)) if named else tuple(given)
 
 
-def _varied(probes: Sequence[Probe]) -> Iterator[tuple[str, bytes]]:
-    """Fresh inputs that are likely to keep the promises which the test's own inputs keep."""
-    small = [p for p in probes if p.arguments and len(p.arguments) < LARGEST_TO_VARY]
-    calls = [(probe.name, pickle.loads(probe.arguments or b"")) for probe in small]
-    each = [[(name, packed(tuple(new))) for new in _variants(given)] for name, given in calls]
-    return iter(dict.fromkeys(call for row in zip_longest(*each) for call in row if call))
-
-
-def _variants(arguments: list[Any]) -> Iterator[list[Any]]:
-    """With one item left out of every sequence, or with one number changed a little."""
-    is_a_row = [
-        (type(a) in (list, tuple) or (type(a) is np.ndarray and a.ndim == 1)) and len(a) > 2
-        for a in arguments
+def _varied(probes: Sequence[Probe]) -> list[tuple[str, bytes]]:
+    calls = defaultdict(list)
+    for name, arguments, *_ in probes:
+        if arguments and len(arguments) < LARGEST_TO_VARY:
+            calls[name].append(tuple(pickle.loads(arguments)))
+    each = [
+        [(name, packed(new)) for new in varied(own, 2 * MOST_FRESH)] for name, own in calls.items()
     ]
-    lengths = {len(a) for a, is_one in zip(arguments, is_a_row, strict=True) if is_one}
-    for length in lengths if len(lengths) == 1 else ():
-        for gone in dict.fromkeys([0, length - 1, length // 2, 1]):
-            yield [
-                _without(a, gone) if is_one else a
-                for a, is_one in zip(arguments, is_a_row, strict=True)
-            ]
-    for place, value in enumerate(arguments):
-        others = [value * 0.9] if isinstance(value, float) else []
-        others += [value + 1, value - 1] if type(value) is int and value > 2 else []
-        yield from ([*arguments[:place], other, *arguments[place + 1 :]] for other in others)
-
-
-def _without(items: Any, place: int) -> Any:
-    return (
-        np.delete(items, place)
-        if isinstance(items, np.ndarray)
-        else items[:place] + items[place + 1 :]
-    )
+    in_turn = (call for row in zip_longest(*each) for call in row if call)
+    return [*dict.fromkeys(in_turn)][:MOST_FRESH]
