@@ -8,7 +8,7 @@ import pytest
 from bayesgrade.core import limits
 from bayesgrade.feedback import html, text
 from courses import small_course
-from work import COURSE, answer, edited, notebook
+from work import COURSE, ROOT, answer, edited, notebook
 
 CHECKS = """
 longest_run = Task(points=2, seconds=1)
@@ -157,7 +157,7 @@ def test_a_student_sees_only_their_own_code_and_the_verdicts_do_not_change(searc
     ids=["exits", "hangs", "is huge"],
 )
 def test_hostile_code_costs_only_its_own_line(search, course, body, monkeypatch):
-    monkeypatch.setattr(limits, "REPAIR_SECONDS", 1)
+    monkeypatch.setattr(limits, "REPAIR_SECONDS", 3)
     others = edited(WORK, ("weights * values", "weights + values"))
     report, _ = search(course, {"work.py": f"{others}\ndef longest_run(values):\n    {body}\n"})
     assert not report.tasks[0].is_slip
@@ -178,3 +178,9 @@ def test_one_faulty_function_gives_one_line_in_the_bundled_course(search):
     report, found = search(COURSE, {"work.py": work})
     assert [*found] == ["update"]
     assert ["product * sum" in line.text for t in report.tasks for line in t.where] == [True]
+
+
+def test_a_repair_does_not_return_the_right_answer_ahead_of_the_students_own_steps(search):
+    work = (ROOT / "reference/example_class/student_4/intervals.ipynb").read_text("utf-8")
+    report, _ = search(COURSE, {"intervals.ipynb": work})
+    assert [line.text.split()[0] for line in report.tasks[3].where] == ["left", "right", "return"]

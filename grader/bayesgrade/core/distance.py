@@ -13,6 +13,8 @@ PLAINLY_WRONG = 0.5
 """Any smaller distance is between numbers, and may be within a check's tolerance."""
 OTHER_SHAPE, NOTHING, RAISED = 0.8, 0.9, 1.0
 FEWEST_SAMPLES = 150
+SAMPLING_NOISE = 0.065
+"""Two right samples' quantiles may differ by this share of their range."""
 QUANTILES = [0.01, 0.16, 0.5, 0.84, 0.99]
 
 
@@ -63,7 +65,8 @@ def residuals(got: Any, wanted: Any) -> Array | None:
         if _are_samples(theirs, ours):
             rows = [numbers.reshape(-1, ours.shape[-1]) for numbers in (theirs, ours)]
             theirs, ours = (np.quantile(each, QUANTILES, axis=0) for each in rows)
-            return np.ravel((theirs - ours) / np.ptp(ours, axis=0))
+            shifts = np.ravel((theirs - ours) / np.ptp(ours, axis=0))
+            return shifts * (not abs(shifts).max() < SAMPLING_NOISE)
         if theirs.shape != ours.shape:
             return None
         is_same = (theirs == ours) | (np.isnan(theirs) & np.isnan(ours))
@@ -86,4 +89,4 @@ def _is_whole(value: Any) -> bool:
 
 
 def _outline(value: Any) -> object:
-    return type(value) if isinstance(value, list | tuple) else getattr(value, "shape", ())
+    return type(value) if isinstance(value, list | tuple) else getattr(value, "ndim", 0)

@@ -23,7 +23,7 @@ from bayesgrade.repair.snippet import (
     unused_in,
     with_brackets,
 )
-from bayesgrade.repair.steps import step_edits
+from bayesgrade.repair.steps import JUMPS, step_edits
 
 MOST_LENDERS, MOST_MERGED, MOST_CONSTANTS = 8, 14, 24
 TERMS_IN_AN_EDIT = 5
@@ -128,6 +128,18 @@ def orphans(before: str, after: str) -> int:
         old, new = (len(unused_in(ast.parse(with_brackets(text)))) for text in (before, after))
         return new - old
     return 0
+
+
+def strands_code(before: str, after: str) -> bool:
+    """Whether some of the student's steps now follow a `return`, and so only seem to be kept."""
+
+    def stranded(text: str) -> int:
+        blocks = (block for _, block in Snippet(with_brackets(text)).blocks)
+        return sum(isinstance(step, JUMPS) for block in blocks for step in block[:-1])
+
+    with suppress(*UNPARSABLE):
+        return stranded(after) > stranded(before)
+    return False
 
 
 def keeps_enough(before: str, after: str, *, is_rough: bool = False) -> bool:

@@ -16,7 +16,7 @@ import numpy as np
 from bayesgrade.core import limits
 from bayesgrade.core.distance import PLAINLY_WRONG
 from bayesgrade.loader.workbench import Probe
-from bayesgrade.repair.edits import ROUNDS, Editor, count_of, keeps_enough, orphans
+from bayesgrade.repair.edits import ROUNDS, Editor, count_of, keeps_enough, orphans, strands_code
 from bayesgrade.repair.right_answers import Piece
 from bayesgrade.repair.slips import Vocabulary
 from bayesgrade.repair.snippet import UNPARSABLE, Edit, Snippet, tidied, with_brackets
@@ -25,7 +25,7 @@ Version = Mapping[int, str]
 """The new text of some of the student's statements, by their numbers."""
 FIRST_PROBES, BATCH, MOST_RIVALS = 14, 150, 40
 MOST_EDITS, MOST_BRANCHES, MOST_REFUSALS = 4, 7, 10
-COSTLY_BATCH, MOST_WEIGHED = 8, 2500
+COSTLY_BATCH, COSTLY_REFUSALS, MOST_WEIGHED = 8, 3, 2500
 MOST_JUDGED_BLINDLY = 200
 MUCH_NEARER = 0.2
 
@@ -106,7 +106,7 @@ class Search:
         """The best repair, and then any other single edits that do just as well."""
         editors = self._editors(self._start, answers)
         if not self._first:
-            return self._by_the_checks_alone(editors)
+            return self._by_the_checks_alone(editors) if self._problem.is_cheap else []
         with suppress(OutOfTries):
             for edits in (_in_rounds if self._problem.is_cheap else _likeliest_first)(editors):
                 self._try(self._start, edits, editors)
@@ -182,7 +182,8 @@ class Search:
                 fresh.append(Candidate(version, (*base.edits, (number, before, edit))))
         gate = base.distances[self._first.index(order[0])] * (1 - 1e-6)
         for start in range(0, len(fresh), BATCH):
-            if self._is_late() or len(self._tried) - len(fresh) + start > limits.REPAIR_TRIES:
+            is_spent = len(self._tried) - len(fresh) + start > limits.REPAIR_TRIES
+            if self._is_late() or is_spent or self._is_refused():
                 raise OutOfTries
             batch = fresh[start : start + BATCH]
             found = problem.workbench.attempt([c.version for c in batch], order, gate)
@@ -196,8 +197,7 @@ class Search:
     def _verified(self, share: float, *, is_last: bool = False) -> list[Candidate]:
         """Judges those that are within `share` of each distance at which the checks have failed."""
         for _ in range(3 if is_last else MOST_REFUSALS):
-            rivals = self._rivals(share, is_last)
-            if not rivals or len(self._judged) >= MOST_REFUSALS:
+            if self._is_refused() or not (rivals := self._rivals(share, is_last)):
                 break
             self._judged.add(_key(rivals[0]))
             best = _tidy(rivals[0])
@@ -209,6 +209,10 @@ class Search:
             else:  # whatever behaves in the same way will fail too
                 self._nearer = [c for c in self._nearer if c not in rivals]
         return []
+
+    def _is_refused(self) -> bool:
+        """Whether the checks have failed so many hopeful versions that the probes are no guide."""
+        return len(self._judged) >= (MOST_REFUSALS if self._problem.is_cheap else COSTLY_REFUSALS)
 
     def _rivals(self, share: float, is_last: bool) -> list[Candidate]:
         """Of the versions that may be right, those nearest to the model. The likeliest is first."""
@@ -260,10 +264,11 @@ class Search:
             "".join(t[n] for n in candidate.version)
             for t in (problem.statements, candidate.version)
         )
-        is_a_bypass = candidate.edits[-1][2].kind == "expression" and self._orphans(candidate) > 1
+        is_borrowed = candidate.edits[-1][2].kind == "expression"
+        is_a_bypass = is_borrowed and self._orphans(candidate) > (candidate.count == 1)
         return (
             keeps_enough(before, after)
-            and not is_a_bypass
+            and not (is_a_bypass or strands_code(before, after))
             and not (self._is_weak and self._gain(candidate) <= 0)
         )
 
@@ -331,4 +336,6 @@ def _is_rich(value: Any) -> bool:
     """Whether it has too many digits or items to be hit by chance."""
     if isinstance(value, int | float | np.integer):
         return abs(value) < 1e30 and float(f"{value:.2g}") != value
-    return not isinstance(value, str | int | np.generic | None) and np.size(value) >= 3
+    if isinstance(value, list | tuple | dict | set):
+        return len(value) >= 3 or any(map(_is_rich, value))
+    return bool(getattr(value, "size", 0) >= 3)

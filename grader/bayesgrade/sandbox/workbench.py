@@ -12,7 +12,7 @@ from bayesgrade.sandbox.process import Child
 
 Reached = set[tuple[str, int]]
 """Lines, each with the name of its cell or file."""
-MOST_STARTS = 12
+MOST_STARTS = 40
 
 
 class Loaded(NamedTuple):
@@ -73,7 +73,10 @@ class RemoteWorkbench:
         except Failure:  # one of them has crashed or hung
             if self._starts >= MOST_STARTS or self.seconds_left() <= 0:
                 raise
-            return [None] * len(versions)
+            if not (half := len(versions) // 2):
+                return [None] * len(versions)
+            halves = versions[:half], versions[half:]
+            return [far for some in halves for far in self.attempt(some, probes, gate)]
         return [own and [_far(own[n]) for n in range(len(probes))] for own in found]
 
     def close(self) -> None:
