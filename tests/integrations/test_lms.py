@@ -122,8 +122,18 @@ def test_the_guides_worked_path(tmp_path, monkeypatch, capsys):
     assert by_task[0][2:6] == [
         f"bayes.{n}" for n in ("prob_disease", "update", "prob_disease_after", "written")
     ]
-    assert by_task[1] == ["student1_101", "student1", "5", "1", "4", "1.5", "0", "11.5", "final"]
-    assert by_task[-1] == ["105", "Five, Student", *[""] * 6, "no submission"]
+    assert by_task[1][:9] == [
+        "student1_101",
+        "student1",
+        "5",
+        "1",
+        "4",
+        "1.5",
+        "0",
+        "11.5",
+        "final",
+    ]
+    assert by_task[-1][:9] == ["105", "Five, Student", *[""] * 6, "no submission"]
 
 
 def test_moodle_times_set_the_penalty_and_a_new_deadline_regrades_nobody(tmp_path, capsys):

@@ -21,7 +21,7 @@ from bayesgrade.marks.work import Scores
 WORK, RESULTS, COURSE, POLICY = "new work", "a regrade", "the course", "the policy"
 TIMES, LATE_FLAG = "the gradebook's times or status", "the download's flag for late work"
 QUESTIONS = "the written questions"
-SLIPS = "the search for slips"
+SLIPS, LATE_DAYS = "the search for slips", "the free late days"
 SHARED_ID = "a classmate's id, or the groups"
 OF_A_REGRADE = ("the checks", "another seed", "--time-factor")
 UNRECORDED = f"the policy, the gradebook or {MANUAL} (an earlier version did not record which)"
@@ -33,6 +33,7 @@ def list_changes(term: Term, marker: ClassMarking, marks: Sequence[Mark], archiv
     figures = {
         (m.student.key, m.exercise): Figures(m.score, m.final, m.so_far, m.most) for m in marks
     }
+    spent = {(m.student.key, m.exercise): digest(m.free_days) for m in marks if m.free_days}
     # The first marks for an assignment are not listed as changes.
     marked = {name for person in term.people.values() for name in person.marks}
     first = term.assigned() - marked if marked else {mark.exercise for mark in marks}
@@ -43,6 +44,7 @@ def list_changes(term: Term, marker: ClassMarking, marks: Sequence[Mark], archiv
                 continue
             then = person.marks.get(exercise, Listed(None, {WORK: "", MANUAL: digest([])}))
             grounds = _grounds(person, exercise, marker, archive)
+            grounds[LATE_DAYS] = spent.get((key, exercise), "")
             if _differ(then.figures, now) and (then.figures or exercise not in first):
                 before, after = _described(then.figures, now)
                 cause = _cause(then.grounds, grounds)

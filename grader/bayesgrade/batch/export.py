@@ -22,6 +22,7 @@ from bayesgrade.feedback.summary import summarise
 from bayesgrade.integrations.lms_feedback import Handed, feedback_zip
 from bayesgrade.marks.failures import FailureGroup
 from bayesgrade.marks.final import Mark
+from bayesgrade.marks.student import Student
 from bayesgrade.marks.tables import BY_TASK, GRADES, grades_table, table_by_task
 from bayesgrade.marks.wording import with_mark
 
@@ -64,7 +65,8 @@ def class_pages(
     marks = [mark for mark, _ in handed]
     used = {mark.exercise: mark.scheme for mark in marks if mark.scheme}
     schemes = [used[name] for name in course.exercises if name in used]
-    students = {mark.student.key: mark.student.name for mark in marks}
+    students = {mark.student.key: mark.student for mark in marks}
+    everyone = [*(students | {key: Student(key, name) for key, name in absent.items()}).values()]
     # The summary shows only the flags that a person has not settled yet.
     reports: dict[str, list[Report]] = {f"{name} ({n})": [] for n, name in absent.items()}
     for mark, report in handed:
@@ -73,7 +75,7 @@ def class_pages(
     groups = [group for group in groups if group.exercise in course.exercises]
     return {
         GRADES: grades_table(marks),
-        BY_TASK: table_by_task({**students, **absent}, schemes, marks),
+        BY_TASK: table_by_task(everyone, schemes, marks),
         SUMMARY: html.render_page(SUMMARY, summary=summarise(course, reports, unmarked, 0, groups)),
         WRITTEN: html.render_page(WRITTEN, schemes=schemes, handed=handed),
     }

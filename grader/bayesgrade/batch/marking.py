@@ -77,15 +77,17 @@ class ClassMarking:
         return [e for e in self._granted[person.student.key] if e.exercise in (None, exercise)]
 
     def _marks(self, person: Person) -> Iterator[Mark]:
-        own = {}
-        for name in (n for n in self.schemes if n in person.work or self.row(person, n)):
+        own, budget = {}, self.policy.late.free_days
+        names = [name for name in self.schemes if name in person.work or self.row(person, name)]
+        for name in self.policy.in_order_of_due_date(names):
             uploads = [self._upload(person, name)] if name in person.work else []
             decisions = self.decisions(person, name)
-            mark = final_mark(person.student, self.schemes[name], uploads, decisions)
+            mark = final_mark(person.student, self.schemes[name], uploads, decisions, budget=budget)
+            budget = mark.free_days_left
             is_stale = mark.counted and not self.schemes[name].fits(person.work[name].scores)
             is_waiting = is_stale and not mark.override
             own[name] = replace(mark, flags=[Flag("marking", OTHER_TASKS)]) if is_waiting else mark
-        yield from own.values()
+        yield from (own[name] for name in names)
         # A person may say which exercise an unreadable file was for, by giving it a mark.
         unknown = person.work.get(UNKNOWN_EXERCISE)
         if unknown and not any(m.override and m.exercise not in person.work for m in own.values()):

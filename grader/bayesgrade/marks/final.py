@@ -32,6 +32,8 @@ class Mark:
     override: Decision | None = None
     decisions: Sequence[Decision] = ()
     """Those that bear on it."""
+    budget: float = 0
+    """The free late days that the student has left from exercises that were due earlier."""
 
     @property
     def waiting(self) -> list[str]:
@@ -54,6 +56,16 @@ class Mark:
         return round_points(self.counted.upload.days_late) if self.counted else 0
 
     @property
+    def free_days(self) -> Points:
+        """The late days that it takes from the student's budget."""
+        is_due = self.counted and not self.override
+        return round_points(self.counted.upload.free_days) if self.counted and is_due else 0
+
+    @property
+    def free_days_left(self) -> float:
+        return self.budget - self.free_days
+
+    @property
     def is_empty(self) -> bool:
         """Whether there is nothing to mark, and nothing for a person to do."""
         return self.final is None and not self.waiting
@@ -65,13 +77,14 @@ def final_mark(
     uploads: Sequence[Upload],
     decisions: Sequence[Decision],
     counts: Counts = "best",
+    budget: float = 0,
 ) -> Mark:
     """`uploads` and `decisions` are all of one student's on one exercise, each in order."""
-    decisions = in_force(decisions)
+    decisions, uploads = in_force(decisions), [upload.paid_from(budget) for upload in uploads]
     attempts = [upload for upload in uploads if _is_attempt(upload, decisions)]
     tallies = [tally(scheme, attempts, place, decisions) for place in range(len(attempts))]
     comments = [decision for decision in decisions if decision.kind == "comment"]
-    mark = Mark(student, scheme.exercise.name, scheme=scheme, decisions=comments)
+    mark = Mark(student, scheme.exercise.name, scheme=scheme, decisions=comments, budget=budget)
     if tallies:
         mark = _of_attempts(mark, scheme, uploads, tallies, decisions, counts)
     elif uploads and (last := uploads[-1].scores):
@@ -123,7 +136,7 @@ def _of_attempts(
         mark = replace(mark, flags=_for_marking(_better_since(later, counted.so_far, "choice")))
     elif counts == "last":
         # Practice after the last day for marks must not replace work that came in time.
-        in_time = [t for t in tallies if not scheme.is_too_late(t.upload.days_late)]
+        in_time = [t for t in tallies if not scheme.is_too_late(t.upload.penalised_days)]
         # Nor may work on new tasks replace it, until staff have confirmed those tasks.
         on_these_tasks = [t for t in in_time or tallies if OTHER_TASKS not in t.flags]
         counted, is_held = (on_these_tasks or in_time or tallies)[-1], False
@@ -156,7 +169,8 @@ def _best(scheme: Scheme, tallies: list[Tally]) -> tuple[Tally, list[Tally], boo
     Only one that came before the first settled upload can hold the mark back. So no further upload
     lowers or blanks a final mark.
     """
-    latest_first = tallies[::-1]
+    # Of two that are as good, the one that spends fewer late days counts.
+    latest_first = sorted(tallies, key=lambda t: -t.upload.free_days)[::-1]
     leader = max(latest_first, key=lambda t: -1 if t.so_far is None else t.so_far)
     settled = [place for place, tally in enumerate(tallies) if tally.is_settled]
     if not settled:
@@ -172,7 +186,8 @@ def _best(scheme: Scheme, tallies: list[Tally]) -> tuple[Tally, list[Tally], boo
     ]
     # With every task right on time, an upload that was never graded could add nothing sure.
     is_right = any(
-        tallies[p].score == scheme.max_score and not tallies[p].upload.days_late for p in settled
+        tallies[p].score == scheme.max_score and not tallies[p].upload.penalised_days
+        for p in settled
     )
     earlier = [tallies[place] for place in places if place < settled[0]]
     is_held = any(t.so_far is not None or not is_right for t in earlier)

@@ -44,6 +44,8 @@ class Late(toml.Section):
     grace_minutes: Amount = 0
     flagged_days: Amount = 1
     """How late to take work to be, when the LMS says only that it is late."""
+    free_days: Annotated[Amount, Field(repr=False)] = 0
+    """Each student's budget of late days for the term, which cost nothing."""
 
     def has_rule(self) -> bool:
         return bool(self.per_day) or self.zero_after_days is not None
@@ -115,6 +117,15 @@ class Policy(toml.Section):
         if known and known.written_points and "written" not in rules.model_fields_set:
             return rules.model_copy(update={"written": known.written_points})
         return rules
+
+    def in_order_of_due_date(self, exercises: Iterable[str]) -> list[str]:
+        """The order in which late days are spent. Those with no due date come last."""
+
+        def due(exercise: str) -> float:
+            moment = self.rules(exercise).due
+            return self.instant(moment) if moment else math.inf
+
+        return sorted(exercises, key=due)
 
     def instant(self, moment: datetime) -> float:
         """A time with no offset is in the course's time zone, or else in this computer's."""

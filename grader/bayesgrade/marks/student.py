@@ -19,3 +19,7 @@ class Student:
     lms_files: dict[str, str] = field(default_factory=dict)
     """By each file's own name, what Canvas calls it."""
     parts: list[Part] = field(default_factory=list)
+    number: str = ""
+    """The university's number for them. This, `email` and `section` are empty if not known."""
+    email: str = ""
+    section: str = ""

@@ -1,18 +1,20 @@
 """A class's marks as CSV."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from bayesgrade.core.report import round_points
 from bayesgrade.formats.spreadsheet import as_csv, as_excel_csv, as_text
 from bayesgrade.marks.final import NO_SUBMISSION, Mark
 from bayesgrade.marks.scheme import Scheme
+from bayesgrade.marks.student import Student
 from bayesgrade.marks.wording import by_hand
 
 GRADES = "grades.csv"
 BY_TASK = "marks-by-task.csv"
+ABOUT = ("number", "email", "section")
 COLUMNS = (
     "student", "exercise", "status", "score", "max_score", "review", "final", "final_max",
-    "days_late", "so_far", "by_hand",
+    "days_late", "so_far", "by_hand", "free_days", *ABOUT,
 )  # fmt: skip
 
 
@@ -21,18 +23,19 @@ def grades_table(marks: Sequence[Mark]) -> str:
 
 
 def table_by_task(
-    students: Mapping[str, str], schemes: Sequence[Scheme], marks: Sequence[Mark]
+    students: Sequence[Student], schemes: Sequence[Scheme], marks: Sequence[Mark]
 ) -> str:
-    """A row for each of the `students`, who are names by key, and columns for each exercise."""
+    """A row for each of the `students`, and columns for each exercise."""
     found = {(mark.student.key, mark.exercise): mark for mark in marks}
     header = ["student", "name"]
     header += [f"{scheme.exercise.name}.{part}" for scheme in schemes for part in _parts(scheme)]
     rows = [
-        [as_text(key), as_text(name)]
-        + [c for s in schemes for c in _parts(s, found.get((key, s.exercise.name))).values()]
-        for key, name in students.items()
+        [as_text(each.key), as_text(each.name)]
+        + [c for s in schemes for c in _parts(s, found.get((each.key, s.exercise.name))).values()]
+        + [*_about(each)]
+        for each in students
     ]
-    return as_excel_csv([header, *rows])
+    return as_excel_csv([[*header, *ABOUT], *rows])
 
 
 def _row(mark: Mark) -> list[object]:
@@ -40,8 +43,12 @@ def _row(mark: Mark) -> list[object]:
     return [
         *(as_text(mark.student.key), mark.exercise, mark.status, mark.score, max_score),
         *(as_text(" | ".join(mark.waiting)), mark.final, mark.most, mark.days_late, mark.so_far),
-        " | ".join(by_hand(mark)),
+        *(" | ".join(by_hand(mark)), mark.free_days, *_about(mark.student)),
     ]
+
+
+def _about(student: Student) -> list[str]:
+    return [as_text(getattr(student, name)) for name in ABOUT]
 
 
 def _parts(scheme: Scheme, mark: Mark | None = None) -> dict[str, object]:

@@ -73,7 +73,7 @@ def tally(
 ) -> Tally:
     """`uploads` are a student's attempts, in order, and `decisions` are those that stand."""
     upload = uploads[place]
-    days, scores = upload.days_late, upload.scores
+    days, scores = upload.penalised_days, upload.scores
     if not (scores and scores.was_graded and scheme.fits(scores)):
         reasons = (
             [BEING_GRADED] if not scores else [OTHER_TASKS] if scores.was_graded else scores.flags

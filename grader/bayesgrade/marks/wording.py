@@ -41,6 +41,9 @@ def remarks(mark: Mark) -> list[str]:
     lines = [*_total(mark)]
     for answer in mark.counted.written if mark.counted and not mark.override else ():
         lines += _rubric(answer)
+    if (budget := mark.scheme.policy.late.free_days if mark.scheme else 0) and mark.free_days:
+        left, budget = round_points(mark.free_days_left), round_points(budget)
+        lines.append(f"That leaves {left} of your {budget} free late days for later exercises.")
     texts = (decision.text for decision in mark.decisions if decision.text)
     return [*lines, *(f"From the marker: {printable(text)}" for text in texts)]
 
@@ -93,8 +96,11 @@ def _details(mark: Mark, counted: Tally) -> Iterator[str]:
         else:
             yield f"{round_points(answer.points)} of {worth} for {label}{where}"
     earned = sum(counted.tasks.values()) + sum(answer.points or 0 for answer in counted.written)
+    if mark.free_days:
+        yield f"{mark.free_days} of your free late days spent"
     if (penalty := round_points(earned - (counted.so_far or 0))) > 0:
-        yield f"{penalty} off for {mark.days_late} day(s) late"
+        more = " more" if mark.free_days else ""
+        yield f"{penalty} off for {round_points(counted.upload.penalised_days)}{more} day(s) late"
 
 
 def _rubric(answer: Written) -> Iterator[str]:

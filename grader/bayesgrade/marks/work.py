@@ -159,6 +159,17 @@ class Upload:
     days_late: float = 0
     late_problem: str = ""
     """Why its lateness cannot be told."""
+    free_days: float = 0
+    """How many of its late days the student's budget pays for."""
+
+    @property
+    def penalised_days(self) -> float:
+        return self.days_late - self.free_days
+
+    def paid_from(self, budget: float) -> Self:
+        """`budget` is the late days that the student has left."""
+        days = min(self.days_late, budget)
+        return self if days == self.free_days else replace(self, free_days=days)
 
     def words(self, question: int) -> Words:
         return self.scores.words(question) if self.scores else Words()

@@ -335,7 +335,7 @@ def _simple(value: object) -> str:
 def _is_rich(value: Any) -> bool:
     """Whether it has too many digits or items to be hit by chance."""
     if isinstance(value, int | float | np.integer):
-        return abs(value) < 1e30 and float(f"{value:.2g}") != value
+        return bool(-1e30 < value < 1e30) and float(f"{value:.2g}") != value
     if isinstance(value, list | tuple | dict | set):
         return len(value) >= 3 or any(map(_is_rich, value))
     return bool(getattr(value, "size", 0) >= 3)

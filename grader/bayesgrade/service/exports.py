@@ -8,6 +8,7 @@ from bayesgrade.core.report import MarkInForce, Report, TaskResult
 from bayesgrade.feedback.summary import Summary, summarise
 from bayesgrade.marks import tables
 from bayesgrade.marks.final import Mark
+from bayesgrade.marks.student import Student
 from bayesgrade.marks.wording import headline
 from bayesgrade.service import running
 from bayesgrade.service.failures import groups_in
@@ -26,8 +27,8 @@ def by_task(assignments: list[Assignment], students: list[User] | None = None) -
     given = marks(assignments, students)
     used = {mark.exercise for mark in given}
     chosen = [scheme_of(a) for a in assignments if a.is_open or a.has_opened or a.pk in used]
-    names = {student.username: student.get_full_name() for student in students}
-    return tables.table_by_task(names, chosen, given)
+    listed = [Student(student.username, student.get_full_name()) for student in students]
+    return tables.table_by_task(listed, chosen, given)
 
 
 def summary() -> Summary:

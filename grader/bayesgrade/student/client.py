@@ -3,6 +3,7 @@
 import getpass
 import json
 import os
+import re
 import sys
 import time
 from contextlib import suppress
@@ -78,7 +79,9 @@ def _address(url: str | None) -> str:
     with suppress(ValueError):
         parts = urlsplit(url.strip() if "//" in url else f"https://{url.strip()}")
         if parts.scheme == "https" or (parts.scheme == "http" and parts.hostname in LOOPBACK):
-            return f"{parts.scheme}://{parts.netloc}"  # any page's address will do
+            # Any page's address will do. Only the part that names a class is kept.
+            in_a_class = re.match(r"/c/[\w-]+", parts.path)
+            return f"{parts.scheme}://{parts.netloc}{in_a_class[0] if in_a_class else ''}"
     raise UsageError(f"{url} must start with https://, or your token would travel unprotected.")
 
 
