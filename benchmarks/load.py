@@ -31,7 +31,7 @@ from bayesgrade.service import running
 from bayesgrade.service.models import *
 
 now, course = timezone.now(), running.course()
-Term.objects.update(per_day=0.1)
+Offering.objects.update(per_day=0.1)
 Assignment.objects.update(is_open=True, written=2, due=now - timedelta(days=2))
 students = User.objects.bulk_create(User(username=f"student_{{n}}") for n in range({count}))
 for name, exercise in course.exercises.items():

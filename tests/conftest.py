@@ -94,12 +94,12 @@ def users(db, settings):
     from django.core.cache import cache
 
     from bayesgrade.service.models import Assignment
-    from bayesgrade.service.starting import add_exercises
+    from bayesgrade.service.starting import install
 
     settings.PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
     cache.clear()
-    add_exercises()
-    Assignment.objects.filter(pk="bayes").update(is_open=True)
+    install("main", COURSE, "")
+    Assignment.objects.filter(name="bayes").update(is_open=True)
     roles = {
         "student_1": {},
         "student_2": {},

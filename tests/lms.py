@@ -29,7 +29,7 @@ from lti1p3platform.registration import Registration
 from lti_tool.models import Key, LtiDeployment, LtiRegistration, LtiUser
 
 from bayesgrade.service.lti import grades, members
-from bayesgrade.service.models import LinkedCourse, SentMark, Term
+from bayesgrade.service.models import LinkedCourse, Offering, SentMark, current
 from bayesgrade.service.overviews import class_overviews
 
 ROLE = "http://purl.imsglobal.org/vocab/lis/v2/"
@@ -136,13 +136,13 @@ class Lms:
             Key.objects.create(public_key=public, private_key=private)
         self.config.get_registration().set_tool_key_set(Key.objects.as_jwks())
         given = self.settings()
-        Term.objects.update(lms_site=given.pop("site"))
+        Offering.objects.update(lms_site=given.pop("site"))
         registration, _ = LtiRegistration.objects.get_or_create(**given)
         deployment, _ = LtiDeployment.objects.get_or_create(
             registration=registration, deployment_id="d-1"
         )
         context, _ = deployment.contexts.get_or_create(id_on_platform=course, label="A")
-        LinkedCourse.objects.get_or_create(context=context)
+        LinkedCourse.objects.get_or_create(context=context, offering=current())
         return context
 
     def begin(self, person, hint="exercise", client=None, **changes):

@@ -13,11 +13,11 @@ STORED = ROOT / "tests/stored"
 PAGES = """
 from django.contrib.auth.models import User
 from django.test import Client
-from bayesgrade.service.models import Extension, Term, Token
+from bayesgrade.service.models import Extension, Token, current
 client = Client(SERVER_NAME="localhost")
 instructor, student = (User.objects.get(username=name) for name in ("instructor", "student_1"))
 client.force_login(instructor, "django.contrib.auth.backends.ModelBackend")
-print(Token.issue(student, "test"), Term.get().timezone, Extension.objects.get())
+print(Token.issue(student, "test"), current().timezone, Extension.objects.get())
 for p in ["", "grades.csv", "summary.html", "student_0/bayes.html", "bayes/questions/1/"]:
     print(b"".join(client.get(f"/class/{p}")).decode())
 print(client.get("/attempts/2/").text)

@@ -13,11 +13,15 @@ from django.test import Client
 from bayesgrade.core.flags import Flag
 from bayesgrade.core.report import Answer, Report, TaskResult
 from bayesgrade.jobs import runner
-from bayesgrade.service.models import Attempt, Upload
+from bayesgrade.service.models import Assignment, Attempt, Upload
 from work import COURSE
 
 DUE = datetime(2027, 2, 1, 17, tzinfo=UTC)
 FAILING = {10: [], 7: ["update"], 3: ["update", "prob_disease_after"]}
+
+
+def exercise(name):
+    return Assignment.objects.get(name=name)
 
 
 def flags(sentences):
@@ -60,7 +64,7 @@ def attempt(student, outcome=None, hours_late=-1, **fields):
     report = outcome and report_of(outcome, **fields)
     made = Attempt.objects.create(
         student=student,
-        assignment_id="bayes",
+        assignment=exercise("bayes"),
         number=student.attempt_set.count() + 1,
         name="work.py",
         received=DUE + timedelta(hours=hours_late),
@@ -83,7 +87,13 @@ class InProcessWorkers:
         pass
 
     def submit(self, job):
-        key = job.work, job.account, type(job), getattr(job, "exercise", None)
+        key = (
+            job.work,
+            job.account,
+            job.setup and job.setup.course,
+            type(job),
+            getattr(job, "exercise", None),
+        )
         if key not in self.results:
             self.results[key] = runner.carry_out(self.setup, job)
         (future := Future()).set_result(self.results[key])
@@ -123,6 +133,14 @@ def fields_of(page, address=None):
 def submit(client, address, page=None, **changes):
     """Post the page's main form as a browser would, with these fields changed."""
     return client.post(address, fields_of(page or client.get(address).text) | changes)
+
+
+def import_roster(client, content, start="/", **more):
+    """Sends the file, and confirms what the page shows. Gives the page that follows."""
+    page = client.post(f"{start}class/roster", file(content, "class.csv"))
+    if "Check the roster" not in page.text:
+        return page
+    return client.post(f"{start}class/roster/confirm", fields_of(page.text) | more, follow=True)
 
 
 def text_of(response):

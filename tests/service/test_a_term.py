@@ -37,11 +37,11 @@ from bayesgrade.core.report import Answer, Report, TaskResult
 from bayesgrade.course import read_course
 from bayesgrade.jobs.runner import SearchJob
 from bayesgrade.jobs.versions import versions
-from bayesgrade.service import confirming, overviews, running
+from bayesgrade.service import confirming, overviews
 from bayesgrade.service.dispatch import Dispatcher
 from bayesgrade.service.intake import unfinished
 from bayesgrade.service.lti import restores
-from bayesgrade.service.models import Assignment, Attempt, Term, Token, Upload
+from bayesgrade.service.models import Assignment, Attempt, Offering, Token, Upload, current
 from bayesgrade.service.records import record_of
 from bayesgrade.service.starting import add_exercises
 from lms import Lms, account
@@ -78,7 +78,7 @@ class MadeUpWorkers:
         return future
 
     def _report(self, job):
-        work, course = json.loads(job.work[1]), running.course()
+        work, course = json.loads(job.work[1]), current().course
         is_strict = b"rtol=0.001" in course.files["checks/counts.py"]
         tasks = []
         for task in course.exercises["counts"].tasks:
@@ -112,7 +112,7 @@ class ATerm(RuleBasedStateMachine):
 
     @property
     def record(self):
-        return record_of(self.student, Assignment.objects.get(pk="counts"))
+        return record_of(self.student, Assignment.objects.get(name="counts"))
 
     @property
     def marking_page(self):
@@ -158,7 +158,7 @@ class ATerm(RuleBasedStateMachine):
         self.own, _ = self.lms.open("learner-1", "counts")
         self.student = account("learner-1")
         self.token = {"Authorization": f"Bearer {Token.issue(self.student, 'laptop')}"}
-        Term.objects.update(per_day=0.1)
+        Offering.objects.update(per_day=0.1)
         due = timezone.now() + timedelta(hours=1)
         Assignment.objects.update(is_open=True, counts=counts, written=written, due=due)
         self.upload(work | {"poisson": "wrong at first"}, is_a_day_later=False)

@@ -11,11 +11,12 @@ import pytest
 from django.contrib.auth.models import User
 from django.core.management import call_command
 from django.db import OperationalError
+from django.db.models import Q
 from django.urls import reverse
 
 from bayesgrade.service import repeats, running, urls
-from bayesgrade.service.models import Assignment, Attempt, Term, Token
-from bayesgrade.service.people import invitation_link, links
+from bayesgrade.service.models import Assignment, Attempt, Token, current
+from bayesgrade.service.people import enrol, invitation_link, links, members
 from bayesgrade.service.views.accounts import first_link
 from uploads import attempt, client_of, file, submit
 from work import PASSWORD, ROOT, run
@@ -69,7 +70,7 @@ ROUTES = {
     **{name: ("get", ["{student}"], INSTRUCTOR) for name in ("person", "export")},
     **{
         name: ("post", ["0"], (IN, 403, 403, 403, 404))
-        for name in ("remove_extension", "revoke_tokens", "attach", "link")
+        for name in ("remove_extension", "revoke_tokens", "join", "link", "load_archive")
     },
     "archive": ("get", ["0"], (IN, 403, 403, 403, 404)),
     **{name: ("post", [], (404,) * 5) for name in ("lti_begin", "lti_launch")},
@@ -81,6 +82,12 @@ ROUTES = {
     "health": ("get", [], ANYONE),
     "ask": ("post", ["bayes"], (IN, 403, 200, 403, 403)),
     "reply": ("post", ["0"], (IN, 403, 403, 404, 404)),
+    "classes": ("get", [], USERS),
+    "new_class": ("get", [], INSTRUCTOR),
+    "confirm_roster": ("post", [], (IN, 403, 403, 302, 302)),
+    "link_by_code": ("post", [], (IN, 403, 403, 403, 302)),
+    "export_term": ("post", [], (IN, 403, 403, 403, 302)),
+    "remove_term": ("get", [], (IN, 403, 403, 403, 409)),
     "roster": ("get", [], STAFF),
     "invite_all": ("post", [], STAFF),
     "invite": ("post", ["{student}"], STAFF),
@@ -111,7 +118,8 @@ def test_the_table_has_every_route():
 
 
 @pytest.mark.parametrize("name", ROUTES)
-def test_each_route_for_each_person(users, name):
+def test_each_route_for_each_person(users, name, settings, tmp_path):
+    settings.HOME = tmp_path
     method, _, expected = ROUTES[name]
     address = address_of(name, users)
     responses = [getattr(client_of(users.get(who)), method)(address) for who in WHO]
@@ -152,7 +160,7 @@ def test_a_token_is_stored_hashed_reaches_only_its_owners_work_and_can_be_revoke
     others = [Token.issue(users[name], "") for name in ("student_2", "instructor")]
     assert [status(token) for token in (secret, *others, "", "é")] == [200, 404, 404, 401, 401]
     assert status(others[1], "/class/") == IN
-    User.objects.filter(username="student_2").update(is_active=False)
+    enrol(users["student_2"], is_present=False)
     browser.post(reverse("revoke", args=[Token.objects.get(name="CI").pk]))
     assert (status(secret), status(others[0])) == (401, 401)
 
@@ -205,7 +213,7 @@ def test_a_database_that_is_away_is_a_clear_refusal(users, monkeypatch):
     def away(*arguments):
         raise OperationalError
 
-    monkeypatch.setattr("bayesgrade.service.models.Term.get", away)
+    monkeypatch.setattr("bayesgrade.service.models.Offering.home", away)
     response = client_of(None).post("/api/exercises/bayes/")
     assert (response.status_code, "Nothing was stored" in response.text) == (503, True)
 
@@ -221,7 +229,7 @@ def test_the_first_instructors_link_works_once(users):
     link, passwords = first_link(), {"password1": PASSWORD, "password2": PASSWORD}
     got = [client_of(None).post(link, {"username": n, **passwords}).status_code for n in "ab"]
     assert got == [302, 404]
-    assert [user.username for user in User.objects.filter(is_superuser=True)] == ["a"]
+    assert [user.username for user in members(role="instructor")] == ["a"]
 
 
 def test_the_first_instructor_is_asked_for_the_time_zone(users, staff):
@@ -229,12 +237,12 @@ def test_the_first_instructor_is_asked_for_the_time_zone(users, staff):
     users["instructor"].delete()
     client, passwords = client_of(None), {"password1": PASSWORD, "password2": PASSWORD}
     submit(client, first_link(), username="a", timezone="Asia/Tokyo", **passwords)
-    assert Term.get().timezone == "Asia/Tokyo"
+    assert current().timezone == "Asia/Tokyo"
     assert "No time zone" not in client.get("/class/").text
 
 
 def test_a_leaver_is_told_why_they_cannot_sign_in_but_a_guesser_is_not(users):
-    User.objects.filter(username="student_1").update(is_active=False)
+    enrol(users["student_1"], is_present=False)
     assert "no longer in this class" in sign_in("student_1", PASSWORD).text
     assert "no longer in this class" not in sign_in("student_1", "guess").text
 
@@ -288,8 +296,8 @@ def test_sent_links_outlast_another_download_and_a_new_address(users):
 def test_an_instructor_cannot_shut_themselves_out(users):
     staff = client_of(users["instructor"])
     for name in ("instructor", "marker"):
-        submit(staff, f"/class/people/{users[name].pk}", role="student", is_active="")
-    assert [user.username for user in User.objects.filter(is_staff=True, is_active=True)] == [
+        submit(staff, f"/class/people/{users[name].pk}", role="student", is_present="")
+    assert [user.username for user in members(~Q(role="student"), is_present=True)] == [
         "instructor"
     ]
 

@@ -16,7 +16,7 @@ pytestmark = pytest.mark.servers
 
 OTHER_POINTS = """
 from bayesgrade.service.models import Assignment
-bayes = Assignment.objects.get(pk="bayes")
+bayes = Assignment.objects.get(name="bayes")
 bayes.breakdown["points"]["update"] = 5  # as if the course had had these until a restart
 bayes.save()
 """
@@ -198,7 +198,7 @@ def test_a_term_in_the_browser(new_page, tmp_path):
         go(staff, "Class")
         look(staff, "class", "Handed in")
         assert [row["final"] for row in rows(downloaded(staff, "grades.csv"))] == ["11.5", "6"]
-        go(staff, "fill in a Canvas")
+        go(staff, "fill in your LMS")
         staff.set_input_files("[name=file]", tmp_path / "canvas.csv")
         staff.get_by_label("Bayes' theorem").check()
         press(staff, "Fill it in")
@@ -211,7 +211,7 @@ def test_a_term_in_the_browser(new_page, tmp_path):
             ("Extensions", "Or until"),
             ("All students", "11.5 of 12"),
             ("Being graded", "upload(s)"),
-            ("End the term", "Archive this term"),
+            ("End the term", "Nothing is deleted"),
             ("erase a student", "cannot be undone"),
         ]:
             go(staff, "Class", link)

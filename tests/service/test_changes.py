@@ -58,7 +58,7 @@ def page(users):
 
 def row(page):
     (fields,) = [line.split(",") for line in page("/class/grades.csv").splitlines()[1:]]
-    return fields[2], *fields[-5:-3]
+    return fields[2], *fields[6:8]
 
 
 def open_every_page(page):
@@ -217,7 +217,7 @@ def test_a_regrade_is_dropped_with_the_checks_that_made_it(restart, page, staff)
 
 
 def test_points_for_a_task_that_has_gone_are_pointed_out(restart, page, staff):
-    Assignment.objects.filter(pk="counts").update(points={"upper_limit": 4})
+    Assignment.objects.filter(name="counts").update(points={"upper_limit": 4})
     restart(RENAMED)()
     confirm(staff)
     assert "no longer has" in page("/class/")
@@ -260,7 +260,7 @@ def test_an_exercise_that_leaves_the_course_is_hidden_once_confirmed(restart, pa
 
 def test_a_home_is_not_taken_over_by_another_course(restart, settings):
     settings.COURSE = COURSE
-    with pytest.raises(UsageError, match=r"holds work on counts.*--course"):
+    with pytest.raises(UsageError, match=r"has work on counts.*--course"):
         add_exercises()
 
 

@@ -1,13 +1,16 @@
 """Each account's own data, and work that is alike."""
 
 import io
+import re
 import zipfile
 
+from django.contrib.auth.models import User
 from django.urls import reverse
 
+from bayesgrade.service import terms
 from bayesgrade.service.dispatch import Dispatcher
 from bayesgrade.service.models import Assignment, Attempt
-from bayesgrade.service.people import update_profile
+from bayesgrade.service.people import enrol
 from survey import typed
 from uploads import InProcessWorkers, client_of, file, submit
 from work import COURSE, answer
@@ -47,5 +50,25 @@ def test_staff_see_a_pair_side_by_side_unless_it_is_a_team(users, staff):
     table = b"".join(staff.get("/class/similar.csv")).decode().splitlines()
     assert [row.split(",")[:3] for row in table[1:]] == [["intervals", "student_1", "student_2"]]
     for student in pair:
-        update_profile(student, team="A")
+        enrol(student, team="A")
     assert "<mark>" not in staff.get(address).text
+
+
+def test_work_is_compared_with_earlier_terms_that_the_viewer_taught(
+    users, staff, settings, tmp_path
+):
+    settings.HOME, work = tmp_path, answer("intervals", style="library")
+    for student in ("student_1", "student_2"):
+        hand_in(users[student], "intervals", f"{work}# {student}")
+    Assignment.objects.update(is_open=False)
+    terms.end_term(users["instructor"], "Next", None)
+    enrol(users["student_2"])
+    hand_in(users["student_2"], "intervals", work)
+    address = "/class/intervals/similar?earlier=1"
+    assert "student_" not in staff.get("/class/intervals/similar").text
+    pairs = re.findall(r"<li><a href=.*?>(.*?)</a>", staff.get(address).text)
+    assert [re.findall(r"student_\d(?: \()?", pair) for pair in pairs] == [
+        ["student_1 (", "student_2"]
+    ]
+    colleague = User.objects.create_superuser("colleague")
+    assert "student_" not in client_of(colleague).get(address).text

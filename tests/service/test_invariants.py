@@ -18,7 +18,7 @@ from hypothesis.stateful import (
     run_state_machine_as_test,
 )
 
-from bayesgrade.service.models import Assignment, Attempt, Decision, Extension, Term
+from bayesgrade.service.models import Assignment, Attempt, Decision, Extension, Offering
 from bayesgrade.service.records import record_of
 from uploads import DUE, attempt, client_of, report_of, submit
 
@@ -40,7 +40,7 @@ class Marks(RuleBasedStateMachine):
 
     @property
     def record(self):
-        return record_of(self.student, Assignment.objects.get(pk="bayes"))
+        return record_of(self.student, Assignment.objects.get(name="bayes"))
 
     def graded(self):
         return [
@@ -58,7 +58,7 @@ class Marks(RuleBasedStateMachine):
 
     @initialize(counts=st.sampled_from(["best", "best", "last"]), score=SCORES, words=WORDS)
     def begin(self, counts, score, words):
-        Term.objects.update(per_day=0.1, zero_after_days=3)
+        Offering.objects.update(per_day=0.1, zero_after_days=3)
         Assignment.objects.update(due=DUE, written=4, attempts=50, counts=counts)
         self.uploading(0, score, written=words)
 
@@ -127,7 +127,7 @@ class Marks(RuleBasedStateMachine):
 
     @rule(written=st.sampled_from([0, 2, 4]), update=st.sampled_from([3, 5]))
     def change_the_points(self, written, update):
-        Assignment.objects.filter(pk="bayes").update(written=written, points={"update": update})
+        Assignment.objects.filter(name="bayes").update(written=written, points={"update": update})
 
     @invariant()
     def nothing_that_was_entered_is_lost_or_changes_its_meaning(self):

@@ -38,7 +38,7 @@ class Service:
 
     def final(self, name):
         return record_of(
-            User.objects.get(username=name), Assignment.objects.get(pk="one")
+            User.objects.get(username=name), Assignment.objects.get(name="one")
         ).mark.final
 
 

@@ -187,12 +187,16 @@ def test_quick_work_passes_endless_work_which_can_be_cancelled(tmp_path):
 
 END_TERM = """
 import zipfile
-from bayesgrade.service import removing
-from bayesgrade.service.models import Assignment, Attempt
-removing.erase("student_0", [removing.THIS_TERM])
+from django.contrib.auth.models import User
+from bayesgrade.service import removing, terms
+from bayesgrade.service.models import Assignment, Attempt, Offering, within
+editor = User.objects.create_superuser("instructor")
+removing.erase("student_0", [removing.THIS_TERM], editor)
 Assignment.objects.update(is_open=False)
-archive = zipfile.ZipFile(removing.end_term(removing.term_contents(), "Next"))
-print(archive.read("grades.csv").decode(), Attempt.objects.count())
+terms.end_term(editor, "Next", None)
+with within(Offering.objects.first()):
+    archive = zipfile.ZipFile(removing.remove_term(terms.contents()))
+print(archive.read("grades.csv").decode(), Attempt.everywhere.count())
 """
 
 

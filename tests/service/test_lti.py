@@ -7,7 +7,7 @@ from lti_tool.models import Key, LtiContext, LtiUser
 from bayesgrade.service.lti import grades, members
 from bayesgrade.service.models import Assignment, LinkedCourse, SentMark
 from bayesgrade.service.overviews import class_overviews
-from bayesgrade.service.people import role_of
+from bayesgrade.service.people import enrolment_of
 from lms import Lms, account, key_pair
 from uploads import attempt, client_of, submit
 
@@ -42,7 +42,7 @@ def test_a_launch_signs_in_with_the_courses_role(lms, person, role):
     page = client.get(response.url)
     assert response.url == "/exercises/bayes/"
     assert page.status_code == 200
-    assert role_of(account(person)) == role
+    assert enrolment_of(account(person)).role == role
     assert page["Content-Security-Policy"].endswith(f"frame-ancestors {lms.url}")
 
 
@@ -90,9 +90,7 @@ def test_a_name_or_an_address_takes_over_no_account(lms, users, staff):
     lms.open("learner-1", **claims)
     assert account("learner-1").pk not in [user.pk for user in users.values()]
 
-    staff.post(
-        f"/class/people/{users['student_2'].pk}/attach", {"identity": LtiUser.objects.get().pk}
-    )
+    staff.post(f"/class/people/{users['student_2'].pk}/join?other={account('learner-1').pk}")
     lms.open("learner-1")
     assert (account("learner-1"), User.objects.count()) == (users["student_2"], 4)
 
@@ -159,15 +157,18 @@ def test_a_learner_in_any_linked_course_is_a_student_and_unlinked_staff_are_shut
     lms.open("learner-1")
     lms.open("assistant-1", course="course-2", sub="learner-1")
     assistant, _ = lms.open("assistant-2", course="course-2")
-    assert (role_of(account("learner-1")), assistant.get("/class/").status_code) == ("student", 200)
+    assert (enrolment_of(account("learner-1")).role, assistant.get("/class/").status_code) == (
+        "student",
+        200,
+    )
     staff.post(address, {"unlink": ""})
     assert assistant.get("/class/").status_code == 302
 
 
 def test_a_student_cannot_be_joined_to_a_teacher(lms, users, staff):
     lms.open("teacher-1")
-    address = f"/class/people/{users['student_1'].pk}/attach"
-    assert staff.post(address, {"identity": LtiUser.objects.get().pk}).status_code == 409
+    address = f"/class/people/{users['student_1'].pk}/join?other={account('teacher-1').pk}"
+    assert staff.post(address).status_code == 409
 
 
 def test_a_choice_can_be_sent_twice_and_answers_the_request_that_its_tab_showed(lms):

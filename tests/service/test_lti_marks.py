@@ -10,7 +10,7 @@ from django.utils.http import http_date
 from pylti1p3.service_connector import ServiceConnector
 
 from bayesgrade.service.lti import grades, members, restores
-from bayesgrade.service.models import Assignment, Attempt, Decision, Sending, SentMark
+from bayesgrade.service.models import Assignment, Attempt, Decision, Offering, Sending, SentMark
 from bayesgrade.service.overviews import class_overviews
 from lms import Lms, account
 from uploads import attempt, submit
@@ -144,14 +144,14 @@ def test_a_hold_leaves_the_lms_as_it_was_and_the_release_sends_everything(lms, s
 def test_a_change_during_a_pass_stops_the_marks_that_it_outdates(lms, monkeypatch, change):
     def erase():
         Attempt.objects.all().delete()
-        User.objects.filter(is_staff=False).delete()
+        User.objects.filter(enrolments__role="student").delete()
 
     changes = {
         "hold": hold,
         "new mark": lambda: attempt(account(TWO), 10),
         "erase": erase,
         "unlink": members.unlink_all,
-        "pause": lambda: Sending.objects.update(is_paused=True),
+        "pause": lambda: Offering.objects.update(is_sending_paused=True),
     }
     for person in (ONE, TWO):
         attempt(account(person), 7)

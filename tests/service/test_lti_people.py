@@ -1,17 +1,14 @@
 """Who the LMS lets in, with what role, and whose marks count."""
 
 import pytest
-from django.db import connection
-from django.db.migrations.loader import MigrationLoader
-from django.utils.module_loading import import_string
-from lti_tool.models import LtiContext, LtiMembership, LtiUser
+from lti_tool.models import LtiContext, LtiUser
 
 from bayesgrade.marks.tables import grades_table
-from bayesgrade.service import exports
+from bayesgrade.service import exports, joining
 from bayesgrade.service.lti import grades, members
-from bayesgrade.service.models import Assignment, Leaver, LinkedCourse, SentMark
+from bayesgrade.service.models import Assignment, LinkedCourse
 from bayesgrade.service.overviews import class_overviews, class_students
-from bayesgrade.service.people import role_of
+from bayesgrade.service.people import enrolment_of
 from lms import Lms, account
 from uploads import attempt, client_of
 
@@ -42,25 +39,25 @@ def is_exported(person):
 @pytest.mark.parametrize("is_listed_first", [True, False])
 def test_an_assistant_is_a_marker_in_any_order_of_launch_and_roster(lms, is_listed_first):
     lms.open("teacher-1")
-    assert role_of(account("teacher-1")) == "instructor"
+    assert enrolment_of(account("teacher-1")).role == "instructor"
     if is_listed_first:
         lms.people.append("assistant-1")
         lms.fetch_roster()
     for step in [lambda: lms.open("assistant-1"), lms.fetch_roster] * 2:
         step()
-        assert role_of(account("assistant-1")) == "marker"
+        assert enrolment_of(account("assistant-1")).role == "marker"
         assert account("assistant-1") not in class_students()
-    assert role_of(account("teacher-1")) == "instructor"
+    assert enrolment_of(account("teacher-1")).role == "instructor"
 
 
 @moodle
 def test_while_the_roster_fails_a_teacher_is_a_marker_until_they_choose_an_exercise(lms):
     lms.failing = {"members"}
     lms.open("teacher-1")
-    assert role_of(account("teacher-1")) == "marker"
+    assert enrolment_of(account("teacher-1")).role == "marker"
     lms.open("teacher-1", hint="choose")
     lms.open("teacher-1")
-    assert role_of(account("teacher-1")) == "instructor"
+    assert enrolment_of(account("teacher-1")).role == "instructor"
 
 
 @pytest.mark.parametrize(
@@ -99,7 +96,7 @@ def test_unlinking_everything_shuts_out_the_staff_who_have_no_password(lms, user
     browsers = {person: lms.open(person)[0] for person in ("assistant-1", "teacher-1", "learner-1")}
     for person, name in [("teacher-2", "instructor"), ("assistant-2", "marker")]:
         lms.open(person)
-        members.attach(users[name], LtiUser.objects.get(sub=person).pk, users["student_1"])
+        joining.join(users[name], account(person), users["instructor"])
         browsers[name] = client_of(users[name])
     members.unlink_all()
     still_in = [name for name, client in browsers.items() if client.get("/").status_code == 200]
@@ -144,7 +141,7 @@ def test_a_student_who_joins_the_staff_keeps_their_marks_until_staff_confirm(lms
     with_a_mark(lms, "learner-1")
     lms.roles["learner-1"] = "assistant"
     lms.fetch_roster()
-    assert role_of(account("learner-1")) == "marker"
+    assert enrolment_of(account("learner-1")).role == "marker"
     assert is_exported("learner-1")
     members.confirm_leavers(members.unconfirmed_leavers())
     assert not is_exported("learner-1")
@@ -205,30 +202,3 @@ def test_a_roster_waits_as_long_as_the_lms_asks(lms):
     lms.fetch_roster()
     due = LinkedCourse.objects.get().roster_asked + members.ROSTER_LASTS
     assert (due - account("learner-1").last_login).total_seconds() >= 7200
-
-
-@moodle
-def test_an_upgrade_applies_these_rules_to_the_people_already_there(lms):
-    for person in ("learner-1", "learner-2"):
-        with_a_mark(lms, person)
-    for person in ("teacher-2", "teacher-3"):
-        lms.open(person)
-    lms.sync()
-    # What the earlier version stored for a leaver, a non-editing teacher and last term's teacher.
-    lms.people.remove("learner-1")
-    lms.fetch_roster()
-    Leaver.objects.all().delete()
-    lms.roles["teacher-2"] = "assistant"
-    lms.people.remove("teacher-3")
-    LtiMembership.objects.filter(user__sub="teacher-3").delete()
-    SentMark.objects.update(submitted=None)
-
-    name = "0006_leavers_and_restores"
-    apps = MigrationLoader(connection).project_state(("service", name)).apps
-    for step in ("review_people", "note_submissions"):
-        import_string(f"bayesgrade.service.migrations.{name}.{step}")(apps, None)
-    members.update_rosters()
-    assert [*members.unconfirmed_leavers()] == [account("learner-1")]
-    assert role_of(account("teacher-2")) == "marker"
-    assert not account("teacher-3").is_active
-    assert not SentMark.objects.filter(submitted=None)

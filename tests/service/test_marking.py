@@ -9,9 +9,17 @@ from django.db import connection
 from django.db.models import F
 from django.test.utils import CaptureQueriesContext
 
-from bayesgrade.service.models import Assignment, Attempt, Claim, Decision, Extension, Query, Term
+from bayesgrade.service.models import (
+    Assignment,
+    Attempt,
+    Claim,
+    Decision,
+    Extension,
+    Offering,
+    Query,
+)
 from bayesgrade.service.records import record_of
-from uploads import DUE, attempt, client_of, file, reasons, report_of, submit, text_of
+from uploads import DUE, attempt, client_of, exercise, file, reasons, report_of, submit, text_of
 
 STUDENT = "/class/student_1/bayes.html"
 RUBRIC = "/class/bayes/questions/1/rubric"
@@ -20,8 +28,8 @@ NEXT = "/class/bayes/questions/1/next"
 
 @pytest.fixture
 def student(users):
-    Term.objects.update(per_day=0.1, zero_after_days=5)
-    Assignment.objects.filter(pk="bayes").update(due=DUE, written=5)
+    Offering.objects.update(per_day=0.1, zero_after_days=5)
+    Assignment.objects.filter(name="bayes").update(due=DUE, written=5)
     return users["student_1"]
 
 
@@ -31,7 +39,7 @@ def marker(users):
 
 
 def mark(student):
-    return record_of(student, Assignment.objects.get(pk="bayes")).mark
+    return record_of(student, Assignment.objects.get(name="bayes")).mark
 
 
 def give(client, upload, **fields):
@@ -221,7 +229,7 @@ def test_marks_that_were_final_in_the_first_release_still_are(student):
     attempt(student, 7, written="Because.")
     given = {"kind": "written", "subject": "0", "points": 4, "out_of": 5}
     Decision.objects.create(
-        student=student, assignment_id="bayes", attempt=attempt(student, 10), **given
+        student=student, assignment=exercise("bayes"), attempt=attempt(student, 10), **given
     )
     assert mark(student).final == 14
 
@@ -264,7 +272,7 @@ def test_a_save_that_would_do_nothing_does_not_say_that_it_did(student, staff):
 
 def test_a_marker_sees_the_query_and_the_mark_in_force(student, staff):
     upload = attempt(student, 7, written="Because.")
-    Query.objects.create(student=student, assignment_id="bayes", text="Is update not right?")
+    Query.objects.create(student=student, assignment=exercise("bayes"), text="Is update not right?")
     submit(staff, STUDENT, task_update=1.5)
     for address in (STUDENT, f"/class/answers/{upload.pk}/1"):
         page = text_of(staff.get(address))

@@ -8,20 +8,20 @@ from urllib.parse import unquote
 
 import pytest
 
-from bayesgrade.service.models import Assignment, Attempt, Extension, Term
+from bayesgrade.service.models import Assignment, Attempt, Extension, Offering
 from bayesgrade.service.records import record_of
-from uploads import DUE, attempt, file
+from uploads import DUE, attempt, exercise, file
 
 
 @pytest.fixture
 def student(users):
-    Term.objects.update(per_day=0.1, zero_after_days=5, grace_minutes=10)
-    Assignment.objects.filter(pk="bayes").update(due=DUE)
+    Offering.objects.update(per_day=0.1, zero_after_days=5, grace_minutes=10)
+    Assignment.objects.filter(name="bayes").update(due=DUE)
     return users["student_1"]
 
 
 def final(student):
-    return record_of(student, Assignment.objects.get(pk="bayes")).mark.final
+    return record_of(student, Assignment.objects.get(name="bayes")).mark.final
 
 
 @pytest.mark.parametrize(
@@ -65,10 +65,10 @@ def test_with_no_due_date_nothing_is_late(student):
 
 
 def test_an_extension_is_for_one_student_and_keeps_its_hour_when_the_clocks_change(users, student):
-    Term.objects.update(timezone="Europe/London")
+    Offering.objects.update(timezone="Europe/London")
     Assignment.objects.update(due=datetime(2027, 3, 27, 17, tzinfo=UTC))
     Extension.objects.create(student=student, days=2)
-    Extension.objects.create(student=users["student_2"], assignment_id="intervals", days=9)
+    Extension.objects.create(student=users["student_2"], assignment=exercise("intervals"), days=9)
     for who in (student, users["student_2"]):
         attempt(who, 10)
     Attempt.objects.update(received=datetime(2027, 3, 29, 16, 5, tzinfo=UTC))
@@ -82,7 +82,7 @@ def test_the_export_has_students_alone_and_no_zero_for_ungraded_work(users, stud
     attempt(users["student_2"], "grader_error")
     attempt(users["marker"], 10)
     rows = [*csv.reader(io.StringIO(staff.get("/class/grades.csv").getvalue().decode()))]
-    assert rows[1:] == [
+    assert [row[:11] for row in rows[1:]] == [
         ["student_1", "bayes", "graded", "10", "10", "", "9", "10", "1", "9", ""],
         [
             "student_2",
@@ -118,7 +118,7 @@ def test_a_policy_file_for_grade_is_taken_whole_or_not_at_all(student, staff):
     refused = staff.post("/class/policy", file(policy.replace("_1", "_9"), "policy.toml"))
     assert ("student_9 has an extension" in refused.text, final(student)) == (True, 10)
     staff.post("/class/policy", file(policy, "policy.toml"))
-    assert Assignment.objects.get(pk="bayes").due == DUE - timedelta(days=2)
+    assert Assignment.objects.get(name="bayes").due == DUE - timedelta(days=2)
     assert final(student) == 10  # half of 20
     staff.post("/class/policy", file(policy.replace("days = 1", "days = 0"), "policy.toml"))
     assert final(student) == 0

@@ -28,7 +28,8 @@ SIGN_IN = """
 from django.contrib.auth.models import User
 from django.test import Client
 client = Client()
-client.force_login(User.objects.get(is_staff=True), "django.contrib.auth.backends.ModelBackend")
+instructor = User.objects.get(enrolments__role="instructor")
+client.force_login(instructor, "django.contrib.auth.backends.ModelBackend")
 print(client.session.session_key)
 """
 

@@ -1,13 +1,15 @@
 import pytest
 from django.contrib.auth.models import User
 
-from uploads import client_of, file
+from bayesgrade.service.models import Extension
+from bayesgrade.service.people import enrolment_of, section_of
+from uploads import attempt, client_of, fields_of, file, import_roster, text_of
 
 
 @pytest.fixture
 def imported(users):
     def imported(content):
-        page = client_of(users["marker"]).post("/class/roster", file(content, "class.csv"))
+        page = import_roster(client_of(users["marker"]), content)
         new = User.objects.exclude(username__in=users).order_by("username")
         return {user.username: user.get_full_name() for user in new}, page.text
 
@@ -65,7 +67,61 @@ def test_a_roster_may_have_as_many_students_as_the_limit(imported, monkeypatch):
 
 
 def test_a_blank_login_is_named_and_the_rest_come_in_with_their_sections(users):
-    roster = file("username,name,section\ns3,Three,A\n,Four,A\ns3,Three,B\n", "class.csv")
-    page = client_of(users["marker"]).post("/class/roster", roster, follow=True).text
+    roster = "username,name,section\ns3,Three,A\n,Four,A\ns3,Three,B\n"
+    page = client_of(users["marker"]).post("/class/roster", file(roster, "class.csv")).text
     assert "left out: row 3 (Four)" in page
-    assert User.objects.get(username="s3").profile.section == "A, B"
+    import_roster(client_of(users["marker"]), roster)
+    assert section_of(User.objects.get(username="s3")) == "A, B"
+
+
+def test_an_import_first_shows_who_would_join_leave_and_return(users, staff):
+    def preview(roster):
+        return text_of(staff.post("/class/roster", file(roster, "class.csv")))
+
+    def marks():
+        return staff.get("/class/grades.csv").getvalue().decode()
+
+    attempt(users["student_1"], 7)
+    shown = preview(without := "username\nstudent_2\ns3\n")
+    assert (
+        "1 would join s3 0 would return 1 are not in the file, and could leave student_1" in shown
+    )
+    assert User.objects.count() == 4
+    assert import_roster(client_of(users["marker"]), without, action="remove").status_code == 403
+    import_roster(staff, without)
+    assert "student_1" in marks()
+    import_roster(staff, without, action="remove")
+    assert ("student_1" in marks(), client_of(users["student_1"]).get("/").status_code) == (
+        False,
+        302,
+    )
+
+    again = without + "STUDENT_1\nmarker\n"
+    assert "1 would return student_1" in preview(again)
+    import_roster(staff, again)
+    assert "student_1,bayes,graded,7" in marks()
+    assert client_of(users["student_1"]).get("/").status_code == 200
+    assert enrolment_of(users["marker"]).role == "marker"
+
+
+def test_an_import_does_only_what_its_page_showed(users, staff):
+    fields = fields_of(staff.post("/class/roster", file("username\nstudent_1\n", "a.csv")).text)
+    import_roster(staff, "username\ns3\n")
+    assert (
+        "Nothing was done"
+        in staff.post("/class/roster/confirm", fields | {"action": "remove"}).text
+    )
+    assert enrolment_of(User.objects.get(username="s3")).is_present
+
+
+def test_canvas_ids_name_extensions_and_numbers_reach_the_exports(users, staff):
+    import_roster(
+        staff, "Student,ID,SIS User ID,SIS Login ID,Section\nOne,101,=007,student_1,Lab A\n"
+    )
+    policy = '[[extensions]]\nstudent = "101"\ndays = 2\n'
+    assert staff.post("/class/policy", file(policy, "policy.toml")).status_code == 302
+    assert Extension.objects.get().student == users["student_1"]
+    User.objects.filter(username="student_1").update(email="one@example.org")
+    attempt(users["student_1"], 7)
+    for table in ("grades.csv", "marks-by-task.csv"):
+        assert ",'=007,one@example.org,Lab A" in staff.get(f"/class/{table}").getvalue().decode()

@@ -8,8 +8,8 @@ import pytest
 from django.contrib.auth.models import User
 from django.utils import timezone
 
-from bayesgrade.service.models import Assignment, Extension, Query, Term, Token, Upload
-from bayesgrade.service.people import update_profile
+from bayesgrade.service.models import Assignment, Extension, Offering, Query, Token, Upload, current
+from bayesgrade.service.people import enrol
 from uploads import DUE, attempt, client_of, file, submit, text_of
 from work import notebook
 
@@ -22,7 +22,7 @@ def own(users):
 
 
 def bayes():
-    return Assignment.objects.get(pk="bayes")
+    return Assignment.objects.get(name="bayes")
 
 
 def test_a_date_means_what_it_says(staff):
@@ -47,7 +47,7 @@ def test_points_and_credit_are_checked_as_a_policy_files_are(staff):
     assert "worth no points" in submit(staff, SETTINGS, **nothing).text
     assert "no mistake is called" in submit(staff, "/class/settings", credit_by_mistake="a 1").text
     submit(staff, "/class/settings", credit_by_mistake="percent = 0,9\r\n\r\n")
-    assert Term.get().credit_by_mistake == {"percent": 0.9}
+    assert current().credit_by_mistake == {"percent": 0.9}
 
 
 def test_an_extension_has_to_change_something(users, staff):
@@ -55,7 +55,7 @@ def test_an_extension_has_to_change_something(users, staff):
         return submit(staff, "/class/extensions", student=users["student_1"].pk, **fields).text
 
     assert "no due date" in grant(days=2)
-    Assignment.objects.filter(pk="bayes").update(due=DUE)
+    Assignment.objects.filter(name="bayes").update(due=DUE)
     assert "Give either days or a time" in grant()
     assert "would change nothing" in grant(until_0="2027-01-01")
     assert "would change nothing" in grant(days=0)
@@ -74,7 +74,7 @@ def test_an_extension_outlasts_closing_and_opens_nothing_early(users, staff, own
 
 
 def test_the_page_promises_only_what_an_extension_gives(users, staff, own):
-    Term.objects.update(per_day=0.1, grace_minutes=10)
+    Offering.objects.update(per_day=0.1, grace_minutes=10)
     Assignment.objects.update(due=timezone.now() - timedelta(days=1))
     extension = Extension.objects.create(student=users["student_1"], days=2)
     assert "10 minute(s) of grace after that. Each day late" in text_of(
@@ -128,7 +128,7 @@ def test_a_hold_hides_every_score_and_fills_no_gradebook(users, staff, own):
 
 
 def test_a_late_uploads_page_is_headed_by_its_mark(users, own):
-    Term.objects.update(per_day=0.1)
+    Offering.objects.update(per_day=0.1)
     Assignment.objects.update(due=DUE)
     made = attempt(users["student_1"], 10, hours_late=30)
     assert "theorem: <span>8 of 10</span>" in own.get(f"/attempts/{made.pk}/").text
@@ -171,7 +171,7 @@ def test_the_summary_counts_answers_that_are_not_marked(users, staff):
 )
 def test_the_class_can_be_searched_and_filtered(users, staff, query, listed):
     attempt(users["student_1"], 7)
-    update_profile(users["student_1"], section="A")
+    enrol(users["student_1"], section="A")
     User.objects.filter(username="student_2").update(last_name="Two")
     page = staff.get(f"/class/students?{query}").text
     assert "".join(n for n in "12" if f"student_{n}" in page) == listed

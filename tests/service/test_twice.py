@@ -5,7 +5,6 @@ just as sending it once did.
 """
 
 import os
-import shutil
 import subprocess
 import sys
 import threading
@@ -25,19 +24,38 @@ from django.core.cache import cache
 from django.db import connection, transaction
 from django.urls import reverse
 from django.utils import timezone
-from lti_tool.models import LtiUser
+from lti_tool.models import LtiContext, LtiUser
 from test_access import address_of
 
 from bayesgrade.core.findings import Finding
 from bayesgrade.marks.policy import read_policy
-from bayesgrade.service import archives, changes, intake, overviews, policy_rows, removing, urls
+from bayesgrade.service import (
+    archives,
+    changes,
+    intake,
+    overviews,
+    policy_rows,
+    removing,
+    terms,
+    urls,
+)
 from bayesgrade.service.dispatch import Dispatcher
-from bayesgrade.service.models import Assignment, Attempt, Extension, Findings, Query, Token
+from bayesgrade.service.lti.codes import code_for
+from bayesgrade.service.models import (
+    Assignment,
+    Attempt,
+    Extension,
+    Findings,
+    LinkedCourse,
+    Offering,
+    Query,
+    Token,
+)
 from bayesgrade.service.models.attempts import FINDINGS
 from bayesgrade.service.people import invitation_link
 from bayesgrade.service.views.accounts import first_link
 from lms import Lms
-from uploads import attempt, client_of, fields_of, file, report_of, submit, text_of
+from uploads import attempt, client_of, exercise, fields_of, file, report_of, submit, text_of
 from work import COURSE, PASSWORD, ROOT, needs
 
 NEW_PASSWORD = dict.fromkeys(["new_password1", "new_password2"], "another long phrase")
@@ -47,6 +65,10 @@ RANDOM = {
     "id",
     "password",
     "digest",
+    "series",
+    "offering_id",
+    "key",
+    "assignment_id",
     "nonce",
     "user_id",
     "attempt_id",
@@ -95,8 +117,31 @@ def queued(world):
 
 def second_account(world):
     world.lms.open("learner-1")
-    page = f"/class/people/{world.student.pk}"
-    return as_staff("attach", world.student.pk, page=page, identity=LtiUser.objects.get().pk)
+    attempt(spare := LtiUser.objects.get().auth_user, 10)
+    return Form(f"/class/people/{world.student.pk}/join?other={spare.pk}")
+
+
+def new_roster(world):
+    page = client_of(User.objects.get(username="marker")).post(
+        "/class/roster", file("username\nstudent_3\n", "a.csv")
+    )
+    fields = {name: fields_of(page.text)[name] for name in ("seen", "shown")}
+    return as_staff("confirm_roster", page="/class/settings", action="remove", **fields)
+
+
+def past_term(world):
+    Assignment.objects.update(is_open=False)
+    terms.end_term(User.objects.get(username="instructor"), "Next", None)
+    return Form(f"{Offering.objects.first().prefix}class/term/remove", {"sure": "on"})
+
+
+def archive_to_load(world):
+    return as_staff("load_archive", archives.export_term().name, title="Loaded", course="main")
+
+
+def course_to_link(world):
+    LinkedCourse.objects.all().delete()
+    return as_staff("link_by_code", page="/class/lms", code=code_for(LtiContext.objects.get()))
 
 
 def shared_failure(world):
@@ -135,13 +180,21 @@ FORMS = {
     "gradebook": lambda w: Form(
         "/class/gradebook", {"exercises": "bayes"}, file=(CANVAS, "a.csv"), is_stored=False
     ),
-    "roster": lambda w: Form("/class/roster", file=("username\nstudent_3\n", "a.csv")),
+    "roster": lambda w: Form(
+        "/class/roster", file=("username\nstudent_3\n", "a.csv"), is_stored=False
+    ),
     "invite": lambda w: as_staff("invite", w.student.pk, page="/class/roster"),
     "invite_all": lambda w: as_staff("invite_all", page="/class/roster"),
     "new_person": lambda w: as_staff("new_person", username="student_3", role="student"),
     "person": lambda w: as_staff("person", w.student.pk, section="B"),
     "revoke_tokens": lambda w: as_staff("revoke_tokens", w.student.pk, page="/class/roster"),
-    "attach": second_account,
+    "join": second_account,
+    "confirm_roster": new_roster,
+    "new_class": lambda w: as_staff("new_class", title="Other", instructor="marker"),
+    "export_term": lambda w: as_staff("export_term", page="/class/term"),
+    "remove_term": past_term,
+    "load_archive": archive_to_load,
+    "link_by_code": course_to_link,
     "term": lambda w: as_staff("term", per_day=0.2),
     "assignment": lambda w: as_staff("assignment", "bayes", attempts=9),
     "policy": lambda w: Form("/class/policy", file=(POLICY, "policy.toml")),
@@ -168,7 +221,7 @@ def world(transactional_db, users, settings, tmp_path):
     """A class in mid-term. Its rows are really committed, so that other threads see them."""
     settings.HOME, student = tmp_path, users["student_1"]
     overviews.forget()
-    Assignment.objects.filter(pk="bayes").update(
+    Assignment.objects.filter(name="bayes").update(
         written=2, is_held=True, due=timezone.now() + timedelta(days=400)
     )
     User.objects.create(username="student_0", password="!")
@@ -178,7 +231,9 @@ def world(transactional_db, users, settings, tmp_path):
     with Lms() as lms:
         world = SimpleNamespace(student=student, lms=lms, context=lms.link().pk)
         world.upload, world.token = attempt(student, 7, written="Because."), Token.objects.get().pk
-        world.query = Query.objects.create(student=student, assignment_id="bayes", text="Why?").pk
+        world.query = Query.objects.create(
+            student=student, assignment=exercise("bayes"), text="Why?"
+        ).pk
         world.extension = Extension.objects.create(student=student, days=1).pk
         yield world
 
@@ -208,7 +263,7 @@ def browser(who):
 def opened(form, client):
     """A function that sends the form as this page has it, with the cookies that it has now."""
     page = client.get(form.page or form.address, follow=True)
-    address = form.address if form.page else page.wsgi_request.path
+    address = form.address if form.page else page.wsgi_request.get_full_path()
     fields, cookies = fields_of(page.text, address) | form.fields, deepcopy(client.cookies)
 
     def send():
@@ -220,11 +275,13 @@ def opened(form, client):
 
 
 @contextmanager
-def undone(home):
+def undone():
+    before = archives.stored()
     with transaction.atomic():
         yield
         transaction.set_rollback(True)
-    shutil.rmtree(home / "archives", ignore_errors=True)
+    for path in {*archives.stored()}.difference(before):
+        path.unlink()
     overviews.forget()
     cache.clear()
 
@@ -243,9 +300,9 @@ def at_once(*senders):
         return [*threads.map(send, senders)]
 
 
-def effect_of_once(form, home, **options):
+def effect_of_once(form, **options):
     before = state(**options)
-    with undone(home):
+    with undone():
         assert opened(form, browser(form.who))().status_code in (200, 302)
         after = state(**options)
     assert (after != before) == form.is_stored
@@ -253,8 +310,8 @@ def effect_of_once(form, home, **options):
 
 
 @pytest.mark.parametrize("name", FORMS)
-def test_a_double_click(world, name, tmp_path):
-    once = effect_of_once(form := FORMS[name](world), tmp_path)
+def test_a_double_click(world, name):
+    once = effect_of_once(form := FORMS[name](world))
     send = opened(form, browser(form.who))
     answers = [(r.status_code, r.get("Location"), r.getvalue()) for r in at_once(send, send)]
     assert state() == once
@@ -262,14 +319,22 @@ def test_a_double_click(world, name, tmp_path):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", sorted(FORMS.keys() - {"tokens"}))  # each tab makes a token
-def test_two_tabs_or_two_people_at_once(world, name, tmp_path):
-    once = effect_of_once(form := FORMS[name](world), tmp_path, with_names=False)
+@pytest.mark.parametrize(
+    "name", sorted(FORMS.keys() - {"tokens", "export_term"})
+)  # one for each tab
+def test_two_tabs_or_two_people_at_once(world, name):
+    once = effect_of_once(form := FORMS[name](world), with_names=False)
     first = browser(form.who)
     second = browser("colleague") if form.who == "instructor" else first
     answers = at_once(opened(form, first), opened(form, second))
     assert state(with_names=False) == once
-    assert {answer.status_code for answer in answers} <= {200, 302, 404, 409}
+    assert {answer.status_code for answer in answers} <= {
+        200,
+        302,
+        404,
+        409,
+        *[403] * (name == "end_term"),
+    }
 
 
 def test_an_upload_by_a_program_twice_at_once(world):
@@ -306,7 +371,7 @@ def test_erasing_a_student_and_storing_their_regrade_at_once(world, monkeypatch)
     Attempt.objects.update(state=Attempt.GRADING)
     at_once(
         lambda: dispatcher._store(world.upload, report_of(7)),
-        lambda: (time.sleep(0.3), removing.erase("student_1", [removing.THIS_TERM])),
+        lambda: (time.sleep(0.3), removing.erase("student_1", [removing.THIS_TERM], world.student)),
     )
     assert not Attempt.objects.filter(pk=world.upload.pk).exists()
 
@@ -314,7 +379,7 @@ def test_erasing_a_student_and_storing_their_regrade_at_once(world, monkeypatch)
 def test_an_upload_and_its_students_extension_at_once(world, users, monkeypatch, tmp_path):
     slow_down(monkeypatch, intake, "_check_rate_limits")
     (path := tmp_path / "policy.toml").write_text(f"[exercises.bayes]\nwritten = 1\n{POLICY}")
-    policy, bayes = read_policy(COURSE, path), Assignment.objects.get(pk="bayes")
+    policy, bayes = read_policy(COURSE, path), Assignment.objects.get(name="bayes")
     at_once(
         lambda: intake.take_in(users["student_2"], bayes, "new.py", b"x", timezone.now()),
         lambda: (time.sleep(0.3), policy_rows.adopt(policy)),
@@ -326,19 +391,20 @@ def test_an_upload_and_its_students_extension_at_once(world, users, monkeypatch,
 @pytest.mark.parametrize("name", OTHERS)
 def test_every_other_route_takes_no_form(users, staff, name):
     """If this fails for a new route, add its form to FORMS."""
-    assert staff.post(address_of(name, users)).status_code == 405
+    token = {"Authorization": f"Bearer {Token.issue(users['student_1'], 'own')}"}
+    assert staff.post(address_of(name, users), headers=token).status_code == 405
 
 
 @pytest.mark.parametrize("name", ["ask", "reply", "answer", "marking", "assignment", "end_term"])
 @pytest.mark.parametrize("how", ["the session expired", "they signed in again in another tab"])
-def test_typed_text_outlasts_the_sign_in(world, name, how, tmp_path):
+def test_typed_text_outlasts_the_sign_in(world, name, how):
     def sign_in():
         return submit(client, address, username=form.who, password=PASSWORD)
 
     form = FORMS[name](world)
     client = browser(form.who)
     fields = fields_of(client.get(form.page or form.address).text, form.address) | form.fields
-    once, address = effect_of_once(form, tmp_path), "/sign-in/"
+    once, address = effect_of_once(form), "/sign-in/"
     if "expired" in how:
         Session.objects.all().delete()
         address = client.post(form.address, fields).url

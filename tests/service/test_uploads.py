@@ -20,7 +20,7 @@ from bayesgrade.service.intake import regrade, unfinished
 from bayesgrade.service.models import Assignment, Attempt, Token, Upload
 from bayesgrade.service.records import record_of
 from bayesgrade.submission.reading import read_upload
-from uploads import attempt, client_of, file, report_of
+from uploads import attempt, client_of, exercise, file, report_of
 from work import COURSE, zipped
 
 
@@ -77,7 +77,7 @@ def test_only_new_work_that_can_be_graded_uses_an_attempt(
             grade_all()
     grade_all()
     assert [*dict.fromkeys(job.work[1].decode() for job, _ in jobs)] == graded.split()
-    record = record_of(users["student_1"], Assignment.objects.get(pk="bayes"))
+    record = record_of(users["student_1"], Assignment.objects.get(name="bayes"))
     assert record.attempts_left() == left
     assert record.mark.final == (10 if "right" in graded else 7)
 
@@ -289,7 +289,7 @@ def states():
 
 def test_heavy_exercises_leave_a_worker_free_even_for_the_same_student(users):
     for user in users.values():
-        Attempt.objects.filter(pk=attempt(user).pk).update(assignment="supernova_mcmc")
+        Attempt.objects.filter(pk=attempt(user).pk).update(assignment=exercise("supernova_mcmc"))
     dispatcher, _ = dispatcher_with(4)
     dispatcher.step()
     assert states() == "gggq"

@@ -87,8 +87,13 @@ def _parser(tables: Iterable[str]) -> argparse.ArgumentParser:
     backup = commands.add_parser("backup", help="copy the service's data, even while it runs")
     backup.add_argument("folder", type=Path, metavar="DIR", help="a new folder")
     recover = commands.add_parser("recover", help="let a locked-out instructor into the service")
-    recover.add_argument("name", metavar="NAME", help="their user name")
-    for command in (serve, backup, recover):
+    invite = commands.add_parser("invite", help="print a link that sets a password in the service")
+    for command in (recover, invite):
+        command.add_argument("name", metavar="NAME", help="their user name")
+    recover.add_argument("--class", dest="address", help="the class's address, after /c/")
+    install = commands.add_parser("install", help="add a course to the service, or update one")
+    install.add_argument("name", metavar="NAME", help="its name there. That of `serve` is main")
+    for command in (serve, backup, recover, invite, install):
         command.add_argument(
             "--home", type=Path, metavar="DIR", help="the service's data (default: ~/.bayesgrade)"
         )
@@ -150,7 +155,7 @@ def _parser(tables: Iterable[str]) -> argparse.ArgumentParser:
             metavar="NAME[,NAME]",
             help="those that the gradebook's column is for" if command is grade else "default: all",
         )
-    for command in (handout, solutions, nbgrader, serve):
+    for command in (handout, solutions, nbgrader, serve, install):
         for name in tables:
             about = f"your own table, in place of data/{name}.csv"
             command.add_argument(

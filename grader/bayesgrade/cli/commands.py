@@ -81,9 +81,19 @@ def _serve(options: argparse.Namespace) -> int:
 def _manage(options: argparse.Namespace) -> int:
     from bayesgrade.service.serve import manage
 
-    manage(
-        options.command, options.folder if options.command == "backup" else options.name, options
-    )
+    given = (getattr(options, name, None) for name in ("folder", "name", "address"))
+    manage(options.command, [*filter(None, given)], options)
+    return 0
+
+
+def _install(options: argparse.Namespace) -> int:
+    from bayesgrade.service.serve import install
+
+    classes = install(options.name, course := _verified(_course(options), options), options)
+    print(f"“{course.config.title}” is installed as {options.name}. New classes can use it.")
+    if classes:
+        print(f"These classes have it now: {'; '.join(classes)}.")
+        print("Any change to a mark waits for their instructors, under Changes to confirm.")
     return 0
 
 
@@ -233,6 +243,8 @@ COMMANDS = {
     "serve": _serve,
     "backup": _manage,
     "recover": _manage,
+    "invite": _manage,
+    "install": _install,
     "submit": _submit,
     "new": _new,
     "audit": _audit,

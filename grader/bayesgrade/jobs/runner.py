@@ -28,6 +28,8 @@ from bayesgrade.submission.folder import Folder
 from bayesgrade.submission.reading import read_upload
 
 FOR_TESTS = " tests"
+MOST_IDLE = 3
+"""A worker keeps launchers for this many courses, since each takes a second to start."""
 
 
 @dataclass(frozen=True)
@@ -60,6 +62,8 @@ class Job:
     """The id that the student's own data are made from, whatever their file says."""
     key: str = ""
     """The key to pass to `stop`."""
+    setup: WorkerSetup | None = None
+    """For work on another course than the one that the workers were started with."""
 
 
 @dataclass(frozen=True)
@@ -72,6 +76,7 @@ class SearchJob:
     """By exercise and task, the source of functions that are right."""
     account: str = ""
     key: str = ""
+    setup: WorkerSetup | None = None
 
 
 class _Stoppable:
@@ -166,6 +171,7 @@ def search(setup: WorkerSetup, job: SearchJob) -> dict[str, list[Finding]]:
 
 
 def carry_out(setup: WorkerSetup, job: Job | SearchJob) -> Any:
+    setup = job.setup or setup
     return run(setup, job) if isinstance(job, Job) else search(setup, job)
 
 
@@ -190,10 +196,14 @@ def _launcher(setup: WorkerSetup) -> Launcher:
                 f"a worker has {name} {own}, and this command has {wanted}. Install the same "
                 "everywhere. After an upgrade, restart this command."
             )
+    for idle in reversed(_idle.copy()):
+        with suppress(ValueError):  # another thread has just taken it
+            if idle[0] == setup:
+                _idle.remove(idle)
+                return idle[1]
     with suppress(IndexError):
-        while (idle := _idle.pop())[0] != setup:
-            idle[1].close()
-        return idle[1]
+        while len(_idle) >= MOST_IDLE:
+            _idle.popleft()[1].close()
     setup.course.require_packages()
     private = [*setup.private, *setup.course.private()]
     return Sandbox(private) if setup.confined else Unconfined()

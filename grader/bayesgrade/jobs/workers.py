@@ -5,7 +5,8 @@ import signal
 import sys
 import threading
 import warnings
-from collections.abc import Callable, Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from concurrent.futures import (
     FIRST_COMPLETED,
     Future,
@@ -15,6 +16,7 @@ from concurrent.futures import (
 )
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import suppress
+from dataclasses import replace
 from importlib.util import find_spec
 from itertools import islice
 from multiprocessing.connection import Connection
@@ -92,12 +94,14 @@ class LocalWorkers:
         self._setup, self._count = setup, count
         self._context = worker_context()
         self._pipes: dict[ProcessPoolExecutor, tuple[Connection, Connection]] = {}
+        self._sent: dict[ProcessPoolExecutor, set[str]] = defaultdict(set)
+        """The keys of the other courses that each worker has been sent."""
         self._threads = ThreadPoolExecutor(count)
         self._idle: SimpleQueue[ProcessPoolExecutor] = SimpleQueue()
         for _ in range(count):
             self._idle.put(self._pool())
         try:
-            for ready in [self._threads.submit(self._run, runner.get_ready) for _ in range(count)]:
+            for ready in [self._threads.submit(self._run, None) for _ in range(count)]:
                 with suppress(BrokenProcessPool):  # its place is taken by a new one
                     ready.result()
         except BaseException:
@@ -108,7 +112,7 @@ class LocalWorkers:
         return self._count
 
     def submit(self, job: Job | SearchJob) -> Future[Any]:
-        return self._threads.submit(self._run, runner.carry_out, job)
+        return self._threads.submit(self._run, job)
 
     def stop(self, key: str) -> None:
         for _, ours in [*self._pipes.values()]:
@@ -132,13 +136,18 @@ class LocalWorkers:
         return pool
 
     def _drop(self, pool: ProcessPoolExecutor) -> None:
+        self._sent.pop(pool, None)
         for end in self._pipes.pop(pool):
             end.close()
 
-    def _run(self, function: Callable[..., Any], *arguments: object) -> Any:
-        pool = self._idle.get()
+    def _run(self, job: Job | SearchJob | None) -> Any:
+        """With no job, the worker just gets ready."""
+        pool, key = self._idle.get(), job.setup.course.key if job and job.setup else ""
         try:
-            return pool.submit(_with_the_setup, function, *arguments).result()
+            if job and job.setup and key not in self._sent[pool]:
+                pool.submit(_keep, key, job.setup).result()
+                self._sent[pool].add(key)
+            return pool.submit(_work, key, job and replace(job, setup=None)).result()
         except BrokenProcessPool:
             self._drop(pool)
             pool = self._pool()
@@ -147,16 +156,20 @@ class LocalWorkers:
             self._idle.put(pool)
 
 
-_setups: list[WorkerSetup] = []
+_setups: dict[str, WorkerSetup] = {}
+"""A course may be large, so each worker is sent it only once."""
 
 
-def _with_the_setup(function: Callable[..., Any], *arguments: object) -> Any:
-    """A course may be large, so each worker is sent it only once."""
-    return function(_setups[0], *arguments)
+def _keep(key: str, setup: WorkerSetup) -> None:
+    _setups[key] = setup
+
+
+def _work(key: str, job: Job | SearchJob | None) -> Any:
+    return runner.carry_out(_setups[key], job) if job else runner.get_ready(_setups[key])
 
 
 def _start_worker(pipe: Connection, setup: WorkerSetup) -> None:
-    _setups.append(setup)
+    _keep("", setup)
 
     def end_with_parent() -> None:
         """The pipe brings the keys of jobs to stop. It closes even if the parent is killed."""

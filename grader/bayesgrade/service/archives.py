@@ -4,15 +4,19 @@ import json
 import os
 import tempfile
 import zipfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
+from itertools import count
 from pathlib import Path, PurePosixPath
+from typing import Any
 from urllib.parse import quote
 
 import tomli_w
 from django.conf import settings
 from django.contrib.auth.models import User
 from django.db.models import Q
+from django.utils import timezone
+from django.utils.text import slugify
 from lti_tool.models import LtiUser
 
 from bayesgrade.core.errors import UsageError
@@ -22,26 +26,43 @@ from bayesgrade.marks import tables
 from bayesgrade.service import exports, showing
 from bayesgrade.service.home import ARCHIVES, sync
 from bayesgrade.service.models import (
+    STUDENT,
     Assignment,
     Attempt,
     Decision,
     Extension,
     Query,
-    Term,
     Token,
     Upload,
+    current,
     digest,
 )
 from bayesgrade.service.overviews import class_students, students_with_work
-from bayesgrade.service.people import id_of, profile_of
+from bayesgrade.service.people import enrolment_of, id_of, members
 from bayesgrade.service.records import course_policy, records
 from bayesgrade.submission.folder import ZIP_ERRORS
+
+ABOUT = ("role", "is_present", "is_dummy", "section", "team", "number", "lms_id")
+OF_AN_UPLOAD = ("id", "assignment", "number", "name", "received", "status", "data_id")
 
 Files = Iterator[tuple[str, str | bytes]]
 
 
 def stored() -> list[Path]:
-    return sorted((settings.HOME / ARCHIVES).glob("*.zip"), reverse=True)
+    """Those of this class's earlier terms."""
+    return sorted(_folder().glob("*.zip"), reverse=True)
+
+
+def export_term() -> Path:
+    _folder().mkdir(mode=0o700, parents=True, exist_ok=True)
+    name = f"{timezone.localtime():%Y-%m-%d-%H%M%S}-{slugify(current().title)}"
+    paths = (_folder() / f"{name}{f'-{n}' if n > 1 else ''}.zip" for n in count(1))
+    write_verified(path := next(path for path in paths if not path.exists()), term_files())
+    return path
+
+
+def _folder() -> Path:
+    return Path(settings.HOME, ARCHIVES, current().series)
 
 
 def write_verified(path: Path, files: Iterable[tuple[str, str | bytes]]) -> None:
@@ -86,10 +107,10 @@ def term_files() -> Files:
     yield tables.BY_TASK, exports.by_task(assignments, students)
     yield "policy.toml", _policy_file()
     # Staff's work goes too, and some of them were once students.
-    has_rows = Q(is_staff=False)
+    has_rows = Q(role=STUDENT)
     for model in (Attempt, Decision, Extension, Query):
-        has_rows |= Q(pk__in=model._default_manager.values("student"))
-    for student in User.objects.filter(has_rows).order_by("username"):
+        has_rows |= Q(user__in=model.objects.values("student"))
+    for student in members(has_rows):
         for name, data in _files_of(student, with_seeds=True):
             yield f"{folder_of(student.username)}{name}", data
 
@@ -102,7 +123,7 @@ def _policy_file() -> str:
         assignment.points = {name: n for name, n in assignment.points.items() if name in tasks}
     policy = course_policy(assignments)
     rules = policy.model_dump(exclude={"course", "extensions"}, exclude_none=True)
-    return tomli_w.dumps(rules | {"timezone": Term.get().timezone})
+    return tomli_w.dumps(rules | {"timezone": current().timezone})
 
 
 def folder_of(username: str) -> str:
@@ -112,7 +133,7 @@ def folder_of(username: str) -> str:
 
 def _with_marks() -> list[Assignment]:
     """Every exercise whose marks can be worked out, even if it has left the course."""
-    return [*Assignment._base_manager.filter(breakdown__isnull=False).order_by("number")]
+    return [*Assignment.stored.filter(breakdown__isnull=False).order_by("number")]
 
 
 def _files_of(student: User, *, with_seeds: bool) -> Files:
@@ -123,18 +144,18 @@ def _files_of(student: User, *, with_seeds: bool) -> Files:
     names = ("username", "first_name", "last_name", "email", "date_joined", "last_login")
     about = {
         **{name: getattr(student, name) for name in names},
-        **{name: getattr(profile_of(student), name) for name in ("section", "team")},
+        **{name: getattr(enrolment_of(student), name) for name in ABOUT},
         "id_for_own_data": id_of(student),
         "lms_ids": [*LtiUser.objects.filter(auth_user=student).values_list("sub", flat=True)],
         "tokens": [*Token.objects.filter(user=student).values("name", "created")],
-        "uploads": [*attempts.values("id", "assignment", "number", "name", "received", "status")],
-        "extensions": [*Extension.objects.filter(student=student).values()],
-        "decisions": [*Decision.objects.filter(student=student).values()],
-        "queries": [*Query.objects.filter(student=student).values()],
+        "uploads": _rows(attempts.values(*OF_AN_UPLOAD), "assignment"),
+        "extensions": _rows(Extension.objects.filter(student=student).values(), "assignment_id"),
+        "decisions": _rows(Decision.objects.filter(student=student).values(), "assignment_id"),
+        "queries": _rows(Query.objects.filter(student=student).values(), "assignment_id"),
     }
     yield "student.json", json.dumps(about, default=str, indent=2)
     for attempt in attempts.iterator(10):
-        folder = f"{attempt.assignment_id}/upload-{attempt.number}"
+        folder = f"{attempt.exercise}/upload-{attempt.number}"
         name = PurePosixPath(attempt.name).name.lstrip(".") or "work"
         yield f"{folder}/work/{name}", bytes(Upload.objects.get(attempt=attempt).content)
         record = own.get(attempt.assignment_id)
@@ -144,3 +165,8 @@ def _files_of(student: User, *, with_seeds: bool) -> Files:
             report = report if with_seeds else replace(report, seed=None)
             yield f"{folder}/report.json", report.to_json()
             yield f"{folder}/report.txt", text.render(report)
+
+
+def _rows(rows: Iterable[Mapping[str, Any]], key: str) -> list[dict[str, Any]]:
+    """With each exercise's name in place of its key."""
+    return [{**row, key: row[key] and row[key].partition("/")[2]} for row in rows]

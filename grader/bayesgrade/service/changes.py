@@ -45,7 +45,7 @@ class MarkChange(NamedTuple):
 
 
 def awaiting_confirmation() -> list[Assignment]:
-    regraded = set(Regrade.objects.values_list("attempt__assignment", flat=True))
+    regraded = set(Regrade.objects.values_list("attempt__assignment", flat=True).distinct())
     return [a for a in Assignment.counted() if a.has_changed or a.pk in regraded]
 
 
@@ -109,7 +109,7 @@ def adopt_if_harmless(name: str) -> None:
 def adopt(assignment: Assignment) -> None:
     """Put the course's breakdown and every regrade in force. The caller has it `locked`."""
     if not assignment.is_in_the_course:
-        Assignment._base_manager.filter(pk=assignment.pk).update(has_left=True)
+        Assignment.stored.filter(pk=assignment.pk).update(has_left=True)
         return
     _adopt_regrades(assignment, _regrades(assignment))
     assignment.breakdown = assignment.in_the_course().model_dump()
@@ -129,12 +129,12 @@ def discard_regrades(assignment: Assignment) -> None:
 
 def locked(name: str) -> Assignment:
     """The exercise as it is now. Other changes to its marks wait for this transaction to end."""
-    return Assignment._base_manager.select_for_update(no_key=True).get(pk=name)
+    return Assignment.stored.select_for_update(no_key=True).get(name=name)
 
 
 def locked_for(attempt: Attempt) -> Assignment:
     """Lock the exercise and then the student. Erasing a student also locks them first."""
-    assignment = locked(attempt.assignment_id)
+    assignment = locked(attempt.exercise)
     User.objects.select_for_update(no_key=True).filter(pk=attempt.student_id).first()
     return assignment
 

@@ -51,7 +51,7 @@ def pending() -> Iterator[Pending]:
 
 
 def _of_exercise(assignment: Assignment) -> Pending:
-    described = partial(Pending, assignment.pk, str(assignment), changes.causes(assignment))
+    described = partial(Pending, assignment.name, str(assignment), changes.causes(assignment))
     if left := changes.unfinished_regrades(assignment).count():
         return described((), [], f"{left} upload(s) are still being graded again. Look again soon.")
     if cancelled := changes.cancelled_regrades(assignment):
@@ -73,7 +73,7 @@ def _of_exercise(assignment: Assignment) -> Pending:
     if not assignment.in_force().rubrics_add_up:
         advice += " You can instead set the rubric's points yourself, and look again."
     elif assignment.has_changed:
-        advice += " To undo the change instead, start the service with the earlier course."
+        advice += " To undo the change instead, ask the operator to put the earlier course back."
     elif changes.can_keep_the_marks(assignment):
         actions["Keep the marks as they are"] = partial(changes.discard_regrades, assignment)
     return described(("Student", "Now", "Would be", "As a share"), rows, advice, {**actions})

@@ -19,7 +19,11 @@ class EditConflict(Exception):
 
 @transaction.atomic
 def decide(
-    record: StudentRecord, decisions: Sequence[work.Decision], marker: User, seen: int
+    record: StudentRecord,
+    decisions: Sequence[work.Decision],
+    marker: User,
+    seen: int,
+    reason: str = "",
 ) -> None:
     """All are stored, or none. One that this marker has just saved is not stored twice."""
     whose = {"student": record.student, "assignment": record.assignment}
@@ -38,7 +42,7 @@ def decide(
     for decision in new:
         fields = vars(decision) | {"by": marker.username, "made": timezone.now()}
         fields["attempt_id"] = fields.pop("upload") or None
-        Decision.objects.create(**whose, **fields)
+        Decision.objects.create(**whose, **fields, reason=reason)
 
 
 def _is_the_same(stored: work.Decision, sent: work.Decision) -> bool:

@@ -18,7 +18,7 @@ from bayesgrade.jobs.runner import Job
 from bayesgrade.jobs.versions import is_outdated
 from bayesgrade.jobs.workers import Workers
 from bayesgrade.marks.work import Scores
-from bayesgrade.service import changes, running
+from bayesgrade.service import changes, courses, running
 from bayesgrade.service.intake import (
     admit_provisional,
     in_the_course,
@@ -26,8 +26,8 @@ from bayesgrade.service.intake import (
     regrade,
     work_available,
 )
-from bayesgrade.service.models import Attempt, Upload
-from bayesgrade.service.people import id_of
+from bayesgrade.service.models import Attempt, Offering, Upload, current, within
+from bayesgrade.service.people import id_for
 from bayesgrade.service.searching import Searches, with_earlier_findings
 from bayesgrade.service.turns import QueuedAttempt, Turns
 
@@ -37,6 +37,7 @@ log = logging.getLogger(__name__)
 @dataclass
 class Running:
     turn: QueuedAttempt
+    offering: Offering
     attempt: Attempt
     settings: Settings
     key: str
@@ -49,20 +50,12 @@ class Dispatcher:
     ) -> None:
         self._workers, self._seed, self._time_factor = workers, seed, time_factor
         self._running: dict[Future[list[Report]], Running] = {}
-        self._turns = Turns(running.course(), slow_jobs)
+        self._turns = Turns(slow_jobs)
         self._searches = Searches(workers)
-        Attempt.objects.filter(state=Attempt.GRADING).update(state=Attempt.QUEUED)
-        # Retry the grader's errors, as the machine may be mended, unless a later upload exists.
-        later = Attempt.objects.filter(
-            student=OuterRef("student"), assignment=OuterRef("assignment"), pk__gt=OuterRef("pk")
-        )
-        failed = Attempt.objects.filter(status="grader_error", starts__lte=limits.TRIES)
-        regrade(failed.exclude(Exists(later)))
-        # Newer software may be able to read what older could not.
-        unread = not_cancelled(in_the_course().filter(status="unreadable", regrade=None))
-        for pk, name, scores in [*unread.values_list("pk", "assignment", "scores")]:
-            if scores and is_outdated(running.course(), name, scores["versions"]):
-                regrade(Attempt.objects.filter(pk=pk))
+        Attempt.everywhere.filter(state=Attempt.GRADING).update(state=Attempt.QUEUED)
+        for offering in _classes_with(status__in=["grader_error", "unreadable"]):
+            with within(offering):
+                _try_again()
 
     def step(self) -> None:
         """Store what has finished, stop what is cancelled or in the way, and fill free workers."""
@@ -70,15 +63,18 @@ class Dispatcher:
         for future in [future for future in self._running if future.done()]:
             self._finish(self._running[future], future)
             del self._running[future]
-        wanted = set(Attempt.objects.filter(state=Attempt.GRADING).values_list("pk", flat=True))
+        wanted = set(Attempt.everywhere.filter(state=Attempt.GRADING).values_list("pk", flat=True))
         for job in self._running.values():
             if job.turn.attempt not in wanted:
                 self._stop(job)
-        admit_provisional()
+        for offering in _classes_with(state=Attempt.QUEUED, is_provisional=True):
+            with within(offering):
+                admit_provisional()
         waiting = _waiting() if self._turns.can_change(capacity) else []
         while turn := self._turns.next(waiting, capacity):
             waiting.remove(turn)
-            self._start(turn)
+            with within(Offering.objects.get(pk=turn.offering)):
+                self._start(turn)
         is_clearing = any(job.is_stopped for job in self._running.values())
         if not is_clearing and (turn := self._turns.giving_way(waiting, capacity)):
             self._stop(next(job for job in self._running.values() if job.turn == turn))
@@ -96,14 +92,16 @@ class Dispatcher:
 
     def _finish(self, job: Running, future: Future[list[Report]]) -> None:
         (report,) = reports_of(future, job.settings)
-        if job.is_stopped:
+        offering = Offering.objects.get(pk=job.offering.pk)
+        if job.is_stopped or offering.course_version != job.offering.course_version:
             _put_back([job.turn.attempt])
         elif should_retry([report], job.attempt.starts):
-            Attempt.objects.filter(pk=job.attempt.pk, state=Attempt.GRADING).update(
+            Attempt.everywhere.filter(pk=job.attempt.pk, state=Attempt.GRADING).update(
                 state=Attempt.QUEUED
             )
         else:
-            self._store(job.attempt, report)
+            with within(offering):
+                self._store(job.attempt, report)
         self._turns.end(job.turn, timezone.now(), is_done=not job.is_stopped)
 
     def _start(self, turn: QueuedAttempt) -> None:
@@ -121,9 +119,10 @@ class Dispatcher:
             self._store(attempt, grader_error(settings, "the service kept stopping during it"))
             return
         work, key = (attempt.name, bytes(upload.content)), uuid4().hex
-        job = Job(work, settings, attempt.assignment_id, account=id_of(attempt.student), key=key)
+        setup = courses.setup_for(current().course_version)
+        job = Job(work, settings, attempt.exercise, account=id_for(attempt), key=key, setup=setup)
         future = self._workers.submit(job)
-        self._running[future] = Running(turn, attempt, settings, key)
+        self._running[future] = Running(turn, current(), attempt, settings, key)
         self._turns.start(turn)
         if not turn.is_regrade:
             running.progress.backlog = (timezone.now() - turn.received).total_seconds()
@@ -139,7 +138,7 @@ class Dispatcher:
     @transaction.atomic
     def _store(self, attempt: Attempt, report: Report) -> None:
         row = Attempt.objects.filter(pk=attempt.pk, state=Attempt.GRADING)
-        report, earlier = replace(report, exercise=attempt.assignment_id), attempt.report()
+        report, earlier = replace(report, exercise=attempt.exercise), attempt.report()
         if not earlier:
             row.update(**Attempt.fields_for(report))
             return
@@ -157,15 +156,44 @@ class Dispatcher:
         changes.adopt_if_harmless(exercise.name)
 
 
+def _classes_with(**attempt: object) -> list[Offering]:
+    """The open classes that have such an upload."""
+    keys = Attempt.everywhere.filter(**attempt).order_by().values_list("assignment", flat=True)
+    found = {key.partition("/")[0] for key in keys}
+    return [*Offering.open().filter(pk__in=found)] if found else []
+
+
+def _try_again() -> None:
+    # Retry the grader's errors, as the machine may be mended, unless a later upload exists.
+    later = Attempt.everywhere.filter(
+        student=OuterRef("student"), assignment=OuterRef("assignment"), pk__gt=OuterRef("pk")
+    )
+    failed = Attempt.objects.filter(status="grader_error", starts__lte=limits.TRIES)
+    regrade(failed.exclude(Exists(later)))
+    # Newer software may be able to read what older could not.
+    unread = not_cancelled(in_the_course().filter(status="unreadable", regrade=None))
+    for pk, name, scores in [*unread.values_list("pk", "assignment__name", "scores")]:
+        if scores and is_outdated(current().course, name, scores["versions"]):
+            regrade(Attempt.objects.filter(pk=pk))
+
+
 def _waiting() -> list[QueuedAttempt]:
-    queued = Attempt.objects.filter(state=Attempt.QUEUED, assignment__in=running.course().exercises)
-    queued = queued.filter(is_provisional=False)
-    rows = queued.values_list("pk", "student", "assignment", "received", "status")
+    queued = Attempt.everywhere.filter(state=Attempt.QUEUED, is_provisional=False)
+    if not (rows := [*queued.values_list("pk", "student", "assignment", "received", "status")]):
+        return []
+    classes = Offering.open().filter(pk__in={key.partition("/")[0] for _, _, key, _, _ in rows})
+    known = {
+        f"{offering.pk}/{name}": (offering.pk, max((t.seconds for t in own.tasks), default=0))
+        for offering in classes
+        for name, own in offering.course.exercises.items()
+    }
     return [
-        QueuedAttempt(pk, who, name, when, bool(status)) for pk, who, name, when, status in rows
+        QueuedAttempt(pk, who, *known[key], when, bool(status))
+        for pk, who, key, when, status in rows
+        if key in known
     ]
 
 
 def _put_back(attempts: list[int]) -> None:
-    rows = Attempt.objects.filter(pk__in=attempts, state=Attempt.GRADING)
+    rows = Attempt.everywhere.filter(pk__in=attempts, state=Attempt.GRADING)
     rows.update(state=Attempt.QUEUED, starts=F("starts") - 1)

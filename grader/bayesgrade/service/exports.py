@@ -8,12 +8,11 @@ from bayesgrade.core.report import MarkInForce, Report, TaskResult
 from bayesgrade.feedback.summary import Summary, summarise
 from bayesgrade.marks import tables
 from bayesgrade.marks.final import Mark
-from bayesgrade.marks.student import Student
 from bayesgrade.marks.wording import headline
-from bayesgrade.service import running
 from bayesgrade.service.failures import groups_in
-from bayesgrade.service.models import Assignment, Query
+from bayesgrade.service.models import Assignment, Query, current
 from bayesgrade.service.overviews import class_overviews, class_students
+from bayesgrade.service.people import as_student, enrolment_of
 from bayesgrade.service.records import scheme_of
 
 
@@ -26,8 +25,8 @@ def by_task(assignments: list[Assignment], students: list[User] | None = None) -
     students = [*class_students()] if students is None else students
     given = marks(assignments, students)
     used = {mark.exercise for mark in given}
-    chosen = [scheme_of(a) for a in assignments if a.is_open or a.has_opened or a.pk in used]
-    listed = [Student(student.username, student.get_full_name()) for student in students]
+    chosen = [scheme_of(a) for a in assignments if a.is_open or a.has_opened or a.name in used]
+    listed = [as_student(student, enrolment_of(student)) for student in students]
     return tables.table_by_task(listed, chosen, given)
 
 
@@ -41,7 +40,7 @@ def summary() -> Summary:
             own.append(replace(_outline(mark), title=str(overview.assignment), mark=shown))
         unmarked += [mark.exercise] * len(mark.to_mark)
     groups = [group for assignment in Assignment.objects.all() for group in groups_in(assignment)]
-    return summarise(running.course(), reports, unmarked, Query.unanswered().count(), groups)
+    return summarise(current().course, reports, unmarked, Query.unanswered().count(), groups)
 
 
 def _outline(mark: Mark) -> Report:

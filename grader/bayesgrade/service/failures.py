@@ -51,7 +51,7 @@ def mark_group(
     seen: int,
 ) -> None:
     """Each member gets a decision of their own, which can be changed or withdrawn as usual."""
-    changes.locked(mark.assignment_id)
+    changes.locked(mark.assignment.name)
     for record, failure in sorted(members, key=lambda member: member[0].student.pk):
         decide(record, [failure.marked(mark.points, mark.out_of, mark.comment)], marker, seen)
     fields = {
@@ -100,7 +100,7 @@ def _failures(row: Findings, student: str, upload: Upload) -> Iterator[TaskFailu
     report = row.attempt.report()
     results = {result.name: result for result in (report.failures if report else ())}
     for found in (found for found in row.value() if found.task in results):
-        yield TaskFailure(student, row.attempt.assignment_id, upload, results[found.task], found)
+        yield TaskFailure(student, row.attempt.exercise, upload, results[found.task], found)
 
 
 def _has_no_name(upload: Upload) -> bool:

@@ -13,6 +13,7 @@ DUMP = "database.dump"
 """A backup has this in place of `DATABASE` if the service uses PostgreSQL."""
 USES_POSTGRESQL = "uses-postgresql"
 COURSE_COPY = "course-copy"
+COURSES = "courses"
 TABLES = "tables-copy"
 EARLIER_COPIES = "earlier-copies"
 

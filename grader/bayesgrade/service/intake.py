@@ -13,8 +13,7 @@ from bayesgrade.core.flags import Flag
 from bayesgrade.core.report import Report, printable
 from bayesgrade.jobs.versions import is_outdated
 from bayesgrade.marks.work import Scores
-from bayesgrade.service import running
-from bayesgrade.service.models import Assignment, Attempt, Regrade, Upload, digest
+from bayesgrade.service.models import Assignment, Attempt, Regrade, Upload, current, digest
 from bayesgrade.service.pages import when
 from bayesgrade.service.records import ScoredAttempt, StudentRecord, record_of
 from bayesgrade.submission.kinds import is_named_as_code
@@ -52,13 +51,14 @@ def take_in(
         # One upload at a time for each student, or two at once could both pass a limit.
         User.objects.select_for_update(no_key=True).get(pk=student.pk)
         own = Attempt.objects.filter(student=student)
+        current().refresh_from_db(fields=["closed"])
         record = record_of(student, assignment)
         if not record.is_open(received):
             raise Declined(403, why_closed(record))
         if same := _repeated(record, record.entries, fingerprint):
             return same, f"That is the same as upload {same.number}, so it is not a new attempt."
         _check_rate_limits(own, received)
-        left = None if student.is_staff else record.attempts_left()
+        left = None if record.enrolment.is_staff else record.attempts_left()
         if left == 0:
             raise Declined(403, _used_up(assignment))
         ungraded = sum(not entry.upload.scores for entry in record.entries)
@@ -79,6 +79,8 @@ def take_in(
 
 
 def why_closed(record: StudentRecord) -> str:
+    if current().closed:
+        return f"The class “{current()}” has ended."
     if not (record.assignment.has_opened or record.has_anything):
         return f"{record.assignment} is not open."
     end = record.extended_until
@@ -104,7 +106,7 @@ def admit_provisional() -> None:
         else:
             row.update(is_provisional=False)
             continue
-        report = Report(exercise=attempt.assignment_id, status="unreadable", seed=None, notes=[why])
+        report = Report(exercise=attempt.exercise, status="unreadable", seed=None, notes=[why])
         row.update(**Attempt.fields_for(report))
 
 
@@ -129,10 +131,10 @@ def regrade_those_on_other_tasks(assignment: Assignment) -> None:
 
     A regrade that is still waiting is dropped if the checks that made it have gone.
     """
-    fits, course = assignment.in_the_course().fits, running.course()
+    fits, course = assignment.in_the_course().fits, current().course
     waiting = Regrade.objects.filter(attempt__assignment=assignment)
     for pk, scores in [*waiting.values_list("pk", "scores")]:
-        if is_outdated(course, assignment.pk, scores["versions"]) or not fits(
+        if is_outdated(course, assignment.name, scores["versions"]) or not fits(
             Scores.from_json(scores)
         ):
             waiting.filter(pk=pk).delete()
@@ -166,10 +168,10 @@ def unfinished() -> QuerySet[Attempt]:
 def cancel(attempts: QuerySet[Attempt], by: User) -> int:
     """The dispatcher stops any that is running. An earlier report stands."""
     count, why = 0, f"Its grading was cancelled by {by.username}. Hand it in again."
-    for name in set(attempts.values_list("assignment", flat=True)):
+    for name in set(attempts.values_list("assignment__name", flat=True)):
         flags = [Flag("cancelled", why)]
         report = Report(exercise=name, status="unreadable", seed=None, notes=[why], flags=flags)
-        own = attempts.filter(assignment=name)
+        own = attempts.filter(assignment=Assignment.stored.get(name=name))
         count += own.filter(status="").update(**Attempt.fields_for(report))
         count += own.update(state=Attempt.DONE)
     transaction.on_commit(work_available.set)

@@ -28,7 +28,7 @@ class Queued:
 
 
 def place_of(student: int, assignment: Assignment, question: int) -> str:
-    return salted_hmac("marking order", f"{assignment.pk} {question} {student}").hexdigest()[:12]
+    return salted_hmac("marking order", f"{assignment.name} {question} {student}").hexdigest()[:12]
 
 
 def queue(overviews: list[Overview], question: int) -> list[Queued]:

@@ -1,3 +1,4 @@
+import re
 import sys
 from http.cookies import Morsel
 from typing import Any
@@ -13,13 +14,14 @@ from django.utils import timezone
 from django.utils.cache import add_never_cache_headers
 
 from bayesgrade.service import typed
-from bayesgrade.service.models import Term
+from bayesgrade.service.models import Offering, within
 from bayesgrade.service.repeats import Handler
 
 CONTENT_POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; "
     "connect-src 'self'; base-uri 'none'; form-action 'self' {}; frame-ancestors {}"
 )
+IN_A_CLASS = re.compile(r"/c/([\w-]+)(/.*)", re.S)
 IN_A_FRAME = "in_a_frame"
 """A key of the session: whether it began in a frame of another site."""
 
@@ -58,7 +60,7 @@ class SignInRequired(LoginRequiredMiddleware):
         if form := typed.sent_form(request):
             typed.keep(request, form)
             back = reverse("send_again")
-        if request.path != reverse("sign_out"):
+        if request.path_info != "/sign-out/":
             why = "Your sign-in had expired, so nothing was handed in or saved."
             messages.error(request, f"{why} Sign in, and send it again.")
         return redirect_to_login(back)
@@ -70,11 +72,15 @@ def _answer(inner: Handler, request: HttpRequest) -> tuple[HttpResponse, str]:
     if "%00" in request.get_full_path():
         return HttpResponse("That address is not valid.", "text/plain", 400), ""
     try:
-        term = request.META["bayesgrade.term"] = Term.get()
+        named = IN_A_CLASS.fullmatch(request.path_info)
+        offering = Offering.objects.filter(address=named[1]).first() if named else None
+        if named and offering:
+            request.path_info = named[2]
+        offering = offering or Offering.home()
     except OperationalError:
         return _unavailable(request), ""
-    with timezone.override(term.zone()):
-        return inner(request), term.lms_site
+    with within(offering):
+        return inner(request), offering.lms_site
 
 
 def _let_cookies_into_a_frame(request: HttpRequest, response: HttpResponse) -> None:
@@ -82,7 +88,7 @@ def _let_cookies_into_a_frame(request: HttpRequest, response: HttpResponse) -> N
     session = getattr(request, "session", {})
     # A session that has expired no longer says that it was in a frame.
     has_expired = typed.KEPT in session and request.headers.get("Sec-Fetch-Dest") == "iframe"
-    is_in_a_frame = request.path == reverse("lti_begin") or session.get(IN_A_FRAME) or has_expired
+    is_in_a_frame = request.path == "/lti/login" or session.get(IN_A_FRAME) or has_expired
     if response.cookies and is_in_a_frame:
         for cookie in response.cookies.values():
             cookie["samesite"], cookie["secure"], cookie["partitioned"] = "None", True, True
@@ -97,7 +103,7 @@ def server_error(request: HttpRequest) -> HttpResponse:
 
 def _unavailable(request: HttpRequest) -> HttpResponse:
     text = "The service cannot use its database or disk. Nothing was stored, so try again soon."
-    if request.path.startswith("/api/"):
+    if re.match(r"(/c/[\w-]+)?/api/", request.path):
         return JsonResponse({"error": text}, status=503)
     return _plain(request, text, 503)
 

@@ -17,7 +17,7 @@ class _Refusal(ErrorTask):
             super().execute()
             return
         kind, text = "text/plain", f"Not handed in. {limits.UPLOAD_TOO_LARGE}"
-        if request.path.startswith("/api/"):
+        if "/api/exercises/" in request.path:
             kind, text = "application/json", json.dumps({"error": limits.UPLOAD_TOO_LARGE})
         self.status, self.content_length = "413 Content Too Large", len(text)
         self.response_headers = [("Content-Type", kind)]

@@ -17,16 +17,26 @@ from jinja2 import ChoiceLoader, Environment, PackageLoader
 from bayesgrade.core import limits
 from bayesgrade.feedback.html import new_environment
 from bayesgrade.marks.wording import by_hand, headline
-from bayesgrade.service import reading, repeats, running, typed
-from bayesgrade.service.models import Term
-from bayesgrade.service.people import section_of
+from bayesgrade.service import reading, repeats, typed
+from bayesgrade.service.models import Enrolment, current
+from bayesgrade.service.people import enrolment_of, section_of
+from bayesgrade.service.trust import classes_of
+
+ENROLMENT = "bayesgrade.enrolment"
+"""A key of a request's `META`: the user's enrolment in the class that it is for."""
 
 
 def environment(**options: Any) -> Environment:
     """The site's own `page.html` comes first, so the reports' templates get its frame."""
     loaders = [PackageLoader("bayesgrade.service", "jinja2"), PackageLoader("bayesgrade.feedback")]
     jinja = new_environment(ChoiceLoader(loaders))
-    jinja.filters |= {"when": when, "by_hand": by_hand, "headline": headline, "section": section_of}
+    jinja.filters |= {
+        "when": when,
+        "by_hand": by_hand,
+        "headline": headline,
+        "section": section_of,
+        "enrolment": enrolment_of,
+    }
     jinja.globals |= {
         "url": lambda name, *args: reverse(name, args=args),
         "limits": limits,
@@ -40,14 +50,18 @@ def compile_all() -> None:
     jinja: Environment = engines["jinja2"].env  # type: ignore[attr-defined]
     for name in jinja.list_templates():
         jinja.get_template(name)
-    for name in running.course().exercises:
-        reading.cells(running.course(), name)
+    for name in current().course.exercises:
+        reading.cells(current().course, name)
 
 
 def context(request: HttpRequest) -> dict[str, object]:
     has_a_session = hasattr(request, "user")  # a request may be refused before it has one
+    user: Any = request.user if has_a_session else None
+    me = request.META.get(ENROLMENT) or Enrolment(is_present=False)
     return {
-        "term": request.META.get("bayesgrade.term") or Term.get(),
+        "offering": current(),
+        "me": me,
+        "has_other_classes": lambda: classes_of(user).exclude(pk=current().pk).exists(),
         "csrf_input": lazy(repeats.hidden_fields, SafeString, str)(request),
         "kept_forms": typed.kept_forms(request) if has_a_session else [],
     }
@@ -60,6 +74,11 @@ def when(moment: datetime) -> str:
 
 def address(request: HttpRequest, path: str = "") -> str:
     return f"{settings.PUBLIC_URL or request.build_absolute_uri('/').rstrip('/')}{path}"
+
+
+def class_address(request: HttpRequest) -> str:
+    """What to give to `bayesgrade submit`."""
+    return address(request, current().prefix.rstrip("/"))
 
 
 def row_id(text: str) -> int:
@@ -87,7 +106,7 @@ def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
 
 def stale_form(request: HttpRequest, reason: str = "") -> HttpResponse:
     """A form that failed the test for forgery, as it does after a sign-in in another tab."""
-    is_signing_in = request.path == reverse("sign_in") and repeats.KEY in request.POST
+    is_signing_in = request.path_info == "/sign-in/" and repeats.KEY in request.POST
     if is_signing_in and request.user.is_authenticated:
         return redirect("send_again")
     form, heading = typed.sent_form(request), "That form had expired"

@@ -5,9 +5,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from bayesgrade.core.report import Report, TaskResult
-from bayesgrade.service import running
 from bayesgrade.service.listings import listings
-from bayesgrade.service.models import Attempt, Upload
+from bayesgrade.service.models import Attempt, Upload, current
 
 MOST_LINES = 3000
 """Of each upload's own code. Comparing takes a time that can grow as the square of this."""
@@ -44,7 +43,7 @@ def code_changes(before: Attempt, after: Attempt) -> Iterator[str]:
 
 def _lines(attempt: Attempt) -> list[tuple[str, str]]:
     """Each line that is not blank, with its place."""
-    report, exercise = attempt.report(), running.course().exercises[attempt.assignment_id]
+    report, exercise = attempt.report(), current().course.exercises[attempt.exercise]
     content = bytes(Upload.objects.get(attempt=attempt).content)
     found = listings(exercise, attempt.name, content, report.file if report else None)
     return [

@@ -15,19 +15,29 @@ from bayesgrade.marks import policy as policies
 from bayesgrade.marks.final import Counts, Mark, final_mark
 from bayesgrade.marks.policy import Credit, Late, Policy, Rules
 from bayesgrade.marks.scheme import QuestionScheme, Scheme
-from bayesgrade.marks.student import Student
 from bayesgrade.marks.tally import Tally, Written, tally, written_mark
 from bayesgrade.marks.work import Scores, Upload, in_force
-from bayesgrade.service import running
-from bayesgrade.service.models import Assignment, Attempt, Decision, Extension, Regrade, Term
+from bayesgrade.service.models import (
+    STUDENT,
+    Assignment,
+    Attempt,
+    Decision,
+    Enrolment,
+    Extension,
+    Regrade,
+    current,
+)
+from bayesgrade.service.people import as_student, members
+
+LATE_RULES = ("per_day", "zero_after_days", "grace_minutes", "free_days")
 
 
 def course_policy(assignments: list[Assignment]) -> Policy:
     """The rows were checked as they were saved."""
-    term = Term.get()
+    offering = current()
     rules = {
-        a.exercise: Rules(
-            due=a.due and a.due.astimezone(term.zone()),
+        a.name: Rules(
+            due=a.due and a.due.astimezone(offering.zone()),
             points=a.points,
             written=a.written,
             rubric=a.rubric,
@@ -36,10 +46,12 @@ def course_policy(assignments: list[Assignment]) -> Policy:
         )
         for a in assignments
     }
-    late = Late(**{n: getattr(term, n) for n in ("per_day", "zero_after_days", "grace_minutes")})
-    credit = Credit(named=term.credit, mistakes=term.credit_by_mistake, slip=term.credit_for_slip)
+    late = Late(**{name: getattr(offering, name) for name in LATE_RULES})
+    credit = Credit(
+        named=offering.credit, mistakes=offering.credit_by_mistake, slip=offering.credit_for_slip
+    )
     return Policy.model_construct(
-        course=running.course(), timezone=term.zone(), late=late, credit=credit, exercises=rules
+        course=offering.course, timezone=offering.zone(), late=late, credit=credit, exercises=rules
     )
 
 
@@ -89,12 +101,16 @@ class StudentRecord:
     def __init__(
         self,
         student: User,
+        enrolment: Enrolment,
         assignment: Assignment,
         scheme: Scheme,
         attempts: list[Attempt],
         extensions: list[Extension],
         decisions: list[Decision],
+        budget: float,
     ) -> None:
+        """`budget` is the free late days that are left from exercises which were due earlier."""
+        self.enrolment, self.budget = enrolment, budget
         self.student, self.assignment, self.scheme = student, assignment, scheme
         self.policy, self.decisions = scheme.policy, decisions
         self._extensions = [e for e in extensions if e.assignment_id in (None, assignment.pk)]
@@ -109,11 +125,12 @@ class StudentRecord:
     def mark_without(self, uploads: set[str]) -> Mark:
         """The mark, if the uploads with these keys had not been handed in."""
         return final_mark(
-            Student(self.student.username, self.student.get_full_name()),
+            as_student(self.student, self.enrolment),
             self.scheme,
             [entry.upload for entry in self.entries if entry.upload.key not in uploads],
             self.in_force[::-1],
             cast(Counts, self.assignment.counts),
+            self.budget,
         )
 
     def ungraded(self) -> set[str]:
@@ -146,19 +163,23 @@ class StudentRecord:
     def outdated(self) -> int:
         """How many uploads were graded with other checks, and are not being graded again."""
         done = [e.scores for e in self.entries if e.scores and e.attempt.state == Attempt.DONE]
-        course, name = self.policy.course, self.assignment.pk
+        course, name = self.policy.course, self.assignment.name
         return sum(
             is_outdated(course, name, scores.versions) for scores in done if scores.was_graded
         )
 
     def is_open(self, now: datetime) -> bool:
         """An extension outlasts closing, but opens nothing that the class has yet to see."""
-        if self.assignment.is_open or self.student.is_staff:
+        if current().closed:
+            return False
+        if self.assignment.is_open or self.enrolment.is_staff:
             return True
         end, grace = self.extended_until, timedelta(minutes=self.policy.late.grace_minutes)
         if not (end and now <= end + grace):
             return False
-        handed = Attempt.objects.filter(assignment=self.assignment, student__is_staff=False)
+        handed = Attempt.objects.filter(
+            assignment=self.assignment, student__in=members(role=STUDENT)
+        )
         return self.assignment.has_opened or handed.exists()
 
     @property
@@ -185,7 +206,7 @@ class StudentRecord:
 
     def _deadline(self, extensions: list[Extension]) -> datetime | None:
         granted = [policies.Extension(student="", days=e.days, until=e.until) for e in extensions]
-        return self.policy.deadline(self.assignment.pk, granted)
+        return self.policy.deadline(self.assignment.name, granted)
 
     def _moves(self, extension: Extension, others: list[Extension]) -> bool:
         """With no due date, a time still keeps the exercise open."""
@@ -196,7 +217,9 @@ class StudentRecord:
     def _upload(self, attempt: Attempt) -> Upload:
         scores = Scores.from_json(attempt.scores) if attempt.scores else None
         days = self.days_late(attempt.received)
-        return Upload(str(attempt.pk), f"upload {attempt.number}", scores, days)
+        return Upload(str(attempt.pk), f"upload {attempt.number}", scores, days).paid_from(
+            self.budget
+        )
 
 
 def records(
@@ -206,14 +229,19 @@ def records(
 
     A preview shows what the marks would be if every change that is waiting took effect.
     """
-    policy = course_policy(assignments)
+    wanted = {assignment.name: assignment for assignment in assignments}
+    if current().free_days:  # each exercise's budget is what the earlier ones have left
+        assignments = [*({a.name: a for a in Assignment.counted()} | wanted).values()]
+    policy, by_name = course_policy(assignments), {a.name: a for a in assignments}
     known = {
-        a.pk: Scheme(policy, a.in_the_course() if is_preview else a.in_force()) for a in assignments
+        a.pk: Scheme(policy, a.in_the_course() if is_preview and a.name in wanted else a.in_force())
+        for a in assignments
     }
     chosen = {"student__in": students, "assignment__in": assignments}
     uploaded, newer = Attempt.objects.filter(**chosen), {}
     if is_preview:
-        newer = dict(Regrade.objects.filter(attempt__in=uploaded).values_list("pk", "scores"))
+        regraded = uploaded.filter(assignment__in=wanted.values())
+        newer = dict(Regrade.objects.filter(attempt__in=regraded).values_list("pk", "scores"))
     attempts, decisions, extensions = defaultdict(list), defaultdict(list), defaultdict(list)
     for attempt in uploaded.defer("report_json"):
         attempt.scores = newer.get(attempt.pk, attempt.scores)
@@ -222,13 +250,18 @@ def records(
         decisions[decision.student_id, decision.assignment_id].append(decision)
     for extension in Extension.objects.filter(student__in=students):
         extensions[extension.student_id].append(extension)
-    return [
-        StudentRecord(
-            s, a, known[a.pk], attempts[s.pk, a.pk], extensions[s.pk], decisions[s.pk, a.pk]
-        )
-        for s in students
-        for a in assignments
-    ]
+    enrolments = {own.user_id: own for own in Enrolment.objects.filter(user__in=students)}
+    in_order = [by_name[name] for name in policy.in_order_of_due_date(by_name)]
+    found: list[StudentRecord] = []
+    for s in students:
+        own, budget = {}, policy.late.free_days
+        for a in in_order:
+            rows = attempts[s.pk, a.pk], extensions[s.pk], decisions[s.pk, a.pk]
+            enrolment = enrolments.get(s.pk) or Enrolment(is_present=False)
+            own[a.name] = StudentRecord(s, enrolment, a, known[a.pk], *rows, budget)
+            budget = own[a.name].mark.free_days_left
+        found += (own[name] for name in wanted)
+    return found
 
 
 def record_of(student: User, assignment: Assignment) -> StudentRecord:

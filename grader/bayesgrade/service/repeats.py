@@ -7,16 +7,18 @@ And a form that is sent again exactly as it was, as by a double click, gets the 
 import secrets
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 from weakref import WeakValueDictionary
 
 from django.conf import settings
 from django.core import signing
 from django.core.cache import cache
+from django.core.exceptions import ObjectDoesNotExist
 from django.http import HttpRequest, HttpResponse
 from django.template.backends.utils import csrf_input
 from django.utils.html import format_html
 
-from bayesgrade.service.models import digest
+from bayesgrade.service.models import current, digest
 
 KEY = "form_key"
 """A hidden field in every form. It is new on each page, and says whose page that was."""
@@ -48,7 +50,7 @@ def is_from_a_page_of(key: str, user: object) -> bool:
 
 
 def is_a_form(request: HttpRequest) -> bool:
-    return request.method == "POST" and not request.path.startswith(NOT_FORMS)
+    return request.method == "POST" and not request.path_info.startswith(NOT_FORMS)
 
 
 def middleware(inner: Handler) -> Handler:
@@ -57,15 +59,15 @@ def middleware(inner: Handler) -> Handler:
             return inner(request)
         browser = request.COOKIES.get(settings.SESSION_COOKIE_NAME, "")
         fingerprint = _fingerprint(request, browser)
-        # Staff's forms can all affect each other. Any other form affects only its own account.
-        group = "staff" if request.path.startswith("/class/") else browser or fingerprint
-        with _lock_for(group):
-            if KEY not in request.POST:
-                return inner(request)
-            response: HttpResponse | None = cache.get(fingerprint)
+        # A class's staff's forms can all affect each other. Any other affects only its own account.
+        is_for_staff = request.path_info.startswith("/class/")
+        with _lock_for(f"staff {current().pk}" if is_for_staff else browser or fingerprint):
+            response: HttpResponse | None = cache.get(fingerprint) if KEY in request.POST else None
             if response is None:
+                with suppress(ObjectDoesNotExist):  # the form before this may have ended the class
+                    current().refresh_from_db()
                 response = inner(request)
-                if response.status_code < 400 and not response.streaming:
+                if KEY in request.POST and response.status_code < 400 and not response.streaming:
                     cache.set(fingerprint, response, SECONDS)
             return response
 

@@ -1,17 +1,8 @@
-"""The course that this service runs, which changes only with a restart, and how grading goes."""
+"""How grading goes."""
 
 import math
 import time
 from dataclasses import dataclass
-
-from django.conf import settings
-
-from bayesgrade.course import Course, default_course
-
-
-def course() -> Course:
-    given: Course | None = getattr(settings, "COURSE", None)
-    return given or default_course()
 
 
 @dataclass

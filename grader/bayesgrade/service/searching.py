@@ -16,11 +16,19 @@ from bayesgrade.jobs.runner import SearchJob
 from bayesgrade.jobs.workers import Workers
 from bayesgrade.marks.similarity.writing import graded_code
 from bayesgrade.marks.work import Scores
-from bayesgrade.service import changes, failures, running
-from bayesgrade.service.intake import in_the_course, work_available
-from bayesgrade.service.models import Attempt, Findings, Upload
+from bayesgrade.service import changes, courses, failures
+from bayesgrade.service.intake import work_available
+from bayesgrade.service.models import (
+    Assignment,
+    Attempt,
+    Findings,
+    Offering,
+    Upload,
+    current,
+    within,
+)
 from bayesgrade.service.models.attempts import FINDINGS
-from bayesgrade.service.people import id_of
+from bayesgrade.service.people import id_for
 from bayesgrade.submission.reading import read_upload
 
 MOST_CLASSMATES, MOST_READ_AT_ONCE = 150, 20
@@ -52,9 +60,10 @@ class Searches:
         if room > 0 and not is_anyone_waiting:
             taken = [job.attempt.pk for job in self._running.values()]
             taken += [pk for pk, count in self._failures.items() if count >= limits.SEARCH_TRIES]
-            due = in_the_course().filter(needs_search=True, state=Attempt.DONE)
+            due = Attempt.everywhere.filter(needs_search=True, state=Attempt.DONE)
             for attempt in due.exclude(pk__in=taken).order_by("-pk")[:room]:
-                self._start(attempt)
+                with within(Offering.objects.get(pk=attempt.offering_id)):
+                    self._start(attempt)
 
     def _start(self, attempt: Attempt) -> None:
         if not (
@@ -62,10 +71,14 @@ class Searches:
             and (report := attempt.report())
         ):
             return  # its student has just been erased
+        if report.exercise not in current().course.exercises:  # until it comes back, at a restart
+            self._failures[attempt.pk] = limits.SEARCH_TRIES
+            return
         work, key = (attempt.name, bytes(upload.content)), uuid4().hex
         classmates = {report.exercise: _classmates(report)}
+        setup = courses.setup_for(current().course_version)
         future = self._workers.submit(
-            SearchJob(work, [report], classmates, id_of(attempt.student), key)
+            SearchJob(work, [report], classmates, id_for(attempt), key, setup)
         )
         self._running[future] = _Running(attempt, key)
         future.add_done_callback(lambda _: work_available.set())
@@ -76,8 +89,9 @@ class Searches:
             return
         if (found := findings_of(future)) is None:
             self._failures[attempt.pk] = self._failures.get(attempt.pk, 0) + 1
-        else:
-            _store(attempt, found[attempt.assignment_id])
+        elif offering := Offering.open().filter(pk=attempt.offering_id).first():
+            with within(offering):
+                _store(attempt, found[attempt.exercise])
 
 
 @transaction.atomic
@@ -106,12 +120,13 @@ def with_earlier_findings(attempt: Attempt, earlier: Report, report: Report) -> 
 def _classmates(report: Report) -> dict[str, list[str]]:
     """From recent uploads. Only a few are read afresh, since grading waits for this."""
     wanted, works, read = {task.name for task in report.failures}, [], 0
-    recent = Attempt.objects.filter(assignment=report.exercise, status="graded").order_by("-pk")
+    assignment = Assignment.objects.get(name=report.exercise)
+    recent = Attempt.objects.filter(assignment=assignment, status="graded").order_by("-pk")
     for pk, scores in recent.values_list("pk", "scores")[:MOST_CLASSMATES]:
         right = {name for name, own in Scores.from_json(scores or {}).tasks.items() if own.is_right}
         if right & wanted and (pk in _code or (read := read + 1) <= MOST_READ_AT_ONCE):
             works.append((right & wanted, _code_of(pk)))
-    return right_functions(running.course().exercises[report.exercise], works)
+    return right_functions(current().course.exercises[report.exercise], works)
 
 
 _code: dict[int, str] = {}
@@ -125,7 +140,7 @@ def _code_of(attempt: int) -> str:
         if not (upload and (report := upload.attempt.report())):
             return ""
         files = read_upload(upload.attempt.name, bytes(upload.content)).code
-        _code[attempt] = graded_code(running.course(), report, files)
+        _code[attempt] = graded_code(current().course, report, files)
     return _code.get(attempt, "")
 
 

@@ -4,6 +4,7 @@ import argparse
 import gc
 import logging
 import os
+import re
 import signal
 import socket
 import sys
@@ -29,7 +30,7 @@ from bayesgrade.course import Course
 from bayesgrade.jobs.runner import WorkerSetup
 from bayesgrade.jobs.workers import Workers, open_workers
 from bayesgrade.service import course_copy
-from bayesgrade.service.home import create_files, home, require_its_database
+from bayesgrade.service.home import SECRET, create_files, home, require_its_database
 from bayesgrade.service.oversized import SizeCheckingChannel
 from bayesgrade.student.client import LOOPBACK
 
@@ -55,25 +56,59 @@ def serve(course: Course, options: argparse.Namespace) -> None:
             )
         family = socket.AF_INET6 if ":" in options.host else socket.AF_INET
         listener = socket.create_server((options.host, options.port), family=family, backlog=1024)
-        _prepare_database(is_course_given=bool(options.course))
-        course_copy.keep(course, home())
         setup = WorkerSetup(course, True, (site.HOME,), is_eager=True)
         # Half of the workers are spare, for quick work while the others have slow work.
         slow_jobs = None if options.scheduler else options.jobs
         connect = partial(open_workers, setup, 2 * options.jobs, options.scheduler)
-        workers = _start_up(connect)
-        _answer_requests(listener, options.host)
+        with ThreadPoolExecutor(1) as meanwhile:
+            starting = meanwhile.submit(connect)
+            try:
+                _prepare_database(course, is_course_given=bool(options.course))
+                course_copy.keep(course, home())
+                _answer_requests(listener, options.host)  # uploads are kept until workers are ready
+            except BaseException:
+                if not starting.exception():
+                    starting.result().close()
+                raise
+        workers = starting.result()
+        gc.freeze()  # or each collection would go through all of Django and SciPy again
         _grade_for_ever(workers, connect, options.seed, options.time_factor, slow_jobs)
 
 
-def manage(command: str, argument: object, options: argparse.Namespace) -> None:
+def manage(command: str, arguments: list[object], options: argparse.Namespace) -> None:
     """One of the service's commands for its operator."""
     _pass_to_django(options)
     django.setup()
     try:
-        call_command(command, argument)
+        call_command(command, *arguments)
     except (CommandError, DatabaseError) as reason:
         raise UsageError(str(reason)) from None
+
+
+def install(name: str, course: Course, options: argparse.Namespace) -> list[str]:
+    """Gives the titles of the open classes that have this course. The service may be running."""
+    _pass_to_django(options)
+    if not (home() / SECRET).exists():
+        raise UsageError(f"no service has run in {home()}. Give its --home.")
+    if not re.fullmatch(r"[a-z0-9][a-z0-9_-]{0,59}", name):
+        raise UsageError(
+            "a course's name has up to 60 small letters, digits, hyphens or underscores."
+        )
+    require_its_database()
+    django.setup()
+    from bayesgrade.service import courses, starting
+    from bayesgrade.service.models import Offering
+
+    try:
+        version = courses.store(course)
+        starting.install(name, courses.load(version), version)
+    except DatabaseError as error:
+        raise UsageError(
+            f"the database cannot be used ({error}). Start the service first."
+        ) from None
+    if name == courses.MAIN:
+        course_copy.keep(course, home())
+    return [own.title for own in Offering.open().filter(course_name=name)]
 
 
 def _pass_to_django(options: argparse.Namespace) -> None:
@@ -84,35 +119,26 @@ def _pass_to_django(options: argparse.Namespace) -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "bayesgrade.service.settings"
 
 
-def _prepare_database(*, is_course_given: bool) -> None:
-    from bayesgrade.service import confirming
+def _prepare_database(course: Course, *, is_course_given: bool) -> None:
+    from bayesgrade.service import confirming, courses
     from bayesgrade.service.lti.restores import pause_if_restored
-    from bayesgrade.service.starting import add_exercises
+    from bayesgrade.service.models import Offering, within
+    from bayesgrade.service.starting import install_all
 
     try:
         call_command("migrate", verbosity=0, skip_checks=True)
     except DatabaseError as error:
         raise UsageError(f"the database cannot be used: {error}") from None
-    add_exercises(is_course_given=is_course_given)
+    install_all(course, is_course_given=is_course_given)
     pause_if_restored()
-    if waiting := confirming.titles():
-        log.warning("An instructor has changes to confirm, under Class: %s.", "; ".join(waiting))
-
-
-def _start_up(connect: Callable[[], Workers]) -> Workers:
-    """While the workers start, work out all that the first pages would have to wait for."""
-    from bayesgrade.service import pages
-    from bayesgrade.service.overviews import class_overviews
-
-    with ThreadPoolExecutor(1) as meanwhile:
-        workers = meanwhile.submit(connect)
-        class_overviews()
-        pages.compile_all()
-    gc.freeze()  # or each collection would go through all of Django and SciPy again
-    return workers.result()
+    for offering in Offering.open().filter(course_name=courses.MAIN):
+        with within(offering):
+            if waiting := "; ".join(confirming.titles()):
+                log.warning("“%s” has changes to confirm, under Class: %s.", offering, waiting)
 
 
 def _answer_requests(listener: socket.socket, host: str) -> None:
+    from bayesgrade.service import pages, running
     from bayesgrade.service.upkeep import keep_up
     from bayesgrade.service.views.accounts import first_link
 
@@ -135,7 +161,8 @@ def _answer_requests(listener: socket.socket, host: str) -> None:
     server.channel_class = SizeCheckingChannel  # type: ignore[union-attr]
     # Each query lets go of the interpreter, and by default a busy thread then keeps it for 5 ms.
     sys.setswitchinterval(0.001)
-    for target in (server.run, keep_up):
+    running.progress.heartbeat = time.monotonic()
+    for target in (server.run, pages.compile_all, keep_up):
         threading.Thread(target=target, daemon=True).start()
 
     local = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"

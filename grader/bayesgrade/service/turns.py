@@ -4,10 +4,7 @@ import time
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
-from functools import cached_property
 from typing import NamedTuple
-
-from bayesgrade.course import Course
 
 QUICK_SECONDS = 3
 """A job that has run for longer than this is slow."""
@@ -20,22 +17,25 @@ class QueuedAttempt(NamedTuple):
 
     attempt: int
     student: int
-    exercise: str
+    offering: int
+    limit: float
+    """The most seconds that its exercise allows one call."""
     received: datetime
     is_regrade: bool
 
 
 @dataclass
 class Turns:
-    course: Course
     slow_jobs: int | None = None
     """How many slow jobs keep their workers, whoever is waiting. By default, three in four."""
     started: dict[QueuedAttempt, float] = field(default_factory=dict)
     _stopped: set[int] = field(default_factory=set)
     _last_served: dict[int, datetime] = field(default_factory=dict)
+    _last_started: dict[int, float] = field(default_factory=dict)
+    """By class."""
 
     def next(self, waiting: Sequence[QueuedAttempt], capacity: int) -> QueuedAttempt | None:
-        """Light exercises come first, students take turns, and regrades come last."""
+        """Light work comes first, classes and their students take turns, and regrades come last."""
         if len(self.started) >= capacity:
             return None
         has_room = sum(map(self._is_heavy, self.started)) < max(capacity - 1, 1)
@@ -48,7 +48,7 @@ class Turns:
         fresh = [t for t in self._free(waiting) if not (t.attempt in self._stopped or t.is_regrade)]
         for turn in reversed(spare):
             # One chain is no quicker than another, so to stop it for that would only waste it.
-            if any(not self._is_heavy(t) or self._limit(t) < self._limit(turn) for t in fresh):
+            if any(not self._is_heavy(t) or t.limit < turn.limit for t in fresh):
                 self._stopped.add(turn.attempt)
                 return turn
         return None
@@ -58,7 +58,7 @@ class Turns:
         return len(self.started) < capacity or len(self._slow()) > self._most_slow(capacity)
 
     def start(self, turn: QueuedAttempt) -> None:
-        self.started[turn] = time.monotonic()
+        self.started[turn] = self._last_started[turn.offering] = time.monotonic()
 
     def end(self, turn: QueuedAttempt, now: datetime, *, is_done: bool) -> None:
         del self.started[turn]
@@ -79,7 +79,11 @@ class Turns:
     def _order(self, turn: QueuedAttempt) -> tuple[object, ...]:
         since = max(turn.received, self._last_served.get(turn.student, turn.received))
         # Whatever a job gave way to has a lower limit, and so goes before it.
-        return turn.is_regrade, self._is_heavy(turn) and self._limit(turn), since, turn.attempt
+        weight, served = (
+            self._is_heavy(turn) and turn.limit,
+            self._last_started.get(turn.offering, 0),
+        )
+        return turn.is_regrade, weight, served, since, turn.attempt
 
     def _slow(self) -> list[QueuedAttempt]:
         """The oldest first."""
@@ -90,17 +94,7 @@ class Turns:
         return is_old or turn.attempt in self._stopped
 
     def _is_heavy(self, turn: QueuedAttempt) -> bool:
-        return self._limit(turn) >= HEAVY_LIMIT or self._is_slow(turn)
-
-    def _limit(self, turn: QueuedAttempt) -> float:
-        return self._limits[turn.exercise]
-
-    @cached_property
-    def _limits(self) -> dict[str, float]:
-        return {
-            n: max((task.seconds for task in e.tasks), default=0)
-            for n, e in self.course.exercises.items()
-        }
+        return turn.limit >= HEAVY_LIMIT or self._is_slow(turn)
 
     def _most_slow(self, capacity: int) -> int:
         return self.slow_jobs or max(capacity * 3 // 4, 1)

@@ -1,13 +1,15 @@
-"""Every route. All need a signed-in user, unless their view says otherwise."""
+"""Every route, under whom it is for. A class's pages have its prefix before these paths."""
 
 from django.contrib.auth.views import LogoutView
 from django.urls import path
 
 from bayesgrade.service import middleware, pages
+from bayesgrade.service.access import Audience, View, guarded
 from bayesgrade.service.views import (
     accounts,
     api,
     changes,
+    classes,
     failures,
     lms,
     lti,
@@ -17,13 +19,47 @@ from bayesgrade.service.views import (
     rules,
     staff,
     students,
+    terms,
 )
-from bayesgrade.service.views.roles import View, only_for
+
+Routes = list[tuple[str, View, str]]
 
 handler403, handler404 = pages.forbidden, pages.not_found
 handler500 = middleware.server_error
 
-FOR_STAFF: list[tuple[str, View, str]] = [
+FOR_ANYONE: Routes = [
+    ("style.css", students.style, "style"),
+    ("health", api.health, "health"),
+    ("first/<str:key>/", accounts.first, "first"),
+    ("invitation/<uidb64>/<token>/", accounts.AcceptInvitation.as_view(), "invitation"),
+    ("sign-in/", accounts.SignIn.as_view(), "sign_in"),
+    ("lti/keys", lti.keys, "lti_keys"),
+    ("lti/login", lti.begin, "lti_begin"),
+    ("lti/launch", lti.launch, "lti_launch"),
+]
+FOR_ACCOUNTS: Routes = [
+    ("sign-out/", LogoutView.as_view(), "sign_out"),
+    ("send-again/", accounts.send_again, "send_again"),
+    ("password/", accounts.ChangePassword.as_view(), "password"),
+    ("tokens/", accounts.tokens, "tokens"),
+    ("tokens/<int:pk>/revoke", accounts.revoke, "revoke"),
+    ("classes/", classes.own, "classes"),
+    ("classes/new", classes.new, "new_class"),
+]
+FOR_TOKENS: Routes = [
+    ("api/exercises/<str:name>/", api.upload, "api_upload"),
+    ("api/attempts/<int:pk>/", api.attempt, "api_attempt"),
+]
+FOR_MEMBERS: Routes = [
+    ("", students.home, "home"),
+    ("handout.zip", students.handout, "handout"),
+    ("exercises/<str:name>/", students.exercise, "exercise"),
+    ("exercises/<str:name>/query", queries.ask, "ask"),
+    ("attempts/<int:pk>/", students.attempt, "attempt"),
+    ("attempts/<int:pk>/file", students.original, "original"),
+    ("attempts/<int:pk>/since/<int:other>", students.compare, "compare"),
+]
+FOR_STAFF: Routes = [
     ("", staff.overview, "class"),
     ("students", staff.students, "students"),
     ("summary.html", staff.summary, "summary"),
@@ -39,6 +75,7 @@ FOR_STAFF: list[tuple[str, View, str]] = [
     ("queries/<int:pk>", queries.reply, "reply"),
     ("unsent", lms.unsent, "unsent"),
     ("roster", people.roster, "roster"),
+    ("roster/confirm", people.confirm_roster, "confirm_roster"),
     ("invitations.csv", people.invite_all, "invite_all"),
     ("invite/<int:pk>", people.invite, "invite"),
     ("<str:name>/marks", staff.marks, "marks"),
@@ -49,7 +86,7 @@ FOR_STAFF: list[tuple[str, View, str]] = [
     ("<str:name>/questions/<int:number>/next", marking.next_answer, "next_answer"),
     ("<str:username>/<str:name>.html", marking.student, "marking"),
 ]
-FOR_INSTRUCTORS: list[tuple[str, View, str]] = [
+FOR_INSTRUCTORS: Routes = [
     ("settings", rules.term, "term"),
     ("policy", rules.policy, "policy"),
     ("extensions", rules.extensions, "extensions"),
@@ -58,48 +95,38 @@ FOR_INSTRUCTORS: list[tuple[str, View, str]] = [
     ("people/<int:pk>", people.person, "person"),
     ("people/<int:pk>/revoke", people.revoke_tokens, "revoke_tokens"),
     ("people/<int:pk>/export", people.export, "export"),
-    ("people/<int:pk>/attach", lms.attach, "attach"),
+    ("people/<int:pk>/join", people.join, "join"),
     ("erase", people.erase, "erase"),
-    ("term", people.end_term, "end_term"),
-    ("term/archives/<str:name>", people.archive, "archive"),
+    ("term", terms.end, "end_term"),
+    ("term/export", terms.export, "export_term"),
+    ("term/remove", terms.remove, "remove_term"),
+    ("term/archives/<str:name>", terms.archive, "archive"),
+    ("term/archives/<str:name>/load", terms.load, "load_archive"),
     ("lms", lms.lms, "lms"),
     ("lms/<int:pk>", lms.link, "link"),
+    ("lms/code", lms.link_by_code, "link_by_code"),
     ("lms/off", lms.turn_off, "turn_off"),
     ("lms/choose", lti.choose, "lti_choose"),
     ("<str:name>/settings", rules.exercise, "assignment"),
     ("<str:name>/release", rules.release, "release"),
     ("<str:name>/questions/<int:number>/rubric", marking.rubric, "rubric"),
 ]
+IN_A_PAST_TERM = {
+    *("ask", "reply", "marking", "answer", "release", "gradebook"),
+    *("new_person", "person", "invite", "revoke_tokens", "join", "erase"),
+    *("export_term", "remove_term", "load_archive"),
+}
+"""The only forms that a closed class takes."""
 
 urlpatterns = [
-    path("", students.home, name="home"),
-    path("style.css", students.style, name="style"),
-    path("health", api.health, name="health"),
-    path("handout.zip", students.handout, name="handout"),
-    path("exercises/<str:name>/", students.exercise, name="exercise"),
-    path("exercises/<str:name>/query", queries.ask, name="ask"),
-    path("attempts/<int:pk>/", students.attempt, name="attempt"),
-    path("attempts/<int:pk>/file", students.original, name="original"),
-    path("attempts/<int:pk>/since/<int:other>", students.compare, name="compare"),
-    path("first/<str:key>/", accounts.first, name="first"),
-    path("invitation/<uidb64>/<token>/", accounts.AcceptInvitation.as_view(), name="invitation"),
-    path("sign-in/", accounts.SignIn.as_view(), name="sign_in"),
-    path("sign-out/", LogoutView.as_view(), name="sign_out"),
-    path("send-again/", accounts.send_again, name="send_again"),
-    path("password/", accounts.ChangePassword.as_view(), name="password"),
-    path("tokens/", accounts.tokens, name="tokens"),
-    path("tokens/<int:pk>/revoke", accounts.revoke, name="revoke"),
-    path("api/exercises/<str:name>/", api.upload, name="api_upload"),
-    path("api/attempts/<int:pk>/", api.attempt, name="api_attempt"),
-    path("lti/keys", lti.keys, name="lti_keys"),
-    path("lti/login", lti.begin, name="lti_begin"),
-    path("lti/launch", lti.launch, name="lti_launch"),
-    *(
-        path(f"class/{route}", only_for(roles, view), name=name)
-        for roles, routes in [
-            (("marker", "instructor"), FOR_STAFF),
-            (("instructor",), FOR_INSTRUCTORS),
-        ]
-        for route, view, name in routes
-    ),
+    path(start + route, guarded(view, who, outlasts_the_term=name in IN_A_PAST_TERM), name=name)
+    for start, who, routes in [
+        ("", Audience.ANYONE, FOR_ANYONE),
+        ("", Audience.ACCOUNTS, FOR_ACCOUNTS),
+        ("", Audience.TOKENS, FOR_TOKENS),
+        ("", Audience.MEMBERS, FOR_MEMBERS),
+        ("class/", Audience.STAFF, FOR_STAFF),
+        ("class/", Audience.INSTRUCTORS, FOR_INSTRUCTORS),
+    ]
+    for route, view, name in routes
 ]

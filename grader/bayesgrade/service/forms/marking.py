@@ -12,6 +12,7 @@ from bayesgrade.course.course import digest_of
 from bayesgrade.marks.tally import Written
 from bayesgrade.marks.work import Decision
 from bayesgrade.service.deciding import EditConflict, decide
+from bayesgrade.service.models import current
 from bayesgrade.service.records import ScoredAttempt, StudentRecord
 
 
@@ -40,6 +41,12 @@ class DecisionForm(forms.Form):
         self.record, self.entry = record, entry
         self._now = {"seen": record.seen, "shown": digest_of([worth, repr(work)])}
         super().__init__(data and data.copy(), initial=initial | self._now)
+        if current().closed:
+            self.fields["reason"] = forms.CharField(
+                label="The reason for this correction",
+                max_length=3000,
+                help_text="This term has ended. The reason is kept, and only staff see it.",
+            )
 
     @abstractmethod
     def decisions(self) -> list[Decision]: ...
@@ -52,7 +59,8 @@ class DecisionForm(forms.Form):
                 raise EditConflict(
                     "Not saved: the work or the points have just changed. Check, and save again."
                 )
-            decide(self.record, self.decisions(), marker, self.cleaned_data["seen"] or 0)
+            seen, why = self.cleaned_data["seen"] or 0, self.cleaned_data.get("reason", "")
+            decide(self.record, self.decisions(), marker, seen, why)
         except EditConflict as reason:
             self.add_error(None, str(reason))
             for name, value in self._now.items():

@@ -1,17 +1,21 @@
-"""The forms for accounts, and for taking people out of the service."""
+"""The forms for accounts, for the roster, and for erasing a student."""
 
 from typing import Any
 
 from django import forms
 from django.contrib.auth.forms import AuthenticationForm, UserCreationForm
 from django.contrib.auth.models import User
+from django.core import signing
 
-from bayesgrade.service import archives
 from bayesgrade.service.forms.parts import ConfirmationForm, ConflictCheckedForm
 from bayesgrade.service.lti.members import memberships
-from bayesgrade.service.models import Profile, _time_zones
-from bayesgrade.service.people import give_role, id_of, profile_of, role_of, update_profile
-from bayesgrade.service.removing import Contents
+from bayesgrade.service.models import ROLES, Enrolment, _time_zones
+from bayesgrade.service.people import enrol, enrolment_of, id_of, keep_id, members, new_account
+from bayesgrade.service.roster import Listed, plan_for
+from bayesgrade.service.trust import governs
+
+OF_THE_ACCOUNT = ("username", "first_name", "last_name", "email")
+IN_THE_CLASS = ("section", "team", "number", "role", "is_present")
 
 
 class SignInForm(AuthenticationForm):
@@ -48,54 +52,85 @@ class NewToken(forms.Form):
 
 
 class PersonForm(ConflictCheckedForm, forms.ModelForm):  # type: ignore[type-arg]
+    is_present = forms.BooleanField(
+        label="In the class",
+        required=False,
+        help_text="Untick it for someone who has left. Their work is kept.",
+    )
+    number = forms.CharField(label="Student number", max_length=200, required=False)
     section = forms.CharField(max_length=200, required=False)
     team = forms.CharField(
         max_length=200, required=False, help_text="Its members' work is never listed as alike."
     )
     role = forms.ChoiceField(
-        choices=[(role, role) for role in ("student", "marker", "instructor")],
+        choices=[(role, role) for role in ROLES],
         help_text="Markers see and mark all work. Instructors change the settings too.",
     )
 
     class Meta:
         model = User
-        fields = ("username", "first_name", "last_name", "email", "is_active")
-        labels = {"is_active": "In the class"}  # noqa: RUF012
-        help_texts = {  # noqa: RUF012
-            "username": "",
-            "is_active": "Untick it for someone who has left. Their work is kept.",
-        }
+        fields = OF_THE_ACCOUNT
+        help_texts = {"username": ""}  # noqa: RUF012
 
     def __init__(self, editor: User, person: User | None, data: Any) -> None:
-        self._id, profile = (id_of(person), profile_of(person)) if person else ("", Profile())
-        initial = {
-            "role": person and role_of(person),
-            "section": profile.section,
-            "team": profile.team,
-        }
-        super().__init__(data, instance=person, initial=initial)
+        self._id, own = (id_of(person), enrolment_of(person)) if person else ("", Enrolment())
+        self._holder: User | None = None
+        """The account from another class that a new person turns out to have."""
+        super().__init__(data, instance=person, initial={n: getattr(own, n) for n in IN_THE_CLASS})
         if person == editor:  # so there is always an instructor
-            self.fields["role"].disabled = self.fields["is_active"].disabled = True
-            self.fields["role"].help_text = "Only another instructor can change yours."
+            self._fix(["is_present", "role"], "Only another instructor can change yours.")
         elif person and memberships(person).exists():
-            self.fields["role"].disabled = self.fields["is_active"].disabled = True
-            self.fields["role"].help_text = "It comes from the LMS, so change it there."
+            self._fix(["is_present", "role"], "It comes from the LMS, so change it there.")
+        if person and not governs(editor, person):
+            self._fix(
+                [*OF_THE_ACCOUNT], "This account is in another class too, so these are fixed."
+            )
         self.remember()
+
+    def _fix(self, names: list[str], why: str) -> None:
+        for name in names:
+            self.fields[name].disabled = True
+        self.fields[names[-1]].help_text = why
 
     def clean_username(self) -> str:
         name: str = self.cleaned_data["username"]
-        if User.objects.filter(username__iexact=name).exclude(pk=self.instance.pk).exists():
+        others = User.objects.filter(username__iexact=name).exclude(pk=self.instance.pk)
+        self._holder = others.first()
+        if self._holder and (self.instance.pk or members().filter(pk__in=others).exists()):
             raise forms.ValidationError("Someone has that name already.")
         return name
 
+    def clean(self) -> None:
+        """A mistyped name must not let a stranger in, so an existing account is asked about."""
+        if self._holder and not self.errors and self.data.get("existing") != self._holder.username:
+            self.fields["existing"] = forms.ChoiceField(
+                label="Is this their account?",
+                required=False,
+                choices=[("", "No"), (self._holder.username, f"Yes, add {self._holder.username}")],
+            )
+            self.add_error("username", "Someone in another class has that name already.")
+
     def save(self, commit: bool = True) -> User:
-        if not self.instance.pk:
-            self.instance.set_unusable_password()
-        give_role(self.instance, self.cleaned_data["role"])
-        person: User = super().save()
-        given = {name: self.cleaned_data[name] for name in ("section", "team")}
-        update_profile(person, **given, first_username=self._id)
+        person: User = self._holder or (super().save() if self._id else new_account(self.instance))
+        enrol(person, **{name: self.cleaned_data[name] for name in IN_THE_CLASS})
+        if self._id:
+            keep_id(person, self._id)
         return person
+
+
+class RosterConfirmation(ConfirmationForm):
+    """It carries the students that were read from the file."""
+
+    shown = forms.CharField(widget=forms.HiddenInput)
+
+    def __init__(self, data: Any, listed: list[Listed] | None = None) -> None:
+        """Raises a BadSignature if the `data` is not from our own page."""
+        self.listed = listed or [
+            Listed(*row) for row in signing.loads(data.get("shown", ""), salt="roster")
+        ]
+        self.plan = plan = plan_for(self.listed)
+        super().__init__(data, (plan.joining, plan.returning, plan.missing))
+        self.initial["shown"] = signing.dumps(self.listed, salt="roster", compress=True)
 
 
 class FindStudent(forms.Form):
@@ -114,18 +149,3 @@ class Erase(ConfirmationForm):
             widget=forms.CheckboxSelectMultiple,
             error_messages={"required": "Tick at least one place."},
         )
-
-
-class NextTerm(ConfirmationForm):
-    title = forms.CharField(max_length=80, label="The next term's title")
-
-    def __init__(self, data: Any, term: Contents) -> None:
-        # With the archives, a page from before an empty term ended cannot end the next one too.
-        super().__init__(data, (term, archives.stored()))
-        self.fields["sure"] = forms.BooleanField(
-            label=f"Move the {len(term.students)} student(s) of “{term.title}” into an archive"
-        )
-        if term.loose_ends:
-            self.fields["anyway"] = forms.BooleanField(
-                label=f"End it although {', and '.join(term.loose_ends)}"
-            )

@@ -11,9 +11,9 @@ from bayesgrade.core.report import round_points
 from bayesgrade.formats.spreadsheet import number
 from bayesgrade.marks.policy import checked_policy
 from bayesgrade.marks.scheme import QuestionScheme
-from bayesgrade.service import pages, running
+from bayesgrade.service import pages
 from bayesgrade.service.forms.parts import ConflictCheckedForm, MomentField
-from bayesgrade.service.models import Assignment, Extension, Term
+from bayesgrade.service.models import Assignment, Extension, Offering, current
 from bayesgrade.service.overviews import class_students
 from bayesgrade.service.people import named
 from bayesgrade.service.records import record_of
@@ -40,25 +40,28 @@ class TermForm(RulesForm):
     )
 
     class Meta:
-        model = Term
+        model = Offering
         fields = (
             "title",
             "timezone",
             "per_day",
             "zero_after_days",
             "grace_minutes",
+            "free_days",
             "credit",
             "credit_by_mistake",
             "credit_for_slip",
         )
 
-    def __init__(self, data: Any) -> None:
-        term = Term.get()
+    def __init__(self, term: Offering, data: Any) -> None:
         lines = "\n".join(f"{name} {share:g}" for name, share in term.credit_by_mistake.items())
         super().__init__(data, instance=term, initial={"credit_by_mistake": lines})
-        self.fields["credit_for_slip"].required = False
+        self.fields["credit_for_slip"].required = self.fields["free_days"].required = False
         term.is_zone_chosen = True  # it is stored only with the form, which shows the zone
         self.remember()
+
+    def clean_free_days(self) -> float:
+        return self.cleaned_data["free_days"] or 0
 
     def clean_credit_for_slip(self) -> float:
         return self.cleaned_data["credit_for_slip"] or 0
@@ -68,7 +71,7 @@ class TermForm(RulesForm):
         pairs = (re.split(r"[\s=:]+", f"{line.strip()} ", maxsplit=1) for line in lines)
         shares = {name: number(share) for name, share in pairs}
         try:  # the policy's own rules decide what is valid
-            checked_policy(running.course(), {"credit": {"mistakes": shares}})
+            checked_policy(current().course, {"credit": {"mistakes": shares}})
         except UsageError as reason:
             raise forms.ValidationError(str(reason)) from None
         return shares
@@ -117,15 +120,21 @@ class AssignmentForm(RulesForm):
 class ExtensionForm(RulesForm):
     class Meta:
         model = Extension
-        fields = ("student", "assignment", "days", "until")
+        fields = ("student", "days", "until")
 
     def __init__(self, data: Any, initial: dict[str, Any]) -> None:
         super().__init__(data, initial=initial)
         self.fields["until"] = MomentField("Or until")
         students: Any = self.fields["student"]
         students.queryset, students.label_from_instance = class_students(), named
-        exercises: Any = self.fields["assignment"]
-        exercises.empty_label, exercises.help_text = "Every exercise", ""
+        self.fields["assignment"] = forms.ModelChoiceField(
+            Assignment.objects.all(),
+            label="Exercise",
+            required=False,
+            empty_label="Every exercise",
+            to_field_name="name",
+        )
+        self.order_fields(["student", "assignment"])
 
     def clean_until(self) -> datetime | None:
         return self.moment("until")
@@ -135,7 +144,8 @@ class ExtensionForm(RulesForm):
         given = self.cleaned_data
         if self.errors or (given["days"] is None) == (given["until"] is None):
             return  # the model says what is wrong
-        extension = Extension(**{name: given[name] for name in self.Meta.fields})
+        self.instance.assignment = given["assignment"]
+        extension = Extension(**{name: given[name] for name in self.fields})
         chosen = [given["assignment"]] if given["assignment"] else Assignment.objects.all()
         records = [record_of(given["student"], assignment) for assignment in chosen]
         if not any(record.is_helped_by(extension) for record in records):

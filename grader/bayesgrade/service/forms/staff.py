@@ -12,7 +12,7 @@ from django.core.files.uploadedfile import UploadedFile
 from bayesgrade.core.errors import UsageError
 from bayesgrade.service.models import Assignment
 from bayesgrade.service.overviews import Overview
-from bayesgrade.service.people import section_of
+from bayesgrade.service.people import enrolment_of, section_of
 
 T = TypeVar("T")
 
@@ -37,7 +37,7 @@ class FileForm(forms.Form):
 
 class GradebookForm(FileForm):
     exercises = forms.ModelMultipleChoiceField(  # type: ignore[var-annotated]
-        None, widget=forms.CheckboxSelectMultiple
+        None, widget=forms.CheckboxSelectMultiple, to_field_name="name"
     )
     column = forms.CharField(required=False, help_text="Its title, if that is not plain.")
 
@@ -62,7 +62,7 @@ class Filter(forms.Form):
                 [
                     ("", "Anything, or not"),
                     ("*", "Nothing at all"),
-                    *((a.pk, f"Nothing for {a}") for a in assignments),
+                    *((a.name, f"Nothing for {a}") for a in assignments),
                 ],
             ),
         }
@@ -71,9 +71,10 @@ class Filter(forms.Form):
 
     def matches(self, student: User, own: list[Overview]) -> bool:
         given = self.cleaned_data if self.is_valid() else dict.fromkeys(self.fields, "")
-        known = f"{student.username} {student.get_full_name()} {student.email}".casefold()
+        known = f"{student.username} {student.get_full_name()} {student.email}"
+        known = f"{known} {enrolment_of(student).number}".casefold()
         return (
             all(word in known for word in given["q"].casefold().split())
             and given["section"] in ("", section_of(student))
-            and not any(s.mark.counted for s in own if given["missing"] in ("*", s.assignment.pk))
+            and not any(s.mark.counted for s in own if given["missing"] in ("*", s.assignment.name))
         )

@@ -16,7 +16,7 @@ from pylti1p3.service_connector import ServiceConnector
 
 from bayesgrade.marks.final import Mark
 from bayesgrade.service.lti import platform, restores
-from bayesgrade.service.models import Assignment, Column, SentMark
+from bayesgrade.service.models import Assignment, Column, SentMark, current
 from bayesgrade.service.overviews import Overview, class_students
 from bayesgrade.service.records import record_of
 
@@ -81,7 +81,8 @@ def not_arrived(overviews: list[Overview]) -> list[Unsent]:
 def send(overviews: list[Overview]) -> None:
     """Send the marks that are due. One that differs from `overviews` by now is left out."""
     now = timezone.now()
-    if not restores.may_send() or SentMark.objects.filter(delays_all=True, retry__gt=now).exists():
+    is_delayed = SentMark.everywhere.filter(delays_all=True, retry__gt=now).exists
+    if not restores.may_send() or is_delayed():
         return
     due = [
         (unsent, unsent.column)
@@ -99,7 +100,7 @@ def send(overviews: list[Overview]) -> None:
 
 def _places() -> dict[int, list[Place]]:
     """Each student's current courses. For one who has none, the courses that they have left."""
-    learners = LtiMembership.objects.filter(is_learner=True, context__linked__isnull=False)
+    learners = LtiMembership.objects.filter(is_learner=True, context__linked__offering=current())
     places = defaultdict(list)
     for student, *place in learners.values_list(
         "user__auth_user", "context", "user__sub", "is_active"

@@ -1,10 +1,8 @@
 """Accounts for the people in a linked LMS course. Only the LMS's own id ever finds one."""
 
-import re
 from collections.abc import Iterable
 from dataclasses import replace
 from datetime import datetime, timedelta
-from itertools import count
 
 from django.contrib.auth.models import User
 from django.db import transaction
@@ -12,11 +10,25 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 from lti_tool.models import LtiContext, LtiMembership, LtiRegistration, LtiUser
 
-from bayesgrade.core.errors import UsageError
 from bayesgrade.service.lti import platform, rosters
 from bayesgrade.service.lti.rosters import Member
-from bayesgrade.service.models import DummyStudent, Leaver, LinkedCourse, UnconfirmedInstructor
-from bayesgrade.service.people import give_role, section_of, update_profile
+from bayesgrade.service.models import (
+    STUDENT,
+    Enrolment,
+    LinkedCourse,
+    Offering,
+    UnconfirmedInstructor,
+    current,
+    within,
+)
+from bayesgrade.service.people import (
+    enrol,
+    enrolment_of,
+    members,
+    new_account,
+    section_of,
+    unused_name,
+)
 
 ROSTER_LASTS = timedelta(hours=1)
 ROSTER_RETRY = timedelta(minutes=2)
@@ -30,7 +42,7 @@ def lock() -> bool:
 
 def memberships(person: User) -> QuerySet[LtiMembership]:
     own = LtiMembership.objects.filter(user__auth_user=person, is_active=True)
-    return own.filter(context__linked__isnull=False)  # type: ignore[no-any-return]
+    return own.filter(context__linked__offering=current())  # type: ignore[no-any-return]
 
 
 def known_instructor(course: LinkedCourse, sub: str) -> User | None:
@@ -85,12 +97,12 @@ def update_rosters() -> None:
 
 def unconfirmed_leavers() -> QuerySet[User]:
     """People whom the LMS no longer calls students, and who still count in the class's tables."""
-    return Leaver.people().order_by("username")
+    return members(Enrolment.of_leavers())
 
 
 def confirm_leavers(people: Iterable[User]) -> None:
     """Take these people out of the class's tables. It has no effect on one who has come back."""
-    Leaver.objects.filter(user__in=[person.pk for person in people]).delete()
+    Enrolment.objects.filter(user__in=[person.pk for person in people]).update(is_leaver=False)
 
 
 @transaction.atomic
@@ -103,42 +115,12 @@ def unlink(context: LtiContext) -> None:
 
 @transaction.atomic
 def unlink_all() -> None:
-    """Unlink every course. Call it before the LMS's registration is deleted."""
+    """Unlink every course of every class. Call it before the LMS's registration is deleted."""
     lock()
-    LinkedCourse.objects.all().delete()
-    _review_staff(User.objects.filter(lti_users__isnull=False))
-
-
-def unattached(person: User, editor: User) -> QuerySet[LtiUser]:
-    """LMS identities that could be this person's: their own accounts have nothing to lose."""
-    found = LtiUser.objects.filter(
-        auth_user__password__startswith="!",
-        auth_user__attempt=None,
-        auth_user__decision=None,
-        auth_user__extension=None,
-        auth_user__dummystudent=None,
-    )
-    # With another role, a slip here would give that role to this person.
-    found = found.filter(
-        auth_user__is_staff=person.is_staff, auth_user__is_superuser=person.is_superuser
-    )
-    found = (
-        found.exclude(auth_user=editor).select_related("auth_user").order_by("auth_user__username")
-    )
-    return found.none() if LtiUser.objects.filter(auth_user=person).exists() else found  # type: ignore[no-any-return]
-
-
-@transaction.atomic
-def attach(person: User, identity: int, editor: User) -> None:
-    """An instructor says that an account made for the LMS is this person's."""
-    lock()
-    if not (found := unattached(person, editor).filter(pk=identity).first()):
-        raise UsageError(
-            "That account has work of its own, or another role, so it cannot be joined."
-        )
-    spare, found.auth_user = found.auth_user, person
-    found.save()
-    spare.delete()
+    for offering in Offering.open():
+        with within(offering):
+            LinkedCourse.objects.all().delete()
+            _review_staff(User.objects.filter(lti_users__isnull=False))
 
 
 def _current(course: LinkedCourse) -> QuerySet[LtiMembership]:
@@ -192,17 +174,15 @@ def _enrol(course: LinkedCourse, member: Member) -> LtiMembership:
         registration=course.context.deployment.registration, sub=member.sub
     )
     if not (user := User.objects.select_for_update().filter(pk=identity.auth_user_id).first()):
-        user = User(username=_unused(member.email or f"lms-{member.sub}"))
-        user.set_unusable_password()
+        user = new_account(User(username=unused_name(member.email or f"lms-{member.sub}")))
     if member.first_name or member.last_name:
         user.first_name, user.last_name = member.first_name, member.last_name
     user.email = member.email or user.email
-    user.is_active |= _keeps_their_role(user)
     user.save()
     identity.auth_user = user
     identity.save()
-    if member.is_dummy:
-        DummyStudent.objects.get_or_create(user=user)
+    if member.is_dummy or _keeps_their_role(user):
+        enrol(user, is_present=True, is_dummy=member.is_dummy)
     standing = {
         "is_active": True,
         "is_learner": member.role == "student",
@@ -213,21 +193,21 @@ def _enrol(course: LinkedCourse, member: Member) -> LtiMembership:
     )
     _follow_the_lms(user)
     if not section_of(user) and course.context.label:
-        update_profile(user, section=course.context.label)
+        enrol(user, section=course.context.label)
     membership.user = identity
     return membership
 
 
 def _review_staff(people: QuerySet[User]) -> None:
     """After unlinking, staff need another linked course, or else a password."""
-    for person in people.filter(is_staff=True, is_active=True):
+    for person in people.filter(pk__in=members(~Q(role=STUDENT), is_present=True)).distinct():
         if memberships(person).exists() or not person.has_usable_password():
             _follow_the_lms(person)
 
 
 def _keeps_their_role(person: User) -> bool:
     """Whoever set the service up must not be shut out, even by trying it as a student."""
-    return person.is_superuser and person.has_usable_password()
+    return enrolment_of(person).is_instructor and person.has_usable_password()
 
 
 def _follow_the_lms(person: User) -> None:
@@ -237,20 +217,14 @@ def _follow_the_lms(person: User) -> None:
     """
     if _keeps_their_role(person):
         return
-    was_student = person.is_active and not person.is_staff
+    role = (before := enrolment_of(person)).role
     if own := [*memberships(person)]:
         role = "instructor" if any(membership.is_instructor for membership in own) else "marker"
-        give_role(person, "student" if any(membership.is_learner for membership in own) else role)
-    person.is_active = bool(own)
-    person.save(update_fields=["is_active", "is_staff", "is_superuser"])
-    is_student = person.is_active and not person.is_staff
-    if was_student and not is_student and not DummyStudent.objects.filter(user=person).exists():
-        Leaver.objects.get_or_create(user=person)
-    if is_student or not Leaver.people().filter(pk=person.pk).exists():
-        Leaver.objects.filter(user=person).delete()
-
-
-def _unused(wanted: str) -> str:
-    name = re.sub(r"[^\w.@+'-]", "_", wanted)[:140]
-    names = (f"{name}-{n}" if n > 1 else name for n in count(1))
-    return next(name for name in names if not User.objects.filter(username__iexact=name).exists())
+        role = STUDENT if any(membership.is_learner for membership in own) else role
+    was_student, is_student = before.is_present and not before.is_staff, own and role == STUDENT
+    is_leaver = not is_student and (before.is_leaver or (was_student and not before.is_dummy))
+    enrol(person, role=role, is_present=bool(own), is_leaver=is_leaver)
+    if is_leaver:
+        Enrolment.objects.filter(user=person).exclude(Enrolment.of_leavers()).update(
+            is_leaver=False
+        )

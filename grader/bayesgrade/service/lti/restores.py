@@ -14,7 +14,7 @@ from django.db import transaction
 from lti_tool.models import LtiRegistration
 
 from bayesgrade.service.home import sync
-from bayesgrade.service.models import Sending, SentMark
+from bayesgrade.service.models import LinkedCourse, Offering, Sending, SentMark, current, within
 from bayesgrade.service.overviews import class_overviews
 
 STAMP_FILE = "lms-stamp"
@@ -29,22 +29,26 @@ def pause_if_restored() -> None:
     # A service that has never had an LMS has nothing to confirm, and needs no stamp yet.
     has_had_an_lms = bool(stored or (sending and sending.stamp)) or LtiRegistration.objects.exists()
     stamp = secrets.token_hex(16) if has_had_an_lms else ""
-    overviews = class_overviews() if has_had_an_lms else []
-    finals = {(o.student.pk, o.assignment.pk) for o in overviews if o.mark.final is not None}
+    finals = set[tuple[int, str]]()
+    for offering in Offering.open().filter(linkedcourse__isnull=False).distinct():
+        with within(offering):
+            given = (each for each in class_overviews() if each.mark.final is not None)
+            finals |= {(each.student.pk, each.assignment.pk) for each in given}
     with transaction.atomic():
-        fields = {"is_paused": has_had_an_lms, "stamp": stamp, "previous_stamp": stamp}
-        Sending.objects.update_or_create(fields, pk=1)
+        Sending.objects.update_or_create({"stamp": stamp, "previous_stamp": stamp}, pk=1)
+        Offering.open().update(is_sending_paused=has_had_an_lms)
         _doubt_what_was_sent(finals)
     _store(stamp)
 
 
 def is_paused() -> bool:
-    return Sending.objects.filter(is_paused=True).exists()
+    """Each class's instructor confirms its own marks."""
+    return LinkedCourse.objects.filter(offering__is_sending_paused=True).exists()
 
 
 def resume() -> None:
     """Staff have seen the restored marks, and every final one is to be sent again."""
-    Sending.objects.update(is_paused=False)
+    Offering.objects.filter(pk=current().pk).update(is_sending_paused=False)
 
 
 def may_send() -> bool:
@@ -67,12 +71,12 @@ def _doubt_what_was_sent(finals: set[tuple[int, str]]) -> None:
 
     Where this database has no final mark, the LMS may hold a later one, which must not be cleared.
     """
-    SentMark.objects.update(score=None, out_of=None, fault="", tries=0, retry=None)
+    SentMark.everywhere.update(score=None, out_of=None, fault="", tries=0, retry=None)
     for row, student, exercise in [
-        *SentMark.objects.values_list("pk", "student", "column__assignment")
+        *SentMark.everywhere.values_list("pk", "student", "column__assignment")
     ]:
         if (student, exercise) in finals:
-            SentMark.objects.filter(pk=row).update(fault="It is about to be sent again.")
+            SentMark.everywhere.filter(pk=row).update(fault="It is about to be sent again.")
 
 
 def _stored_stamp() -> str | None:

@@ -1,6 +1,15 @@
 """All that the service stores. Marks are not stored: `records` works them out from these."""
 
-from bayesgrade.service.models.accounts import Invitation, Profile, Token
+from bayesgrade.service.models.accounts import (
+    INSTRUCTOR,
+    MARKER,
+    ROLES,
+    STUDENT,
+    Enrolment,
+    Invitation,
+    Profile,
+    Token,
+)
 from bayesgrade.service.models.attempts import (
     Attempt,
     Change,
@@ -15,48 +24,59 @@ from bayesgrade.service.models.attempts import (
 )
 from bayesgrade.service.models.lms import (
     Column,
-    DummyStudent,
-    Leaver,
     LinkedCourse,
     Sending,
     SentMark,
     UnconfirmedInstructor,
 )
+from bayesgrade.service.models.offerings import (
+    FIRST,
+    InstalledCourse,
+    Offering,
+    _time_zones,
+    current,
+    within,
+)
 from bayesgrade.service.models.rules import (
     Assignment,
     Extension,
-    Term,
-    _time_zones,
     first_fault,
     plausible,
 )
 
 # The first migration names the two functions that validate and list choices.
 __all__ = [
+    "FIRST",
+    "INSTRUCTOR",
+    "MARKER",
+    "ROLES",
+    "STUDENT",
     "Assignment",
     "Attempt",
     "Change",
     "Claim",
     "Column",
     "Decision",
-    "DummyStudent",
+    "Enrolment",
     "Extension",
     "Findings",
     "GroupMark",
+    "InstalledCourse",
     "Invitation",
-    "Leaver",
     "LinkedCourse",
+    "Offering",
     "Profile",
     "Query",
     "Regrade",
     "Sending",
     "SentMark",
-    "Term",
     "Token",
     "UnconfirmedInstructor",
     "Upload",
     "_time_zones",
+    "current",
     "digest",
     "first_fault",
     "plausible",
+    "within",
 ]

@@ -13,7 +13,7 @@ from bayesgrade.core.findings import Finding
 from bayesgrade.core.report import Report, read_report
 from bayesgrade.marks import work
 from bayesgrade.service import running
-from bayesgrade.service.models.rules import Assignment
+from bayesgrade.service.models.rules import Assignment, OnItsExercises
 
 FINDINGS = TypeAdapter(list[Finding])
 
@@ -30,7 +30,7 @@ class Attempt(models.Model):
     received = models.DateTimeField()
     state = models.CharField(max_length=7, default=QUEUED, db_index=True)
     starts = models.IntegerField(default=0, help_text="How often this grading has been started.")
-    status = models.CharField(max_length=20, blank=True, help_text="The report's.")
+    status = models.CharField(max_length=20, blank=True, db_index=True, help_text="The report's.")
     report_json = models.TextField(blank=True)
     scores = models.JSONField(null=True)
     graded = models.DateTimeField(null=True, blank=True)
@@ -38,6 +38,11 @@ class Attempt(models.Model):
     """Whether it is graded only if the uploads before it turn out to leave an attempt for it."""
     needs_search = models.BooleanField(default=False, db_index=True)
     """Whether its faulty lines are still to be looked for."""
+    data_id = models.CharField(max_length=150, blank=True)
+    """The id that its student's own data were made from, if that has changed since."""
+
+    objects = OnItsExercises["Attempt"]()
+    everywhere = models.Manager["Attempt"]()
 
     class Meta:
         ordering = ("pk",)
@@ -54,6 +59,14 @@ class Attempt(models.Model):
 
     def __str__(self) -> str:
         return f"{self.student}, {self.assignment}, upload {self.number}"
+
+    @property
+    def exercise(self) -> str:
+        return self.assignment_id.partition("/")[2]
+
+    @property
+    def offering_id(self) -> int:
+        return int(self.assignment_id.partition("/")[0])
 
     def report(self) -> Report | None:
         """During a regrade, the earlier one stands."""
@@ -101,6 +114,8 @@ class GroupMark(models.Model):
     left_out = models.ManyToManyField(User)
     by = models.CharField(max_length=150)
 
+    objects = OnItsExercises["GroupMark"]()
+
     class Meta:
         ordering = ("pk",)
         constraints: ClassVar = [
@@ -144,6 +159,11 @@ class Decision(models.Model):
     made = models.DateTimeField(null=True)
     was_right = models.BooleanField(default=False)
     question = models.CharField(max_length=64, blank=True)
+    reason = models.TextField(blank=True)
+    """Why a mark in a past term was corrected. Only staff see it."""
+
+    objects = OnItsExercises["Decision"]()
+    everywhere = models.Manager["Decision"]()
 
     class Meta:
         ordering = ("pk",)
@@ -179,6 +199,8 @@ class Query(models.Model):
     by = models.CharField(max_length=150, blank=True)
     answered = models.DateTimeField(null=True)
     is_reply_read = models.BooleanField(default=False)
+
+    objects = OnItsExercises["Query"]()
 
     class Meta:
         ordering = ("pk",)

@@ -4,21 +4,24 @@ from typing import ClassVar
 
 from django.contrib.auth.models import User
 from django.db import models
-from django.db.models import Q
 
-from bayesgrade.service.models.attempts import Attempt, Decision
-from bayesgrade.service.models.rules import Assignment
+from bayesgrade.service.models.offerings import Offering, OfTheClass
+from bayesgrade.service.models.rules import Assignment, OnItsExercises
 
 
 class LinkedCourse(models.Model):
-    """A course in the LMS whose people may come in."""
+    """A course in the LMS whose people may come in to one class."""
 
     context = models.OneToOneField(
         "lti_tool.LtiContext", models.CASCADE, primary_key=True, related_name="linked"
     )
+    offering = models.ForeignKey(Offering, models.PROTECT)
     members_url = models.TextField(blank=True)
     roster_asked = models.DateTimeField(null=True)
     roster_fault = models.TextField(blank=True)
+
+    objects = OfTheClass["LinkedCourse"]()
+    everywhere = models.Manager["LinkedCourse"]()
 
 
 class Column(models.Model):
@@ -28,10 +31,17 @@ class Column(models.Model):
     assignment = models.ForeignKey(Assignment, models.CASCADE, related_name="+")
     url = models.TextField()
 
+    objects = OnItsExercises["Column"]()
+
     class Meta:
         constraints: ClassVar = [
             models.UniqueConstraint(name="one_column", fields=["course", "url"])
         ]
+
+
+class InItsColumns(models.Manager["SentMark"]):
+    def get_queryset(self) -> models.QuerySet["SentMark"]:
+        return super().get_queryset().filter(column__in=Column.objects.values("pk"))
 
 
 class SentMark(models.Model):
@@ -49,11 +59,13 @@ class SentMark(models.Model):
     submitted = models.DateTimeField(null=True)
     """When the latest upload that the LMS has been told of was handed in."""
 
+    objects = InItsColumns()
+    everywhere = models.Manager["SentMark"]()
+
 
 class Sending(models.Model):
-    """Whether marks may be sent. There is one row, which `lti.restores` keeps."""
+    """What tells this database from an older copy. `lti.restores` keeps its one row."""
 
-    is_paused = models.BooleanField(default=False)
     stamp = models.CharField(max_length=32)
     previous_stamp = models.CharField(max_length=32, blank=True)
 
@@ -64,24 +76,3 @@ class UnconfirmedInstructor(models.Model):
     membership = models.OneToOneField(
         "lti_tool.LtiMembership", models.CASCADE, primary_key=True, related_name="+"
     )
-
-
-class DummyStudent(models.Model):
-    """The account behind Canvas's Student View. It sees what students see, but is not counted."""
-
-    user = models.OneToOneField(User, models.CASCADE, primary_key=True)
-
-
-class Leaver(models.Model):
-    """Someone whom the LMS no longer calls a student. The row goes when staff confirm that."""
-
-    user = models.OneToOneField(User, models.CASCADE, primary_key=True)
-
-    @staticmethod
-    def people() -> models.QuerySet[User]:
-        """Those who have lost their way in, and those who have joined the staff but have marks."""
-        has_work = Q(pk__in=Attempt.objects.values("student")) | Q(
-            pk__in=Decision.objects.values("student")
-        )
-        has_left = Q(is_staff=False, is_active=False) | (Q(is_staff=True) & has_work)
-        return User.objects.filter(has_left, leaver__isnull=False)

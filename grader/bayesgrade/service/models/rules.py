@@ -3,18 +3,15 @@
 from datetime import datetime
 from functools import cache
 from typing import Any, ClassVar
-from zoneinfo import ZoneInfo, available_timezones
 
 from django.contrib.auth.models import User
 from django.core.exceptions import ValidationError
-from django.core.validators import MaxValueValidator, MinValueValidator
+from django.core.validators import MinValueValidator
 from django.db import models
 
 from bayesgrade.course import Course
 from bayesgrade.marks.breakdown import Breakdown
-from bayesgrade.service import running
-
-AMOUNT = [MinValueValidator(0), MaxValueValidator(10_000)]
+from bayesgrade.service.models.offerings import AMOUNT, Offering, OfTheClass, Row, current
 
 
 def plausible(moment: datetime) -> None:
@@ -22,71 +19,26 @@ def plausible(moment: datetime) -> None:
         raise ValidationError("The year must be from 2000 to 2099. For never, leave it blank.")
 
 
-@cache
-def _time_zones() -> list[tuple[str, str]]:
-    return [(name, name) for name in sorted(available_timezones())]
-
-
-class Term(models.Model):
-    """One running of the course. There is one row."""
-
-    title = models.CharField(max_length=80, default="Exercises")
-    timezone = models.CharField(
-        "time zone",
-        max_length=80,
-        default="UTC",
-        choices=_time_zones,
-        help_text="All times are shown and typed in it. Set it before any due date.",
-    )
-    is_zone_chosen = models.BooleanField(default=False)
-    per_day = models.FloatField(
-        "late penalty",
-        default=0,
-        validators=[MinValueValidator(0), MaxValueValidator(1)],
-        help_text="The share of the full marks lost for each day, or part of one, such as 0.1.",
-    )
-    zero_after_days = models.FloatField(
-        null=True,
-        blank=True,
-        validators=AMOUNT,
-        help_text="Work that is later than this earns nothing. With 0, due dates are strict.",
-    )
-    grace_minutes = models.FloatField(
-        default=0, validators=AMOUNT, help_text="Lateness up to this is free."
-    )
-    credit = models.FloatField(
-        default=0,
-        validators=[MinValueValidator(0), MaxValueValidator(1)],
-        help_text="The share of a task's points for a mistake that has a name, such as 0.5.",
-    )
-    credit_by_mistake = models.JSONField(default=dict, blank=True)
-    credit_for_slip = models.FloatField(
-        "credit for a slip",
-        default=0,
-        validators=[MinValueValidator(0), MaxValueValidator(1)],
-        help_text="The share of a task's points for a failure that one small edit repairs.",
-    )
-    lms_site = models.CharField(max_length=200, blank=True)
-
-    @classmethod
-    def get(cls) -> "Term":
-        return next(iter(Term.objects.all()), Term(pk=1))
-
-    def zone(self) -> ZoneInfo:
-        return ZoneInfo(self.timezone)
-
-
-class InTheCourse(models.Manager["Assignment"]):
+class InTheCourse(OfTheClass["Assignment"]):
     """An exercise that has left the course keeps its rows, in case it comes back."""
 
     def get_queryset(self) -> models.QuerySet["Assignment"]:
-        return super().get_queryset().filter(pk__in=running.course().config.names())
+        return super().get_queryset().filter(name__in=current().course.config.names())
+
+
+class OnItsExercises(models.Manager[Row]):
+    def get_queryset(self) -> models.QuerySet[Row]:
+        # With a join, PostgreSQL would not test an update's conditions again after a wait.
+        return super().get_queryset().filter(assignment__in=Assignment.stored.values("pk"))
 
 
 class Assignment(models.Model):
-    """How the course uses one exercise."""
+    """How one class uses one exercise."""
 
-    exercise = models.CharField(primary_key=True, max_length=80, editable=False)
+    key = models.CharField(primary_key=True, max_length=100, editable=False)
+    """Such as "3/bayes". So any row that refers to it tells its class and exercise."""
+    offering = models.ForeignKey(Offering, models.PROTECT, editable=False)
+    name = models.CharField(max_length=80, editable=False)
     number = models.IntegerField(editable=False)
     is_open = models.BooleanField(
         "open", default=False, help_text="Students can read it, and hand work in."
@@ -127,35 +79,43 @@ class Assignment(models.Model):
     """Whether staff have confirmed that the exercise is no longer in the course."""
 
     objects = InTheCourse()
+    stored = OfTheClass["Assignment"]()
+    """With those that have left the course."""
 
     class Meta:
         verbose_name = "exercise"
         ordering = ("number",)
 
     def __str__(self) -> str:
-        exercise = running.course().exercises.get(self.exercise)
-        return exercise.title if exercise else (self.breakdown or {}).get("title", self.exercise)
+        exercise = current().course.exercises.get(self.name)
+        return exercise.title if exercise else (self.breakdown or {}).get("title", self.name)
+
+    @classmethod
+    def new(cls, name: str, **fields: Any) -> "Assignment":
+        return Assignment(f"{current().pk}/{name}", offering=current(), name=name, **fields)
 
     @classmethod
     def counted(cls) -> list["Assignment"]:
         """Those whose marks count: the course's, and any whose leaving is yet to be confirmed."""
         is_leaving = models.Q(has_left=False, breakdown__isnull=False)
-        is_in_the_course = models.Q(pk__in=running.course().config.names())
-        return [*Assignment._base_manager.filter(is_in_the_course | is_leaving).order_by("number")]
+        is_in_the_course = models.Q(name__in=current().course.config.names())
+        return [*Assignment.stored.filter(is_in_the_course | is_leaving).order_by("number")]
 
     @property
     def is_in_the_course(self) -> bool:
-        return self.exercise in running.course().exercises
+        return self.name in current().course.exercises
 
     def in_force(self) -> Breakdown:
         return Breakdown.model_validate(self.breakdown)
 
     def in_the_course(self) -> Breakdown:
-        return _breakdown_in(running.course(), self.exercise)
+        return _breakdown_in(current().course, self.name)
 
     @property
     def has_changed(self) -> bool:
         """Whether the course now says something else about its marks, or no longer has it."""
+        if current().closed:
+            return False
         return not self.is_in_the_course or self.in_the_course() != self.in_force()
 
     def ignored_points(self) -> list[str]:
@@ -169,6 +129,7 @@ def _breakdown_in(course: Course, name: str) -> Breakdown:
 
 
 class Extension(models.Model):
+    offering = models.ForeignKey(Offering, models.PROTECT, editable=False)
     student = models.ForeignKey(User, models.CASCADE)
     assignment = models.ForeignKey(
         Assignment,
@@ -183,6 +144,8 @@ class Extension(models.Model):
     is_imported = models.BooleanField(default=False)
     """Whether it came from a policy file. A later file replaces only those."""
 
+    objects = OfTheClass["Extension"]()
+
     class Meta:
         constraints: ClassVar = [
             models.CheckConstraint(
@@ -194,6 +157,10 @@ class Extension(models.Model):
 
     def __str__(self) -> str:
         return f"{self.student}, {self.assignment or 'every exercise'}"
+
+    def save(self, *arguments: Any, **options: Any) -> None:
+        self.offering = current()
+        super().save(*arguments, **options)
 
 
 def first_fault(row: models.Model, **options: Any) -> tuple[str, str] | None:

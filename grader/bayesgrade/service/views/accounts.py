@@ -8,8 +8,6 @@ from axes.utils import reset as lift_lockout
 from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth import login
-from django.contrib.auth.decorators import login_not_required
-from django.contrib.auth.models import User
 from django.contrib.auth.views import LoginView, PasswordChangeView, PasswordResetConfirmView
 from django.core.cache import cache
 from django.db import transaction
@@ -20,10 +18,10 @@ from django.utils.crypto import constant_time_compare, salted_hmac
 from django.views.decorators.http import require_POST, require_safe
 
 from bayesgrade.service import pages, repeats, typed
+from bayesgrade.service.access import signed_in
 from bayesgrade.service.forms.people import FirstInstructor, NewToken, SignInForm
-from bayesgrade.service.models import Term, Token
-from bayesgrade.service.people import give_role, links
-from bayesgrade.service.views.roles import signed_in
+from bayesgrade.service.models import INSTRUCTOR, Enrolment, Offering, Token, current
+from bayesgrade.service.people import enrol, links, new_account
 
 BACKEND = settings.AUTHENTICATION_BACKENDS[-1]
 MOST_TOKENS = 20
@@ -34,22 +32,23 @@ _FIRST = secrets.token_urlsafe(24)
 
 
 def first_link() -> str | None:
-    is_needed = not User.objects.filter(is_superuser=True, is_staff=True, is_active=True).exists()
+    is_needed = not Enrolment.everywhere.filter(role=INSTRUCTOR, is_present=True).exists()
     return reverse("first", args=[_FIRST]) if is_needed else None
 
 
-@login_not_required
 @transaction.atomic
 def first(request: HttpRequest, key: str) -> HttpResponse:
-    Term.objects.select_for_update().first()  # so that only one of two requests can succeed
+    Offering.objects.select_for_update(
+        no_key=True
+    ).first()  # so that only one of two requests can succeed
     if not constant_time_compare(key, _FIRST) or not first_link():
         return pages.notice(request, 404, "This link has expired", "It works only once.")
     form = FirstInstructor(request.POST or None)
     if form.is_valid():
-        give_role(form.instance, "instructor")
+        enrol(person := new_account(form.save(commit=False)), role=INSTRUCTOR)
         if zone := form.cleaned_data["timezone"]:
-            Term.objects.update(timezone=zone, is_zone_chosen=True)
-        login(request, form.save(), BACKEND)
+            Offering.objects.filter(pk=current().pk).update(timezone=zone, is_zone_chosen=True)
+        login(request, person, BACKEND)
         return redirect("class")
     return render(request, "first.html", {"form": form})
 
@@ -128,7 +127,7 @@ def tokens(request: HttpRequest) -> HttpResponse:
         return redirect("tokens")
     if form.is_valid():
         secret, form = Token.issue(user, form.cleaned_data["name"]), NewToken()
-    shown = {"form": form, "secret": secret, "tokens": own, "address": pages.address(request)}
+    shown = {"form": form, "secret": secret, "tokens": own, "address": pages.class_address(request)}
     return render(request, "tokens.html", shown)
 
 

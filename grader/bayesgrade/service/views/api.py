@@ -1,20 +1,16 @@
 """What `bayesgrade submit` calls. A token reaches only its owner's work, even if they are staff."""
 
 import json
-from collections.abc import Callable
-from functools import wraps
 from typing import Any
 
-from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.models import User
-from django.http import Http404, HttpRequest, JsonResponse
-from django.views.decorators.csrf import csrf_exempt
+from django.http import HttpRequest, JsonResponse
 from django.views.decorators.http import require_GET, require_POST, require_safe
 
 from bayesgrade.core import limits
 from bayesgrade.service import running, showing
 from bayesgrade.service.intake import Declined, take_in
-from bayesgrade.service.models import Assignment, Attempt, Token
+from bayesgrade.service.models import Assignment, Attempt, current
 from bayesgrade.service.views.students import own_attempt
 
 # These keys are sent only on request, since a handout's `submit` may not know them.
@@ -22,37 +18,17 @@ REPORT_DETAILS = {"answers", "student_id", "title", "mark", "flags", "other_file
 TASK_DETAILS = {"details", "code_digest", "share", "where", "excerpts", "is_slip"}
 
 
-def with_token(view: Callable[..., JsonResponse]) -> Callable[..., JsonResponse]:
-    # Cookies count for nothing here, so there is no request to forge.
-    @login_not_required
-    @csrf_exempt
-    @wraps(view)
-    def checked(request: HttpRequest, **arguments: Any) -> JsonResponse:
-        try:
-            secret = request.headers.get("Authorization", "").removeprefix("Bearer ")
-            if not (user := Token.owner(secret)):
-                raise Declined(401, "That token is wrong, or has been revoked.")
-            return view(request, user, **arguments)
-        except Declined as reason:
-            return JsonResponse({"error": str(reason)}, status=reason.status)
-        except Http404:
-            return JsonResponse({"error": "You have no such attempt."}, status=404)
-
-    return checked
-
-
 @require_POST
-@with_token
 def upload(request: HttpRequest, user: User, name: str) -> JsonResponse:
-    if not (assignment := Assignment.objects.filter(pk=name).first()):
+    if not (assignment := Assignment.objects.filter(name=name).first()):
         raise Declined(404, f"No exercise is called {name}.")
     file, content = request.GET.get("name", ""), request.read(limits.UPLOAD_SIZE + 1)
     made, receipt = take_in(user, assignment, file, content, request.META["bayesgrade.received"])
+    receipt += "" if current().is_home else f" It is for the class “{current()}”."
     return JsonResponse(_waiting(made) | {"receipt": receipt}, status=202)
 
 
 @require_GET
-@with_token
 def attempt(request: HttpRequest, user: User, pk: int) -> JsonResponse:
     # In a rush, most requests are for work that has yet to be graded.
     own = Attempt.objects.filter(student=user)
@@ -81,7 +57,6 @@ def _waiting(attempt: Attempt) -> dict[str, object]:
     return state | {"report": None, "remarks": []}
 
 
-@login_not_required
 @require_safe
 def health(request: HttpRequest) -> JsonResponse:
     """To get this far, a request has read the database."""

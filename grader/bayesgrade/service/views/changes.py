@@ -7,18 +7,18 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
 from bayesgrade.service import changes, confirming
-from bayesgrade.service.views.roles import signed_in
+from bayesgrade.service.access import enrolment_in
 
 
 def confirm(request: HttpRequest) -> HttpResponse:
     if request.method != "POST":
         return render(request, "changes.html", {"changes": [*confirming.pending()]})
-    if not signed_in(request).is_superuser:
+    if not enrolment_in(request).is_instructor:
         raise PermissionDenied
     seen, action = request.POST.get("seen"), request.POST.get("action", "")
     with transaction.atomic():
         for assignment in changes.awaiting_confirmation():
-            changes.locked(assignment.pk)
+            changes.locked(assignment.name)
         for change in confirming.pending():
             if change.digest == seen and action in change.actions:
                 change.actions[action]()

@@ -5,17 +5,17 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
 from bayesgrade.service import pages
+from bayesgrade.service.access import signed_in
 from bayesgrade.service.failures import groups_in
 from bayesgrade.service.forms.failures import GroupForm
 from bayesgrade.service.models import Assignment, Attempt, GroupMark
 from bayesgrade.service.records import scheme_of
-from bayesgrade.service.views.roles import signed_in
 
 MOST_GROUPS = 40
 
 
 def groups(request: HttpRequest, name: str) -> HttpResponse:
-    assignment, chosen = get_object_or_404(Assignment, pk=name), request.POST.get("group")
+    assignment, chosen = get_object_or_404(Assignment, name=name), request.POST.get("group")
     marks = GroupMark.objects.filter(assignment=assignment)
     if "stop" in request.POST:
         marks.filter(name=request.POST["stop"]).update(is_for_later=False)

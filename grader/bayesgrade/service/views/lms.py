@@ -6,21 +6,20 @@ from urllib.parse import urlsplit
 
 from django import forms
 from django.contrib import messages
-from django.contrib.auth.models import User
+from django.core.exceptions import PermissionDenied
 from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.urls import reverse
 from django.views.decorators.http import require_POST
 from lti_tool.models import Key, LtiContext, LtiRegistration
 
-from bayesgrade.core.errors import UsageError
 from bayesgrade.service import pages, upkeep
-from bayesgrade.service.lti import members, platform
+from bayesgrade.service.access import signed_in
+from bayesgrade.service.lti import codes, members, platform
 from bayesgrade.service.lti.grades import not_arrived
-from bayesgrade.service.models import LinkedCourse, SentMark, Term
+from bayesgrade.service.models import LinkedCourse, Offering, SentMark, current
 from bayesgrade.service.overviews import class_overviews
-from bayesgrade.service.views.roles import signed_in
+from bayesgrade.service.trust import may_set_up_the_lms
 from bayesgrade.student.client import LOOPBACK
 
 
@@ -74,9 +73,12 @@ class RegistrationForm(forms.ModelForm):  # type: ignore[type-arg]
 
 
 def lms(request: HttpRequest) -> HttpResponse:
-    registration, term = LtiRegistration.objects.first(), Term.get()
+    editor, registration = signed_in(request), LtiRegistration.objects.first()
+    may_set_up = not registration or may_set_up_the_lms(editor)
+    if request.method == "POST" and not may_set_up:
+        raise PermissionDenied
     form = RegistrationForm(
-        request.POST or None, instance=registration, initial={"site": term.lms_site}
+        request.POST or None, instance=registration, initial={"site": current().lms_site}
     )
     if not Key.objects.exists():  # the LMS fetches it while it is being set up
         Key.objects.generate()
@@ -84,35 +86,51 @@ def lms(request: HttpRequest) -> HttpResponse:
         site = urlsplit(form.cleaned_data["site"])
         with transaction.atomic():
             form.save()
-            Term.objects.update(lms_site=f"{site.scheme}://{site.netloc.encode('idna').decode()}")
+            host = site.netloc.encode("idna").decode()
+            Offering.objects.update(lms_site=f"{site.scheme}://{host}")
         messages.success(
             request, "Saved. Now open the tool from your course in the LMS, and come back."
         )
         return redirect("lms")
-    addresses = {
-        name: pages.address(request, reverse(f"lti_{name}")) for name in ("begin", "launch", "keys")
-    }
+    paths = {"begin": "/lti/login", "launch": "/lti/launch", "keys": "/lti/keys"}
+    addresses = {name: pages.address(request, path) for name, path in paths.items()}
     shown = {
-        "form": form,
+        "form": form if may_set_up else None,
         "is_set_up": bool(registration),
         "addresses": addresses,
-        "for_canvas": json.dumps(_for_canvas(term.title, addresses), indent=1),
-        "courses": LtiContext.objects.select_related("linked").order_by("pk"),
+        "for_canvas": json.dumps(_for_canvas(current().title, addresses), indent=1),
+        "courses": codes.offered_to(editor),
+        "needs_a_code": codes.needs_a_code(editor),
     }
     return render(request, "lms.html", shown)
 
 
 @require_POST
 def link(request: HttpRequest, pk: int) -> HttpResponse:
-    context = get_object_or_404(LtiContext, pk=pk)
-    if "unlink" in request.POST:
-        members.unlink(context)
-        messages.success(request, "That course is no longer linked. Its students' work is kept.")
-    else:
-        LinkedCourse.objects.update_or_create({"roster_asked": None}, context=context)
-        messages.success(
-            request, "That course is linked. Its roster comes once the tool is opened from it."
-        )
+    context = get_object_or_404(codes.offered_to(signed_in(request)), pk=pk)
+    if "unlink" not in request.POST:
+        return _linked(request, context)
+    members.unlink(context)
+    messages.success(request, "That course is no longer linked. Its students' work is kept.")
+    upkeep.is_wanted.set()
+    return redirect("lms")
+
+
+@require_POST
+def link_by_code(request: HttpRequest) -> HttpResponse:
+    if context := codes.with_code(request.POST.get("code", "")):
+        return _linked(request, context)
+    messages.error(request, "No course that is waiting to be linked has that code.")
+    return redirect("lms")
+
+
+def _linked(request: HttpRequest, context: LtiContext) -> HttpResponse:
+    LinkedCourse.objects.update_or_create(
+        {"roster_asked": None}, context=context, offering=current()
+    )
+    messages.success(
+        request, "That course is linked. Its roster comes once the tool is opened from it."
+    )
     upkeep.is_wanted.set()
     return redirect("lms")
 
@@ -120,22 +138,13 @@ def link(request: HttpRequest, pk: int) -> HttpResponse:
 @require_POST
 @transaction.atomic
 def turn_off(request: HttpRequest) -> HttpResponse:
+    if not may_set_up_the_lms(signed_in(request)):
+        raise PermissionDenied
     members.unlink_all()
     LtiRegistration.objects.all().delete()
-    Term.objects.update(lms_site="")
+    Offering.objects.update(lms_site="")
     messages.success(request, "The LMS is turned off. Accounts and work are kept.")
     return redirect("lms")
-
-
-@require_POST
-def attach(request: HttpRequest, pk: int) -> HttpResponse:
-    identity = pages.row_id(request.POST.get("identity", ""))
-    try:
-        members.attach(get_object_or_404(User, pk=pk), identity, signed_in(request))
-    except UsageError as reason:
-        return pages.notice(request, 409, "Not joined", str(reason))
-    messages.success(request, "The LMS now opens this account.")
-    return redirect("person", pk)
 
 
 def unsent(request: HttpRequest) -> HttpResponse:

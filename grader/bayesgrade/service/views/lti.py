@@ -6,7 +6,6 @@ from typing import Any
 from urllib.parse import urlencode
 
 from django.contrib.auth import login
-from django.contrib.auth.decorators import login_not_required
 from django.core import signing
 from django.db import transaction
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
@@ -22,14 +21,16 @@ from pylti1p3.lineitem import LineItem
 
 from bayesgrade.core.report import printable
 from bayesgrade.service import pages
-from bayesgrade.service.lti import launches, members, platform
+from bayesgrade.service.access import View
+from bayesgrade.service.lti import codes, launches, members, platform
 from bayesgrade.service.lti.rosters import Member
 from bayesgrade.service.middleware import IN_A_FRAME
-from bayesgrade.service.models import Assignment, Column, LinkedCourse
+from bayesgrade.service.models import Assignment, Column, LinkedCourse, within
 from bayesgrade.service.records import scheme_of
 from bayesgrade.service.views.accounts import BACKEND
-from bayesgrade.service.views.roles import View
 
+LAUNCH = "/lti/launch"
+"""The LMS has one address for every class."""
 PROBE = "bayesgrade_probe"
 PASSED_ON = (
     "iss",
@@ -56,14 +57,12 @@ def _keeps_its_opener(view: View) -> View:
     return answer
 
 
-@login_not_required
 @require_safe
 def keys(request: HttpRequest) -> JsonResponse:
     return JsonResponse(Key.objects.as_jwks())
 
 
 @_keeps_its_opener
-@login_not_required
 @csrf_exempt
 def begin(request: HttpRequest) -> HttpResponse:
     """It first sees whether the browser keeps a cookie here, since the LMS's hint works once."""
@@ -76,15 +75,12 @@ def begin(request: HttpRequest) -> HttpResponse:
     if PROBE not in request.COOKIES:
         return render(request, "new_tab.html", {"address": again})
     try:
-        return launches.to_the_lms(
-            request, registration, pages.address(request, reverse("lti_launch"))
-        )
+        return launches.to_the_lms(request, registration, pages.address(request, LAUNCH))
     except OIDCException:
         return _refused(request, "It is not from the LMS that this service knows.")
 
 
 @_keeps_its_opener
-@login_not_required
 @csrf_exempt
 @require_POST
 def launch(request: HttpRequest) -> HttpResponse:
@@ -100,8 +96,8 @@ def launch(request: HttpRequest) -> HttpResponse:
             request, "It has expired, or cannot be trusted. Open it again from the LMS."
         )
 
-    linked = LinkedCourse.objects.filter(context__in=LtiContext.objects.filter(**place))
-    linked = linked.select_related("context__deployment__registration")
+    linked = LinkedCourse.everywhere.filter(context__in=LtiContext.objects.filter(**place))
+    linked = linked.select_related("context__deployment__registration", "offering")
     if url := (message.nrps_claim or {}).get("context_memberships_url"):
         linked.exclude(members_url=url).update(members_url=url, roster_asked=None)
     # This may wait for the LMS, so it comes before the lock. Moodle lets only an editing teacher
@@ -114,15 +110,16 @@ def launch(request: HttpRequest) -> HttpResponse:
         if not members.lock():
             raise Http404
         if course := linked.first():
-            return _sign_in(request, message, course, member, is_confirmed)
+            with within(course.offering):
+                return _sign_in(request, message, course, member, is_confirmed)
+        why = "This course is not linked. Its instructor can link it, under Class, LMS."
         if member.role == "instructor":  # so that it is offered for linking
             names = {
                 name: printable(str(context.get(name) or ""))[:200] for name in ("title", "label")
             }
-            LtiContext.objects.update_or_create(names, **place)
-    return _refused(
-        request, "This course is not linked. Its instructor can link it, under Class, LMS."
-    )
+            seen, _ = LtiContext.objects.update_or_create(names, **place)
+            why += f" If that page asks for a code, give this one: {codes.code_for(seen)}"
+    return _refused(request, why)
 
 
 @_keeps_its_opener
@@ -136,14 +133,16 @@ def choose(request: HttpRequest) -> HttpResponse:
     if request.method != "POST":
         shown = {"assignments": Assignment.objects.all(), "asked": asked}
         return render(request, "choose.html", shown)
-    assignment = get_object_or_404(Assignment, pk=request.POST.get("exercise"))
+    assignment = get_object_or_404(Assignment, name=request.POST.get("exercise"))
     most = scheme_of(assignment).most
     item = (
-        DeepLinkResource().set_title(str(assignment)).set_custom_params({"exercise": assignment.pk})
+        DeepLinkResource()
+        .set_title(str(assignment))
+        .set_custom_params({"exercise": assignment.name})
     )
-    item.set_url(pages.address(request, reverse("lti_launch")))
+    item.set_url(pages.address(request, LAUNCH))
     item.set_lineitem(
-        LineItem().set_score_maximum(most).set_label(str(assignment)).set_tag(assignment.pk)
+        LineItem().set_score_maximum(most).set_label(str(assignment)).set_tag(assignment.name)
     )
     answer = DeepLink(_registration().to_registration(), deployment, wanted).get_response_jwt(
         [item]
@@ -178,7 +177,7 @@ def _sign_in(
 
 
 def _to_the_exercise(message: LtiLaunch, course: LinkedCourse) -> HttpResponse:
-    assignment = Assignment.objects.filter(pk=str(message.get_custom_claim("exercise"))).first()
+    assignment = Assignment.objects.filter(name=str(message.get_custom_claim("exercise"))).first()
     if not assignment:
         return redirect("home")
     grading: dict[str, Any] = message.ags_claim or {}
@@ -186,7 +185,7 @@ def _to_the_exercise(message: LtiLaunch, course: LinkedCourse) -> HttpResponse:
         Column.objects.update_or_create(
             {"assignment": assignment}, course=course, url=grading["lineitem"]
         )
-    return redirect("exercise", assignment.pk)
+    return redirect("exercise", assignment.name)
 
 
 def _registration() -> LtiRegistration:

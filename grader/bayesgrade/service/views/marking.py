@@ -1,7 +1,6 @@
 """Marking: one question's answers in turn, or all about one student."""
 
 from django.contrib import messages
-from django.contrib.auth.models import User
 from django.core.exceptions import NON_FIELD_ERRORS
 from django.core.paginator import Paginator
 from django.db import transaction
@@ -12,13 +11,14 @@ from django.views.decorators.http import require_safe
 
 from bayesgrade.marks.scheme import QuestionScheme
 from bayesgrade.service import marking_queue, pages, showing
+from bayesgrade.service.access import signed_in
 from bayesgrade.service.deciding import described
 from bayesgrade.service.forms.marking import AnswerForm, StudentForm
 from bayesgrade.service.forms.rules import RubricForm
 from bayesgrade.service.models import Assignment, Attempt, Query
 from bayesgrade.service.overviews import class_overviews
+from bayesgrade.service.people import members
 from bayesgrade.service.records import record_of, scheme_of
-from bayesgrade.service.views.roles import signed_in
 from bayesgrade.service.views.students import own_attempt
 
 
@@ -37,7 +37,7 @@ def questions(request: HttpRequest) -> HttpResponse:
 @require_safe
 def question(request: HttpRequest, name: str, number: int) -> HttpResponse:
     """Its rubric, and every answer that counts, by its place in the queue."""
-    assignment = get_object_or_404(Assignment, pk=name)
+    assignment = get_object_or_404(Assignment, name=name)
     asked, overviews = _question(assignment, number), class_overviews([assignment])
     # Answers that carry no points are not queued, and can still be read.
     counted = (
@@ -56,7 +56,7 @@ def question(request: HttpRequest, name: str, number: int) -> HttpResponse:
 
 @transaction.atomic
 def rubric(request: HttpRequest, name: str, number: int) -> HttpResponse:
-    assignment = get_object_or_404(Assignment.objects.select_for_update(no_key=True), pk=name)
+    assignment = get_object_or_404(Assignment.objects.select_for_update(no_key=True), name=name)
     form = RubricForm(_question(assignment, number), request.POST or None)
     if not form.is_valid():
         return pages.form_page(request, form, "The rubric's points", "Change them for everyone")
@@ -68,7 +68,7 @@ def rubric(request: HttpRequest, name: str, number: int) -> HttpResponse:
 
 @require_safe
 def next_answer(request: HttpRequest, name: str, number: int) -> HttpResponse:
-    assignment = get_object_or_404(Assignment, pk=name)
+    assignment = get_object_or_404(Assignment, name=name)
     asked, after = _question(assignment, number), pages.row_id(request.GET.get("after", ""))
     if found := marking_queue.claim_next(signed_in(request), assignment, asked.number, after):
         return redirect("answer", found, number)
@@ -85,9 +85,9 @@ def answer(request: HttpRequest, pk: int, number: int) -> HttpResponse:
     own = record.written(entry, asked)
     if own.upload.key != entry.upload.key:
         return redirect("answer", int(own.upload.key), number)
-    onwards = f"{reverse('next_answer', args=[assignment.pk, number])}?after={pk}"
+    onwards = f"{reverse('next_answer', args=[assignment.name, number])}?after={pk}"
     if "student" in request.GET:
-        onwards = reverse("marking", args=[record.student.username, assignment.pk])
+        onwards = reverse("marking", args=[record.student.username, assignment.name])
     form = AnswerForm(record, own, request.POST or None)
     if form.save(marker):
         marking_queue.release(marker, pk, asked.number)
@@ -119,8 +119,8 @@ def answer(request: HttpRequest, pk: int, number: int) -> HttpResponse:
 
 
 def student(request: HttpRequest, username: str, name: str) -> HttpResponse:
-    assignment = get_object_or_404(Assignment, pk=name)
-    record = record_of(get_object_or_404(User, username=username), assignment)
+    assignment = get_object_or_404(Assignment, name=name)
+    record = record_of(get_object_or_404(members(), username=username), assignment)
     key = request.POST.get("attempt") or request.GET.get("upload", "")
     entry = record.entry(key) or record.counted or next(reversed(record.entries), None)
     form = StudentForm(record, entry, request.POST or None)

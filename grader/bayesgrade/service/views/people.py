@@ -1,39 +1,64 @@
-"""The roster, each person's account, and the end of a term."""
+"""The roster, and each person's account."""
 
 from django.contrib import messages
 from django.contrib.auth.models import User
+from django.core.exceptions import PermissionDenied
+from django.core.signing import BadSignature
 from django.db import transaction
-from django.db.models import QuerySet
-from django.http import FileResponse, Http404, HttpRequest, HttpResponse, HttpResponseBase
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST, require_safe
 
 from bayesgrade.core.errors import UsageError
 from bayesgrade.formats.spreadsheet import as_csv, as_text
-from bayesgrade.service import archives, pages, removing
-from bayesgrade.service.forms.people import Erase, FindStudent, NextTerm, PersonForm
+from bayesgrade.service import archives, joining, pages, removing
+from bayesgrade.service.access import enrolment_in, signed_in
+from bayesgrade.service.forms.people import Erase, FindStudent, PersonForm, RosterConfirmation
 from bayesgrade.service.forms.staff import FileForm
-from bayesgrade.service.lti.members import unattached
-from bayesgrade.service.models import Token
-from bayesgrade.service.people import invitation_link
-from bayesgrade.service.roster import import_roster
-from bayesgrade.service.views.roles import signed_in
+from bayesgrade.service.models import INSTRUCTOR, STUDENT, Attempt, Enrolment, Token
+from bayesgrade.service.people import enrolment_of, invitation_link, members
+from bayesgrade.service.roster import import_roster, read_roster
+from bayesgrade.service.trust import governs, invitable
 from bayesgrade.service.views.students import download
 
 
 def roster(request: HttpRequest) -> HttpResponse:
     form = FileForm(request.POST or None, request.FILES or None)
-    if said := form.read_with(import_roster):
-        messages.success(request, said)
+    if read := form.read_with(read_roster):
+        shown = {"form": RosterConfirmation(None, read[0]), "left_out": read[1]}
+        return render(request, "confirm_roster.html", shown)
+    listed = (
+        members() if enrolment_in(request).is_instructor else members(role=STUDENT, is_present=True)
+    )
+    people = sorted(
+        listed, key=lambda p: (not (own := enrolment_of(p)).is_staff, not own.is_present)
+    )
+    with_links = {*invitable(signed_in(request)).values_list("pk", flat=True)}
+    return render(request, "roster.html", {"form": form, "people": people, "invitable": with_links})
+
+
+@require_POST
+def confirm_roster(request: HttpRequest) -> HttpResponse:
+    try:
+        form = RosterConfirmation(request.POST)
+    except BadSignature:
         return redirect("roster")
-    people = User.objects.all() if signed_in(request).is_superuser else _invitable(request)
-    people = people.select_related("profile").order_by("-is_staff", "-is_active", "username")
-    return render(request, "roster.html", {"form": form, "people": people})
+    if not form.is_valid():
+        return render(request, "confirm_roster.html", {"form": form, "left_out": []})
+    if (removes := request.POST.get("action") == "remove") and not enrolment_in(
+        request
+    ).is_instructor:
+        raise PermissionDenied
+    plan = form.plan
+    import_roster(form.listed, leaving := plan.missing if removes else [])
+    done = f"{len(plan.returning)} came back, and {len(leaving)} left"
+    messages.success(request, f"Added {len(plan.joining)} student(s). {done}.")
+    return redirect("roster")
 
 
 @require_POST
 def invite(request: HttpRequest, pk: int) -> HttpResponse:
-    person = get_object_or_404(_invitable(request), pk=pk)
+    person = get_object_or_404(invitable(signed_in(request)), pk=pk)
     link = pages.address(request, invitation_link(person))
     return render(request, "link.html", {"person": person, "link": link})
 
@@ -42,7 +67,7 @@ def invite(request: HttpRequest, pk: int) -> HttpResponse:
 @transaction.atomic
 def invite_all(request: HttpRequest) -> HttpResponseBase:
     """For a mail merge: a link for each student who has no way in yet."""
-    students = _invitable(request).filter(is_staff=False, lti_users=None).order_by("username")
+    students = invitable(signed_in(request)).filter(pk__in=members(role=STUDENT), lti_users=None)
     links = {
         s: invitation_link(s, ends_others=False) for s in students if not s.has_usable_password()
     }
@@ -56,34 +81,55 @@ def invite_all(request: HttpRequest) -> HttpResponseBase:
 @transaction.atomic
 def person(request: HttpRequest, pk: int | None = None) -> HttpResponse:
     # Two instructors must not each remove the other at once.
-    if signed_in(request) not in User.objects.select_for_update().filter(
-        is_superuser=True, is_active=True
-    ):
+    instructors = Enrolment.objects.select_for_update().filter(role=INSTRUCTOR, is_present=True)
+    if (editor := signed_in(request)).pk not in [own.user_id for own in instructors]:
         raise Http404
-    found = None if pk is None else get_object_or_404(User, pk=pk)
-    form = PersonForm(signed_in(request), found, request.POST or None)
+    found = None if pk is None else get_object_or_404(members(), pk=pk)
+    is_governed = found and governs(editor, found)
+    form = PersonForm(editor, found, request.POST or None)
     if form.is_valid():
         messages.success(request, f"Saved {form.save().username}.")
         return redirect("roster")
     shown = {
         "form": form,
         "person": found and User.objects.get(pk=found.pk),
-        "tokens": Token.objects.filter(user=found).count(),
-        "identities": unattached(found, signed_in(request)) if found else [],
+        "is_invitable": found and invitable(editor).filter(pk=found.pk).exists(),
+        "tokens": Token.objects.filter(user=found).count() if is_governed else 0,
+        "others": joining.candidates(found, editor) if found and is_governed else [],
     }
     return render(request, "person.html", shown)
 
 
 @require_POST
 def revoke_tokens(request: HttpRequest, pk: int) -> HttpResponse:
-    Token.objects.filter(user=get_object_or_404(User, pk=pk)).delete()
+    if not governs(signed_in(request), found := get_object_or_404(members(), pk=pk)):
+        raise PermissionDenied
+    Token.objects.filter(user=found).delete()
     messages.success(request, "Their tokens no longer work.")
+    return redirect("person", pk)
+
+
+def join(request: HttpRequest, pk: int) -> HttpResponse:
+    """The page shows both accounts first, since this cannot be undone."""
+    editor, kept = signed_in(request), get_object_or_404(members(), pk=pk)
+    other = pages.row_id(request.GET.get("other", ""))
+    if not (spare := joining.candidates(kept, editor).filter(pk=other).first()):
+        why = "That account has gone, has another role, or is another person in the LMS."
+        return pages.notice(request, 409, "Not joined", why)
+    if request.method != "POST":
+        counts = {own: Attempt.objects.filter(student=own).count() for own in (kept, spare)}
+        return render(request, "join.html", {"kept": kept, "spare": spare, "uploads": counts})
+    try:
+        joining.join(kept, spare, editor)
+    except UsageError as reason:
+        return pages.notice(request, 409, "Not joined", str(reason))
+    messages.success(request, f"{spare.username} and all of its work are now {kept.username}'s.")
     return redirect("person", pk)
 
 
 @require_safe
 def export(request: HttpRequest, pk: int) -> HttpResponseBase:
-    student = get_object_or_404(User, pk=pk)
+    student = get_object_or_404(members(), pk=pk)
     return download(f"{student.username}.zip", archives.student_zip(student))
 
 
@@ -91,14 +137,14 @@ def erase(request: HttpRequest) -> HttpResponse:
     """The first page finds a student. The second names them, and erases nobody else."""
     finder = FindStudent(request.POST or request.GET or None)
     name = finder.cleaned_data["username"] if finder.is_valid() else ""
-    if not (places := removing.places_of(name) if name else {}):
+    if not (places := removing.places_of(name, signed_in(request)) if name else {}):
         if name:
             finder.add_error("username", "No student has that name, now or in an archive.")
         return render(request, "erase.html", {"form": finder, "name": None})
     form = Erase(request.POST if "seen" in request.POST else None, name, places)
     if form.is_valid():
         try:
-            removing.erase(name, chosen := form.cleaned_data["places"])
+            removing.erase(name, chosen := form.cleaned_data["places"], signed_in(request))
         except UsageError as reason:
             form.add_error(None, str(reason))
         else:
@@ -108,34 +154,3 @@ def erase(request: HttpRequest) -> HttpResponse:
             )
             return redirect("roster")
     return render(request, "erase.html", {"form": form, "name": name})
-
-
-def end_term(request: HttpRequest) -> HttpResponse:
-    form = NextTerm(request.POST or None, contents := removing.term_contents())
-    if form.is_valid():
-        try:
-            path = removing.end_term(contents, form.cleaned_data["title"])
-        except UsageError as reason:
-            form.add_error(None, str(reason))
-        else:
-            messages.success(
-                request, f"The term is archived in {path.name}, and the next has begun."
-            )
-            return redirect("end_term")
-    shown = {"form": form, "contents": contents, "archives": archives.stored()}
-    return render(request, "end_term.html", shown)
-
-
-@require_safe
-def archive(request: HttpRequest, name: str) -> HttpResponseBase:
-    for path in archives.stored():
-        if path.name == name:
-            return FileResponse(path.open("rb"), as_attachment=True)
-    raise Http404
-
-
-def _invitable(request: HttpRequest) -> QuerySet[User]:
-    """A link hands over the account, so a marker cannot make one for a colleague."""
-    people = User.objects.filter(is_active=True)
-    is_instructor = signed_in(request).is_superuser
-    return people if is_instructor else people.filter(is_staff=False, is_superuser=False)

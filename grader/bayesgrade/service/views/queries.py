@@ -9,17 +9,17 @@ from django.utils import timezone
 from django.views.decorators.http import require_POST, require_safe
 
 from bayesgrade.service import pages
+from bayesgrade.service.access import signed_in
 from bayesgrade.service.forms.staff import TextForm
 from bayesgrade.service.models import Assignment, Query
 from bayesgrade.service.records import record_of
-from bayesgrade.service.views.roles import signed_in
 
 
 @require_POST
 @transaction.atomic
 def ask(request: HttpRequest, name: str) -> HttpResponse:
     student = User.objects.select_for_update(no_key=True).get(pk=signed_in(request).pk)
-    record = record_of(student, get_object_or_404(Assignment, pk=name))
+    record = record_of(student, get_object_or_404(Assignment, name=name))
     own = Query.objects.filter(student=student, assignment=record.assignment)
     waiting = own.filter(answered=None).first()
     text = form.cleaned_data["text"] if (form := TextForm(request.POST)).is_valid() else None

@@ -9,17 +9,17 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from bayesgrade.marks.policy import read_policy
-from bayesgrade.service import pages, running
+from bayesgrade.service import pages
 from bayesgrade.service.forms.rules import AssignmentForm, ExtensionForm, TermForm
 from bayesgrade.service.forms.staff import FileForm
-from bayesgrade.service.models import Assignment, Extension, Term
+from bayesgrade.service.models import Assignment, Extension, Offering, current
 from bayesgrade.service.policy_rows import adopt
 
 
 @transaction.atomic
 def term(request: HttpRequest) -> HttpResponse:
-    Term.objects.select_for_update().first()
-    form = TermForm(request.POST or None)
+    offering = Offering.objects.select_for_update(no_key=True).get(pk=current().pk)
+    form = TermForm(offering, request.POST or None)
     if not form.is_valid():
         return pages.form_page(request, form, "Time zone, late work and credit", "Save")
     form.save()
@@ -29,7 +29,7 @@ def term(request: HttpRequest) -> HttpResponse:
 
 @transaction.atomic
 def exercise(request: HttpRequest, name: str) -> HttpResponse:
-    assignment = get_object_or_404(Assignment.objects.select_for_update(no_key=True), pk=name)
+    assignment = get_object_or_404(Assignment.objects.select_for_update(no_key=True), name=name)
     form = AssignmentForm(assignment, request.POST or None)
     if not form.is_valid():
         return pages.form_page(request, form, f"Settings of {assignment}", "Save")
@@ -42,7 +42,7 @@ def exercise(request: HttpRequest, name: str) -> HttpResponse:
 
 @require_POST
 def release(request: HttpRequest, name: str) -> HttpResponse:
-    assignment = get_object_or_404(Assignment, pk=name)
+    assignment = get_object_or_404(Assignment, name=name)
     assignment.is_held = False
     assignment.save(update_fields=["is_held"])
     messages.success(request, "Students can now see these marks.")
@@ -70,7 +70,7 @@ def remove_extension(request: HttpRequest, pk: int) -> HttpResponse:
 
 def policy(request: HttpRequest) -> HttpResponse:
     def take(path: Path) -> bool:
-        adopt(read_policy(running.course(), path))
+        adopt(read_policy(current().course, path))
         return True
 
     form = FileForm(request.POST or None, request.FILES or None)

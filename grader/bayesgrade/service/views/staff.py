@@ -13,15 +13,15 @@ from bayesgrade.batch.sources import read_gradebook
 from bayesgrade.marks import tables
 from bayesgrade.marks.similarity import showing
 from bayesgrade.service import confirming, exports, intake, pages
+from bayesgrade.service.access import signed_in
 from bayesgrade.service.changes import awaiting_confirmation
 from bayesgrade.service.forms.staff import Filter, GradebookForm
-from bayesgrade.service.likenesses import pairs_in
+from bayesgrade.service.likenesses import earlier_terms, pairs_in
 from bayesgrade.service.lti.grades import not_arrived
 from bayesgrade.service.models import Assignment, Attempt, Change, Query
 from bayesgrade.service.overviews import Overview, class_overviews
-from bayesgrade.service.people import section_of
+from bayesgrade.service.people import members, section_of
 from bayesgrade.service.records import course_policy
-from bayesgrade.service.views.roles import signed_in
 from bayesgrade.service.views.students import download
 
 STUDENTS_ON_A_PAGE = 200
@@ -71,7 +71,7 @@ def by_task(request: HttpRequest) -> HttpResponseBase:
 
 @require_safe
 def marks(request: HttpRequest, name: str) -> HttpResponse:
-    assignment = get_object_or_404(Assignment, pk=name)
+    assignment = get_object_or_404(Assignment, name=name)
     changes = Change.objects.filter(attempt__assignment=assignment).order_by("-pk")
     shown = {
         "assignment": assignment,
@@ -84,12 +84,17 @@ def marks(request: HttpRequest, name: str) -> HttpResponse:
 
 @require_safe
 def similar(request: HttpRequest, name: str) -> HttpResponse:
-    assignment = get_object_or_404(Assignment, pk=name)
-    pairs, wanted = pairs_in(assignment), (request.GET.get("student"), request.GET.get("other"))
+    assignment = get_object_or_404(Assignment, name=name)
+    terms = earlier_terms(signed_in(request))
+    earlier = terms if "earlier" in request.GET else []
+    pairs, wanted = (
+        pairs_in(assignment, earlier),
+        (request.GET.get("student"), request.GET.get("other")),
+    )
     chosen = next((p for p in pairs if (p.first.student, p.second.student) == wanted), None)
     parts = showing.side_by_side(chosen) if chosen else []
     shown = {"assignment": assignment, "pairs": pairs, "chosen": chosen, "parts": parts}
-    return render(request, "similar.html", shown)
+    return render(request, "similar.html", shown | {"terms": terms, "earlier": earlier})
 
 
 @require_safe
@@ -100,9 +105,9 @@ def similar_table(request: HttpRequest) -> HttpResponseBase:
 
 @require_POST
 def regrade(request: HttpRequest, name: str) -> HttpResponse:
-    attempts = Attempt.objects.filter(assignment=get_object_or_404(Assignment, pk=name))
+    attempts = Attempt.objects.filter(assignment=get_object_or_404(Assignment, name=name))
     student = request.GET.get("student")
-    who = get_object_or_404(User, username=student) if student else None
+    who = get_object_or_404(members(), username=student) if student else None
     count = intake.regrade(attempts.filter(student=who) if who else intake.not_cancelled(attempts))
     messages.success(
         request,
@@ -139,9 +144,9 @@ def gradebook(request: HttpRequest) -> HttpResponseBase:
 
     def fill(path: Path) -> str:
         chosen, title = [*form.cleaned_data["exercises"]], form.cleaned_data["column"]
-        names, policy = [assignment.pk for assignment in chosen], course_policy(chosen)
+        names, policy = [assignment.name for assignment in chosen], course_policy(chosen)
         held = {
-            a.pk: "its marks are held back until they are released" for a in chosen if a.is_held
+            a.name: "its marks are held back until they are released" for a in chosen if a.is_held
         }
         marks = exports.marks(chosen)
         return read_gradebook(path).fill(marks, policy, names, title, remarks.append, held)

@@ -4,7 +4,6 @@ import io
 from functools import lru_cache
 
 from django.contrib import messages
-from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.models import User
 from django.db.models import QuerySet
 from django.http import FileResponse, Http404, HttpRequest, HttpResponse, HttpResponseBase
@@ -16,13 +15,13 @@ from django.views.decorators.http import require_safe
 
 from bayesgrade.course import Course
 from bayesgrade.formats.zips import zipped
-from bayesgrade.service import intake, pages, progress, reading, running, showing
+from bayesgrade.service import intake, pages, progress, reading, showing
+from bayesgrade.service.access import enrolment_in, signed_in
 from bayesgrade.service.intake import Declined, take_in, why_closed
 from bayesgrade.service.listings import listings
-from bayesgrade.service.models import Assignment, Attempt, Findings, Query, Upload
+from bayesgrade.service.models import Assignment, Attempt, Findings, Query, Upload, current
 from bayesgrade.service.people import id_of
 from bayesgrade.service.records import ScoredAttempt, StudentRecord, record_of, records
-from bayesgrade.service.views.roles import signed_in
 
 
 @require_safe
@@ -30,8 +29,13 @@ def home(request: HttpRequest) -> HttpResponse:
     user = signed_in(request)
     own = records([user], Assignment.counted())
     shown = [r for r in own if r.has_anything or (r.assignment.is_in_the_course and _is_open(r))]
-    replied = {*_unread_replies(user).values_list("assignment", flat=True)}
-    return render(request, "home.html", {"records": shown, "replied": replied})
+    replied = {*_unread_replies(user).values_list("assignment__name", flat=True)}
+    page = {"records": shown, "replied": replied, "free_days": _free_days_left(own)}
+    return render(request, "home.html", page)
+
+
+def _free_days_left(own: list[StudentRecord]) -> float:
+    return current().free_days - sum(record.mark.free_days for record in own)
 
 
 def _is_open(record: StudentRecord) -> bool:
@@ -43,7 +47,7 @@ def _unread_replies(student: User) -> QuerySet[Query]:
 
 
 def exercise(request: HttpRequest, name: str) -> HttpResponse:
-    user, assignment = signed_in(request), get_object_or_404(Assignment, pk=name)
+    user, assignment = signed_in(request), get_object_or_404(Assignment, name=name)
     problem, status = None, 200
     if request.method == "POST":
         try:
@@ -58,7 +62,8 @@ def exercise(request: HttpRequest, name: str) -> HttpResponse:
             return redirect("attempt", made.pk)
 
     record = record_of(user, assignment)
-    if not ((is_open := _is_open(record)) or record.has_anything):
+    is_open = _is_open(record)
+    if not (is_open or record.has_anything or record.enrolment.is_staff):
         return pages.notice(request, 403, "Not open", why_closed(record))
     if (unread := _unread_replies(user).filter(assignment=assignment)).exists():
         unread.update(is_reply_read=True)
@@ -67,10 +72,10 @@ def exercise(request: HttpRequest, name: str) -> HttpResponse:
         "remarks": showing.remarks(record),
         "is_open": is_open,
         "problem": problem,
-        "student_id": id_of(user) if running.course().exercises[name].own_data else None,
+        "student_id": id_of(user) if current().course.exercises[name].own_data else None,
         "queries": [*Query.objects.filter(student=user, assignment=assignment)],
         "days_late": record.days_late(timezone.now()),
-        "cells": reading.cells(running.course(), name) if is_open else [],
+        "cells": reading.cells(current().course, name) if is_open else [],
     }
     return render(request, "exercise.html", shown, status=status)
 
@@ -84,22 +89,22 @@ def own_attempt(attempts: QuerySet[Attempt], pk: int) -> tuple[StudentRecord, Sc
 
 @require_safe
 def attempt(request: HttpRequest, pk: int) -> HttpResponse:
-    user = signed_in(request)
+    user, is_staff = signed_in(request), enrolment_in(request).is_staff
     if "waiting" in request.GET:
-        return _poll(_visible_to(user), pk)
+        return _poll(_visible_to(request), pk)
     if "searching" in request.GET:
         found = get_object_or_404(
-            _visible_to(user).only("state", "received", "needs_search"), pk=pk
+            _visible_to(request).only("state", "received", "needs_search"), pk=pk
         )
         return _waiting(HttpResponse(), found) if found.needs_search else HttpResponse()
-    record, entry = own_attempt(_visible_to(user), pk)
+    record, entry = own_attempt(_visible_to(request), pk)
     shown: dict[str, object] = {"record": record, "entry": entry, "listings": None}
-    if report := showing.report_on(record, entry, for_staff=user.is_staff):
+    if report := showing.report_on(record, entry, for_staff=is_staff):
         if "code" in request.GET or record.student != user:
             content = bytes(Upload.objects.get(pk=pk).content)
-            exercise = running.course().exercises[record.assignment.pk]
+            exercise = current().course.exercises[record.assignment.name]
             shown["listings"] = [*listings(exercise, entry.attempt.name, content, report.file)]
-        stored = Findings.objects.filter(pk=pk).first() if user.is_staff else None
+        stored = Findings.objects.filter(pk=pk).first() if is_staff else None
         failing = {task.name for task in report.failures if report.is_searched}
         findings = stored.value() if stored else []
         shown["repairs"] = [own for own in findings if own.repair and own.task in failing]
@@ -112,10 +117,10 @@ def attempt(request: HttpRequest, pk: int) -> HttpResponse:
 @require_safe
 def compare(request: HttpRequest, pk: int, other: int) -> HttpResponse:
     """Two uploads of one exercise by one student, with the earlier one first."""
-    user = signed_in(request)
-    record, _ = own_attempt(_visible_to(user), pk)
+    is_staff = enrolment_in(request).is_staff
+    record, _ = own_attempt(_visible_to(request), pk)
     pair = [entry for entry in record.entries if entry.attempt.pk in (pk, other)]
-    reports = [showing.report_on(record, entry, for_staff=user.is_staff) for entry in pair]
+    reports = [showing.report_on(record, entry, for_staff=is_staff) for entry in pair]
     if len(pair) != 2 or not (reports[0] and reports[1]):
         raise Http404
     shown = {
@@ -143,7 +148,7 @@ def _waiting(response: HttpResponse, attempt: Attempt) -> HttpResponse:
 
 @require_safe
 def original(request: HttpRequest, pk: int) -> HttpResponseBase:
-    found = get_object_or_404(_visible_to(signed_in(request)), pk=pk)
+    found = get_object_or_404(_visible_to(request), pk=pk)
     return download(found.name, bytes(Upload.objects.get(attempt=found).content))
 
 
@@ -151,12 +156,12 @@ def original(request: HttpRequest, pk: int) -> HttpResponseBase:
 def handout(request: HttpRequest) -> HttpResponseBase:
     user = signed_in(request)
     own = records([user], [*Assignment.objects.all()])
-    if not (names := [record.assignment.pk for record in own if _is_open(record)]):
+    if not (names := [record.assignment.name for record in own if _is_open(record)]):
         return pages.notice(request, 404, "No handout yet", "No exercise is open.")
-    course = running.course()
+    course = current().course
     student_id = id_of(user) if any(exercise.own_data for exercise in course.chosen(names)) else ""
     return download(
-        "handout.zip", _handout(course, tuple(names), pages.address(request), student_id)
+        "handout.zip", _handout(course, tuple(names), pages.class_address(request), student_id)
     )
 
 
@@ -166,15 +171,17 @@ def download(name: str, content: bytes) -> HttpResponseBase:
     return FileResponse(io.BytesIO(content), as_attachment=True, filename=name, content_type=kind)
 
 
-@login_not_required
 @cache_control(max_age=3600)
 @require_safe
 def style(request: HttpRequest) -> HttpResponse:
     return HttpResponse(render_to_string("site.css"), content_type="text/css")
 
 
-def _visible_to(user: User) -> QuerySet[Attempt]:
-    return Attempt.objects.all() if user.is_staff else Attempt.objects.filter(student=user)
+def _visible_to(request: HttpRequest) -> QuerySet[Attempt]:
+    attempts = Attempt.objects.all()
+    return (
+        attempts if enrolment_in(request).is_staff else attempts.filter(student=signed_in(request))
+    )
 
 
 @lru_cache(maxsize=4)

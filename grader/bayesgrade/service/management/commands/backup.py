@@ -15,6 +15,7 @@ from django.db import connection
 from bayesgrade.service.home import (
     ARCHIVES,
     COURSE_COPY,
+    COURSES,
     DATABASE,
     DUMP,
     EARLIER_COPIES,
@@ -45,7 +46,7 @@ class Command(BaseCommand):
         else:
             _dump_postgres(partial)
         # After the database, so that work which is archived meanwhile is in one or the other.
-        for name in (ARCHIVES, COURSE_COPY, TABLES, EARLIER_COPIES):
+        for name in (ARCHIVES, COURSE_COPY, COURSES, TABLES, EARLIER_COPIES):
             if (source := settings.HOME / name).exists():
                 shutil.copytree(source, folder / name, ignore=shutil.ignore_patterns("*.partial"))
         shutil.copy(settings.HOME / SECRET, folder)

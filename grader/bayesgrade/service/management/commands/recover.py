@@ -1,12 +1,11 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from django.conf import settings
-from django.contrib.auth.models import User
 from django.core.management.base import BaseCommand, CommandError
-from django.db import DatabaseError
 
-from bayesgrade.service.people import give_role, invitation_link
+from bayesgrade.service.management.commands.invite import account, link_for
+from bayesgrade.service.models import INSTRUCTOR, Offering, within
+from bayesgrade.service.people import enrol
 
 
 class Command(BaseCommand):
@@ -15,21 +14,14 @@ class Command(BaseCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("name")
+        parser.add_argument("address", nargs="?", help="the class's, if it is not the home class")
 
     def handle(self, *arguments: Any, **options: Any) -> None:
-        try:
-            person = User.objects.filter(username__iexact=options["name"]).first()
-        except DatabaseError:
-            raise CommandError(f"No service has run in {settings.HOME}. Give its --home.") from None
-        if not person:
-            staff = User.objects.filter(is_staff=True).values_list("username", flat=True)
-            raise CommandError(
-                f"Nobody is called that. The staff are: {', '.join(staff) or 'nobody'}."
-            )
-        give_role(person, "instructor")
-        person.is_active = True
-        person.save()
-        site = settings.PUBLIC_URL or "the service's address, followed by "
-        self.stdout.write(
-            f"{person.username} is an instructor. Set a password at {site}{invitation_link(person)}"
-        )
+        person, address = account(options["name"]), options["address"]
+        offering = Offering.objects.filter(address=address).first() if address else Offering.home()
+        if not offering:
+            known = ", ".join(Offering.objects.values_list("address", flat=True))
+            raise CommandError(f"No class has that address. They are: {known}.")
+        with within(offering):
+            enrol(person, role=INSTRUCTOR, is_present=True)
+            self.stdout.write(f"{person.username} is an instructor. {link_for(person)}")

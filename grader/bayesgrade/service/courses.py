@@ -1,0 +1,58 @@
+"""The courses that the service runs. Each version is a folder in its home, and never changes."""
+
+import shutil
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+from tempfile import mkdtemp
+
+from django.conf import settings
+
+from bayesgrade.course import Course, default_course, read_course
+from bayesgrade.course.course import digest_of
+from bayesgrade.jobs.runner import WorkerSetup
+from bayesgrade.publish.packaging import saved, write
+from bayesgrade.service.home import COURSES, sync
+
+MAIN = "main"
+"""The name of the course that `serve` was started with. Its version is empty."""
+OWN_TABLES = "own-tables"
+
+
+def load(version: str) -> Course:
+    if version:
+        return _read(settings.HOME / COURSES / version)
+    given: Course | None = getattr(settings, "COURSE", None)
+    return given or default_course()
+
+
+def store(course: Course) -> str:
+    """Gives the version. When this returns, its folder is on the disk."""
+    files = saved(course.config, course.files, ".")
+    files |= {f"{OWN_TABLES}/{name}.csv": table for name, table in course.own_tables.items()}
+    version = digest_of(part for pair in sorted(files.items()) for part in pair)
+    if not (folder := settings.HOME / COURSES / version).exists():
+        folder.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        partial = Path(mkdtemp(".partial", dir=folder.parent))
+        try:
+            write(partial, files)
+            for path in partial.rglob("*"):
+                sync(path)
+            partial.rename(folder)
+            sync(folder.parent)
+        finally:
+            shutil.rmtree(partial, ignore_errors=True)
+    return version
+
+
+@cache
+def _read(folder: Path) -> Course:
+    tables = {path.stem: path.read_bytes() for path in sorted(folder.glob(f"{OWN_TABLES}/*.csv"))}
+    return replace(read_course(folder), own_tables=tables)
+
+
+@cache
+def setup_for(version: str) -> WorkerSetup | None:
+    """None for the main course, which the workers have already."""
+    private = settings.HOME, *load("").private()
+    return WorkerSetup(load(version), True, private) if version else None
