@@ -1,6 +1,6 @@
 """The service with slow work waiting, and with a term's worth of uploads. It needs the dev extra.
 
-python benchmarks/load.py [endless] [pages] [export] [term]
+python benchmarks/load.py [endless] [pages] [export] [term] [department] [large_department]
 """
 
 import re
@@ -27,14 +27,25 @@ from django.test import Client
 from django.utils import timezone
 from bayesgrade.jobs.versions import versions
 from bayesgrade.core.report import Answer, Detail, Report, TaskResult
-from bayesgrade.service import running
+from bayesgrade.service import terms
 from bayesgrade.service.models import *
 
-now, course = timezone.now(), running.course()
-Offering.objects.update(per_day=0.1)
-Assignment.objects.update(is_open=True, written=2, due=now - timedelta(days=2))
-students = User.objects.bulk_create(User(username=f"student_{{n}}") for n in range({count}))
-for name, exercise in course.exercises.items():
+instructor = User.objects.filter(username="instructor").first()
+instructor = instructor or User.objects.create_superuser("instructor")
+now, course, main = timezone.now(), current().course, InstalledCourse.objects.get()
+
+def fill():
+    Offering.objects.update(per_day=0.1)
+    Assignment.objects.update(is_open=True, written=2, due=now - timedelta(days=2))
+    start = "" if current().is_home else current().address
+    names = (f"{{start}}student_{{n}}" for n in range({count}))
+    students = User.objects.bulk_create(User(username=name) for name in names)
+    Enrolment.objects.bulk_create(Enrolment(user=s, offering=current()) for s in students)
+    for name, exercise in [*course.exercises.items()][:{exercises}]:
+        add_work(students, Assignment.objects.get(name=name), exercise)
+
+def add_work(students, assignment, exercise):
+    name = exercise.name
     def stored(n):
         wrong = dict(status="failed", score=0, details=[Detail("Output", "0.123 " * 800)])
         tasks = [TaskResult(t.name, "passed", t.points, t.points) for t in exercise.tasks]
@@ -47,12 +58,20 @@ for name, exercise in course.exercises.items():
     with transaction.atomic():
         for s in students:
             made = Attempt.objects.bulk_create(
-                Attempt(student=s, assignment_id=name, number=n + 1, name="work.py",
+                Attempt(student=s, assignment=assignment, number=n + 1, name="work.py",
                         received=now - timedelta(days=10 - n), **reports[(s.pk + n) % 30])
                 for n in range(10)
             )
             Upload.objects.bulk_create(Upload(attempt=a, digest="", content=b"x = 1") for a in made)
-instructor = User.objects.create(username="instructor", is_staff=True, is_superuser=True)
+
+for _ in range({classes}):
+    title, is_first = f"Class {{Offering.objects.count()}}", not Attempt.everywhere.exists()
+    with within(current() if is_first else terms.new_class(title, main, "UTC", instructor)):
+        fill()
+        if {closed}:
+            Assignment.objects.update(is_open=False)
+            terms.end_term(instructor, "", None)
+Attempt.everywhere.filter(needs_search=True).update(needs_search=False)
 (client := Client()).force_login(instructor, "django.contrib.auth.backends.ModelBackend")
 print(client.session.session_key)
 """
@@ -65,7 +84,7 @@ def failed(attempt):
     fields = Attempt.fields_for(replace(attempt.report(), tasks=tasks))
     return Regrade(attempt=attempt, report_json=fields["report_json"], scores=fields["scores"])
 
-Regrade.objects.bulk_create(map(failed, Attempt.objects.filter(assignment="bayes")))
+Regrade.objects.bulk_create(map(failed, Attempt.objects.filter(assignment__name="bayes")))
 Assignment.objects.update(is_open=False)
 """
 PAGES = """
@@ -88,13 +107,17 @@ def endless(service):
     print(f"bayes behind {len(others)} endless chains: {min(times):.2f} to {max(times):.2f} s")
 
 
-def filled(service, count):
+def filled(service, count, classes=1, exercises=7, *, closed=False):
     """A signed-in instructor, on a service that has just started with all this stored."""
     service.stop()
-    key = service.manage("shell", "-v0", "-c", FILL.format(count=count)).strip()
+    script = FILL.format(count=count, classes=classes, exercises=exercises, closed=closed)
+    key = service.manage("shell", "-v0", "-c", f"exec({script!r}, {{}})").strip()
+    started = time.monotonic()
     service.start()
     session = requests.Session()
     session.trust_env, session.cookies["bayesgrade_session"] = False, key
+    session.get(f"{service.url}/sign-in/")
+    print(f"It answered {time.monotonic() - started:.1f} s after it was started")
     return session
 
 
@@ -132,22 +155,51 @@ def export(service):
 
 
 def term(service):
-    def send(page, **fields):
-        address = f"{service.url}/class/{page}"
-        print(f"/{page}: {timed(session, address):.2f} s to show", end=", ")
+    def send(to, page=None, **fields):
+        address = f"{service.url}/class/{page or to}"
+        print(f"/{to}: {timed(session, address):.2f} s to show", end=", ")
         form = session.get(address).text
         fields |= dict(re.findall(r'type="hidden" name="(\w+)" value="([^"]+)"', form))
-        started, answer = time.monotonic(), session.post(address, fields)
+        started, answer = time.monotonic(), session.post(f"{service.url}/class/{to}", fields)
         assert 'class="message success"' in answer.text
         print(f"and {time.monotonic() - started:.1f} s to carry out")
 
     session = filled(service, 150)
     service.manage("shell", "-v0", "-c", REGRADED)
     send("changes", action="Confirm")
+    send("term/export", page="term")
     send("term", title="Next", sure="on", anyway="on")
 
 
+def department(service, exercises=1):
+    """20 classes of 300 students, each with ten attempts at so many exercises."""
+
+    def memory():
+        time.sleep(15 * exercises)  # it works the open classes' marks out meanwhile
+        return f"{psutil.Process(service.process.pid).memory_info().rss / 1e6:.0f} MB"
+
+    session, last = filled(service, 300, 20, exercises), f"{service.url}/c/class-19/class"
+    print(f"The last class's first page, at once: {timed(session, f'{last}/'):.2f} s")
+    print(f"With 20 open classes: {memory()}")
+    own = [
+        p.replace("student_1", "class-19student_1") for p in PAGES.split() if "attempts" not in p
+    ]
+    times = {page: max(timed(session, last + page) for _ in range(3)) for page in own}
+    slowest = sorted(times, key=times.get, reverse=True)[:4]
+    print("The slowest pages:", ", ".join(f"{page} {times[page]:.2f} s" for page in slowest))
+    if exercises == 1:
+        session = filled(service, 300, 20, exercises, closed=True)
+        for number in range(20, 40):
+            timed(session, f"{service.url}/c/class-{number}/class/")
+        print(f"With 20 closed classes too, each of which has been read: {memory()}")
+
+
+def large_department(service):
+    department(service, exercises=7)
+
+
 if __name__ == "__main__":
-    for name in sys.argv[1:] or ["endless", "pages", "export", "term"]:
+    parts = {f.__name__: f for f in (endless, pages, export, term, department, large_department)}
+    for name in sys.argv[1:] or parts:
         with tempfile.TemporaryDirectory() as home, Service(Path(home)) as running:
-            {"endless": endless, "pages": pages, "export": export, "term": term}[name](running)
+            parts[name](running)

@@ -83,6 +83,9 @@ class Service:
     def report(self, token, number):
         return wait_until(lambda: self.ask(token, f"attempts/{number}/")["report"])
 
+    def is_searched(self, token, number):
+        return self.ask(token, f"attempts/{number}/?details")["report"]["is_searched"]
+
     def wait_for_grading(self, token, number):
         wait_until(lambda: self.ask(token, f"attempts/{number}/")["state"] == "grading")
 

@@ -101,6 +101,17 @@ def test_one_slip(search, course, old, new, line, advice):
         assert repaired[task.name](values, errors) == pytest.approx(12)
 
 
+@pytest.mark.slow
+def test_a_loop_that_returns_too_soon_is_repaired_although_its_input_is_long(search):
+    work = answer("supernova_grid") + (
+        "\ndef supernova_chi2(z, mu, sigma, om, ol):\n    model = distance_modulus(z, om, ol)\n"
+        "    total = 0\n    for n in range(len(z)):\n"
+        "        total += ((mu[n] - model[n]) / sigma[n]) ** 2\n        return total\n"
+    )
+    (task,) = search(COURSE, {"work.py": work})[0].failures
+    assert task.where[0].text.strip() == "return total"
+
+
 def test_a_notebook_counts_lines_in_the_cell_and_a_helper_file_is_named(search, course):
     cells = edited(WORK, ("max(best", "min(best")).split("\n\n")
     del cells[3], cells[1]

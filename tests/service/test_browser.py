@@ -10,7 +10,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from live import Service
-from work import PASSWORD, SLOW_BAYES, answer, needs, notebook, write
+from work import PASSWORD, SLOW_BAYES, answer, needs, notebook, wait_until, write
 
 pytestmark = pytest.mark.servers
 
@@ -19,6 +19,10 @@ from bayesgrade.service.models import Assignment
 bayes = Assignment.objects.get(name="bayes")
 bayes.breakdown["points"]["update"] = 5  # as if the course had had these until a restart
 bayes.save()
+"""
+CLOSE_ALL = """
+from bayesgrade.service.models import Assignment
+Assignment.objects.update(is_open=False)
 """
 WRITTEN = {"cell_type": "markdown", "source": "## Written question\nThe prior <b>matters</b>."}
 
@@ -124,6 +128,8 @@ def test_a_term_in_the_browser(new_page, tmp_path):
         press(staff, "Save")
         go(staff, "Roster")
         staff.set_input_files("[name=file]", tmp_path / "roster.csv")
+        press(staff, "Import")
+        look(staff, "roster-check", "2 would join")
         press(staff, "Import")
         look(staff, "roster", "Added 2 student(s)")
         links = rows(downloaded(staff, "Download links", "button"))
@@ -259,3 +265,64 @@ def test_a_term_in_the_browser(new_page, tmp_path):
         look(staff, "changes", "were 5, and are now 3")
         press(staff, "Confirm")
         staff.get_by_text("There are none").wait_for()
+
+
+def test_faulty_lines_classes_and_past_terms_in_the_browser(new_page, tmp_path):
+    staff, slip = (
+        new_page(),
+        answer("bayes", ("product / sum(products)", "product * sum(products)")),
+    )
+    with Service(tmp_path / "home", "--jobs=1") as service:
+        staff.goto(re.search(r"http\S+", service.said())[0])
+        fill(staff, username="instructor", password1=PASSWORD, password2=PASSWORD)
+        press(staff, "Create")
+        for token in (tokens := service.enrol(3)):
+            service.report(token, last := service.upload(token, slip))
+        staff.goto(f"{service.url}/attempts/{last}/")
+        look(staff, "line", "Look at the operators")
+        for number, token in enumerate(tokens, 1):
+            wait_until(lambda t=token, n=number: service.is_searched(t, n))
+        go(staff, "Class", "Class summary")
+        look(staff, "summary-groups", "Mark them together")
+        go(staff, "Mark them together")
+        look(staff, "failures", "3 students")
+        fill(staff, points="2", comment="Divide by the evidence.")
+        press(staff, "Mark them")
+        staff.get_by_text("Saved the mark for 3").wait_for()
+        service.report(tokens[0], mended := service.upload(tokens[0], answer("bayes")))
+        staff.goto(f"{service.url}/attempts/{mended}/since/1")
+        look(staff, "compare", "(mended)")
+
+        go(staff, "Roster", "student_1")
+        staff.select_option("[name=other]", label="student_2")
+        press(staff, "See what joining")
+        look(staff, "join", "This cannot be undone")
+        press(staff, "Join them")
+        go(staff, "Class", "Make another class")
+        fill(staff, title="Evening class")
+        look(staff, "new-class", "A new class")
+        press(staff, "Make it")
+        look(staff, "second-class", "No exercise is open")
+        go(staff, "Your classes")
+        look(staff, "classes", "Make a new class")
+
+        service.manage("shell", "-v0", "-c", CLOSE_ALL)
+        staff.goto(f"{service.url}/class/term")
+        fill(staff, title="Next year")
+        staff.check("[name=sure]")
+        press(staff, "End this term")
+        look(staff, "next-term", "Other terms")
+        go(staff, "Bayesian methods", "Class", "1. Bayes")
+        go(staff, "student_1")
+        fill(staff, override="9.5", reason="The appeal was upheld.")
+        staff.get_by_role("button", name="Save", exact=True).click()
+        look(staff, "appeal", "Reason: The appeal was upheld.")
+        staff.goto(f"{service.url}/c/bayesian-methods/class/term/remove")
+        look(staff, "remove-term", "read back whole")
+        staff.check("[name=sure]")
+        press(staff, "Export it, and remove it")
+        go(staff, "as a past term")
+        fill(staff, title="Last year")
+        look(staff, "load-archive", "as a past term")
+        press(staff, "Load it")
+        look(staff, "past-term", "is loaded")

@@ -137,7 +137,10 @@ class Workbench:
         for number in probes:
             probe, (steps, seconds) = self._probes[number], self._usual[number]
             is_traced = steps < FEW_STEPS and not self._is_costly
-            most = max(FEW_STEPS, 10 * steps) if has_run else sys.maxsize
+            # Code that returns too soon takes far fewer steps than a right loop over its input.
+            most = (
+                max(FEW_STEPS, 10 * steps, len(probe.arguments or b"")) if has_run else sys.maxsize
+            )
             seconds = max(LEAST_SECONDS_ALLOWED, 3 * seconds, 0 if has_run else self._seconds / 4)
             found.append(_distance(probe, self._run(probe, most, seconds, is_traced=is_traced)))
             if not found[0] < gate:

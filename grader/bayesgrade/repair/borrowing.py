@@ -38,7 +38,8 @@ def borrowed(
         for node, old in theirs.items():
             shared, own_role = (old & new).total(), _role(snippet, node)
             changed = max(old.total(), new.total()) - shared
-            is_close = shared >= max(changed, 1) and not is_theirs
+            is_around_it = shared == old.total() == 1 and changed < 5 and isinstance(node, ast.Name)
+            is_close = (shared >= max(changed, 1) or is_around_it) and not is_theirs
             if is_close or (role and role == own_role and not is_a_bypass(text)):
                 cost = 1.3 + 0.12 * changed + 0.6 * (not is_close)
                 yield Edit(cost, "expression", (node.lineno,), snippet.replaced(node, text))

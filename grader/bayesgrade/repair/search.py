@@ -8,7 +8,7 @@ import math
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from itertools import chain, islice
+from itertools import chain, groupby, islice, takewhile
 from typing import Any, Protocol
 
 import numpy as np
@@ -224,11 +224,12 @@ class Search:
             and c.distances[0] <= share * self._start.distances[0]
         ]
         hopeful.sort(key=lambda c: (round(c.error, 3), c.cost))
-        repairs, size = (
-            filter(self._is_a_repair, hopeful),
-            MOST_RIVALS if self._problem.is_cheap else 4,
+        tiers = groupby(hopeful, key=lambda c: round(c.error, 2))
+        size = MOST_RIVALS if self._problem.is_cheap else 4
+        batches = (
+            batch for _, tier in tiers for batch in _batched(filter(self._is_a_repair, tier), size)
         )
-        while (some := [*islice(repairs, size)]) and (is_last or not self._is_late()):
+        for some in takewhile(lambda _: is_last or not self._is_late(), batches):
             errors = [self._error(far, share, is_last) for far in self._on_every_probe(some)]
             if (least := min(errors)) < math.inf:
                 best = [
@@ -313,6 +314,11 @@ def _edits(
     editors: Mapping[int, Editor], source: Callable[[Editor], Iterator[Edit]]
 ) -> list[tuple[int, Edit]]:
     return [(number, edit) for number, editor in editors.items() for edit in source(editor)]
+
+
+def _batched(candidates: Iterator[Candidate], size: int) -> Iterator[list[Candidate]]:
+    while batch := [*islice(candidates, size)]:
+        yield batch
 
 
 def _key(candidate: Candidate) -> frozenset[tuple[int, str]]:

@@ -81,6 +81,12 @@ def wrappings(snippet: Snippet, node: ast.expr, words: Vocabulary) -> Iterator[E
         for cost, listed in [(1.7, USUAL_WRAPPINGS), (2.4, OTHER_WRAPPINGS)]
         for form in listed.split(";")
     ]
+    if re.search(r"\bexp\($", snippet.text[: snippet.span(node)[0]]):  # it may overflow
+        forms[:0] = [(1.2, words.with_their_numpy("□ - np.max(□)"))]
+    if isinstance(node, ast.Tuple) and node.elts:
+        for name in snippet.locals_at(node):  # places, where the values at them are wanted
+            items = ", ".join(f"{name}[{snippet.source(item)}]" for item in node.elts)
+            forms.append((1.8, f"({items})"))
     if not isinstance(node, ast.Constant):
         names = [*snippet.locals_at(node), *_globals_in(snippet, words)]
         forms += [(3.2, f"□ {sign} {name}") for name in names for sign in "*/+-"]
@@ -207,7 +213,8 @@ def _for_a_name(snippet: Snippet, node: ast.Name, words: Vocabulary) -> Iterator
         yield from ((1.3, "function", name) for name in words.modules if name != node.id)
     elif not isinstance(parent, ast.For | ast.comprehension) or not _is_stored(node):
         cost = 1.3 if _is_stored(node) else 1.1
-        yield from ((cost, "name", name) for name in own if name != node.id)
+        unused = () if _is_stored(node) else unused_in(snippet.tree)  # one was probably meant here
+        yield from ((0.6 if n in unused else cost, "name", n) for n in own if n != node.id)
         if not _is_stored(node):
             others = [name for name in words.names if name not in (*words.modules, node.id)]
             yield from ((1.6, "name", name) for name in others[-15:])
