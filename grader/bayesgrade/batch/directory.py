@@ -9,6 +9,7 @@ from bayesgrade.batch.term import Person, Term
 from bayesgrade.core.errors import UsageError
 from bayesgrade.core.report import UNKNOWN_EXERCISE
 from bayesgrade.formats.spreadsheet import as_text, whole_number
+from bayesgrade.integrations.systems import system
 
 
 class Directory:
@@ -19,8 +20,13 @@ class Directory:
             student, keys = person.student, [person.student.key, *person.former_keys]
             entries = {("key", form) for key in keys for form in (key, as_text(key))}
             entries |= {("loose", _loose(form)) for _, form in entries}
+            if not system(student.lms).has_ids_in_gradebook:
+                ids = filter(None, (student.id, student.login, student.number))
+                entries |= {("loose", _loose(mark + n)) for n in ids for mark in ("", "#")}
             if student.id:
-                entries.add(("id", student.id.casefold()))
+                # A user name is the whole key, and must not be found at the end of another.
+                if student.id.casefold() != student.key.casefold():
+                    entries.add(("id", student.id.casefold()))
                 entries |= {("name", spelling) for spelling in _spellings(student.name)}
             for entry in entries:
                 self._index[entry].append(person)
@@ -55,7 +61,7 @@ class Directory:
     def in_other_assignments(self, person: Person) -> list[Person]:
         """Students with the same name in other assignments, where Moodle gave them other
         numbers."""
-        if person.student.lms != "moodle":
+        if system(person.student.lms).has_lasting_ids:
             return []
         namesakes = self._named(person.student.name)
         return [other for other in namesakes if {*other.exercises}.isdisjoint(person.exercises)]
@@ -65,7 +71,7 @@ class Directory:
 
     def _may_have(self, person: Person, exercise: str | None) -> bool:
         """Whether the exercise can be theirs. A Moodle number holds for only one assignment."""
-        if person.student.lms != "moodle" or exercise not in self._assigned:
+        if system(person.student.lms).has_lasting_ids or exercise not in self._assigned:
             return True
         own = [*person.exercises, *person.work]
         return exercise in own or person.exercises == [UNKNOWN_EXERCISE]

@@ -59,16 +59,16 @@ def students_pages(
 
 
 def class_pages(
-    course: Course, handed: Handed, absent: Mapping[str, str], groups: Sequence[FailureGroup]
+    course: Course, handed: Handed, absent: Mapping[str, Student], groups: Sequence[FailureGroup]
 ) -> Pages:
-    """The tables and pages about the whole class. `absent` names those who handed nothing in."""
+    """The tables and pages about the whole class. `absent` has those who handed nothing in."""
     marks = [mark for mark, _ in handed]
     used = {mark.exercise: mark.scheme for mark in marks if mark.scheme}
     schemes = [used[name] for name in course.exercises if name in used]
     students = {mark.student.key: mark.student for mark in marks}
-    everyone = [*(students | {key: Student(key, name) for key, name in absent.items()}).values()]
+    everyone = [*(students | {n: replace(s, key=n) for n, s in absent.items()}).values()]
     # The summary shows only the flags that a person has not settled yet.
-    reports: dict[str, list[Report]] = {f"{name} ({n})": [] for n, name in absent.items()}
+    reports: dict[str, list[Report]] = {f"{s.name} ({n})": [] for n, s in absent.items()}
     for mark, report in handed:
         reports.setdefault(mark.student.key, []).append(replace(report, flags=[*mark.flags]))
     unmarked = [mark.exercise for mark in marks for _ in mark.to_mark]

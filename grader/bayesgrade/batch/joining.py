@@ -11,6 +11,7 @@ from bayesgrade.batch.term import Person, StoredWork, Term
 from bayesgrade.core.report import UNKNOWN_EXERCISE, Report
 from bayesgrade.formats.spreadsheet import plain
 from bayesgrade.integrations.gradebook import Arrival
+from bayesgrade.integrations.systems import system
 from bayesgrade.marks.student import Student
 from bayesgrade.marks.work import Scores
 
@@ -73,11 +74,14 @@ def _person_for(
 
 
 def _is_renamed(person: Person, graded: Graded) -> bool:
-    """Whether these are one student. A Canvas id proves it, but a Moodle number does not."""
+    """Whether these are one student. An id proves it, unless it holds for one assignment."""
     then, now = person.student, graded.student
     is_same_id = bool(then.id) and then.id == now.id
-    if is_same_id and (now.lms == "canvas" or plain(then.name) == plain(now.name)):
+    lms = system(now.lms)
+    if is_same_id and (lms.has_lasting_ids or plain(then.name) == plain(now.name)):
         return True
+    if not (then.id or lms.has_ids_in_gradebook):  # until now, only the gradebook had them
+        return any(a and a == b for a, b in [(then.login, now.login), (then.number, now.number)])
     parts = graded.grading.parts
     attempts = {name: work for name, work in person.work.items() if work.scores.is_attempt}
     is_same = any(work.part == parts.get(name) for name, work in attempts.items())
@@ -126,13 +130,15 @@ def _outline(scores: Scores) -> object:
 def _arrival(
     student: Student, download: Download, old: StoredWork | None, *, is_same: bool
 ) -> Arrival:
+    if student.submitted:
+        return Arrival(student.submitted, doubt=student.doubt)
     gradebook = download.gradebook
     arrival = gradebook.arrival(student) if gradebook else Arrival()
     if not gradebook or download.is_gradebook_old:
         had_time = old and (old.arrival.time or old.arrival.is_time_unknown)
         if old and is_same:
             arrival = old.arrival
-        elif (gradebook and gradebook.lms == "moodle") or had_time:
+        elif (gradebook and gradebook.has_times) or had_time:
             arrival = replace(arrival, time="", is_time_unknown=True)
     return replace(arrival, is_flagged_late=student.is_flagged_late)
 

@@ -7,11 +7,10 @@ from dataclasses import dataclass, field
 from bayesgrade.batch.manual import Row
 from bayesgrade.batch.regrading import Graded
 from bayesgrade.batch.term import Person, Term
-from bayesgrade.formats.spreadsheet import plain, whole_number
-from bayesgrade.integrations.download import key_for
+from bayesgrade.formats.spreadsheet import plain
 from bayesgrade.integrations.gradebook import Gradebook
+from bayesgrade.integrations.systems import system
 from bayesgrade.marks.final import Mark
-from bayesgrade.marks.student import Student
 
 
 @dataclass
@@ -27,6 +26,8 @@ class Download:
     is_gradebook_old: bool = False
     """Whether the gradebook is from an earlier run, and so says nothing about newer work."""
     groups: Mapping[str, str] = field(default_factory=dict)
+    roster: Gradebook | None = None
+    """The gradebook that says who is in the class. It may have come with another assignment."""
     held: dict[str, set[str]] = field(default_factory=dict)
     """For each student, the exercises whose current work comes from this download."""
 
@@ -66,20 +67,19 @@ class Download:
         if not (gradebook := self.gradebook):
             return False
         known = [p.student for p in term.people.values() if p.exercises and self.may_list(p)]
-        ours = (row for row in rows if gradebook.lms != "moodle" or row.exercise in self.exercises)
+        is_for_all = system(gradebook.lms).has_lasting_ids or not self.exercises
         named = {
-            whole_number(r.student.rpartition("_")[2]) for r in (ours if self.exercises else rows)
+            gradebook.id_in(r.student) for r in rows if is_for_all or r.exercise in self.exercises
         }
-        absent = {n: name for n, name in gradebook.absent(known).items() if n in named}
-        for number, name in absent.items():
-            student = Student(key_for(plain(name), number), name, gradebook.lms, number)
+        absent = [student for n, student in gradebook.absent(known).items() if n in named]
+        for student in absent:
             (term.people.get(student.key) or term.add(student)).take_part_in(self.exercises)
         return bool(absent)
 
     def may_list(self, person: Person) -> bool:
         """Whether the gradebook's ids apply to this student. Moodle's hold for one assignment."""
         student = person.student
-        if student.lms != "moodle" or student.key in self.held:
+        if system(student.lms).has_lasting_ids or student.key in self.held:
             return True
         name = self.gradebook.name_of(student.id) if self.gradebook else student.name
         is_in_it = not {*self.exercises}.isdisjoint(person.exercises)

@@ -8,13 +8,13 @@ from pathlib import Path
 from bayesgrade.batch.groups import read_groups
 from bayesgrade.batch.records import keep, read_record, write_record
 from bayesgrade.batch.results import GRADEBOOK, OPTIONS, RECORDS, SEEDS
-from bayesgrade.batch.sources import read_gradebook
 from bayesgrade.core.errors import UsageError
 from bayesgrade.core.places import COURSE_VARIABLE
 from bayesgrade.core.settings import Settings
 from bayesgrade.course import default_course, read_course
 from bayesgrade.course.course import digest_of
 from bayesgrade.integrations.gradebook import Gradebook
+from bayesgrade.integrations.systems import read_gradebook
 from bayesgrade.marks.policy import Policy, read_policy
 
 
@@ -89,11 +89,14 @@ class Options:
     def settings(self, *, confined: bool) -> Settings:
         return Settings(time_factor=self.time_factor or Settings.time_factor, confined=confined)
 
+    def latest_gradebook(self) -> Gradebook | None:
+        """The one that was given, or else the last that was, for any assignment."""
+        latest = next((a for a in self._then.assignments if a.gradebook), AssignmentOptions())
+        return self.lms_files(latest)[0]
+
     def known_ids(self) -> set[str]:
         """The ids in the latest gradebook, which help to read the names in a download."""
-        latest = next((a for a in self._then.assignments if a.gradebook), AssignmentOptions())
-        gradebook, _ = self.lms_files(latest)
-        return {*gradebook.by_id} if gradebook else set()
+        return {*gradebook.by_id} if (gradebook := self.latest_gradebook()) else set()
 
     def assignment(
         self, exercises: tuple[str, ...], formerly: tuple[str, ...] = ()

@@ -6,6 +6,7 @@ from bayesgrade.batch.manual import MANUAL
 from bayesgrade.batch.marking import ClassMarking
 from bayesgrade.batch.term import Term
 from bayesgrade.integrations.gradebook import Gradebook
+from bayesgrade.integrations.systems import system
 from bayesgrade.marks.final import Mark
 from bayesgrade.marks.student import Student
 
@@ -65,9 +66,9 @@ def on_missing_times(term: Term, marker: ClassMarking, marks: Collection[Mark]) 
         arrival, row = person.work[mark.exercise].arrival, marker.row(person, mark.exercise)
         if not (arrival.time or arrival.is_time_unknown or (row and row.submitted)):
             untimed.append(mark.student)
-    if any(student.lms == "canvas" for student in untimed):
+    if lms := next((system(s.lms) for s in untimed if system(s.lms).flags_late_work), None):
         yield (
-            "A Canvas download has no times. Work that it flags as late counts as "
+            f"A {lms.title} download has no times. Work that it flags as late counts as "
             f"{late.flagged_days:g} day(s) late, unless {MANUAL} has its time."
         )
     elif untimed:
@@ -78,10 +79,11 @@ def on_missing_times(term: Term, marker: ClassMarking, marks: Collection[Mark]) 
 
 
 def on_drafts(students: Sequence[Student], gradebook: Gradebook | None) -> Iterator[str]:
-    if not gradebook and any(student.lms == "moodle" for student in students):
+    lms = next((system(s.lms) for s in students if system(s.lms).has_drafts), None)
+    if lms and not gradebook:
         yield (
-            "A Moodle download includes drafts, and only its worksheet shows which those are. "
-            "Until you give that with --gradebook, new work counts as submitted."
+            f"A {lms.title} download includes drafts, and only its worksheet shows which those "
+            "are. Until you give that with --gradebook, new work counts as submitted."
         )
 
 

@@ -13,6 +13,7 @@ from pathlib import Path
 from bayesgrade.batch import assignments, comparing, export, lines, remarks, upgrade
 from bayesgrade.batch.changes import list_changes
 from bayesgrade.batch.decisions import Ledger
+from bayesgrade.batch.details import add_details
 from bayesgrade.batch.gradings import Archive
 from bayesgrade.batch.group_marks import GroupMarks
 from bayesgrade.batch.joining import join
@@ -28,6 +29,7 @@ from bayesgrade.batch.sources import students_for
 from bayesgrade.batch.term import MarkChange, Term
 from bayesgrade.core.errors import UsageError
 from bayesgrade.core.report import Report
+from bayesgrade.integrations.systems import system
 from bayesgrade.jobs.runner import WorkerSetup
 from bayesgrade.jobs.versions import is_outdated
 from bayesgrade.jobs.workers import Workers, open_workers
@@ -71,7 +73,7 @@ def grade_class(
 ) -> ClassMarks:
     """Grades whoever has no valid results, works out everyone's marks, and calls `tell`."""
     options = Options(out, given)
-    students = students_for(source, out, options.known_ids())
+    students = students_for(source, out, options.known_ids(), options.course.exercises)
     keys = [student.key for student in students]
     with locked(options.course, out, keys):
         options = Options(out, given)  # another run may have finished while this one waited
@@ -124,12 +126,14 @@ class _Run:
         assignment, others = self._assignment(graded)
         gradebook, groups = options.lms_files(assignment)
         is_old = not options.given.gradebook
-        if gradebook and is_old and not any(gradebook.rows_of(each.student) for each in graded):
-            gradebook, assignment = None, replace(assignment, gradebook=None)
-        for each in graded:  # a group's number must never be taken for a participant's
-            if gradebook and each.student.lms == "moodle" and gradebook.members(each.student):
-                each.student.id = ""
         download = Download(graded, assignment.exercises, others, gradebook, is_old, groups)
+        download.roster = gradebook or options.latest_gradebook()
+        if download.roster and not system(download.roster.lms).has_lasting_ids:
+            download.roster = gradebook
+        add_details(self._term, download)
+        if gradebook and is_old and not any(gradebook.rows_of(each.student) for each in graded):
+            download.gradebook = download.roster = None
+            assignment = replace(assignment, gradebook=None)
         has_earlier_seed = self._how.seed is None and self._seed is not None
         self._remarks += options.remarks(assignment, has_earlier_seed=has_earlier_seed)
         join(self._term, download, self._results, self._remarks.append)
@@ -180,9 +184,10 @@ class _Run:
             to_fill = [mark for mark, _ in own]
             to_fill += download.kept_marks(term, marks, to_fill)
             pages[GRADEBOOK] = gradebook.fill(to_fill, *choice)
-            people = (term.people[mark.student.key] for mark in marks)
-            absent = gradebook.absent([p.student for p in people if download.may_list(p)])
             unmatched = [each for each in download.graded if not gradebook.rows_of(each.student)]
+        if download.roster:
+            people = (term.people[mark.student.key] for mark in marks)
+            absent = download.roster.absent([p.student for p in people if download.may_list(p)])
         pairs = comparing.alike_pairs(course, term, self._archive)
         pages |= export.class_pages(course, handed, absent, self._group_marks.groups)
         pages |= comparing.pages_on(course, pairs) | lines.pages_on(failures)

@@ -11,6 +11,7 @@ from bayesgrade.core.flags import Flag
 from bayesgrade.core.report import UNKNOWN_EXERCISE, Points
 from bayesgrade.formats.spreadsheet import as_text
 from bayesgrade.integrations.gradebook import Arrival
+from bayesgrade.integrations.systems import system
 from bayesgrade.marks.student import Student
 from bayesgrade.marks.work import Scores, Upload
 
@@ -118,12 +119,12 @@ class Term:
         write_record(out / LAST_RUN, self)
 
     def add(self, student: Student) -> Person:
-        lasting = as_text(student.key.rpartition("_")[2] if student.lms else student.key)
-        # Moodle gives the same number to other people in other assignments.
-        is_taken = student.lms == "moodle" and any(
-            person.ledger_key == lasting for person in self.people.values()
-        )
-        person = Person(replace(student, parts=[]), as_text(student.key) if is_taken else lasting)
+        lasting = student.id or student.key
+        if not system(student.lms).has_lasting_ids:  # another assignment may have used the number
+            number = student.key.rpartition("_")[2]
+            is_taken = as_text(number) in (person.ledger_key for person in self.people.values())
+            lasting = student.key if is_taken else number
+        person = Person(replace(student, parts=[]), as_text(lasting))
         self.people[student.key] = person
         return person
 

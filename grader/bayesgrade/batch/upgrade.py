@@ -21,7 +21,6 @@ from bayesgrade.batch.owned import SUPERSEDED, write_whole
 from bayesgrade.batch.records import keep
 from bayesgrade.batch.results import GRADEBOOK, RECORDS, SEEDS, UPLOAD, WRITTEN, ResultsFolder
 from bayesgrade.batch.seeds import Seeds
-from bayesgrade.batch.sources import read_gradebook
 from bayesgrade.batch.term import UNKNOWN_FILES, Figures, Listed, Person, StoredWork, Term
 from bayesgrade.core.errors import UsageError
 from bayesgrade.core.report import Report, round_points
@@ -30,6 +29,7 @@ from bayesgrade.feedback import html
 from bayesgrade.formats.spreadsheet import as_text, number, read_table
 from bayesgrade.integrations import moodle
 from bayesgrade.integrations.gradebook import Arrival, Gradebook
+from bayesgrade.integrations.systems import read_gradebook
 from bayesgrade.marks.scheme import Scheme, schemes
 from bayesgrade.marks.student import Student
 from bayesgrade.marks.tables import GRADES

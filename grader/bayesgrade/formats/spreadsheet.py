@@ -32,15 +32,17 @@ def as_text(cell: str) -> str:
     return f"'{cell}" if cell.lstrip().startswith(("=", "+", "-", "@")) else cell
 
 
-def as_csv(rows: Iterable[Sequence[object]]) -> str:
+def as_csv(rows: Iterable[Sequence[object]], *, quote_all: bool = False) -> str:
     table = io.StringIO()
-    csv.writer(table, lineterminator="\n").writerows(rows)
+    csv.writer(
+        table, lineterminator="\n", quoting=csv.QUOTE_ALL if quote_all else csv.QUOTE_MINIMAL
+    ).writerows(rows)
     return table.getvalue()
 
 
-def as_excel_csv(rows: Iterable[Sequence[object]]) -> str:
+def as_excel_csv(rows: Iterable[Sequence[object]], *, quote_all: bool = False) -> str:
     """Excel takes a file for UTF-8 only if it starts with a byte-order mark."""
-    return "\ufeff" + as_csv(rows)
+    return "\ufeff" + as_csv(rows, quote_all=quote_all)
 
 
 def read_text(path: Path, *, has_names: bool = False) -> str:

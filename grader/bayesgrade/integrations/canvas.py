@@ -7,7 +7,6 @@ from pathlib import Path
 from statistics import median
 from typing import NamedTuple
 
-from bayesgrade.course import Exercise
 from bayesgrade.formats.spreadsheet import (
     Rows,
     Table,
@@ -17,14 +16,13 @@ from bayesgrade.formats.spreadsheet import (
 )
 from bayesgrade.integrations.download import DownloadItem, is_work, key_for
 from bayesgrade.integrations.gradebook import Gradebook
-from bayesgrade.marks.policy import Policy
+from bayesgrade.integrations.lms import Lms
 from bayesgrade.marks.student import Student
 
 ANONYMOUS = re.compile(r"(LATE_)?anon_([A-Za-z0-9]+)_(?:(\d+)_|(?=text|link))(.+)", re.S)
 IDS = re.compile(r"(?=_(\d+)_(?:(\d+)_(?=.)|(?=text|link)))", re.S)
 RESUBMITTED = re.compile(r"-\d{1,2}(?=\.\w+$)")
 ASSIGNMENT = re.compile(r"(.*) \(\d+\)", re.S)
-NUMBERING = {"assignment", "ex", "exercise", "homework", "hw", "lab", "notebook", "week"}
 IDENTITY = "student lastname firstname id sisuserid sisloginid integrationid rootaccount section"
 
 
@@ -38,7 +36,7 @@ class Name(NamedTuple):
     is_late: bool
 
 
-def read_names(files: Sequence[str], ids: Collection[str] = ()) -> dict[str, Name]:
+def _read_names(files: Sequence[str], ids: Collection[str] = ()) -> dict[str, Name]:
     """Takes each file's name apart. That can be ambiguous, if a name starts or ends in a number.
 
     The gradebook's `ids` then say which number is the user's. Without those, we use the fact that
@@ -58,15 +56,15 @@ def read_names(files: Sequence[str], ids: Collection[str] = ()) -> dict[str, Nam
     }
 
 
-def is_download(files: Sequence[str], least: int = 1) -> bool:
+def _is_download(files: Sequence[str]) -> bool:
     """Whether these come from Canvas. `ann_2026_01_work.py` has the form, but has no real ids."""
     work = [file for file in files if is_work(file)]
-    found = read_names(work).values()
+    found = _read_names(work).values()
     owners = {(name.attachment, name.user) for name in found if name.attachment}
     people = {(name.user, name.owner) for name in found}
     # Each attachment has one owner. A student may change their name, but few do.
     is_consistent = len(dict(owners)) == len(owners) and len(dict(people)) > 0.75 * len(people)
-    return is_consistent and len(found) >= max(least, len(work) / 2)
+    return is_consistent and len(found) >= max(1, len(work) / 2)
 
 
 def _readings(file: str) -> list[Name]:
@@ -80,7 +78,7 @@ def _readings(file: str) -> list[Name]:
     return [name for name in names if name.is_late] or names
 
 
-def student_of(entry: DownloadItem, name: Name) -> Student:
+def _student_of(entry: DownloadItem, name: Name) -> Student:
     return Student(
         key_for(name.owner, name.user),
         name.owner,
@@ -93,10 +91,8 @@ def student_of(entry: DownloadItem, name: Name) -> Student:
     )
 
 
-def with_original_names(student: Student) -> Student:
+def _with_original_names(student: Student) -> Student:
     """Undoes Canvas's renaming of a resent `tools.py` to `tools-1.py`, which cannot be imported."""
-    if student.lms != "canvas":
-        return student
     originals = [RESUBMITTED.sub("", part.name) for part in student.parts]
     parts = []
     for part, name in zip(student.parts, originals, strict=True):
@@ -111,18 +107,18 @@ def with_original_names(student: Student) -> Student:
 
 class CanvasGradebook(Gradebook):
     lms = "canvas"
+    description = "a Canvas gradebook, with a column ID"
     advice = (
         "If Canvas has a late policy of its own, it takes that off these marks too. It imports "
         "none for an anonymous assignment until that is posted."
     )
 
     def __init__(self, path: Path, table: Table, groups: Mapping[str, str]) -> None:
-        self._titled = [plain(title) for title in table.header]
         members: dict[str, list[str]] = {}
         for member, group in groups.items():
             members.setdefault(group, []).append(member)
-        self._groups = {member: members[group] for member, group in groups.items()}
-        super().__init__(path, table)
+        self._fellows = {member: members[group] for member, group in groups.items()}
+        super().__init__(path, table, groups)
         self.by_id = {n: row for n, row in self.by_id.items() if self._name(row) != "Student, Test"}
 
     @staticmethod
@@ -134,7 +130,7 @@ class CanvasGradebook(Gradebook):
 
         Its files have the id of the member who handed them in.
         """
-        return [self.by_id[n] for n in self._groups.get(student.id, []) if n in self.by_id]
+        return [self.by_id[n] for n in self._fellows.get(student.id, []) if n in self.by_id]
 
     def hints(self, students: Sequence[Student]) -> Iterable[str]:
         own = [student for student in students if student.lms == self.lms]
@@ -154,24 +150,17 @@ class CanvasGradebook(Gradebook):
         titles = [title for title in ("student", "lastname", "firstname") if title in self._titled]
         return ", ".join(row[i].strip() for i in [*map(self._titled.index, titles)] or [0])
 
-    def _own_rows(self, student: Student) -> Rows:
-        return [self.by_id[student.id]] if student.id in self.by_id else []
+    def _details(self, row: list[str]) -> dict[str, str]:
+        return {"number": self._cell(row, "sisuserid"), "section": self._cell(row, "section")}
 
-    def _kept(self, filled: Iterable[int]) -> Iterable[int]:
-        """Sends back only these columns, since Canvas imports every cell and would undo later
-        edits."""
+    def _written(self, filled: Collection[int]) -> str:
+        """Only who is who and the filled columns, since Canvas imports every cell and would undo
+        later edits."""
         identity = (i for i, title in enumerate(self._titled) if title in IDENTITY.split())
-        return sorted({0, *identity, *filled})
+        return self._only([0, *identity, *filled])
 
-    def _titles(self, heading: str) -> set[str]:
-        return {plain(heading), plain(ASSIGNMENT.sub(r"\1", heading))}
-
-    def _column_for(self, exercise: Exercise, policy: Policy) -> int:
-        if wanted := policy.rules(exercise.name).column:
-            return self._require(wanted)
-        titles = {i: m[1] for i, c in enumerate(self.header) if (m := ASSIGNMENT.fullmatch(c))}
-        found = [i for i in titles if _is_about(titles[i], exercise)]
-        return found[0] if len(found) == 1 else self._ask_for_column(titles.values())
+    def _title(self, heading: str) -> str:
+        return found[1] if (found := ASSIGNMENT.fullmatch(heading)) else ""
 
     def _maximum(self, row: list[str], column: int) -> str | None:
         above = [r for r in self.rows[:3] if not self._id(r)]
@@ -179,9 +168,20 @@ class CanvasGradebook(Gradebook):
         return next((r[column] for r in possible), None)
 
 
-def _is_about(title: str, exercise: Exercise) -> bool:
-    """Whether the title is the exercise's name or heading, with at most "Week 3" or the like."""
-    words, name, heading = (
-        words_in(text) - NUMBERING for text in (title, exercise.name, exercise.title)
-    )
-    return (name <= words or heading <= words) and words <= name | heading
+class Canvas(Lms):
+    title = "Canvas"
+    gradebook = CanvasGradebook
+    has_distinctive_names = False
+    flags_late_work = True
+
+    def claims(self, items: Sequence[DownloadItem]) -> list[DownloadItem]:
+        files = [item for item in items if not item.is_folder]
+        is_ours = _is_download([item.name for item in files])
+        return [item for item in files if is_ours and _readings(item.name)]
+
+    def attempts(self, items: Sequence[DownloadItem], ids: Collection[str]) -> list[Student]:
+        names = _read_names([item.name for item in items], ids)
+        return [_student_of(item, names[item.name]) for item in items]
+
+    def as_handed_in(self, student: Student) -> Student:
+        return _with_original_names(student)

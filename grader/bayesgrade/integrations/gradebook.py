@@ -3,11 +3,11 @@
 import re
 from abc import ABC, abstractmethod
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Literal, NoReturn
+from typing import NoReturn
 
 from bayesgrade.core.errors import UsageError
 from bayesgrade.core.report import round_points
@@ -19,14 +19,18 @@ from bayesgrade.formats.spreadsheet import (
     number,
     plain,
     whole_number,
+    words_in,
 )
-from bayesgrade.integrations.download import most_usual
+from bayesgrade.integrations.download import key_for, most_usual
 from bayesgrade.marks.final import Mark
 from bayesgrade.marks.policy import Policy
 from bayesgrade.marks.scheme import Scheme
-from bayesgrade.marks.student import Student
+from bayesgrade.marks.student import LmsName, Student
 
 MANGLED_ID = re.compile(r"\d[.,]?\d*E\+\d+", re.I)
+ADDRESS = re.compile(r"[^@\s]+@[^@\s]+")
+EXCUSED = ("ex", "exempt")
+NUMBERING = {"assignment", "ex", "exercise", "homework", "hw", "lab", "notebook", "week"}
 
 
 @dataclass(frozen=True)
@@ -37,7 +41,7 @@ class Arrival:
     extension: str = ""
     """When their extension ends."""
     doubt: str = ""
-    """The text of a flag, if the work may be a draft that was never handed in."""
+    """The text of a flag, if the work may be a draft, or not the attempt that should count."""
     is_flagged_late: bool = False
     is_time_unknown: bool = False
     """Whether the LMS has a time for this work, which the results folder has not been given."""
@@ -48,12 +52,20 @@ class Arrival:
 class Gradebook(ABC):
     """An LMS's table of marks. Work that matches no row for certain is left out."""
 
-    lms: Literal["canvas", "moodle"]
+    lms: LmsName
+    description: str
+    """How to know one, for the message about a file that is no gradebook."""
     advice: str
     """A warning for staff about what the LMS may do to an import."""
+    has_times = False
+    """Whether it says when work came in."""
+    no_mark = re.compile("")
+    """What a cell that has no mark yet may say."""
 
-    def __init__(self, path: Path, table: Table) -> None:
-        self.path, self.header = path, table.header
+    def __init__(self, path: Path, table: Table, groups: Mapping[str, str]) -> None:
+        """`groups` has each member's group, for an LMS whose gradebook does not."""
+        self.path, self.header, self._groups = path, table.header, groups
+        self._titled = [plain(title) for title in table.header]
         self.rows = [row + [""] * (len(self.header) - len(row)) for row in table.rows.values()]
         self.by_id: dict[str, list[str]] = {}
         for row in self.rows:
@@ -66,6 +78,10 @@ class Gradebook(ABC):
             if person:
                 self.by_id[person] = row
 
+    @staticmethod
+    @abstractmethod
+    def is_header(row: list[str], below: Rows) -> bool: ...
+
     @abstractmethod
     def _id(self, row: list[str]) -> str: ...
 
@@ -73,20 +89,46 @@ class Gradebook(ABC):
     def _name(self, row: list[str]) -> str: ...
 
     @abstractmethod
-    def _own_rows(self, student: Student) -> Rows: ...
-
-    @abstractmethod
-    def _column_for(self, exercise: Exercise, policy: Policy) -> int: ...
+    def _details(self, row: list[str]) -> dict[str, str]:
+        """What the row says about its student, by the fields of `Student`."""
 
     @abstractmethod
     def _maximum(self, row: list[str], column: int) -> str | None: ...
 
-    def _titles(self, heading: str) -> set[str]:
-        return {plain(heading)}
+    @abstractmethod
+    def _written(self, filled: Collection[int]) -> str:
+        """The file to send back, once these columns have been filled."""
 
-    def _kept(self, filled: Iterable[int]) -> Iterable[int]:
-        """The columns to send back."""
-        return range(len(self.header))
+    def _own_rows(self, student: Student) -> Rows:
+        return [self.by_id[student.id]] if student.id in self.by_id else []
+
+    def _student_in(self, person: str, row: list[str]) -> Student:
+        """The student in the row with this id, who has handed nothing in."""
+        return Student(key_for(plain(self._name(row)), person), self._name(row), self.lms, person)
+
+    def _logins(self, row: list[str]) -> Iterable[str]:
+        """What else, beside its id and address, a plain folder for this row may be called."""
+        halves = ("lastname", "firstname")
+        return [row[i] for i, title in enumerate(self._titled) if title not in halves][:4]
+
+    def _title(self, heading: str) -> str:
+        """The assignment's own title in a heading. It is empty for any other column."""
+        return ""
+
+    def _titles(self, heading: str) -> set[str]:
+        """What `--column` may call the column with this heading."""
+        return {plain(heading), plain(self._title(heading))}
+
+    def _column_for(self, exercise: Exercise, policy: Policy) -> int:
+        if wanted := policy.rules(exercise.name).column:
+            return self._require(wanted)
+        titles = {i: title for i, cell in enumerate(self.header) if (title := self._title(cell))}
+        found = [i for i in titles if _is_about(titles[i], exercise)]
+        return found[0] if len(found) == 1 else self._ask_for_column(titles.values())
+
+    def id_in(self, name: str) -> str:
+        """The id of the row that is meant by a name in `manual.csv`."""
+        return whole_number(name.rpartition("_")[2])
 
     def arrival(self, student: Student) -> Arrival:
         return Arrival()
@@ -102,7 +144,9 @@ class Gradebook(ABC):
     def rows_of(self, student: Student) -> Rows:
         """The student's own row, or those of a group's members."""
         if not student.lms:
-            rows = self._by_login.get(student.key.casefold(), [])
+            rows = self._by_login.get(student.key.casefold()) or self._by_number.get(
+                student.number, []
+            )
             return rows if len(rows) == 1 else []
         if student.lms != self.lms:
             return []
@@ -112,10 +156,21 @@ class Gradebook(ABC):
         """The name in the row with this id, or "" if there is no such row."""
         return self._name(self.by_id[person]) if person in self.by_id else ""
 
-    def absent(self, students: Sequence[Student]) -> dict[str, str]:
-        """The names, by id, of everyone who has a row and is not among these students."""
+    def describe(self, students: Sequence[Student]) -> None:
+        """Gives each student the number, email and section in their row. A group has none."""
+        for student in students:
+            if not self.members(student):
+                for row in self.rows_of(student):
+                    self._describe(student, row)
+
+    def absent(self, students: Sequence[Student]) -> dict[str, Student]:
+        """By id, everyone who has a row and is not among these students."""
         found = {id(row) for student in students for row in self.rows_of(student)}
-        return {key: self._name(row) for key, row in self.by_id.items() if id(row) not in found}
+        rows = {person: row for person, row in self.by_id.items() if id(row) not in found}
+        absent = {person: self._student_in(person, row) for person, row in rows.items()}
+        for person, student in absent.items():
+            self._describe(student, rows[person])
+        return absent
 
     def fill(
         self,
@@ -160,11 +215,10 @@ class Gradebook(ABC):
         _list(
             say, f"Not found in {self.path.name}", [s.key for s in students if s.key not in matched]
         )
-        _list(say, "No submission from", [*self.absent(students).values()])
+        _list(say, "No submission from", [s.name for s in self.absent(students).values()])
         for line in (*self.hints(students), self.advice):
             say(line)
-        kept = [*self._kept(filled)]
-        return as_excel_csv([row[i] for i in kept] for row in (self.header, *self.rows))
+        return self._written(filled)
 
     def _fill_column(
         self,
@@ -180,7 +234,7 @@ class Gradebook(ABC):
         for key, row in rows:
             own = [m for m in marks[key] if m.exercise in names or not m.scheme]
             own, before = [mark for mark in own if not mark.is_empty], row[column].strip()
-            if before.upper() == "EX":
+            if before.casefold() in EXCUSED:
                 left[key] = "the gradebook has them as excused"
             elif not own:
                 left[key] = "nothing that they handed in is an attempt at it"
@@ -189,7 +243,7 @@ class Gradebook(ABC):
             else:
                 total = sum(mark.final or 0 for mark in own)
                 row[column] = self._scaled(total / most, most, row, column)
-                if before and number(before) != number(row[column]):
+                if not self.no_mark.fullmatch(before) and number(before) != number(row[column]):
                     replaced.append(f"{key}, {before} → {row[column]}")
         titles = " and ".join(f"“{scheme.exercise.title}”" for scheme in schemes)
         say(f"Filled {self.header[column]!r} with the marks for {titles}.")
@@ -212,16 +266,48 @@ class Gradebook(ABC):
         return columns
 
     def _ask_for_column(self, options: Iterable[str]) -> NoReturn:
-        raise UsageError(f"choose the column for the marks with --column: {', '.join(options)}.")
+        if not (titles := ", ".join(options)):
+            raise UsageError(f"{self.path} has no column for an assignment's points. Export one.")
+        raise UsageError(f"choose the column for the marks with --column: {titles}.")
+
+    def _cell(self, row: list[str], *titles: str) -> str:
+        """The row's cell under the first of these plain titles that the table has, or ""."""
+        return next((row[self._titled.index(t)].strip() for t in titles if t in self._titled), "")
+
+    def _full_name(self, row: list[str]) -> str:
+        return f"{self._cell(row, 'firstname')} {self._cell(row, 'lastname')}".strip()
+
+    def _email(self, row: list[str]) -> str:
+        """Without a heading in English, it is any cell that is an address, such as a login."""
+        cells = (cell.strip().removeprefix("#") for cell in row if "@" in cell)
+        return self._cell(row, "email", "emailaddress") or next(
+            filter(ADDRESS.fullmatch, cells), ""
+        )
+
+    def _describe(self, student: Student, row: list[str]) -> None:
+        for name, cell in {**self._details(row), "email": self._email(row)}.items():
+            if cell and not MANGLED_ID.fullmatch(cell):
+                setattr(student, name, whole_number(cell))
+
+    def _only(self, columns: Iterable[int]) -> str:
+        kept = sorted({*columns})
+        return as_excel_csv([row[i] for i in kept] for row in (self.header, *self.rows))
+
+    @cached_property
+    def _by_number(self) -> dict[str, Rows]:
+        index = defaultdict(list)
+        for row in self.by_id.values():
+            if cell := whole_number(self._details(row)["number"]):
+                index[cell].append(row)
+        return index
 
     @cached_property
     def _by_login(self) -> dict[str, Rows]:
         """A folder that is not from the LMS may be named by id, login, address or full name."""
-        halves = ("lastname", "firstname")
-        columns = [i for i, title in enumerate(self.header) if plain(title) not in halves][:4]
         index = defaultdict(list)
         for person, row in self.by_id.items():
-            for cell in {cell.strip().casefold() for cell in (person, *(row[i] for i in columns))}:
+            cells = (person, self._email(row), *self._logins(row))
+            for cell in {cell.strip().casefold() for cell in cells}:
                 index[cell].append(row)
         return index
 
@@ -246,6 +332,14 @@ class Gradebook(ABC):
             )
         mark = str(round_points(share * maximum))
         return mark.replace(".", ",") if "," in cell else mark
+
+
+def _is_about(title: str, exercise: Exercise) -> bool:
+    """Whether the title is the exercise's name or heading, with at most "Week 3" or the like."""
+    words, name, heading = (
+        words_in(text) - NUMBERING for text in (title, exercise.name, exercise.title)
+    )
+    return (name <= words or heading <= words) and words <= name | heading
 
 
 def _assignment(marks: Sequence[Mark]) -> str:

@@ -23,7 +23,7 @@ def feedback_zip(handed: Handed, page_of: Callable[[Mark], bytes]) -> bytes:
     for own in by_student.values():
         pages = {mark.exercise: page_of(mark) for mark, _ in own}
         student = own[0][0].student
-        if student.lms == "canvas":
+        if student.lms_files:
             files.update(_for_canvas(own, pages))
         else:
             files |= {f"{student.upload_prefix}{n}-feedback.html": p for n, p in pages.items()}

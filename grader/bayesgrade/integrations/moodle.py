@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Collection, Sequence
 from functools import cached_property
 
 from bayesgrade.core.errors import UsageError
@@ -11,6 +12,7 @@ from bayesgrade.formats.spreadsheet import Rows, plain, words_in
 from bayesgrade.formats.times import read_time
 from bayesgrade.integrations.download import DownloadItem, key_for
 from bayesgrade.integrations.gradebook import Arrival, Gradebook
+from bayesgrade.integrations.lms import Lms
 from bayesgrade.marks.policy import Policy
 from bayesgrade.marks.student import Student
 
@@ -30,9 +32,7 @@ NOT_SUBMITTED = {*map(plain, ["Draft (not submitted)", "Draft", "No submission",
 """A download has drafts too. A state that is in neither set is left to a person."""
 
 
-def student_of(entry: DownloadItem) -> Student | None:
-    if not (match := NAME.fullmatch(entry.name)):
-        return None
+def _student_of(entry: DownloadItem, match: re.Match[str]) -> Student:
     prefix, name, participant, file = match.groups("")
     parts = entry.named(file)
     key = key_for(name, participant)
@@ -41,6 +41,8 @@ def student_of(entry: DownloadItem) -> Student | None:
 
 class Worksheet(Gradebook):
     lms = "moodle"
+    description = "a Moodle grading worksheet, with a participant in the first column"
+    has_times = True
     advice = (
         "Import the marks before you upload the feedback. Moodle skips any row that has changed "
         "since this worksheet was exported, so export it afresh for a second import."
@@ -77,6 +79,18 @@ class Worksheet(Gradebook):
             raise UsageError(f"{student.key} could be from any of {names}. Rename one in Moodle.")
         return next(iter(groups.values()), [])
 
+    def describe(self, students: Sequence[Student]) -> None:
+        for student in students:  # a group's number must never be taken for a participant's
+            if self.members(student):
+                student.id = ""
+        super().describe(students)
+
+    def _details(self, row: list[str]) -> dict[str, str]:
+        return {"number": self._cell(row, "idnumber")}
+
+    def _written(self, filled: Collection[int]) -> str:
+        return self._only(range(len(self.header)))
+
     def _id(self, row: list[str]) -> str:
         return match[1] if (match := PARTICIPANT.fullmatch(row[0].strip())) else ""
 
@@ -109,7 +123,7 @@ class Worksheet(Gradebook):
     def _status_column(self) -> int | None:
         """Without English headings, it is the first column after the name with words in every
         row."""
-        titles = [plain(title) for title in self.header]
+        titles = self._titled
         if "status" in titles or "identifier" in titles:
             return titles.index("status") if "status" in titles else None
         cells = {i: [row[i] for row in self.by_id.values()] for i in range(2, len(titles))}
@@ -131,7 +145,7 @@ class Worksheet(Gradebook):
     def _by_group(self) -> dict[str, dict[str, Rows]]:
         """Each group's rows, by its name as a folder may spell it and then as the worksheet
         does."""
-        titles = [plain(title) for title in self.header]
+        titles = self._titled
         columns = [i for i, title in enumerate(titles) if title == "group"]
         if not columns and "identifier" not in titles:
             # In another language, it is one of the few between the name and the marks.
@@ -141,6 +155,19 @@ class Worksheet(Gradebook):
             for cell in {row[i].strip() for i in columns} - {""}:
                 index[plain(cell)][cell].append(row)
         return index
+
+
+class Moodle(Lms):
+    title = "Moodle"
+    gradebook = Worksheet
+    has_lasting_ids = False
+    has_drafts = True
+
+    def claims(self, items: Sequence[DownloadItem]) -> list[DownloadItem]:
+        return [item for item in items if NAME.fullmatch(item.name)]
+
+    def attempts(self, items: Sequence[DownloadItem], ids: Collection[str]) -> list[Student]:
+        return [_student_of(item, name) for item in items if (name := NAME.fullmatch(item.name))]
 
 
 def _state_in(status: str) -> str:
