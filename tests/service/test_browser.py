@@ -204,7 +204,7 @@ def test_a_term_in_the_browser(new_page, tmp_path):
         go(staff, "Class")
         look(staff, "class", "Handed in")
         assert [row["final"] for row in rows(downloaded(staff, "grades.csv"))] == ["11.5", "6"]
-        go(staff, "fill in your LMS")
+        go(staff, "fill in a gradebook")
         staff.set_input_files("[name=file]", tmp_path / "canvas.csv")
         staff.get_by_label("Bayes' theorem").check()
         press(staff, "Fill it in")

@@ -80,7 +80,6 @@ def unused_address(title: str) -> str:
 
 @transaction.atomic
 def new_class(title: str, course: InstalledCourse, zone: str, instructor: User) -> Offering:
-    course = InstalledCourse.objects.select_for_update().get(pk=course.pk)
     new = Offering.objects.create(
         title=title,
         address=unused_address(title),

@@ -12,7 +12,7 @@ from django.views.decorators.http import require_safe
 from bayesgrade.service import pages, terms
 from bayesgrade.service.access import signed_in
 from bayesgrade.service.forms.terms import NewClass
-from bayesgrade.service.models import INSTRUCTOR, Enrolment, within
+from bayesgrade.service.models import INSTRUCTOR, Enrolment, InstalledCourse, within
 from bayesgrade.service.people import invitation_link, new_account
 from bayesgrade.service.trust import classes_of
 
@@ -29,6 +29,7 @@ def own(request: HttpRequest) -> HttpResponse:
 def new(request: HttpRequest) -> HttpResponse:
     if not classes_of(editor := signed_in(request), INSTRUCTOR).exists():
         raise PermissionDenied
+    list(InstalledCourse.objects.select_for_update())  # so that one class is made at a time
     if not (form := NewClass(editor, request.POST or None)).is_valid():
         return pages.form_page(request, form, "A new class", "Make it")
     given = form.cleaned_data
