@@ -20,22 +20,18 @@ OWN_TABLES = "own-tables"
 
 
 def load(version: str) -> Course:
-    if version:
-        return _read(settings.HOME / COURSES / version)
-    given: Course | None = getattr(settings, "COURSE", None)
-    return given or default_course()
+    main: Course = getattr(settings, "COURSE", None) or default_course()
+    is_main = not version or version == _version_of(main)
+    return main if is_main else _read(settings.HOME / COURSES / version)
 
 
 def store(course: Course) -> str:
     """Gives the version. When this returns, its folder is on the disk."""
-    files = saved(course.config, course.files, ".")
-    files |= {f"{OWN_TABLES}/{name}.csv": table for name, table in course.own_tables.items()}
-    version = digest_of(part for pair in sorted(files.items()) for part in pair)
-    if not (folder := settings.HOME / COURSES / version).exists():
+    if not (folder := settings.HOME / COURSES / (version := _version_of(course))).exists():
         folder.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         partial = Path(mkdtemp(".partial", dir=folder.parent))
         try:
-            write(partial, files)
+            write(partial, _files_of(course))
             for path in partial.rglob("*"):
                 sync(path)
             partial.rename(folder)
@@ -43,6 +39,16 @@ def store(course: Course) -> str:
         finally:
             shutil.rmtree(partial, ignore_errors=True)
     return version
+
+
+def _files_of(course: Course) -> dict[str, bytes]:
+    tables = {f"{OWN_TABLES}/{name}.csv": table for name, table in course.own_tables.items()}
+    return saved(course.config, course.files, ".") | tables
+
+
+@cache
+def _version_of(course: Course) -> str:
+    return digest_of(part for pair in sorted(_files_of(course).items()) for part in pair)
 
 
 @cache
@@ -55,4 +61,4 @@ def _read(folder: Path) -> Course:
 def setup_for(version: str) -> WorkerSetup | None:
     """None for the main course, which the workers have already."""
     private = settings.HOME, *load("").private()
-    return WorkerSetup(load(version), True, private) if version else None
+    return None if load(version) is load("") else WorkerSetup(load(version), True, private)

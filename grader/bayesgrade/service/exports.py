@@ -1,6 +1,6 @@
 """The class's marks as tables, and as the reports that a summary is made from."""
 
-from dataclasses import replace
+from functools import lru_cache, partial
 
 from django.contrib.auth.models import User
 
@@ -14,6 +14,8 @@ from bayesgrade.service.models import Assignment, Query, current
 from bayesgrade.service.overviews import class_overviews, class_students
 from bayesgrade.service.people import as_student, enrolment_of
 from bayesgrade.service.records import scheme_of
+
+_result = lru_cache(2000)(TaskResult)  # most of a class's results are the same
 
 
 def marks(assignments: list[Assignment], students: list[User] | None = None) -> list[Mark]:
@@ -32,25 +34,26 @@ def by_task(assignments: list[Assignment], students: list[User] | None = None) -
 
 def summary() -> Summary:
     reports: dict[str, list[Report]] = {}
-    unmarked = []
-    for overview in class_overviews():
+    unmarked, assignments = [], [*Assignment.objects.all()]
+    titles = {own.name: str(own) for own in assignments}
+    for overview in (overviews := class_overviews(assignments)):
         own, mark = reports.setdefault(overview.student.username, []), overview.mark
         if mark.counted or mark.flags or mark.override:
-            shown = MarkInForce(headline(mark))
-            own.append(replace(_outline(mark), title=str(overview.assignment), mark=shown))
+            own.append(_outline(mark, titles[mark.exercise]))
         unmarked += [mark.exercise] * len(mark.to_mark)
-    groups = [group for assignment in Assignment.objects.all() for group in groups_in(assignment)]
+    groups = [group for own in assignments for group in groups_in(own, overviews)]
     return summarise(current().course, reports, unmarked, Query.unanswered().count(), groups)
 
 
-def _outline(mark: Mark) -> Report:
+def _outline(mark: Mark, title: str) -> Report:
     """The report of the upload that counts, without its feedback."""
     counted, scheme, flags = mark.counted, mark.scheme, [*mark.flags]
+    headed = partial(Report, title=title, mark=MarkInForce(headline(mark)))
     if not (scheme and counted and counted.upload.scores and counted.score is not None):
-        return Report(exercise=mark.exercise, status="unreadable", seed=0, flags=flags)
+        return headed(exercise=mark.exercise, status="unreadable", seed=0, flags=flags)
     scores = counted.upload.scores
     earned = scheme.earned(scores)
-    return Report(
+    return headed(
         exercise=mark.exercise,
         status="graded",
         score=counted.score,
@@ -58,8 +61,8 @@ def _outline(mark: Mark) -> Report:
         seed=0,
         flags=flags,
         tasks=[
-            TaskResult(n, r.status, earned[n], scheme.tasks[n], r.mistake)
+            _result(n, r.status, earned[n], scheme.tasks[n], r.mistake)
             for n, r in scores.tasks.items()
         ],
-        pasted=[TaskResult(n, r.status, 0, 0, r.mistake) for n, r in scores.pasted.items()],
+        pasted=[_result(n, r.status, 0, 0, r.mistake) for n, r in scores.pasted.items()],
     )

@@ -1,33 +1,38 @@
 """The groups of failures in the uploads that count, and the marks that staff give to a group."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import asdict
+from functools import lru_cache
 
 from django.contrib.auth.models import User
 from django.db import transaction
 
+from bayesgrade.core.findings import Finding
+from bayesgrade.core.report import TaskResult
 from bayesgrade.marks.failures import FailureGroup, Signature, TaskFailure, failure_groups
 from bayesgrade.marks.work import Upload
 from bayesgrade.service import changes
 from bayesgrade.service.deciding import decide
 from bayesgrade.service.models import Assignment, Attempt, Findings, GroupMark
-from bayesgrade.service.overviews import class_overviews
+from bayesgrade.service.overviews import Overview
 from bayesgrade.service.records import StudentRecord, record_of
 
 
-def groups_in(assignment: Assignment) -> list[FailureGroup]:
+def groups_in(assignment: Assignment, overviews: Sequence[Overview]) -> list[FailureGroup]:
+    """`overviews` are the class's. They may be on other exercises too."""
     wanted = {
         int(counted.upload.key): (each.student.username, counted.upload)
-        for each in class_overviews([assignment])
-        if (counted := each.mark.counted) and _has_no_name(counted.upload)
+        for each in overviews
+        if each.assignment is assignment
+        and (counted := each.mark.counted)
+        and _has_no_name(counted.upload)
     }
     rows = Findings.objects.filter(attempt__assignment=assignment, attempt__needs_search=False)
-    keys = [pk for pk in rows.values_list("pk", flat=True) if pk in wanted]
     found = (
-        failure
-        for start in range(0, len(keys), 500)
-        for row in rows.filter(pk__in=keys[start : start + 500]).select_related("attempt")
-        for failure in _failures(row, *wanted[row.pk])
+        TaskFailure(wanted[pk][0], assignment.name, wanted[pk][1], result, finding)
+        for pk, graded in rows.values_list("pk", "attempt__graded")
+        if pk in wanted
+        for result, finding in _found(pk, graded)
     )
     known = [
         Signature(**mark.signature) for mark in GroupMark.objects.filter(assignment=assignment)
@@ -80,7 +85,8 @@ def mark_as_its_group(attempt: Attempt) -> None:
     entry, row = record.entry(str(attempt.pk)), Findings.objects.get(attempt=attempt)
     if not (entry and entry.scores):
         return
-    for failure in _failures(row, attempt.student.username, entry.upload):
+    for pair in _with_results(row):
+        failure = TaskFailure(attempt.student.username, attempt.exercise, entry.upload, *pair)
         mark = next((m for m in marks if Signature(**m.signature).is_like(failure.signature)), None)
         task = failure.result.name
         if (
@@ -96,11 +102,21 @@ def mark_as_its_group(attempt: Attempt) -> None:
             decide(record, [decision], User(username=mark.by), record.seen)
 
 
-def _failures(row: Findings, student: str, upload: Upload) -> Iterator[TaskFailure]:
-    report = row.attempt.report()
-    results = {result.name: result for result in (report.failures if report else ())}
-    for found in (found for found in row.value() if found.task in results):
-        yield TaskFailure(student, row.attempt.exercise, upload, results[found.task], found)
+def forget() -> None:
+    _found.cache_clear()
+
+
+@lru_cache(maxsize=2000)
+def _found(attempt: int, graded: object) -> list[tuple[TaskResult, Finding]]:
+    """`graded` is only for the cache's key, so that a regrade is read afresh."""
+    return _with_results(Findings.objects.filter(pk=attempt).select_related("attempt").first())
+
+
+def _with_results(row: Findings | None) -> list[tuple[TaskResult, Finding]]:
+    if not (row and (report := row.attempt.report())):
+        return []
+    results = {result.name: result for result in report.failures}
+    return [(results[found.task], found) for found in row.value() if found.task in results]
 
 
 def _has_no_name(upload: Upload) -> bool:

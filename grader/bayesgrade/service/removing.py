@@ -17,7 +17,7 @@ from lti_tool.models import LtiMembership, LtiUser
 from bayesgrade.core.errors import UsageError
 from bayesgrade.formats.spreadsheet import as_csv, as_text
 from bayesgrade.marks import tables
-from bayesgrade.service import archives, likenesses, overviews, searching, terms
+from bayesgrade.service import archives, failures, likenesses, overviews, searching, terms
 from bayesgrade.service.models import (
     INSTRUCTOR,
     STUDENT,
@@ -117,6 +117,7 @@ def _delete(people: list[int]) -> None:
 
 def _scrub() -> None:
     """Drop deleted rows from the caches, and from SQLite's write-ahead log."""
+    failures.forget()
     likenesses.forget()
     searching.forget()
     if connection.vendor == "sqlite" and not connection.in_atomic_block:

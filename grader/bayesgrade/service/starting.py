@@ -30,6 +30,11 @@ def install_all(main: Course, *, is_course_given: bool) -> None:
         install(own.name, courses.load(own.version), own.version)
 
 
+def digest_for(course: Course) -> str:
+    """A class whose `checked_with` is this needs nothing done at a start."""
+    return f"{_software()} {digest_of([course.key, repr(software(course))])}"
+
+
 def _software() -> str:
     return digest_of([software(courses.load(""))["bayesgrade"]])
 
@@ -41,7 +46,7 @@ def install(name: str, course: Course, version: str, *, is_course_given: bool = 
     InstalledCourse.objects.update_or_create(
         {"title": course.config.title, "version": version}, name=name
     )
-    digest = f"{_software()} {digest_of([course.key, repr(software(course))])}"
+    digest = digest_for(course)
     for offering in Offering.open().filter(course_name=name).select_for_update(no_key=True):
         is_checked = offering.checked_with == digest
         offering.course_version, offering.checked_with = version, digest

@@ -33,7 +33,7 @@ from bayesgrade.service.models import (
     within,
 )
 from bayesgrade.service.people import enrol, enrolment_of, members
-from bayesgrade.service.starting import add_exercises
+from bayesgrade.service.starting import add_exercises, digest_for
 
 
 @dataclass(frozen=True)
@@ -86,6 +86,7 @@ def new_class(title: str, course: InstalledCourse, zone: str, instructor: User) 
         series=secrets.token_hex(8),
         course_name=course.name,
         course_version=course.version,
+        checked_with=digest_for(courses.load(course.version)),
         timezone=zone,
         is_zone_chosen=True,
         lms_site=current().lms_site,

@@ -1,5 +1,6 @@
 """What the service does by itself, apart from grading."""
 
+import gc
 import logging
 import threading
 import time
@@ -32,8 +33,10 @@ def keep_up() -> None:
                     or offering.pk not in ready
                     or place == number % len(classes)
                 ):
-                    ready.add(offering.pk)
                     spent += (seconds := _bring_up_to_date(offering))
+                    if offering.pk not in ready:
+                        ready.add(offering.pk)
+                        gc.freeze()  # or collections would go through all of its marks
                     time.sleep(min(seconds, 1) * (len(classes) > 1))  # or pages would be slow
         except Exception:
             log.exception("The classes could not be listed")

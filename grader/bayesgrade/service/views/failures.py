@@ -9,6 +9,7 @@ from bayesgrade.service.access import signed_in
 from bayesgrade.service.failures import groups_in
 from bayesgrade.service.forms.failures import GroupForm
 from bayesgrade.service.models import Assignment, Attempt, GroupMark
+from bayesgrade.service.overviews import class_overviews
 from bayesgrade.service.records import scheme_of
 
 MOST_GROUPS = 40
@@ -21,7 +22,8 @@ def groups(request: HttpRequest, name: str) -> HttpResponse:
         marks.filter(name=request.POST["stop"]).update(is_for_later=False)
         messages.success(request, "Later work will not get that mark. Those already given stay.")
         return redirect("failures", name)
-    found = [group for group in groups_in(assignment) if group.task in scheme_of(assignment).tasks]
+    tasks, found = scheme_of(assignment).tasks, groups_in(assignment, class_overviews([assignment]))
+    found = [group for group in found if group.task in tasks]
     found = [g for place, g in enumerate(found) if place < MOST_GROUPS or g.name == chosen]
     forms = [GroupForm(assignment, g, request.POST if g.name == chosen else None) for g in found]
     if request.method == "POST":
