@@ -17,6 +17,6 @@ if __name__ == "__main__":
     with TemporaryDirectory() as out, sync_playwright() as playwright:
         main(["grade", str(HERE.parent / "reference/example_class"), "--out", out, "--seed", "1"])
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        page = browser.new_page(viewport={"width": 900, "height": 850})
-        page.goto(Path(out, "student_2/supernova_mcmc.html").as_uri())
+        page = browser.new_page(viewport={"width": 900, "height": 560})
+        page.goto(Path(out, "student_3/bayes.html").as_uri())
         page.screenshot(path=HERE / "report.png")

@@ -301,7 +301,7 @@ def test_two_accounts_are_joined_with_all_their_work(users, staff):
     submit(staff, "/class/student_2/bayes.html", task_update=2, comment="Near.")
     Extension.objects.create(student=spare, days=1), enrol(spare, number="007")
     token, address = Token.issue(spare, "own"), f"/class/people/{kept.pk}/join?other={spare.pk}"
-    assert "student_1 2 kept student_2 2 removed" in text_of(staff.get(address))
+    assert "student_1 kept 2 student_2 removed 2" in text_of(staff.get(address))
     staff.post(address)
     assert not User.objects.filter(pk=spare.pk).exists()
     uploads = [(own.student, own.number, id_for(own)[-1]) for own in Attempt.objects.all()]

@@ -53,7 +53,7 @@ def load(path: Path, title: str, course: InstalledCourse, instructor: User) -> t
                 title=title,
                 address=terms.unused_address(title),
                 series=current().series,
-                closed=datetime(*archive.infolist()[0].date_time, tzinfo=current().zone()),
+                closed=datetime(*archive.infolist()[0].date_time).astimezone(),
                 course_name=course.name,
                 course_version=version,
                 lms_site=current().lms_site,

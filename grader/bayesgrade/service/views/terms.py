@@ -24,8 +24,8 @@ def end(request: HttpRequest) -> HttpResponse:
         except UsageError as reason:
             form.add_error(None, str(reason))
         else:
-            messages.success(request, f"“{current()}” is closed. You can still read it.")
-            return redirect(f"{(new or current()).prefix}class/term")
+            messages.success(request, f"“{current()}” is closed. It is under Your classes.")
+            return redirect(f"{(new or current()).prefix}class/")
     series = classes_of(signed_in(request)).filter(series=current().series)
     shown = {"form": form, "others": series.exclude(pk=current().pk), "archives": archives.stored()}
     return render(request, "end_term.html", shown)
