@@ -282,3 +282,11 @@ def test_a_time_is_for_the_work_that_it_was_entered_for(mark):
     assert mark(LATE, row).final == 7
     assert "was for earlier work" in reasons(mark(LATE, row, report=report_of(10)))[0]
     assert mark(LATE, f"{row}*", report=report_of(10)).final == 10
+
+
+@pytest.mark.parametrize(
+    ("day", "final", "spent"), [(26, 7, 0), (28, 7, 2), (29, 6, 2), (31, 4, 2)]
+)
+def test_free_days_come_before_the_penalty_and_before_the_last_day(mark, day, final, spent):
+    found = mark(LATE.replace("per_day", "free_days = 2, per_day"), time=f"2027-03-{day} 16:00")
+    assert (found.final, found.free_days, found.days_late) == (final, spent, day - 26)

@@ -333,6 +333,8 @@ def test_free_late_days_are_spent_in_order_of_due_date(users, staff):
     hand_in("bayes", DUE, 2)
     assert marks() == [("10", "2")]
     assert "You have 1 of your 3 free late days left" in text_of(client.get("/"))
+    hand_in("intervals", DUE - timedelta(days=30), 20)  # it earns 0 anyway, and so spends none
+    assert marks() == [("10", "2"), ("0", "0")]
     hand_in("intervals", DUE - timedelta(days=30), 2)
     assert marks() == [("9", "1"), ("10", "2")]
     assert "1 off for 1 more day(s) late" in text_of(client.get("/exercises/bayes/"))

@@ -57,8 +57,8 @@ class Mark:
 
     @property
     def free_days(self) -> Points:
-        """The late days that it takes from the student's budget."""
-        is_due = self.counted and not self.override
+        """The late days that it takes from the student's budget. Work that earns 0 takes none."""
+        is_due = self.counted and self.counted.ceiling and not self.override
         return round_points(self.counted.upload.free_days) if self.counted and is_due else 0
 
     @property

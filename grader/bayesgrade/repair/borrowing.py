@@ -24,6 +24,7 @@ def borrowed(
     names = {*known, *variables_of(snippet.tree), *vars(builtins)}
     lenders = [_Lender(answer, names) for answer in answers]
     theirs = {node: terms(snippet.source(node)) for node in nodes if is_a_value(snippet, node)}
+    lines = {node: snippet.lines_around(node) for node in theirs}
     written = "".join(tokens(snippet.text))
 
     steps = {node.id for node in ast.walk(snippet.tree) if _is_stored(node)}
@@ -50,7 +51,7 @@ def borrowed(
             is_alike = any(map(is_a_name, old & terms(inner)))
             cost = (1.5 if is_alike else 2.1) + 0.4 * (not is_lacking)
             new_text = snippet.replaced(node, form.replace("□", snippet.operand(node)))
-            yield Edit(cost, "missing part", (node.lineno,), new_text)
+            yield Edit(cost, "missing part", lines[node], new_text)
 
     for function, keyword in dict.fromkeys(p for lender in lenders for p in lender.keywords()):
         for node in (n for n in nodes if isinstance(n, ast.Call) and _called(n) == function):

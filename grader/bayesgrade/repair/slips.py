@@ -90,9 +90,9 @@ def wrappings(snippet: Snippet, node: ast.expr, words: Vocabulary) -> Iterator[E
     if not isinstance(node, ast.Constant):
         names = [*snippet.locals_at(node), *_globals_in(snippet, words)]
         forms += [(3.2, f"□ {sign} {name}") for name in names for sign in "*/+-"]
+    lines = snippet.lines_around(node)
     for cost, form in forms:
-        new = snippet.replaced(node, form.replace("□", own))
-        yield Edit(cost, "missing part", (node.lineno,), new)
+        yield Edit(cost, "missing part", lines, snippet.replaced(node, form.replace("□", own)))
 
 
 def is_a_value(snippet: Snippet, node: ast.expr) -> bool:

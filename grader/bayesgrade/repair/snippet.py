@@ -12,6 +12,7 @@ from typing import Any, Literal, NamedTuple
 
 LONGEST = 8000
 """In characters. Longer code is not searched, so no student can tie up the parser."""
+NEARBY = 4
 UNPARSABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
 OPEN, CLOSE = "\x01", "\x02"
 """These stand for brackets that an edit has added, and that may not be needed."""
@@ -98,6 +99,22 @@ class Snippet:
             n for n in [node, *self.ancestors(node)] if isinstance(n, FUNCTIONS)
         ]
         return [*dict.fromkeys(n for f in functions or [self.tree] for n in variables_of(f))]
+
+    def lines_around(self, node: ast.expr) -> tuple[int, ...]:
+        """Its line, and any other where an operation that it lacks could as well be missing.
+
+        That is where its value is used next, or else where its only variable was worked out.
+        """
+        names = [part for part in ast.walk(self.tree) if isinstance(part, ast.Name)]
+        match self.parents[node]:
+            case ast.Assign([ast.Name(name)], value) if value is node:
+                others = [n for n in names if n.id == name and isinstance(n.ctx, ast.Load)]
+            case _:
+                own = {n.id for n in ast.walk(node) if isinstance(n, ast.Name)}
+                same = [n for n in names if {n.id} == own]
+                others = [n for n in same if isinstance(n.ctx, ast.Store)] * (len(same) == 2)
+        is_one = len(others) == 1 and 0 < abs(others[0].lineno - node.lineno) <= NEARBY
+        return (node.lineno, others[0].lineno) if is_one else (node.lineno,)
 
     @cached_property
     def expressions(self) -> list[ast.expr]:

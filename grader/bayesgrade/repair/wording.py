@@ -63,6 +63,7 @@ def places(
             lines = (first - 1 + line_before(statements[number], before, n) for n in edit.lines)
             lines = (line_before(written[name].text, code[name].text, n) for n in lines)
             advice = ADVICE[edit.kind] if len(edit.lines) <= 2 else "Look at these lines."
+            advice = advice.replace("this line", "one of these lines") if edit.lines[1:] else advice
             own.append(Place(name, tuple(dict.fromkeys(lines)), advice))
         return own
 

@@ -42,6 +42,7 @@ from bayesgrade.service.people import enrolment_of, id_of, members
 from bayesgrade.service.records import course_policy, records
 from bayesgrade.submission.folder import ZIP_ERRORS
 
+ENDED = "ended.txt"
 ABOUT = ("role", "is_present", "is_dummy", "section", "team", "number", "lms_id")
 OF_AN_UPLOAD = ("id", "assignment", "number", "name", "received", "status", "data_id")
 
@@ -106,6 +107,7 @@ def term_files() -> Files:
     yield tables.GRADES, tables.grades_table(exports.marks(assignments, students))
     yield tables.BY_TASK, exports.by_task(assignments, students)
     yield "policy.toml", _policy_file()
+    yield ENDED, (current().closed or timezone.now()).isoformat()
     # Staff's work goes too, and some of them were once students.
     has_rows = Q(role=STUDENT)
     for model in (Attempt, Decision, Extension, Query):

@@ -34,17 +34,23 @@ def candidates(person: User, editor: User) -> QuerySet[User]:
     return found.filter(lti_users=None) if LtiUser.objects.filter(auth_user=person) else found
 
 
-@transaction.atomic
-def join(kept: User, spare: User, editor: User) -> None:
-    """All that belongs to the `spare` account passes to the `kept` one, in every class."""
-    lms.lock()
-    list(User.objects.select_for_update().filter(pk__in=[kept.pk, spare.pk]).order_by("pk"))
-    if not candidates(kept, editor).filter(pk=spare.pk).exists():
+def spare_for(kept: User, key: int, editor: User) -> User:
+    """Raises a UsageError unless the editor may join the account with this key to `kept`."""
+    if not (spare := candidates(kept, editor).filter(pk=key).first()):
         raise UsageError(
             "That account has gone, has another role, or is another person in the LMS."
         )
     if not (governs(editor, kept) and governs(editor, spare)):
         raise UsageError("One of these accounts is also in a class that you do not teach.")
+    return spare
+
+
+@transaction.atomic
+def join(kept: User, spare: User, editor: User) -> None:
+    """All that belongs to the `spare` account passes to the `kept` one, in every class."""
+    lms.lock()
+    list(User.objects.select_for_update().filter(pk__in=[kept.pk, spare.pk]).order_by("pk"))
+    spare_for(kept, spare.pk, editor)
     _keep_their_own_data(kept, spare)
     for own in Enrolment.everywhere.filter(user=spare).select_related("offering"):
         with within(own.offering):

@@ -5,7 +5,7 @@ from typing import Any
 
 from django.conf import settings
 from django.forms import BaseForm
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect, render
 from django.template import engines
 from django.urls import reverse
@@ -101,6 +101,8 @@ def forbidden(request: HttpRequest, exception: Exception) -> HttpResponse:
 
 
 def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
+    if request.path_info.startswith("/c/") and "/api/" in request.path_info:
+        return JsonResponse({"error": "No class has that address. It may have ended."}, status=404)
     return notice(request, 404, "Not found", "There is no such page, or it is not yours.")
 
 

@@ -72,8 +72,8 @@ def read_roster(path: Path) -> tuple[list[Listed], list[str]]:
         addresses = {person.email.casefold() for person in (student, first, holder)} - {""}
         if first[1:3] != student[1:3] or len(addresses) > 1 or _is_a_stranger(holder, user):
             raise UsageError(
-                f"{path}, row {place}: two students have the name {user.username}. If they are "
-                "one person, make their names and addresses agree."
+                f"{path}, row {place}: two students have the name {user.username}, here or in "
+                "another class. If they are one person, make their names and addresses agree."
             )
         sections = dict.fromkeys(filter(None, [*first.section.split(", "), student.section]))
         listed[key] = student._replace(

@@ -53,7 +53,7 @@ def load(path: Path, title: str, course: InstalledCourse, instructor: User) -> t
                 title=title,
                 address=terms.unused_address(title),
                 series=current().series,
-                closed=datetime(*archive.infolist()[0].date_time).astimezone(),
+                closed=_end_of(archive),
                 course_name=course.name,
                 course_version=version,
                 lms_site=current().lms_site,
@@ -64,6 +64,12 @@ def load(path: Path, title: str, course: InstalledCourse, instructor: User) -> t
     except (*ZIP_ERRORS, LookupError, TypeError, ValueError, ValidationError, IntegrityError):
         raise UsageError(f"{path.name} is damaged, or is not the archive of a term.") from None
     return new, kept
+
+
+def _end_of(archive: zipfile.ZipFile) -> datetime:
+    if archives.ENDED in archive.namelist():
+        return datetime.fromisoformat(archive.read(archives.ENDED).decode())
+    return datetime(*archive.infolist()[0].date_time).astimezone()  # it was written at the end
 
 
 def _fill_from(archive: zipfile.ZipFile) -> int:

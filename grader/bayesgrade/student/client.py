@@ -110,7 +110,8 @@ def _recognise(course: Course, path: Path, folder: Folder, own: list[str]) -> st
     if len(found) > 1:
         raise UsageError(f"{path} has work on {' and '.join(found)}. Choose one with --exercise.")
     if not found:
-        why = reasons[0] if reasons else "it defines no function of any exercise"
+        unknown = "it defines no function of any exercise that is known here. Give --exercise NAME"
+        why = reasons[0] if reasons else unknown
         raise UsageError(f"{path} was not sent: {why}.")
     return found[0]
 

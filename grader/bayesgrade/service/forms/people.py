@@ -108,7 +108,9 @@ class PersonForm(ConflictCheckedForm, forms.ModelForm):  # type: ignore[type-arg
                 required=False,
                 choices=[("", "No"), (self._holder.username, f"Yes, add {self._holder.username}")],
             )
-            self.add_error("username", "Someone in another class has that name already.")
+            self.order_fields(["username", "existing"])
+            why = "Someone in another class has that name. If it is this person, say so below."
+            self.add_error("username", why)
 
     def save(self, commit: bool = True) -> User:
         person: User = self._holder or (super().save() if self._id else new_account(self.instance))

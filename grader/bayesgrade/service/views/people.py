@@ -112,14 +112,11 @@ def revoke_tokens(request: HttpRequest, pk: int) -> HttpResponse:
 def join(request: HttpRequest, pk: int) -> HttpResponse:
     """The page shows both accounts first, since this cannot be undone."""
     editor, kept = signed_in(request), get_object_or_404(members(), pk=pk)
-    other = pages.row_id(request.GET.get("other", ""))
-    if not (spare := joining.candidates(kept, editor).filter(pk=other).first()):
-        why = "That account has gone, has another role, or is another person in the LMS."
-        return pages.notice(request, 409, "Not joined", why)
-    if request.method != "POST":
-        counts = {own: Attempt.objects.filter(student=own).count() for own in (kept, spare)}
-        return render(request, "join.html", {"kept": kept, "spare": spare, "uploads": counts})
     try:
+        spare = joining.spare_for(kept, pages.row_id(request.GET.get("other", "")), editor)
+        if request.method != "POST":
+            counts = {own: Attempt.objects.filter(student=own).count() for own in (kept, spare)}
+            return render(request, "join.html", {"kept": kept, "spare": spare, "uploads": counts})
         joining.join(kept, spare, editor)
     except UsageError as reason:
         return pages.notice(request, 409, "Not joined", str(reason))
