@@ -1,4 +1,4 @@
-"""Grades synthetic classes with bayesgrade, stock nbgrader and 0.1.0, on the same cores.
+"""Grades synthetic classes with bayesgrade, stock nbgrader and the last release, on the same cores.
 
     python benchmarks/speed.py [PART ...]
 
@@ -30,18 +30,20 @@ from bayesgrade_reference import marginalization, supernova_grid
 from classes import kind_of, padded_notebook, write_class
 from measuring import measure
 
-ROOT, RELEASE = Path(__file__).parents[1], "1171956"
+ROOT, RELEASE = Path(__file__).parents[1], "b951ecc"
 
 
 def intervals(folder):
     source = write_class(folder / "class", "intervals", 150, figures=False)
-    ours = grade(source, folder / "out")
-    again = measure("bayesgrade", "grade", source, "--out", folder / "out")
-    show("150 intervals: grade", ours)
+    ours, with_lines = grade(source, folder / "out", "--no-lines"), grade(source, folder / "lines")
+    again = measure("bayesgrade", "grade", source, "--out", folder / "lines")
+    show("150 intervals: grade --no-lines", ours)
+    show("  with faulty lines", with_lines)
     show("  again, unchanged", again)
     autograde, feedback = nbgrader(folder / "stock", source, "intervals")
     show("  stock autograde", autograde)
     show("  with generate_feedback", autograde + feedback, ratios(autograde + feedback, ours))
+    show("  beside grade with lines", with_lines, ratios(autograde + feedback, with_lines))
     plugged, _ = nbgrader(folder / "ours", source, "intervals", is_stock=False)
     show("  autograde with bayesgrade", plugged, ratios(autograde, plugged))
 
@@ -54,7 +56,9 @@ def existing(folder):
         stock.write_course(course, exercise)
         for path in [*source.rglob("*.ipynb"), *course.rglob("*.ipynb")]:  # no sign of us is left
             path.write_bytes(path.read_bytes().replace(b'"bayesgrade-', b'"test-'))
-        ours = measure("bayesgrade", "grade", source, "--course", course, "--out", out)
+        ours = measure(
+            "bayesgrade", "grade", source, "--course", course, "--out", out, "--no-lines"
+        )
         with (out / "grades.csv").open(encoding="utf-8") as file:
             scores = Counter(row["score"] for row in csv.DictReader(file))
         show(f"{count} {exercise}, existing: grade", ours, f"scores {dict(scores)}")
@@ -75,8 +79,9 @@ def mcmc(folder):
 
 def beside_stock(folder, exercise, count):
     source = write_class(folder / "class", exercise, count)
-    ours = grade(source, folder / "out")
+    ours, with_lines = grade(source, folder / "out", "--no-lines"), grade(source, folder / "lines")
     show(f"{count} {exercise}, figures: grade", ours, f"{ours.sandboxed:.0f} s in the sandbox")
+    show("  with faulty lines", with_lines)
     autograde, feedback = nbgrader(folder / "stock", source, exercise)
     show("  stock, with feedback", autograde + feedback, ratios(autograde + feedback, ours))
 
@@ -84,24 +89,24 @@ def beside_stock(folder, exercise, count):
 def supernovae(folder):
     for exercise in ("supernova_grid", "supernova_mcmc"):
         source = write_class(folder / "class", exercise, 20)
-    ours = grade(source, folder / "out")
+    ours = grade(source, folder / "out", "--no-lines")
     show("20 grids and 20 chains: grade", ours)
-    theirs = grade(source, folder / "old", program=first_release(folder))
-    show("  0.1.0", theirs, ratios(theirs, ours))
+    theirs = grade(source, folder / "old", program=last_release(folder))
+    show(f"  {RELEASE}", theirs, ratios(theirs, ours))
 
 
 def example(folder):
     """Each version grades the class that its own README shows, and this one grades both."""
-    release, old_class = first_release(folder), folder / "release/reference/example_class"
+    release, old_class = last_release(folder), folder / "release/reference/example_class"
     theirs = measure(*release, "grade", old_class, "--out", folder / "old")
-    show("Its example class: 0.1.0", theirs)
+    show(f"Its example class: {RELEASE}", theirs)
     for name, source in [("the same", old_class), ("today's", ROOT / "reference/example_class")]:
         ours = measure("bayesgrade", "grade", source, "--out", folder / name)
         show(f"  grade, on {name}", ours, ratios(theirs, ours))
 
 
-def first_release(folder):
-    """The command that runs 0.1.0, from this repository's history."""
+def last_release(folder):
+    """The command that runs the last release, from this repository's history."""
     archive = subprocess.check_output(["git", "archive", "--format=zip", RELEASE], cwd=ROOT)
     zipfile.ZipFile(io.BytesIO(archive)).extractall(home := folder / "release")
     compileall.compile_dir(home, quiet=2)
@@ -123,7 +128,11 @@ def one_file(folder):
 
 def large_class(folder):
     small, large = (
-        grade(write_class(folder / f"class{n}", "intervals", n, figures=False), folder / f"out{n}")
+        grade(
+            write_class(folder / f"class{n}", "intervals", n, figures=False),
+            folder / f"out{n}",
+            "--no-lines",
+        )
         for n in (150, 1500)
     )
     show("150 intervals: grade", small)
@@ -158,9 +167,9 @@ def quad_chi2(z, mu, sigma, om, ol):
     return total
 
 
-def grade(source, out, program=("bayesgrade",)):
+def grade(source, out, *options, program=("bayesgrade",)):
     """A time counts only if the right students pass, and the wrong ones do not."""
-    cost = measure(*program, "grade", source, "--out", out, statuses=(0, 1))
+    cost = measure(*program, "grade", source, "--out", out, *options, statuses=(0, 1))
     with (out / "grades.csv").open(encoding="utf-8") as file:
         for row in csv.DictReader(file):
             report = json.loads((out / row["student"] / f"{row['exercise']}.json").read_bytes())

@@ -103,7 +103,7 @@ def test_one_slip(search, course, old, new, line, advice):
 
 @pytest.mark.slow
 def test_a_loop_that_returns_too_soon_is_repaired_although_its_input_is_long(search):
-    work = answer("supernova_grid") + (
+    work = answer("supernova_grid", style="library").partition("def supernova_chi2")[0] + (
         "\ndef supernova_chi2(z, mu, sigma, om, ol):\n    model = distance_modulus(z, om, ol)\n"
         "    total = 0\n    for n in range(len(z)):\n"
         "        total += ((mu[n] - model[n]) / sigma[n]) ** 2\n        return total\n"
