@@ -27,12 +27,18 @@ LONGEST_DRAWN = 50
 
 @dataclass(frozen=True)
 class Domain(Generic[T]):
-    """The values of one argument, or of several that must suit each other."""
+    """A set of inputs for one argument, or for several arguments that must suit each other."""
 
     usual: Sequence[Draw[T]]
-    """Ordinary values. Known mistakes are told apart on these."""
+    """Functions that each draw an ordinary value from a NumPy `RandomState`.
+
+    Known mistakes are told apart on these values.
+    """
     extremes: Mapping[str, Draw[T]] = field(default_factory=dict)
-    """Each by the words that tell a student what is special. `{}` stands for the argument."""
+    """Functions that each draw an extreme value.
+
+    Each key tells the student what is special about the value. In it, `{}` stands for the argument.
+    """
     changes: Mapping[str, Callable[[T, Random], T]] = field(default_factory=dict)
     """By argument, how to change that one alone. They are applied in turn to `start`."""
     start: Draw[T] | None = None
@@ -48,7 +54,10 @@ class Domain(Generic[T]):
         extremes: Mapping[str, Draw[T]] | None = None,
         shrinkable: st.SearchStrategy[T] | None = None,
     ) -> "Domain[T]":
-        """For an argument that does not depend on the others, and so can simply be drawn again."""
+        """A domain for an argument that does not depend on the others.
+
+        A call is also repeated with only this argument changed, which reveals a faulty cache.
+        """
 
         def another(value: Any, random: Random) -> Any:
             draws: Any = (draw(random) for draw in [*usual] * 10)
@@ -60,7 +69,7 @@ class Domain(Generic[T]):
         return self.usual[random.randint(len(self.usual))](random)
 
     def strategy(self) -> st.SearchStrategy[T]:
-        """For `@given`. A test that is given this is also run on each of the extremes."""
+        """The domain as a strategy for `@given`. The test is also run on each of the extremes."""
         seeded = st.integers(0, 2**32 - 1).map(lambda seed: self.any_usual(Random(seed)))
         strategy = st.deferred(lambda: seeded if self.shrinkable is None else self.shrinkable)
         vars(strategy)["domain"] = self
@@ -79,6 +88,7 @@ def as_domain(value: Any) -> Domain[Any]:
 
 
 def one_of(*values: T) -> Domain[T]:
+    """An argument that takes one of these values."""
     return Domain.independent([_exactly(value) for value in values], {}, st.sampled_from(values))
 
 

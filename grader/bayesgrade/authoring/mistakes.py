@@ -31,12 +31,17 @@ def mistake_in(
 ) -> Callable[[F], F]:
     """Add a wrong version of a model answer. Its docstring is what the student reads.
 
-    It has a form for each combination of the `choices`, which it takes as keyword arguments. Where
-    its arithmetic breaks down, it should give nan and not raise. Without `credit`, it earns nothing
-    even where the policy gives a share of the points for a named mistake.
+    Where its arithmetic breaks down, the wrong version should give nan and not raise an exception.
 
-    With `like`, the model instead takes on the mistakes of that function, apart from those named in
-    `without`. Each is passed to the decorated function as its first argument.
+    If the mistake can be made in several ways, list them in a keyword, as in `factor=[2, 0.5]`. The
+    wrong version takes that keyword too, and is tried with each combination of such `choices`.
+
+    Set `credit=False` for a mistake that shows no real work. It then earns nothing, even where the
+    policy gives a share of the points for a named mistake.
+
+    With `like=other`, the model shares the mistakes of the function `other`, apart from those named
+    in `without`. Decorate a version of the model that takes a wrong `other` as its first argument,
+    and uses it.
     """
     if not callable(model):
         raise TypeError("mistake_in needs the model answer itself, as in @mistake_in(upper_limit)")

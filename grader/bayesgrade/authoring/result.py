@@ -37,6 +37,7 @@ class Result:
 
     call: Call
     value: Any
+    """The value as it was returned."""
     part: str = ""
     printed: str = ""
     baseline: Call | None = None
@@ -59,14 +60,14 @@ class Result:
         atol: ArrayLike | None = None,
         equal_nan: bool = False,
     ) -> None:
-        """Fail unless the value agrees with `expected`, by the rules in `comparing`.
+        """Fail unless the value agrees with `expected`, by the same rules as `Task.example`.
 
         With neither tolerance, the task's own are used.
         """
         comparing.expect(self, expected, comparing.Tolerance(rtol, atol, equal_nan))
 
     def expect_between(self, expected: ArrayLike, least: ArrayLike, most: ArrayLike) -> None:
-        """Fail unless every number is in its range. For answers whose margins are lopsided."""
+        """Fail unless every number is from `least` to `most`. Use this for unequal margins."""
         wanted, least, most = (np.asarray(a, dtype=np.float64) for a in (expected, least, most))
         got = self.array(wanted.shape)
         if not np.all((least <= got) & (got <= most)):
@@ -75,6 +76,7 @@ class Result:
             self.fail(show(wanted) + margin)
 
     def fail(self, expected: str, explanation: str = "", *, returned: str = "") -> NoReturn:
+        """Fail the task, and say in your own words what was expected and why."""
         raise Mismatch(explanation, self, expected, returned)
 
     def refuse(self, expected: str, explanation: str) -> NoReturn:
@@ -98,6 +100,7 @@ class Result:
         return array
 
     def array(self, shape: tuple[int, ...], wanted: str = "", dtype: Any = np.float64) -> Array:
+        """The value as an array of this shape. The task fails if it is anything else."""
         array = self.numbers(wanted or describe_shape(shape), dtype)
         if array.shape != tuple(n for n in shape if n != 1):
             is_one_item = not array.shape and isinstance(self.value, list | tuple)
@@ -110,6 +113,7 @@ class Result:
         return array.reshape(shape)
 
     def number(self) -> float:
+        """The value as one number. The task fails if it is anything else."""
         return float(self.value if isinstance(self.value, float) else self.array(()))
 
     def samples(self, parameters: int) -> Array:

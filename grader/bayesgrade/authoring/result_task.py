@@ -31,18 +31,22 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 @dataclass(eq=False)
 class ResultTask(Task):
-    """It takes its name from its variable. `docs/results.md` explains each option."""
+    """A value that students report, where a `Task` is a function that they write.
+
+    It takes its name from its variable. `points`, `hint`, `rtol` and `atol` are as for `Task`.
+    """
 
     is_result: ClassVar[bool] = True
 
     _: KW_ONLY
     shape: tuple[int, ...] | None = None
+    """The shape that the value must have, or `()` for one number. Self-checks test this."""
     words: Sequence[str] = ()
-    """Those to choose from, if it is a word."""
+    """If the value is a word, the words to choose from. Letter case does not matter."""
     is_choice: bool = False
-    """Whether any value is right, and is then used to work out the later answers."""
+    """Whether any value passes, as for a prior. Later answers are then worked out from it."""
     seconds: float = 180
-    """For the student's code to work out all of the exercise's results."""
+    """The time limit for one run of the student's code. The exercise's longest limit counts."""
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -50,13 +54,13 @@ class ResultTask(Task):
         self._closeness: Callable[[Any, Any], object] | None = None
 
     def requirement(self, holds: F) -> F:
-        """Add something that any value must keep to. Self-checks try it."""
+        """Add a test of the value alone. Self-checks run it, and its docstring is the feedback."""
         docstring_of(holds)
         self._requirements.append(holds)
         return holds
 
     def closeness(self, test: F) -> F:
-        """Judge `(reported, exact)` in your own way, in place of `rtol` and `atol`."""
+        """Add a function of `(reported, exact)` that decides in place of `rtol` and `atol`."""
         self._closeness = test
         return test
 

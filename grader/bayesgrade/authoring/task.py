@@ -36,40 +36,63 @@ Body = Callable[[Trial, Mapping[str, Any]], object]
 
 @dataclass(eq=False)
 class Task:
-    """It earns its points by passing its checks, which are pytest tests.
+    """A function that students write. It earns its points by passing its checks.
 
-    The author writes those as tests that take a fixture with the task's name, or declares them with
+    Write the checks as pytest tests that take a fixture with the task's name, or declare them with
     the methods here. A task takes its name from its variable, and its parameters from the starter.
-    `docs/checks.md` explains each option.
     """
 
     is_result: ClassVar[bool] = False
 
     points: float
+    """What the task is worth."""
     _: KW_ONLY
     hint: str = ""
+    """Shown when a wrong answer matches no known mistake and no simple pattern."""
     rtol: float = 0
+    """The relative tolerance. With no tolerance, numbers must agree to 1 part in a million."""
     atol: float = 0
+    """The absolute tolerance, which is added to the relative one."""
     ignore_case: bool = False
+    """Whether text is accepted in any letter case."""
     seconds: float = USUAL_SECONDS
-    """For one call. Allow three times what slow but right work needs."""
+    """The time limit for one call. Allow three times what slow but right work needs."""
     forbid: Sequence[str] = ()
+    """Packages that the answer must not use, such as `["scipy.stats"]`."""
     needs_reference: bool = True
-    """Without it, a self-check runs the comparisons too."""
+    """Set this to False if the comparisons need no model answer. Self-checks then run them too."""
 
     # For when the student's other functions choose the arguments.
     promised: Callable[..., bool] = lambda *arguments: True
-    """Whether a call keeps to what the docstring says. Right answers agree only on those."""
+    """A function of the task's arguments, which says whether the starter's docstring allows them.
+
+    If a student's other function makes a call that is not allowed, a person decides follow-through.
+    """
     grids: Sequence[str] = ()
-    """The parameters whose lengths multiply its cost, even if they are equal."""
+    """The array parameters whose lengths multiply the cost of a call, even if they are equal.
+
+    Follow-through uses this to keep a huge call out of the grader's process.
+    """
     is_search: bool = False
-    """Whether it goes over its arrays thousands of times, as a fit or a chain does."""
+    """Whether the function goes over its arrays thousands of times, as a fit or a chain does.
+
+    Follow-through then calls the model answer only with arrays of up to 5000 numbers.
+    """
     elementwise: bool = False
-    """Whether each element of the first argument has an answer of its own."""
+    """Whether each element of the first argument has an answer of its own.
+
+    Follow-through can then fetch the answers for a student's whole loop at once.
+    """
     shortcut: Callable[[Model], Model] | None = None
-    """Wraps it beside the student's code, to give the same answers to a search in less time."""
+    """Takes a function, and returns one that gives the same answers in less time.
+
+    It is applied to the right answer, and to the student's own function when a search calls it.
+    """
     is_nonsense: Callable[[Array], bool] = lambda numbers: False
-    """For diagnosis: whether finite numbers show that the arithmetic has broken down."""
+    """Says whether an answer, though finite, shows that the arithmetic has broken down.
+
+    This is used only for naming mistakes.
+    """
 
     # The course fills these in.
     name: str = ""
@@ -180,7 +203,7 @@ class Task:
         return check
 
     def property(self, count: int | None = None, /, **domains: Any) -> Callable[[F], F]:
-        """Add something that holds for any input, tried on `count` usual cases and each extreme.
+        """Add a test of a rule that always holds, tried on `count` usual cases and each extreme.
 
         The seed plays no part, so a self-check tries the very inputs that final grading does.
         """
@@ -228,12 +251,15 @@ class Task:
         return check
 
     def symptom(self, name: Symptom) -> Symptom:
-        """Add a way to name a mistake from the comparisons' results, for when no form matches."""
+        """Add a function that names a mistake from a list of the comparisons' results.
+
+        It is used when the student's function matches no known wrong answer.
+        """
         self.name_from_results = name
         return name
 
     def picture(self, draw: Picture) -> Picture:
-        """Add plots that explain a wrong result."""
+        """Add a function of `(f, result)` that gives a list of `Plot` to explain a wrong result."""
         self.draw = draw
         return draw
 

@@ -52,8 +52,14 @@ def _parser(tables: Iterable[str]) -> argparse.ArgumentParser:
         help="grade or self-check one file, and print the report",
         epilog="Exit status: 0 nothing to fix, 1 something to fix, 2 not checked.",
     )
-    check.add_argument("--self-check", action="store_true", help="check as the handout does")
-    check.add_argument("--run-as", metavar="USER", help="where there is no sandbox; needs root")
+    check.add_argument(
+        "--self-check", action="store_true", help="run only the self-checks, as the handout does"
+    )
+    check.add_argument(
+        "--run-as",
+        metavar="USER",
+        help="without Landlock, run student code as this user; needs root",
+    )
     check.add_argument(
         "--secret", type=Path, metavar="FILE", help="make the seed from this file and the work"
     )
@@ -66,46 +72,84 @@ def _parser(tables: Iterable[str]) -> argparse.ArgumentParser:
     grade.add_argument(
         "source", type=Path, metavar="SOURCE", help="a subfolder per student, or an LMS download"
     )
-    grade.add_argument("--out", type=Path, metavar="DIR", required=True, help="for the results")
+    grade.add_argument(
+        "--out", type=Path, metavar="DIR", required=True, help="the folder for the results"
+    )
     for command in (check, grade):
         command.add_argument(
-            "--unconfined", action="store_true", help="let student code do whatever you can do"
+            "--unconfined",
+            action="store_true",
+            help="use no sandbox, so that student code can do whatever you can do",
         )
 
     grade.add_argument(
         "--regrade", action="store_true", help="grade everyone again, and list what changes"
     )
-    grade.add_argument("--policy", type=Path, metavar="TOML", help="points, deadlines, extensions")
     grade.add_argument(
-        "--gradebook", type=Path, metavar="CSV", help="your LMS's export, to fill in"
+        "--policy", type=Path, metavar="TOML", help="a file of points, deadlines and extensions"
     )
-    grade.add_argument("--column", metavar="TITLE", help="its column for the marks, if not plain")
-    grade.add_argument("--groups", type=Path, metavar="CSV", help="who works with whom")
+    grade.add_argument(
+        "--gradebook",
+        type=Path,
+        metavar="CSV",
+        help="a gradebook exported from your LMS, to fill in",
+    )
+    grade.add_argument(
+        "--column",
+        metavar="TITLE",
+        help="the gradebook's column for the marks (default: found by its title)",
+    )
+    grade.add_argument(
+        "--groups", type=Path, metavar="CSV", help="a table of which students work in which group"
+    )
 
     serve = commands.add_parser("serve", help="run the exercise service")
-    serve.add_argument("--port", type=_number(int, 0, 65535), metavar="N", default=8000)
+    serve.add_argument(
+        "--port",
+        type=_number(int, 0, 65535),
+        metavar="N",
+        default=8000,
+        help="the port to listen on (default: 8000)",
+    )
     backup = commands.add_parser("backup", help="copy the service's data, even while it runs")
     backup.add_argument("folder", type=Path, metavar="DIR", help="a new folder")
     recover = commands.add_parser("recover", help="let a locked-out instructor into the service")
     invite = commands.add_parser("invite", help="print a link that sets a password in the service")
     for command in (recover, invite):
         command.add_argument("name", metavar="NAME", help="their user name")
-    recover.add_argument("--class", dest="address", help="the class's address, after /c/")
+    recover.add_argument(
+        "--class", dest="address", help="the class's address, after /c/ (default: the home class)"
+    )
     install = commands.add_parser("install", help="add a course to the service, or update one")
-    install.add_argument("name", metavar="NAME", help="its name there. That of `serve` is main")
+    install.add_argument(
+        "name",
+        metavar="NAME",
+        help="the course's name in the service. The course given to `serve` is called main",
+    )
     for command in (serve, backup, recover, invite, install):
         command.add_argument(
-            "--home", type=Path, metavar="DIR", help="the service's data (default: ~/.bayesgrade)"
+            "--home",
+            type=Path,
+            metavar="DIR",
+            help="the folder for the service's data (default: BAYESGRADE_HOME, or ~/.bayesgrade)",
         )
-    serve.add_argument("--url", help="its public https:// address, behind a TLS proxy")
     serve.add_argument(
-        "--host", default="127.0.0.1", help="where to listen, if the proxy is on another machine"
+        "--url", help="its public https:// address, behind a TLS proxy (default: BAYESGRADE_URL)"
+    )
+    serve.add_argument(
+        "--host",
+        default="127.0.0.1",
+        help="the address to listen on (default: 127.0.0.1). Any other needs --url",
     )
     cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
     for command in (grade, serve):
         where = command.add_mutually_exclusive_group()
         where.add_argument(
-            "--jobs", type=_number(int, 1), metavar="N", default=cores, help="default: every core"
+            "--jobs",
+            type=_number(int, 1),
+            metavar="N",
+            default=cores,
+            help="how many to grade at once (default: one for each core)",
         )
         where.add_argument("--scheduler", metavar="ADDRESS", help="grade on this Dask cluster")
 
@@ -121,16 +165,23 @@ def _parser(tables: Iterable[str]) -> argparse.ArgumentParser:
             "file", type=Path, metavar="FILE", help="a notebook, script, zip or folder"
         )
         command.add_argument(
-            "--exercise", metavar="NAME", help="default: recognised from its functions"
+            "--exercise",
+            metavar="NAME",
+            help="the exercise that the file answers (default: recognised from its functions)",
         )
         command.add_argument(
-            "--format", choices=["text", "json", "html", "junit", "gradescope"], default="text"
+            "--format",
+            choices=["text", "json", "html", "junit", "gradescope"],
+            default="text",
+            help="the form of the report (default: text)",
         )
 
     nbgrader = commands.add_parser("nbgrader", help="set up, or add to, an nbgrader course")
     nbgrader.add_argument("folder", type=Path, metavar="DIR", help="the course's folder")
     nbgrader.add_argument(
-        "--bring-in", action="store_true", help="make collected work with other names gradable"
+        "--bring-in",
+        action="store_true",
+        help="let nbgrader grade collected notebooks that were renamed, scripts and zips",
     )
 
     nbgrader.add_argument(
@@ -142,8 +193,20 @@ def _parser(tables: Iterable[str]) -> argparse.ArgumentParser:
     audit = commands.add_parser(
         "audit", help="test a course's checks", epilog="Exit status: 0 sound, 1 not."
     )
-    audit.add_argument("--seeds", type=_number(int, 1), metavar="N", default=3, help="default: 3")
-    audit.add_argument("--jobs", type=_number(int, 1), metavar="N", default=cores)
+    audit.add_argument(
+        "--seeds",
+        type=_number(int, 1),
+        metavar="N",
+        default=3,
+        help="how many seeds to test on (default: 3)",
+    )
+    audit.add_argument(
+        "--jobs",
+        type=_number(int, 1),
+        metavar="N",
+        default=cores,
+        help="how many tests to run at once (default: one for each core)",
+    )
     for command in (handout, solutions, new):
         command.add_argument("folder", type=Path, metavar="DIR", help="a new or empty folder")
     for command in (handout, solutions, nbgrader, grade, audit):
@@ -153,7 +216,9 @@ def _parser(tables: Iterable[str]) -> argparse.ArgumentParser:
             action="extend",
             type=lambda names: [name.strip() for name in names.split(",") if name.strip()],
             metavar="NAME[,NAME]",
-            help="those that the gradebook's column is for" if command is grade else "default: all",
+            help="the exercises that this download is for (default: worked out from the download)"
+            if command is grade
+            else "the exercises to include (default: all)",
         )
     for command in (handout, solutions, nbgrader, serve, install):
         for name in tables:
@@ -164,7 +229,9 @@ def _parser(tables: Iterable[str]) -> argparse.ArgumentParser:
 
     gradescope = commands.add_parser("gradescope", help="build an autograder for Gradescope")
     gradescope.add_argument("zip", type=Path, metavar="ZIP", help="the file to write")
-    gradescope.add_argument("--exercise", metavar="NAME", required=True)
+    gradescope.add_argument(
+        "--exercise", metavar="NAME", required=True, help="the exercise to grade"
+    )
     for command, memory, minutes in [
         (check, math.inf, math.inf),
         (gradescope, limits.GRADESCOPE_MEGABYTES, limits.GRADESCOPE_MINUTES),
@@ -210,7 +277,8 @@ def _parser(tables: Iterable[str]) -> argparse.ArgumentParser:
             "--course",
             type=Path,
             metavar="DIR",
-            help=f"yours, nbgrader's or otter's (default: {COURSE_VARIABLE}, or the installed one)",
+            help="the folder of a bayesgrade, nbgrader or otter course "
+            f"(default: {COURSE_VARIABLE}, or the bundled course)",
         )
     return top
 

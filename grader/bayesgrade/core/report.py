@@ -38,13 +38,19 @@ class Series:
 
 @dataclass(frozen=True)
 class Plot:
+    """A plot in a student's feedback. It holds only data, which the report draws."""
+
     caption: str
     x_label: str
     y_label: str
     series: list[Series] = field(default_factory=list)
 
     def add(self, kind: Kind, role: Role, label: str, *columns: Any) -> Self:
-        """Add x and y, or x alone for `marks`. They are thinned and rounded, to keep it small."""
+        """Add a series, and return the plot.
+
+        `kind` is `line`, `trace`, `dots` or `marks`, and `role` is `yours`, `right` or `context`.
+        Give x and y, or x alone for `marks`. They are thinned and rounded to keep the report small.
+        """
         rows = [row for row in zip(*columns, strict=True) if all(abs(n) < 1e100 for n in row)]
         rows = rows[:: 1 + (len(rows) - 1) // MOST_POINTS or 1]
         kept = ([float(f"{row[i]:.5g}") for row in rows] for i in range(len(columns)))
