@@ -1,9 +1,12 @@
-"""Takes the README's picture of a report: python docs/figure.py
+"""Takes the pictures for the README and the tutorials: python docs/figure.py [NAME ...]
 
 It needs the dev extra, and Chromium.
 """
 
+import runpy
 import shutil
+import sys
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -12,11 +15,33 @@ from playwright.sync_api import sync_playwright
 from bayesgrade.cli import main
 
 HERE = Path(__file__).resolve().parent
+follow = runpy.run_path(str(HERE.parent / "tests/tutorials.py"))["follow"]
+
+
+def grade_the_example_class(folder):
+    source = HERE.parent / "reference/example_class"
+    main(["grade", str(source), "--out", str(folder), "--seed", "1"])
+
+
+def after(tutorial):
+    return partial(follow, f"tutorials/{tutorial}.md")
+
+
+# For each picture: what fills a folder, the page in that folder, and the height in pixels.
+PICTURES = {
+    "report": (grade_the_example_class, "student_3/bayes.html", 560),
+    "tutorials/summary": (after("existing-assignment"), "results/summary.html", 640),
+    "tutorials/mistake": (after("new-exercise"), "my_course/report.html", 560),
+    "tutorials/self-check": (after("student"), "handout/report.html", 560),
+}
 
 if __name__ == "__main__":
-    with TemporaryDirectory() as out, sync_playwright() as playwright:
-        main(["grade", str(HERE.parent / "reference/example_class"), "--out", out, "--seed", "1"])
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        page = browser.new_page(viewport={"width": 900, "height": 560})
-        page.goto(Path(out, "student_3/bayes.html").as_uri())
-        page.screenshot(path=HERE / "report.png")
+    for name in sys.argv[1:] or PICTURES:
+        fill, file, height = PICTURES[name]
+        with TemporaryDirectory() as folder:
+            fill(Path(folder))
+            with sync_playwright() as playwright:
+                browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+                page = browser.new_page(viewport={"width": 900, "height": height})
+                page.goto(Path(folder, file).as_uri())
+                page.screenshot(path=HERE / f"{name}.png")

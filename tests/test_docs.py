@@ -1,15 +1,24 @@
 """The manual's links lead somewhere, and its examples are real."""
 
 import re
+import shlex
+import tomllib
 
 import pytest
 
 from bayesgrade.cli import main
+from bayesgrade.cli.arguments import parse
 from bayesgrade.course import read_course
+from bayesgrade.marks.policy import Policy
 from bayesgrade.publish import audit
-from work import ROOT, code_blocks, example_with, write
+from tutorials import follow
+from work import COURSE, ROOT, code_blocks, write
 
-PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]
+PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")]
+
+
+def name_of(page):
+    return str(page.relative_to(ROOT))
 
 
 def anchors(page):
@@ -17,7 +26,7 @@ def anchors(page):
     return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", PAGES, ids=name_of)
 def test_every_link_leads_somewhere(page):
     broken = []
     for name, anchor in re.findall(r"\]\(([\w./-]*)#?([\w-]*)\)", page.read_text(encoding="utf-8")):
@@ -38,12 +47,23 @@ def test_the_readme_shows_what_its_example_class_gets(tmp_path, capsys):
     assert [pair.split(",")[1:3] for pair in pairs] == [["student_4", "student_5"]]
 
 
-def test_the_guides_exercise_is_sound(tmp_path):
-    names = ["exercises/coins.py", "reference/coins.py", "checks/coins.py"]
-    files = dict(zip(names, code_blocks("authors.md", "python"), strict=False))
-    course = read_course(example_with(tmp_path, files | {"course.toml": [("lifetime", "coins")]}))
-    assert [p for claim in audit.STEPS for p in audit.run_step(course, (claim, "coins", 0))] == []
-    assert len(course.exercises["coins"].starter.questions) == 1
+@pytest.mark.slow
+@pytest.mark.parametrize("page", sorted(ROOT.glob("docs/tutorials/*.md")), ids=lambda p: p.stem)
+def test_a_tutorial_prints_what_it_shows(page, tmp_path):
+    follow(page, tmp_path)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=name_of)
+def test_every_command_is_one_that_bayesgrade_takes(page):
+    blocks = "".join(re.findall(r"```sh\n(.*?)```", page.read_text("utf-8"), re.S))
+    for arguments in re.findall(r"^bayesgrade ([^>\n]*)", blocks, re.M):
+        parse(shlex.split(arguments, comments=True))
+
+
+@pytest.mark.parametrize("page", ["how-to/deadlines.md", "how-to/extension.md"])
+def test_the_policies_can_be_read(page):
+    for block in code_blocks(page, "toml"):
+        Policy(course=COURSE, **tomllib.loads(block))
 
 
 STARS = {
@@ -64,7 +84,8 @@ def distance(parallax):
 
 @pytest.mark.slow
 def test_the_guides_tables_and_quantities_are_sound(tmp_path):
-    config = 'title = "T"\nexercises = ["stars"]\n' + code_blocks("authors.md", "toml")[0]
-    files = {"course.toml": config, "checks/stars.py": code_blocks("authors.md", "python")[3]}
+    page = "how-to/tables-and-quantities.md"
+    config = 'title = "T"\nexercises = ["stars"]\n' + code_blocks(page, "toml")[0]
+    files = {"course.toml": config, "checks/stars.py": code_blocks(page, "python")[0]}
     course = read_course(write(tmp_path, STARS | files))
     assert [p for claim in audit.STEPS for p in audit.run_step(course, (claim, "stars", 0))] == []

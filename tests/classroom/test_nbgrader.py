@@ -155,7 +155,7 @@ def awkward_class():
 
 
 def test_the_manual_from_release_to_export(tmp_path, grade_files):
-    release, student, grade, fetch = code_blocks("nbgrader.md", "sh")[0].split("\n\n")
+    release, student, grade, fetch = code_blocks("how-to/nbgrader.md", "sh")[0].split("\n\n")
     follow(release)
     course = Path.cwd()
     work_with_the_handout_alone(student, tmp_path)

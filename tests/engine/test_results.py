@@ -7,8 +7,8 @@ from bayesgrade.course import read_course
 from bayesgrade.publish import audit
 from work import code_blocks, counts, example_with, lost, notebook
 
-STARTER, CHECKS, REFERENCE, WORK = code_blocks("results.md", "python")
-(RUBRIC,) = code_blocks("results.md", "toml")
+STARTER, CHECKS, REFERENCE, WORK = code_blocks("how-to/result-task.md", "python")
+(RUBRIC,) = code_blocks("how-to/result-task.md", "toml")
 
 
 def course_with(folder, checks=CHECKS, starter=STARTER, reference=REFERENCE):

@@ -75,13 +75,13 @@ def test_the_guides_worked_path(tmp_path, monkeypatch, capsys):
         "student4_104_9005_bayes.ipynb": "{",
         "student9_109_9006_bayes.py": BAYES,
     }
-    policy = code_blocks("marks.md", "toml")[0]
+    policy = code_blocks("reference/policy.md", "toml")[0]
     write(
         tmp_path, {"submissions.zip": zipped(download), "export.csv": CANVAS, "policy.toml": policy}
     )
     monkeypatch.chdir(tmp_path)
     out = tmp_path / "results"
-    program, *command = shlex.split(code_blocks("instructors.md", "sh")[0])
+    program, *command = shlex.split(code_blocks("how-to/grade-a-download.md", "sh")[0])
     assert (program, command[0]) == ("bayesgrade", "grade")
 
     def filled():

@@ -35,7 +35,7 @@ def sample_supernovae(z, mu, sigma, seed):
 
 
 def test_each_exercises_worst_case_is_stated_and_under_ten_minutes():
-    manual = (ROOT / "docs/limits.md").read_text(encoding="utf-8")
+    manual = (ROOT / "docs/reference/limits.md").read_text(encoding="utf-8")
     for exercise in WITH_FUNCTIONS.values():
         worst = limits.READING_SECONDS + exercise.seconds()
         assert worst < 600

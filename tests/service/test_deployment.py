@@ -44,7 +44,7 @@ def test_behind_a_tls_proxy(tmp_path):
             return browser.get(f"{url}/health").ok
 
     with Service(tmp_path / "home", "--jobs=1", "--url", url) as service:
-        site = code_blocks("operators.md", "nginx")[0].replace("/etc/ssl", str(tmp_path))
+        site = code_blocks("how-to/deploy.md", "nginx")[0].replace("/etc/ssl", str(tmp_path))
         site = site.replace("443", f"127.0.0.1:{port}").replace("8000", service.port)
         folders = "".join(
             f"{kind}_temp_path {tmp_path};"

@@ -1,4 +1,4 @@
-"""All that a course is written with. `docs/authors.md` is the guide."""
+"""All that a course is written with. Start with `docs/tutorials/new-exercise.md`."""
 
 import io
 import sys
@@ -23,6 +23,9 @@ __all__ += ["StudentFunction"]
 
 
 def data_file(name: str) -> io.BytesIO:
-    """A file in the `data` folder of the caller's course, which a worker has only in memory."""
+    """Open a file in the course's `data` folder, for reading as bytes.
+
+    Use this in place of a path, because a worker may have the course only in memory.
+    """
     module = sys._getframe(1).f_globals["__spec__"]
     return io.BytesIO(module.loader.get_data(f"{module.loader_state}data/{name}"))

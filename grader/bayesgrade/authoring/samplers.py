@@ -1,4 +1,4 @@
-"""Judging a sampler by its samples alone. `docs/samplers.md` gives the method."""
+"""Judging a sampler by its samples alone. `docs/explanation/samplers.md` gives the method."""
 
 import math
 from collections.abc import Callable, Iterable

@@ -1,4 +1,4 @@
-"""Every limit on a submission. `docs/limits.md` states them for users."""
+"""Every limit on a submission. `docs/reference/limits.md` states them for users."""
 
 import os
 

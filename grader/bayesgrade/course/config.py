@@ -1,4 +1,4 @@
-"""`course.toml`. `docs/courses.md` explains each setting."""
+"""`course.toml`. `docs/reference/course.md` explains each setting."""
 
 import re
 import sys

@@ -1,4 +1,6 @@
-"""Who pays for each bug, so that one bug costs once. `docs/grading.md` states the rules.
+"""Who pays for each bug, so that one bug costs once.
+
+`docs/explanation/marking.md` states the rules.
 
 Each task that fails is put through `RULES` in order, and the first rule with an answer decides. The
 same rules serve functions, results and self-checks. A self-check has no model answers, so there a

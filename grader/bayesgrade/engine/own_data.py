@@ -1,4 +1,7 @@
-"""Grading an exercise in which each student has their own data. `docs/results.md` has the rules."""
+"""Grading an exercise in which each student has their own data.
+
+`docs/reference/result-tasks.md` has the rules.
+"""
 
 from collections.abc import Callable
 from dataclasses import replace

@@ -1,4 +1,4 @@
-"""A final mark, from uploads and decisions. `docs/marks.md` states the rules."""
+"""A final mark, from uploads and decisions. `docs/reference/marks.md` states the rules."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace

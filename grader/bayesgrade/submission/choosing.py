@@ -1,4 +1,4 @@
-"""Which file answers which exercise. `docs/loading.md` states these rules for users."""
+"""Which file answers which exercise. `docs/reference/loading.md` states these rules for users."""
 
 import re
 from collections.abc import Collection, Sequence

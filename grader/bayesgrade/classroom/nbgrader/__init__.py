@@ -1,1 +1,1 @@
-"""The exercises as nbgrader assignments. `docs/nbgrader.md` is the manual."""
+"""The exercises as nbgrader assignments. `docs/how-to/nbgrader.md` is the manual."""

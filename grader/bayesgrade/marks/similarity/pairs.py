@@ -1,4 +1,6 @@
-"""Finding the pairs that share more than chance explains. `docs/similarity.md` gives the method.
+"""Finding the pairs that share more than chance explains.
+
+`docs/explanation/similarity.md` gives the method.
 
 Only phrases that few students have are followed up, so the time is in proportion to the class.
 """
