@@ -30,9 +30,9 @@ def after(tutorial):
 # For each picture: what fills a folder, the page in that folder, and the height in pixels.
 PICTURES = {
     "report": (grade_the_example_class, "student_3/bayes.html", 560),
-    "tutorials/summary": (after("existing-assignment"), "results/summary.html", 640),
-    "tutorials/mistake": (after("new-exercise"), "my_course/report.html", 560),
-    "tutorials/self-check": (after("student"), "handout/report.html", 560),
+    "tutorials/summary": (after("existing-assignment"), "results/summary.html", 605),
+    "tutorials/mistake": (after("new-exercise"), "my_course/report.html", 595),
+    "tutorials/self-check": (after("student"), "handout/report.html", 410),
 }
 
 if __name__ == "__main__":

@@ -132,7 +132,8 @@ def signature(name, function):
     """How a function is called, without `self` or the types."""
     parameters = inspect.signature(function).parameters.values()
     kept = [p.replace(annotation=p.empty) for p in parameters if p.name != "self"]
-    return name + re.sub(r"<function .*? at \w+>", "...", str(inspect.Signature(kept)))
+    shown = re.sub(r"<class '(.*?)'>", r"\1", str(inspect.Signature(kept)))
+    return name + re.sub(r"<function .*? at \w+>", "...", shown)
 
 
 def documented_fields(cls):
