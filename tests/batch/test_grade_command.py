@@ -70,7 +70,9 @@ def test_a_class_full_of_accidents_finishes_with_the_same_marks_for_any_jobs(sou
     write(source, {"c/bayes.ipynb": "{", "d.py": BAYES, "notes.md": ""})
     before, quick = snapshot(source), ["--time-factor", 0.2]
     for jobs in (1, 3):
-        result = run("grade", source, "--out", tmp_path / f"out{jobs}", "--jobs", jobs, *quick)
+        result = run(
+            "grade", source, "--out", tmp_path / f"out{jobs}", "--jobs", jobs, "--no-lines", *quick
+        )
         assert result.returncode == 1
         assert "notes.md" in result.stderr
     marks = rows(tmp_path / "out1")

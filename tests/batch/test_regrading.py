@@ -20,7 +20,17 @@ def grade(tmp_path, capsys, monkeypatch, sandbox):
     def grade(changes, *options, more=None):
         course = example_with(tmp_path / "course", changes)
         write(source, more or {})
-        main(["grade", str(source), f"--out={out}", f"--course={course}", "--jobs=1", *options])
+        main(
+            [
+                "grade",
+                str(source),
+                f"--out={out}",
+                f"--course={course}",
+                "--jobs=1",
+                "--no-lines",
+                *options,
+            ]
+        )
         rows = csv.DictReader((out / "grades.csv").read_text().splitlines())
         marks = {f"{r['student']} {r['exercise']}": f"{r['final']}/{r['final_max']}" for r in rows}
         return marks, capsys.readouterr().out
@@ -54,7 +64,7 @@ def test_work_that_waits_for_a_person_gets_the_benefit_of_any_change(grade):
 
 def test_the_course_is_remembered_and_another_is_refused(grade, tmp_path, capsys):
     grade({})
-    command = ["grade", str(tmp_path / "class"), "--out", str(tmp_path / "out")]
+    command = ["grade", str(tmp_path / "class"), "--out", str(tmp_path / "out"), "--no-lines"]
     assert main(command) == 0
     assert "counts    10/10" in capsys.readouterr().out
     assert main([*command, f"--course={ROOT}"]) == 2

@@ -189,6 +189,15 @@ def test_the_audit_judges_each_test(tmp_path, capsys):
         assert words in said
 
 
+def test_the_audit_names_the_line_of_an_added_check_that_is_broken(tmp_path, capsys):
+    check = "from bayesgrade.authoring import Task\nf = Task(points=1)\n"
+    check += "def test_f(f):\n    assert f(1) == thre"
+    cells = [solution("a", "def f(x): return 2 * x + 1"), graded("t", "assert f(0) == 1")]
+    nbgrader_course(tmp_path, cells, {"checks/Ps1.py": check})
+    assert run("audit", "--course", tmp_path) == 1
+    assert "Ps1.py, line 4" in capsys.readouterr().out
+
+
 def test_a_saved_course_needs_neither_tool(tmp_path, monkeypatch, capsys):
     assert run("gradescope", tmp_path / "g.zip", "--course", EXAMPLE, "--exercise", "ps1") == 0
     zipfile.ZipFile(tmp_path / "g.zip").extractall(tmp_path)

@@ -82,6 +82,7 @@ def test_a_mark_with_credit_for_a_slip_is_final_only_after_the_search(class_):
     assert "2.576" not in class_.text("a/one.html")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("later", "late_mark"), [("", "0"), ("yes", "3")])
 def test_a_group_is_marked_once(class_, later, late_mark):
     class_.grade()

@@ -6,7 +6,7 @@ import itertools
 import multiprocessing
 import re
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from dataclasses import replace
@@ -189,9 +189,14 @@ def audit(course: Course, names: Sequence[str], seeds: int, workers: int) -> tup
 
 def run_step(course: Course, step: tuple[str, str, int]) -> list[str]:
     claim, name, seed = step
+    return problems_in(course, name, partial(STEPS[claim], course, course.exercises[name], seed))
+
+
+def problems_in(course: Course, name: str, step: Callable[[], Iterable[str]]) -> list[str]:
+    """An error in the exercise's own checks is one more problem, with its file and line."""
     try:
         with silenced():
-            return list(STEPS[claim](course, course.exercises[name], seed))
+            return list(step())
     except CourseError as error:
         return [str(error)]
     except Exception as error:

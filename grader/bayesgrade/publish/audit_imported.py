@@ -188,8 +188,6 @@ def _problems(
         elif own.starter_share == 1:
             yield f"{own.name} passes on the blank starter."
     for step in (audit.model_answers_pass, audit.mistakes_are_named):
-        with audit.silenced():
-            problems = {
-                p: None for seed in range(seeds) for p in step(course, exercise.added(), seed)
-            }
+        runs = (partial(step, course, exercise.added(), seed) for seed in range(seeds))
+        problems = {p: None for run in runs for p in audit.problems_in(course, exercise.name, run)}
         yield from problems
