@@ -8,13 +8,14 @@ from dataclasses import replace
 from datetime import timedelta
 
 import pytest
+from django.contrib.auth.models import User
 from django.db import OperationalError
 from django.utils import timezone
 
 from bayesgrade.core import limits
 from bayesgrade.core.errors import MachineFault
 from bayesgrade.jobs.runner import SearchJob
-from bayesgrade.service import running, turns
+from bayesgrade.service import dispatch, running, turns
 from bayesgrade.service.dispatch import Dispatcher
 from bayesgrade.service.intake import regrade, unfinished
 from bayesgrade.service.models import Assignment, Attempt, Token, Upload
@@ -101,7 +102,7 @@ class Held:
     """Workers whose jobs end when the test says so."""
 
     def __init__(self, count):
-        self.count, self.sent = count, []
+        self.count, self.sent, self.searched = count, [], 0
 
     def capacity(self):
         return self.count
@@ -109,6 +110,7 @@ class Held:
     def submit(self, job):
         future = Future()
         if isinstance(job, SearchJob):
+            self.searched += 1
             future.set_result({"bayes": []})
         else:
             self.sent.append((job, future))
@@ -126,6 +128,21 @@ def dispatcher_with(count, seed=None):
 
 def being_graded():
     return [(a.student.username[-1], a.number) for a in Attempt.objects.filter(state="grading")]
+
+
+def test_no_search_for_a_line_starts_during_a_rush(users, monkeypatch):
+    dispatcher = Dispatcher(workers := Held(20), None, 1)
+    for number in range(dispatch.RUSH_UPLOADS):
+        attempt(User.objects.create(username=f"rushing_{number}"))
+    monkeypatch.setattr(dispatch, "RUSH_SECONDS", 1000)
+    dispatcher.step()
+    for _, future in workers.sent:
+        future.set_result([report_of(7)])
+    dispatcher.step(), dispatcher.step()
+    assert (unfinished().count(), workers.searched) == (0, 0)
+    monkeypatch.setattr(dispatch, "RUSH_SECONDS", 0)
+    dispatcher.step()
+    assert workers.searched > 0
 
 
 def test_a_student_has_one_job_in_flight(users):

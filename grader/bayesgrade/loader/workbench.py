@@ -277,7 +277,7 @@ def _recalled(answers: dict[object, object], function: Callable[..., Any], *argu
     if not all(isinstance(part, bytes | float | int | str) for part in key):
         return function(*arguments)
     if key not in answers:
-        if len(answers) > 200_000:
+        if len(answers) > 50_000:
             answers.clear()
         answers[key] = function(*arguments)
     return copy.copy(answers[key])

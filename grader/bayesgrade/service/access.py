@@ -18,7 +18,6 @@ from django.views.decorators.csrf import csrf_exempt
 from bayesgrade.service import pages
 from bayesgrade.service.intake import Declined
 from bayesgrade.service.models import Attempt, Enrolment, Offering, Token, current, within
-from bayesgrade.service.people import enrolment_of
 from bayesgrade.service.trust import classes_of
 
 View = Callable[..., HttpResponseBase]
@@ -54,7 +53,7 @@ def guarded(view: View, audience: Audience, *, outlasts_the_term: bool) -> View:
 
     @wraps(view)
     def checked(request: HttpRequest, **arguments: Any) -> HttpResponseBase:
-        own = request.META[pages.ENROLMENT] = enrolment_of(signed_in(request))
+        own = _look_up(request)
         if audience is Audience.ACCOUNTS:
             return view(request, **arguments)
         if request.method == "GET" and (other := _class_meant(request, own, arguments)):
@@ -84,7 +83,8 @@ def _with_a_token(view: View) -> View:
             secret = request.headers.get("Authorization", "").removeprefix("Bearer ")
             if not (user := Token.owner(secret)):
                 raise Declined(401, "That token is wrong, or has been revoked.")
-            request.user, own = user, enrolment_of(user)
+            request.user = user
+            own = _look_up(request)
             if not (other := _class_meant(request, own, arguments)) and not own.is_present:
                 raise Declined(404, "Give your class's own address, which its Tokens page shows.")
             with within(other or current()):
@@ -97,9 +97,18 @@ def _with_a_token(view: View) -> View:
     return checked
 
 
+def _look_up(request: HttpRequest) -> Enrolment:
+    """Gives the user's enrolment in this class, and notes whether they are in any other."""
+    found = Enrolment.everywhere.filter(user=request.user.pk, is_present=True)
+    others = {own.offering_id: own for own in found}
+    own = request.META[pages.ENROLMENT] = others.pop(current().pk, Enrolment(is_present=False))
+    request.META[pages.HAS_OTHER_CLASSES] = bool(others)
+    return own
+
+
 def _class_meant(request: HttpRequest, own: Enrolment, arguments: Any) -> Offering | None:
     """For an address that names no class: another of the user's, if that one is plainly meant."""
-    if request.path != request.path_info:
+    if request.path != request.path_info or not request.META[pages.HAS_OTHER_CLASSES]:
         return None
     others = classes_of(signed_in(request)).filter(is_home=False)
     if request.path.startswith(("/attempts/", "/api/attempts/")):

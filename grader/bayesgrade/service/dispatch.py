@@ -1,7 +1,9 @@
 """Sending stored attempts to the workers, and storing what comes back."""
 
 import logging
+import math
 import time
+from collections import deque
 from concurrent.futures import Future
 from dataclasses import dataclass, replace
 from uuid import uuid4
@@ -31,6 +33,9 @@ from bayesgrade.service.people import id_for
 from bayesgrade.service.searching import Searches, with_earlier_findings
 from bayesgrade.service.turns import QueuedAttempt, Turns
 
+RUSH_UPLOADS, RUSH_SECONDS = 12, 4
+"""While work comes in this fast, the search for faulty lines leaves the cores to grading."""
+
 log = logging.getLogger(__name__)
 
 
@@ -52,6 +57,7 @@ class Dispatcher:
         self._running: dict[Future[list[Report]], Running] = {}
         self._turns = Turns(slow_jobs)
         self._searches = Searches(workers)
+        self._latest_starts = deque([-math.inf] * RUSH_UPLOADS, RUSH_UPLOADS)
         Attempt.everywhere.filter(state=Attempt.GRADING).update(state=Attempt.QUEUED)
         for offering in _classes_with(status__in=["grader_error", "unreadable"]):
             with within(offering):
@@ -78,7 +84,8 @@ class Dispatcher:
         is_clearing = any(job.is_stopped for job in self._running.values())
         if not is_clearing and (turn := self._turns.giving_way(waiting, capacity)):
             self._stop(next(job for job in self._running.values() if job.turn == turn))
-        self._searches.step(capacity - len(self._running), is_anyone_waiting=bool(waiting))
+        is_a_rush = time.monotonic() - self._latest_starts[0] < RUSH_SECONDS
+        self._searches.step(capacity - len(self._running), is_busy=bool(waiting) or is_a_rush)
         running.progress.heartbeat = time.monotonic()
 
     def requeue_running(self) -> None:
@@ -124,6 +131,7 @@ class Dispatcher:
         future = self._workers.submit(job)
         self._running[future] = Running(turn, current(), attempt, settings, key)
         self._turns.start(turn)
+        self._latest_starts.append(time.monotonic())
         if not turn.is_regrade:
             running.progress.backlog = (timezone.now() - turn.received).total_seconds()
         future.add_done_callback(lambda _: work_available.set())

@@ -20,10 +20,10 @@ from bayesgrade.marks.wording import by_hand, headline
 from bayesgrade.service import reading, repeats, typed
 from bayesgrade.service.models import Enrolment, current
 from bayesgrade.service.people import enrolment_of, section_of
-from bayesgrade.service.trust import classes_of
 
 ENROLMENT = "bayesgrade.enrolment"
 """A key of a request's `META`: the user's enrolment in the class that it is for."""
+HAS_OTHER_CLASSES = "bayesgrade.has_other_classes"
 
 
 def environment(**options: Any) -> Environment:
@@ -56,12 +56,11 @@ def compile_all() -> None:
 
 def context(request: HttpRequest) -> dict[str, object]:
     has_a_session = hasattr(request, "user")  # a request may be refused before it has one
-    user: Any = request.user if has_a_session else None
     me = request.META.get(ENROLMENT) or Enrolment(is_present=False)
     return {
         "offering": current(),
         "me": me,
-        "has_other_classes": lambda: classes_of(user).exclude(pk=current().pk).exists(),
+        "has_other_classes": request.META.get(HAS_OTHER_CLASSES, False),
         "csrf_input": lazy(repeats.hidden_fields, SafeString, str)(request),
         "kept_forms": typed.kept_forms(request) if has_a_session else [],
     }

@@ -238,7 +238,7 @@ def records(
         for a in assignments
     }
     chosen = {"student__in": students, "assignment__in": assignments}
-    uploaded, newer = Attempt.objects.filter(**chosen), {}
+    uploaded, newer = Attempt.everywhere.filter(**chosen), {}
     if is_preview:
         regraded = uploaded.filter(assignment__in=wanted.values())
         newer = dict(Regrade.objects.filter(attempt__in=regraded).values_list("pk", "scores"))
@@ -246,7 +246,7 @@ def records(
     for attempt in uploaded.defer("report_json"):
         attempt.scores = newer.get(attempt.pk, attempt.scores)
         attempts[attempt.student_id, attempt.assignment_id].append(attempt)
-    for decision in Decision.objects.filter(**chosen):
+    for decision in Decision.everywhere.filter(**chosen):
         decisions[decision.student_id, decision.assignment_id].append(decision)
     for extension in Extension.objects.filter(student__in=students):
         extensions[extension.student_id].append(extension)

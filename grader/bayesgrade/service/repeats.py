@@ -64,8 +64,9 @@ def middleware(inner: Handler) -> Handler:
         with _lock_for(f"staff {current().pk}" if is_for_staff else browser or fingerprint):
             response: HttpResponse | None = cache.get(fingerprint) if KEY in request.POST else None
             if response is None:
-                with suppress(ObjectDoesNotExist):  # the form before this may have ended the class
-                    current().refresh_from_db()
+                if is_for_staff:  # the form before this one may have ended the class
+                    with suppress(ObjectDoesNotExist):
+                        current().refresh_from_db()
                 response = inner(request)
                 if KEY in request.POST and response.status_code < 400 and not response.streaming:
                     cache.set(fingerprint, response, SECONDS)

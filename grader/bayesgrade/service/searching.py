@@ -47,7 +47,7 @@ class Searches:
         self._failures: dict[int, int] = {}
         """By attempt, how often its search has failed since the service started."""
 
-    def step(self, free: int, *, is_anyone_waiting: bool) -> None:
+    def step(self, free: int, *, is_busy: bool) -> None:
         """`free` is the number of workers that are not grading."""
         for future in [future for future in self._running if future.done()]:
             self._finish(self._running.pop(future), future)
@@ -57,7 +57,7 @@ class Searches:
                 self._workers.stop(job.key)
         # Workers share cores, so even with idle ones a search could slow the next upload down.
         room = min(free, max(self._workers.capacity() // 4, 1)) - len(self._running)
-        if room > 0 and not is_anyone_waiting:
+        if room > 0 and not is_busy:
             taken = [job.attempt.pk for job in self._running.values()]
             taken += [pk for pk, count in self._failures.items() if count >= limits.SEARCH_TRIES]
             due = Attempt.everywhere.filter(needs_search=True, state=Attempt.DONE)

@@ -159,4 +159,4 @@ def within(offering: Offering) -> Iterator[None]:
 
 class OfTheClass(models.Manager[Row]):
     def get_queryset(self) -> models.QuerySet[Row]:
-        return super().get_queryset().filter(offering=current())
+        return super().get_queryset().filter(offering_id=current().pk)

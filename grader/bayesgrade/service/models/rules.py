@@ -28,8 +28,8 @@ class InTheCourse(OfTheClass["Assignment"]):
 
 class OnItsExercises(models.Manager[Row]):
     def get_queryset(self) -> models.QuerySet[Row]:
-        # With a join, PostgreSQL would not test an update's conditions again after a wait.
-        return super().get_queryset().filter(assignment__in=Assignment.stored.values("pk"))
+        # This needs no join. With one, PostgreSQL would not test an update's conditions again.
+        return super().get_queryset().filter(assignment__key__startswith=f"{current().pk}/")
 
 
 class Assignment(models.Model):
