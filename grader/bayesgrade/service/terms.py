@@ -111,10 +111,8 @@ def end_term(editor: User, title: str, moved: timedelta | None) -> Offering | No
         LtiContext.objects.filter(linked__offering=current()).delete()
         Regrade.objects.filter(attempt__in=Attempt.objects.all()).delete()
         Attempt.objects.filter(needs_search=True).update(needs_search=False)
-        own, following = (
-            Offering.objects.filter(pk=current().pk),
-            Offering.objects.get(pk=current().pk),
-        )
+        own = Offering.objects.filter(pk=current().pk)
+        following = own.get()
         own.update(closed=timezone.now(), is_home=False, course_version=version)
         if current().address == FIRST:  # nobody has needed its address until now
             own.update(address=unused_address(current().title))
@@ -128,23 +126,17 @@ def _start_after(new: Offering, editor: User, title: str, moved: timedelta | Non
     # Staff who come only from the LMS get their places from the next term's course there.
     staff = members(~Q(role=STUDENT), is_present=True)
     roles = {p: enrolment_of(p).role for p in staff if p.has_usable_password() or p == editor}
-    new.pk, new.title, new.address, new.is_sending_paused = (
-        None,
-        title,
-        unused_address(title),
-        False,
-    )
+    new.pk = None
+    new.title, new.address = title, unused_address(title)
+    new.is_sending_paused = False
     new.save()
     with within(new):
         for person, role in roles.items():
             enrol(person, role=role)
         for own in assignments:
             own.pk, own.offering = Assignment.new(own.name).pk, new
-            own.breakdown, own.is_open, own.has_opened = (
-                own.in_the_course().model_dump(),
-                False,
-                False,
-            )
+            own.breakdown = own.in_the_course().model_dump()
+            own.is_open = own.has_opened = False
             # Days are added on the clock, so a deadline keeps its hour when the clocks change.
             own.due = (
                 own.due.astimezone(new.zone()) + moved if own.due and moved is not None else None
