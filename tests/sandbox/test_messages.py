@@ -14,6 +14,7 @@ from bayesgrade.core.settings import Settings
 from bayesgrade.engine import marking
 from bayesgrade.feedback import text
 from bayesgrade.sandbox.loads import Submitted
+from bayesgrade.sandbox.process import Child
 from bayesgrade.sandbox.session import Session
 from work import WITH_FUNCTIONS
 
@@ -45,8 +46,8 @@ errors = st.sampled_from(
 )
 raised = st.tuples(errors, words, words, st.lists(values, max_size=2), words, values).map(list)
 messages = st.binary(max_size=40) | st.one_of(
-    st.tuples(st.just("returned"), values, changes, words, st.booleans()),
-    st.tuples(st.just("raised"), raised, changes, words, st.booleans()),
+    st.tuples(st.just("returned"), values, changes, words),
+    st.tuples(st.just("raised"), raised, changes, words),
     st.tuples(st.just("ask"), words, st.lists(values, max_size=3), st.lists(values, max_size=2)),
     st.tuples(words, values, values, values),
 ).map(lambda message: codec.encode([*message], keep=lambda value: 0))
@@ -68,9 +69,11 @@ class Babbler:
         if kind == "load":
             self.stream = io.BytesIO(codec.encode(["loaded", [], {}, {}]) + self.data)
 
-    def receive(self, ask=None):
+    receive, decoded = Child.receive, Child.decoded
+
+    def receive_whole(self):
         try:
-            return codec.receive(self.stream.read, ask)
+            return b"".join(codec.next_message(self.stream.read))
         except (codec.Junk, EOFError):
             self.reject()
 

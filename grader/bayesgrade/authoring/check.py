@@ -1,8 +1,9 @@
 """A check: one pytest test of one task, with the inputs that it is run on."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, NamedTuple
+from weakref import WeakKeyDictionary
 
 from hypothesis.strategies import SearchStrategy
 
@@ -16,6 +17,15 @@ if TYPE_CHECKING:
 ONE_CASE = [Case({})]
 SHARED = ""
 """The name of the part of a task whose tests carry no points of their own."""
+
+
+class Plan(NamedTuple):
+    """What is known of one case before a student's work is tried on it."""
+
+    call: bytes
+    """The arguments of its first call, as they are sent to the sandbox."""
+    passed: set[bytes]
+    """Digests of the replies to that call with which the case has passed."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,6 +58,10 @@ class Check:
     part: str = SHARED
     share: float = 0
     """The share of the task's points that its part carries, if it has points of its own."""
+    has_own_fixtures: bool = False
+    """Whether it takes any but the tasks and the reference. One case may then affect the next."""
+
+    plans: WeakKeyDictionary[Case, Plan] = field(default_factory=WeakKeyDictionary, init=False)
 
     @property
     def is_self_check_only(self) -> bool:

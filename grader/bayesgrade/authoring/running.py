@@ -4,7 +4,6 @@ import traceback
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from typing import Any
-from weakref import WeakKeyDictionary
 
 import pytest
 from hypothesis import strategies as st
@@ -14,7 +13,7 @@ from bayesgrade.authoring import drawing, suite
 from bayesgrade.authoring.asserts import as_failure
 from bayesgrade.authoring.cases import Case
 from bayesgrade.authoring.check import Check
-from bayesgrade.authoring.function import Arguments, Function, Reply, packed
+from bayesgrade.authoring.function import Arguments, Function, Reply
 from bayesgrade.authoring.task import Task
 from bayesgrade.authoring.trial import Model, Trial, seed_generators
 from bayesgrade.core.errors import (
@@ -29,7 +28,6 @@ from bayesgrade.core.values import copied
 
 SKIPPED = (pytest.skip.Exception, pytest.xfail.Exception)
 NOT_THE_TESTS = (Failure, MachineFault, UsageError, CannotSend, HypothesisException)
-FEWEST_IN_A_BATCH, LARGEST_IN_A_BATCH = 20, 2000
 
 
 class Run:
@@ -170,31 +168,19 @@ class _Planned(BaseException):
     """Stops a test at its first call."""
 
 
-_plans: WeakKeyDictionary[Case, list[bytes]] = WeakKeyDictionary()
-
-
-def first_calls(check: Check, task: Task, cases: Iterable[Case]) -> Iterator[Arguments]:
-    """The first call that the test makes to the task's function, for each case."""
-    calls: list[Arguments] = []
+def first_calls(check: Check, task: Task, cases: Iterable[Case]) -> dict[Case, Arguments]:
+    """The first call that the test makes in each case, if that is to the task's function."""
+    calls: dict[Case, Arguments] = {}
+    case = None
 
     def note(called: Task, arguments: Arguments) -> Reply:
-        calls.extend([arguments] if called is task else [])
+        if case and called is task:
+            calls[case] = arguments
         raise _Planned
 
     with suppress(_Planned, Failure), running(check, Function(task, note)) as run:
         for case in cases:
             with suppress(_Planned, Failure, HypothesisException):
                 run.values(case.values, is_drawn=False)
-    return iter(calls)
-
-
-def batch_of(check: Check, task: Task, cases: Iterable[Case]) -> list[bytes]:
-    """The calls for these cases that are worth sending together. A class shares the list."""
-    drawn = [case for case in cases if case.is_drawn]
-    if len(drawn) < FEWEST_IN_A_BATCH or drawn[-1].size > LARGEST_IN_A_BATCH:
-        return []
-    if drawn[0] not in _plans:
-        _plans[drawn[0]] = []
-        with suppress(CannotSend):  # the call itself will report this
-            _plans[drawn[0]] = [*map(packed, first_calls(check, task, drawn))]
-    return _plans[drawn[0]]
+        case = None  # a fixture may make calls as it is torn down
+    return calls

@@ -164,7 +164,9 @@ def _written(item: pytest.Function, task: Task, tasks: list[Task]) -> Check:
     is_comparison = "reference" in item.fixturenames
     name = "::".join(node.name for node in item.listchain()[2:])
     check = Check(function, statement, _place(item), is_comparison, source=function, name=name)
-    check = replace(check, item=item, is_declared=False, tasks=tasks)
+    plain = {"reference", "request", *getattr(_callspec(item), "params", ())}
+    has_fixtures = not {*item.fixturenames} <= {*plain, *(task.name for task in tasks)}
+    check = replace(check, item=item, is_declared=False, tasks=tasks, has_own_fixtures=has_fixtures)
     if inspect.iscoroutinefunction(function):
         raise BrokenCheck(f"{check.where}: a test cannot be `async`.")
     for mark in item.iter_markers():

@@ -8,16 +8,17 @@ from functools import partial
 
 import numpy as np
 
-from bayesgrade.authoring.cases import FEW, Case
+from bayesgrade.authoring.cases import Case
 from bayesgrade.authoring.check import Check
 from bayesgrade.authoring.function import Arguments, Function, Reply
 from bayesgrade.authoring.result import Result
-from bayesgrade.authoring.running import batch_of, broken, running
+from bayesgrade.authoring.running import broken, running
 from bayesgrade.authoring.task import Task
 from bayesgrade.authoring.trial import Model
 from bayesgrade.core.errors import BrokenCheck, CannotSend, Failure, NoReference, Raised
 from bayesgrade.core.showing import quoted
 from bayesgrade.course.exercise import Exercise, call_model
+from bayesgrade.engine.plans import with_passes, with_replies
 from bayesgrade.submission.work import Setup, Work
 
 MOST_SLOW_READINGS = 2
@@ -119,12 +120,16 @@ class Checker:
                     raise Failure(f"It uses {quoted(used)}, and this task is to be done without.")
                 for check in self.checks(task) if only is None else only:
                     case, cases, before = None, check.cases(self.seed), len(f.calls)
-                    self.work.expect_calls(task, batch_of(check, task, cases))
+                    early = with_replies(self.work, check, task, cases)
+                    if model or check.has_own_fixtures or self.exercise.own_data:
+                        early = ((case, b"") for case, _ in early)  # more than the reply counts
                     with running(check, f, model) as run:
-                        for case in self.in_time(cases):
+                        for case, has_passed in with_passes(self.work, check, f, early):
                             earlier = len(f.calls)
-                            run.case(case)
+                            if not has_passed:
+                                run.case(case)
                             passed += 1
+                            calls[check.part] += has_passed
                     calls[check.part] += len(f.calls) - before
         except CannotSend as error:
             assert check
@@ -139,15 +144,6 @@ class Checker:
             _require_calls(task, self.checks(task), calls)
         printing = next((result for result in f.results if result.printed), None)
         return Passed(setup, frozenset(f.inherited), "", frozenset(f.changed), f.notes, printing)
-
-    def in_time(self, cases: Sequence[Case]) -> Iterator[Case]:
-        """Slow but right work must not run out of time for being given a hundred inputs."""
-        drawn = 0
-        for case in cases:
-            drawn += case.is_drawn
-            if drawn > FEW and self.work.is_running_late():
-                return
-            yield case
 
     def best(
         self,

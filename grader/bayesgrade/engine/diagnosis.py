@@ -18,7 +18,7 @@ from bayesgrade.authoring.check import Check
 from bayesgrade.authoring.function import Arguments, Caller, Function, Reply, call_here
 from bayesgrade.authoring.inputs import is_on_purpose
 from bayesgrade.authoring.result import Mismatch, Result
-from bayesgrade.authoring.running import batch_of, running
+from bayesgrade.authoring.running import running
 from bayesgrade.authoring.task import Task, key_of, memoize
 from bayesgrade.authoring.trial import Model
 from bayesgrade.core.errors import Error, Failure, Raised
@@ -26,6 +26,7 @@ from bayesgrade.core.report import Plot
 from bayesgrade.core.values import numbers_in
 from bayesgrade.engine.checker import Checker, Failed
 from bayesgrade.engine.differences import accounts_for, does_the_same, is_constant, simple_forms
+from bayesgrade.engine.plans import in_time, with_replies
 from bayesgrade.engine.shrinking import shrunk
 
 # Where NumPy would give nan, plain Python and searches through nan raise one of these.
@@ -146,8 +147,8 @@ class _Doctor:
         wrong: list[Failed] = []
         for check in comparisons:
             drawn = [case for case in check.cases(seed) if case.is_drawn]
-            self._checker.work.expect_calls(self._f.task, batch_of(check, self._f.task, drawn))
-            cases, tried = tee((check, case) for case in self._checker.in_time(drawn))
+            early = with_replies(self._checker.work, check, self._f.task, drawn)
+            cases, tried = tee((check, case) for case, _ in early)
             wrong += _failures(self._f, model, cases, most=len(drawn))
             self._drawn = [*self._drawn, *tried]
         self._strays = int(STRAY_SHARE * len(wrong))
@@ -192,7 +193,8 @@ class _Doctor:
         if does_the_same(f, f.task.right_answer, failure.arguments):
             return None
         recorder = Function(f.task, f.caller, f.data)
-        cases = ((c, case) for c in self._checks for case in self._checker.in_time(c.cases(seed)))
+        work = self._checker.work
+        cases = ((c, case) for c in self._checks for case in in_time(work, c.cases(seed)))
         _failures(recorder, None, cases, most=10**6)
         calls = [failure.arguments, *(call.arguments for call in recorder.calls)]
         matches = self._matches(lambda form: all(does_the_same(f, form, call) for call in calls))

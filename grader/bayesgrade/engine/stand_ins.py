@@ -50,7 +50,7 @@ class StandIn:
 @cache
 def _usual_arguments(task: Task) -> Arguments:
     """Those of the first call that the task's checks make."""
-    calls = (call for c in task.checks() for call in first_calls(c, task, c.cases(0)[:1]))
+    calls = (call for c in task.checks() for call in first_calls(c, task, c.cases(0)[:1]).values())
     return next(calls, ())
 
 

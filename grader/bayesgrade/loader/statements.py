@@ -90,7 +90,7 @@ class Statement:
         return compile(module, self.code.co_filename, "exec", dont_inherit=True)
 
     def is_copy_of(self, other: "Statement") -> bool:
-        return ast.dump(self.node) == ast.dump(other.node)
+        return self is other or ast.dump(self.node) == ast.dump(other.node)
 
     @property
     def is_import(self) -> bool:

@@ -16,6 +16,9 @@ from bayesgrade.core.values import Array, as_array, changes, containers, copied
 from bayesgrade.loader.printed import Printed
 from bayesgrade.sandbox.process import Child
 
+QUESTION = b'["ask",'
+"""How the JSON of a question to a stand-in begins."""
+
 
 @dataclass
 class Channel:
@@ -24,8 +27,15 @@ class Channel:
 
     def message(self, ask: Ask | None = None) -> Any:
         """The child's next message that is not a question. Any proxies in it use `ask`."""
+        return self.child.decoded(self.whole_message(ask), ask)
+
+    def whole_message(self, ask: Ask | None = None) -> bytes:
+        """The same, as it was sent."""
         while True:
-            match message := self.child.receive(ask):
+            message = self.child.receive_whole()
+            if not (self.stand_ins and message.startswith(QUESTION, codec.HEADER.size)):
+                return message
+            match self.child.decoded(message, ask):
                 case ["ask", str(name), list(arguments), list(functions)] if name in self.stand_ins:
                     started = time.thread_time()
                     self.child.send(*self._answer(name, arguments, functions))
@@ -33,18 +43,21 @@ class Channel:
                 case _:
                     return message
 
-    def reply(self, ask: Ask | None = None) -> tuple[Reply, bool]:
-        """What came of a call, and whether the child is going on to another in the same batch."""
-        match self.message(ask):
-            case [kind, content, besides, str(printed), bool(more)]:
+    def reply(self, ask: Ask | None = None) -> Reply:
+        """Waits for what comes of a call."""
+        return self.opened(self.whole_message(ask), ask)
+
+    def opened(self, message: bytes, ask: Ask | None) -> Reply:
+        match self.child.decoded(message, ask):
+            case [kind, content, besides, str(printed)]:
                 reply = Reply(content, printed=printed)
                 match besides:
                     case [list(pairs), list(aliases), list(effects)]:
                         reply = Reply(content, None, _changes(pairs), printed, aliases, effects)
                 if kind == "returned":
-                    return reply, more
+                    return reply
                 if kind == "raised" and (raised := raised_from(content)):
-                    return reply._replace(value=None, raised=raised), more
+                    return reply._replace(value=None, raised=raised)
         return self.child.reject()
 
     def _answer(self, name: str, arguments: list[object], functions: list[object]) -> list[object]:
@@ -96,7 +109,7 @@ class _Callback:
         try:
             if not self.failures:
                 self.channel.child.send("operate", "map", [self.function, *columns])
-                if raised := (reply := self.channel.reply()[0]).raised:
+                if raised := (reply := self.channel.reply()).raised:
                     raise raised
                 if (values := as_array(reply.value)) is not None:
                     return values[None] if count == 1 else values

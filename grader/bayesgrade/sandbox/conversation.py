@@ -176,23 +176,23 @@ class Conversation:
                 if used:
                     changed = [*map(list, changes(containers(pickle.loads(sent)), used).items())]
                 aliases = aliases_in(content, arguments)
-            goes_on = number < len(batch) and time.monotonic() < end
             besides = [changed, aliases, effects] if changed or aliases or effects else None
-            self.send_outcome(kind, content, besides, printed.text(), goes_on)
-            if not goes_on:
+            self.send_outcome(kind, content, besides, printed.text())
+            if number < len(batch) and time.monotonic() > end:
+                self.send("paused")
                 return
 
     def reply(self, call: Callable[[], object]) -> None:
-        self.send_outcome(*_outcome(call), None, "", False)
+        self.send_outcome(*_outcome(call), None, "")
 
-    def send_outcome(self, kind: str, content: object, besides: object, *rest: object) -> None:
+    def send_outcome(self, kind: str, content: object, besides: object, printed: str) -> None:
         try:
-            self.send(kind, content, besides, *rest)
+            self.send(kind, content, besides, printed)
         except Exception as error:  # too large, or an odd object has raised as it was taken apart
             is_ours = isinstance(error, codec.CannotCopy)
             description = str(error) if is_ours else "a value that could not be copied"
             kept = codec.Uncopied(content, description) if kind == "returned" else content
-            self.send(kind, kept, None, *rest)
+            self.send(kind, kept, None, printed)
 
     def ask(self, name: str, arguments: list[object]) -> Any:
         """The model's answer, which is worked out in the trusted process."""

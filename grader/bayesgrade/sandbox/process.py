@@ -1,5 +1,6 @@
 """One child, as the trusted process sees it: a pipe, and a watch on what it uses."""
 
+import io
 import math
 import os
 import select
@@ -9,7 +10,6 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from functools import partial
 from pathlib import Path
 from typing import IO, Any, NoReturn
 
@@ -90,20 +90,23 @@ class Child:
 
     def receive(self, ask: Ask | None = None) -> list[Any]:
         """The next message: the name of its kind, and then its contents. Its proxies use `ask`."""
-        message: list[Any] = self._next(partial(codec.receive, ask=ask))
+        return self.decoded(self.receive_whole(), ask)
+
+    def decoded(self, sent: bytes, ask: Ask | None = None) -> list[Any]:
+        try:
+            message: list[Any] = codec.receive(io.BytesIO(sent).read, ask)
+        except codec.Junk:
+            self.reject()
         is_a_message = type(message) is list and bool(message) and type(message[0]) is str
         return message if is_a_message else self.reject()
 
     def receive_whole(self) -> bytes:
-        """The next message as it was sent, for another child to decode."""
-        return b"".join(self._next(codec.next_message))
-
-    def _next(self, take: Callable[[Callable[[int], bytes]], Any]) -> Any:
+        """The next message as it was sent."""
         if self.status is not None:
             self._died()
         self.last_size = 0
         try:
-            return take(self._read)
+            return b"".join(codec.next_message(self._read))
         except EOFError:
             # It may only have closed the pipe. If we killed it now, we could not tell who had.
             self._waiting = self._has_hung_up = True

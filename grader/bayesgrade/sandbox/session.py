@@ -1,13 +1,14 @@
 """A student's work, loaded in a child and offered to the engine as if it were here."""
 
 import copy
+import hashlib
 import json
 import time
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from dataclasses import replace
-from itertools import dropwhile, islice
+from itertools import accumulate
 
 from bayesgrade.authoring.function import Arguments, Caller, Reply, call_here, packed
 from bayesgrade.authoring.result_task import ResultTask
@@ -25,7 +26,8 @@ from bayesgrade.sandbox.loads import Loads, Submitted, child_seed
 from bayesgrade.sandbox.process import Child
 from bayesgrade.submission.work import Description, Setup, Work
 
-BATCH = 100
+BATCH_CALLS, BATCH_BYTES = 100, 2**19
+PAUSED = codec.encode(["paused"])
 FAILS_HERE = Flag("not_loaded", "the code that works it out fails here")
 
 
@@ -53,9 +55,9 @@ class Session(Work):
         self._task: Task = self._id
         self._setup = Setup()
         self._calls, self._seconds_used, self._began = 0, 0.0, 0.0
-        self._expected: dict[tuple[Task, bytes], int] = {}
-        """Calls that are likely to come, each with its number."""
-        self._ahead: dict[tuple[Task, bytes], Reply | Failure] = {}
+        self._ahead: dict[tuple[Task, bytes], bytes | Failure] = {}
+        """The call that the test is expected to make next, with its reply."""
+        self._has_strayed = False
 
     @property
     def notes(self) -> list[str]:
@@ -83,9 +85,28 @@ class Session(Work):
             t for t in self.reached(task, self._functions.tasks) if t.shortcut and not t.is_search
         ]
 
-    def expect_calls(self, task: Task, calls: Sequence[bytes]) -> None:
-        self._expected = {(task, call): number for number, call in enumerate(calls)}
-        self._ahead = {}
+    def look_ahead(self, task: Task, calls: Iterable[bytes]) -> Iterator[bytes]:
+        self._ahead, self._has_strayed = {}, False
+        # Blame depends on which stand-ins were called, so then no call is made before its time.
+        waiting = [] if self._setup.stand_ins or self._setup.from_models else [*calls]
+        return self._early_replies(task, waiting)
+
+    def _early_replies(self, task: Task, waiting: list[bytes]) -> Iterator[bytes]:
+        done = 0
+        while batch := waiting[done : done + BATCH_CALLS]:
+            # The first goes alone. If its case makes more calls, their order may matter.
+            room = BATCH_BYTES if done else 0
+            batch = batch[: max(1, sum(size <= room for size in accumulate(map(len, batch))))]
+            seeds = [self._seed("planned", done + number) for number in range(len(batch))]
+            for call, reply in zip(batch, self._send(task, batch, seeds), strict=False):
+                self._ahead, done = {(task, call): reply}, done + 1
+                yield hashlib.sha256(reply).digest() if isinstance(reply, bytes) else b""
+                self._ahead = {}
+                if self._has_strayed:
+                    return
+
+    def has_kept_to_plan(self) -> bool:
+        return not (self._ahead or self._has_strayed)
 
     def is_running_late(self) -> bool:
         used = self._seconds_used + time.thread_time() - self._began
@@ -99,7 +120,7 @@ class Session(Work):
         if self._slow_runs[task] >= limits.SLOW_RUNS:
             raise TooSlow("It was too slow each time that it was tried.")
         self._task, self._setup, self._calls, self._seconds_used = task, setup, 0, 0.0
-        self._began, self._expected, self._ahead = time.thread_time(), {}, {}
+        self._began, self._ahead = time.thread_time(), {}
         if task.is_result:
             self._result(task)
             yield self._call
@@ -144,53 +165,42 @@ class Session(Work):
 
     def _call(self, task: Task, arguments: Arguments) -> Reply:
         if task.is_result:
+            self._has_strayed = True
             return self._result(task)
-        call = task, packed(arguments)
-        if self._expected and call in self._expected:
-            batch = [*islice(dropwhile(call.__ne__, self._expected), BATCH)]
-            seeds = [
-                child_seed(self._settings, self._task.name, "batch", self._expected[c])
-                for c in batch
-            ]
-            reply, *others = self._send(batch, seeds, arguments)
-            self._ahead.update(zip(batch[1:], others, strict=False))
-            for made in batch[: 1 + len(others)]:
-                del self._expected[made]
-        elif self._ahead and call in self._ahead:
-            reply = self._ahead.pop(call)
-        else:
-            (reply,) = self._send([call], [self._next_seed()], arguments)
+        if (reply := self._ahead.pop((task, call := packed(arguments)), None)) is None:
+            self._calls, self._has_strayed = self._calls + 1, True
+            (reply,) = self._send(task, [call], [self._seed(self._calls)])
         if isinstance(reply, Failure):
             raise reply
-        return reply
+        assert self._channel
+        return self._channel.opened(reply, self._asker(self._channel, task, arguments))
 
-    def _next_seed(self) -> int:
-        self._calls += 1
-        return child_seed(self._settings, self._task.name, self._calls)
+    def _seed(self, *occasion: object) -> int:
+        return child_seed(self._settings, self._task.name, *occasion)
 
-    def _send(
-        self, batch: list[tuple[Task, bytes]], seeds: list[int], arguments: Arguments
-    ) -> list[Reply | Failure]:
-        """Makes these calls of one function. The child may stop after any of them."""
-        task, replies = batch[0][0], list[Reply | Failure]()
-        child = (channel := self._loaded(task)).child
+    def _send(self, task: Task, calls: list[bytes], seeds: list[int]) -> list[bytes | Failure]:
+        """Makes these calls of one function. The child may stop after any of them.
+
+        Each reply is left as it was sent, since many never need to be decoded.
+        """
+        child, replies = (channel := self._loaded(task)).child, list[bytes | Failure]()
         shortcuts = {
             t.name: t.shortcut for t in self.shortcuts(task) if t not in self._setup.stand_ins
         }
         self._allow(task)
-        started, ask = child.clock(), self._asker(channel, task, arguments)
-        child.send(
-            "calls", task.name, [(c[1], s) for c, s in zip(batch, seeds, strict=True)], shortcuts
-        )
-        goes_on = True
-        while goes_on and len(replies) < len(batch):
-            try:
-                reply, goes_on = channel.reply(ask)
-                self._functions.budget.keep(child.last_size)
+        started = child.clock()
+        child.send("calls", task.name, [*zip(calls, seeds, strict=True)], shortcuts)
+        try:
+            while len(replies) < len(calls):
+                if (reply := channel.whole_message(self._asker(channel, task, ()))) == PAUSED:
+                    if replies:
+                        break
+                    child.reject()
+                self._functions.budget.keep(len(reply))
                 replies.append(reply)
-            except Failure as failure:
-                child.close()
-                replies, goes_on = [*replies, failure], False
+        except Failure as failure:
+            child.close()
+            replies.append(failure)
         self._seconds_used += max(child.clock() - started, 0)
         return replies
 
@@ -238,10 +248,10 @@ class Session(Work):
 
     def _request(self, channel: Channel, task: Task, ask: Ask | None, *message: object) -> Reply:
         self._allow(task)
-        started = channel.child.clock()
+        started, self._has_strayed = channel.child.clock(), True
         channel.child.send(*message)
         try:
-            reply, _ = channel.reply(ask)
+            reply = channel.reply(ask)
         finally:
             self._seconds_used += max(channel.child.clock() - started, 0)
         self._loads(task).budget.keep(channel.child.last_size, free=0)

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from bayesgrade.core.limits import MEMORY_VARIABLE
+from bayesgrade.core.limits import MB, MEMORY_VARIABLE
 from bayesgrade.sandbox.allowance import Allowance
 
 CONFINE = "bayesgrade.sandbox.confine"
@@ -78,5 +78,8 @@ def environment(folder: Path, allowance: Allowance) -> dict[str, str]:
         "PYTHONHASHSEED": "0",
         "PYTHONUTF8": "1",
         "MALLOC_ARENA_MAX": "1",  # or each thread reserves 64 MB of the memory limit
+        # Memory that an array has freed is kept for the next, which saves a fault for each page.
+        "MALLOC_MMAP_THRESHOLD_": str(4 * MB),
+        "MALLOC_TRIM_THRESHOLD_": str(16 * MB),
         "MPLBACKEND": "Agg",
     }

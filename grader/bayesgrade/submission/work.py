@@ -1,6 +1,6 @@
 """A student's answers as the engine sees them, wherever the code runs."""
 
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass, field
 from types import FrameType
@@ -89,8 +89,16 @@ class Work:
         """The same work, run with these data as the student's own."""
         return nullcontext(self)
 
-    def expect_calls(self, task: Task, calls: Sequence[bytes]) -> None:
-        """Says which calls are likely to come next, so that they can be made together."""
+    def look_ahead(self, task: Task, calls: Iterable[bytes]) -> Iterator[bytes]:
+        """Makes these calls early, several at a time, and gives a digest of each reply in turn.
+
+        The test gets that reply when it makes the call. It ends if the test asks anything else.
+        """
+        return iter(())
+
+    def has_kept_to_plan(self) -> bool:
+        """Whether the test has taken the latest of those replies, and has asked nothing else."""
+        return False
 
     def shortcuts(self, task: Task) -> list[Task]:
         """The functions that this task may call by way of their shortcuts."""

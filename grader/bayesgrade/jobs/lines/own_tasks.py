@@ -140,7 +140,7 @@ def _fixed_probes(task: Task, seed: int) -> list[Probe]:
     with suppress(CannotSend):
         for check in checks:
             cases = check.cases(seed)[: MOST_PROBES if task.is_cheap() else 5]
-            calls |= {packed(arguments): arguments for arguments in first_calls(check, task, cases)}
+            calls |= {packed(call): call for call in first_calls(check, task, cases).values()}
     chosen, room = list[Arguments](), MOST_BYTES
     for sent in sorted(calls, key=len)[
         : 4 * MOST_PROBES if task.is_cheap() else MOST_COSTLY_PROBES
