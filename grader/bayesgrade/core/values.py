@@ -3,7 +3,7 @@
 import copy
 import sys
 from collections import deque
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from itertools import chain
 from typing import Any
@@ -145,20 +145,17 @@ def is_mutable(value: object) -> bool:
 
 def containers(arguments: Iterable[Any]) -> list[Any]:
     """Everything in these arguments that can be changed in place, with the inner ones first."""
-    found, seen = [], set()
+    return [*_containers(arguments, set())]
 
-    def visit(value: Any) -> None:
+
+def _containers(items: Iterable[Any], seen: set[int]) -> Iterator[Any]:
+    for value in items:
         if type(value) not in SCALARS and id(value) not in seen:
             seen.add(id(value))
             if isinstance(value, list | tuple | deque | dict):
-                for item in value.values() if isinstance(value, dict) else value:
-                    visit(item)
+                yield from _containers(value.values() if isinstance(value, dict) else value, seen)
             if is_mutable(value):
-                found.append(value)
-
-    for argument in arguments:
-        visit(argument)
-    return found
+                yield value
 
 
 def changes(before: Sequence[Any], after: Sequence[Any]) -> Changes:
