@@ -225,6 +225,16 @@ def pickled(value: object) -> bytes:
     return stream.getvalue()
 
 
+class Pickled:
+    """A large value that is sent many times. It is pickled once, and arrives as itself."""
+
+    def __init__(self, value: object) -> None:
+        self._bytes = pickled(value)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return pickle.loads, (self._bytes,)
+
+
 def _is_plain(value: Any) -> bool:
     kind = type(value)
     if kind is list or kind is tuple:

@@ -31,7 +31,7 @@ class Question:
     """Whether that is a cell of code, which is to draw something."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Starter:
     file: str
     text: str

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field, replace
 from functools import partial
 
@@ -119,14 +119,16 @@ class Checker:
                 if used := self.work.describe(task).readings[setup.reading].forbidden:
                     raise Failure(f"It uses {quoted(used)}, and this task is to be done without.")
                 for check in self.checks(task) if only is None else only:
-                    case, cases, before = None, check.cases(self.seed), len(f.calls)
-                    early = with_replies(self.work, check, task, cases)
+                    case, before = None, len(f.calls)
+                    early = with_replies(self.work, check, task, check.cases(self.seed))
                     if model or check.has_own_fixtures or self.exercise.own_data:
                         early = ((case, b"") for case, _ in early)  # more than the reply counts
-                    with running(check, f, model) as run:
+                    with ExitStack() as stack:
+                        run = None
                         for case, has_passed in with_passes(self.work, check, f, early):
                             earlier = len(f.calls)
                             if not has_passed:
+                                run = run or stack.enter_context(running(check, f, model))
                                 run.case(case)
                             passed += 1
                             calls[check.part] += has_passed

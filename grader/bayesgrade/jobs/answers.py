@@ -3,14 +3,16 @@
 import json
 import re
 from collections.abc import Collection
+from functools import lru_cache
 from pathlib import PurePosixPath
 
 from bayesgrade.core import limits
 from bayesgrade.core.errors import Failure
 from bayesgrade.core.places import PACKAGE
+from bayesgrade.core.proxy import Pickled
 from bayesgrade.core.report import Answer, printable
 from bayesgrade.core.settings import Settings
-from bayesgrade.course import Course
+from bayesgrade.course import Course, Exercise
 from bayesgrade.course.starter import Starter
 from bayesgrade.formats.cells import decoded
 from bayesgrade.sandbox.process import Child
@@ -35,8 +37,6 @@ def written_answers(
     """
     if not (titles := [question.title for question in starter.questions]):
         return []
-    rest = [exercise for exercise in course.exercises.values() if exercise is not choice.exercise]
-    given = [*starter.given, *(cell for e in rest for cell in e.starter.given_elsewhere)]
     mains = {other.file.name for other in choices}
     others = [n for n in folder.code if n not in mains and not _stem(n).startswith("test_")]
     names = [choice.file.name, *sorted(others, key=lambda name: "checkpoint" in name)[:MOST_FILES]]
@@ -48,6 +48,7 @@ def written_answers(
         and (choice.exercise.name in _stem(name) or not any(e in _stem(name) for e in handed))
     }
     files = {name: folder.code[name] for name in names}
+    given = _given(course, choice.exercise, starter)
     child.allow(limits.READING_SECONDS * settings.time_factor, "")
     try:
         child.send("answers", given, titles, [*course.argument_counts()], files, documents)
@@ -59,6 +60,13 @@ def written_answers(
         return [Answer(title, "", why) for title in titles]
     most = 2 * limits.WRITTEN_ANSWER
     return [Answer(q, printable(t, most), printable(e, most), *more) for q, t, e, *more in found]
+
+
+@lru_cache(maxsize=16)
+def _given(course: Course, exercise: Exercise, starter: Starter) -> Pickled:
+    """The cells of this starter, and then those of the course's other starters."""
+    rest = [other for other in course.exercises.values() if other is not exercise]
+    return Pickled([*starter.given, *(cell for e in rest for cell in e.starter.given_elsewhere)])
 
 
 def _without_the_handouts(readme: bytes) -> bytes:

@@ -21,6 +21,7 @@ READY = b"ready"
 
 
 def main(control: socket.socket, folder: Path) -> None:
+    gc.set_threshold(20_000)  # modules and syntax trees are many small objects, and none is garbage
     from bayesgrade.sandbox import conversation
 
     conversation.prepare()
@@ -34,7 +35,6 @@ def main(control: socket.socket, folder: Path) -> None:
         control.send(str(error).encode())
         return
     gc.freeze()  # so that children share these pages instead of copying them
-    gc.set_threshold(20_000)  # a syntax tree is many small objects, and none is garbage
     server = os.getpid()
     control.send(READY)
 
