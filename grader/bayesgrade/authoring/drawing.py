@@ -10,7 +10,6 @@ import threading
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from functools import cache
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple, TypeVar
 
@@ -104,15 +103,11 @@ def _isolated() -> Iterator[None]:
     usual = providers._get_local_constants
     providers._get_local_constants = Constants
     providers.CONSTANTS_CACHE.cache.clear()
-    set_hypothesis_home_dir(_own_folder().name)
     try:
-        yield
+        with TemporaryDirectory(prefix="bayesgrade-hypothesis-") as folder:
+            set_hypothesis_home_dir(folder)
+            yield
     finally:
         providers._get_local_constants = usual
         providers.CONSTANTS_CACHE.cache.clear()
         set_hypothesis_home_dir(None)
-
-
-@cache
-def _own_folder() -> TemporaryDirectory[str]:
-    return TemporaryDirectory(prefix="bayesgrade-hypothesis-")

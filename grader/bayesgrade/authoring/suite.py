@@ -94,6 +94,13 @@ def set_up(check: Check, trial: Trial) -> Iterator[Callable[..., object]]:
         yield partial(check.test, *filter(None, [item.instance]), **given)
     finally:
         state.teardown_exact(None)
+        # A student's crash stops a fixture in a way that pytest does not clear up after.
+        for definition in _definitions(item):
+            definition._finalizers.clear()
+
+
+def _definitions(item: pytest.Function) -> list[pytest.FixtureDef[Any]]:
+    return [each for own in item._fixtureinfo.name2fixturedefs.values() for each in own]
 
 
 def _patches(monkeypatch: Any) -> list[tuple[object, str, object]]:
@@ -165,7 +172,9 @@ def _written(item: pytest.Function, task: Task, tasks: list[Task]) -> Check:
     name = "::".join(node.name for node in item.listchain()[2:])
     check = Check(function, statement, _place(item), is_comparison, source=function, name=name)
     plain = {"reference", "request", *getattr(_callspec(item), "params", ())}
-    has_fixtures = not {*item.fixturenames} <= {*plain, *(task.name for task in tasks)}
+    plain |= {task.name for task in tasks}
+    plain -= {own.argname for own in _definitions(item) if "_course_" in own.func.__module__}
+    has_fixtures = not plain.issuperset(item.fixturenames)
     check = replace(check, item=item, is_declared=False, tasks=tasks, has_own_fixtures=has_fixtures)
     if inspect.iscoroutinefunction(function):
         raise BrokenCheck(f"{check.where}: a test cannot be `async`.")

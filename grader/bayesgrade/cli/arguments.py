@@ -3,7 +3,6 @@
 import argparse
 import math
 import os
-import sys
 import tomllib
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
@@ -15,6 +14,7 @@ from bayesgrade.core import limits
 from bayesgrade.core.errors import UsageError
 from bayesgrade.core.places import COURSE_VARIABLE, installed_course
 from bayesgrade.core.settings import Settings
+from bayesgrade.jobs.forking import cores
 
 
 class _Parser(argparse.ArgumentParser):
@@ -141,14 +141,13 @@ def _parser(tables: Iterable[str]) -> argparse.ArgumentParser:
         default="127.0.0.1",
         help="the address to listen on (default: 127.0.0.1). Any other needs --url",
     )
-    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
     for command in (grade, serve):
         where = command.add_mutually_exclusive_group()
         where.add_argument(
             "--jobs",
             type=_number(int, 1),
             metavar="N",
-            default=cores,
+            default=cores(),
             help="how many to grade at once (default: one for each core)",
         )
         where.add_argument("--scheduler", metavar="ADDRESS", help="grade on this Dask cluster")
@@ -204,7 +203,7 @@ def _parser(tables: Iterable[str]) -> argparse.ArgumentParser:
         "--jobs",
         type=_number(int, 1),
         metavar="N",
-        default=cores,
+        default=cores(),
         help="how many tests to run at once (default: one for each core)",
     )
     for command in (handout, solutions, new):

@@ -64,14 +64,25 @@ def residuals(got: Any, wanted: Any) -> Array | None:
     with np.errstate(all="ignore"):
         if _are_samples(theirs, ours):
             rows = [numbers.reshape(-1, ours.shape[-1]) for numbers in (theirs, ours)]
-            theirs, ours = (np.quantile(each, QUANTILES, axis=0) for each in rows)
-            shifts = np.ravel((theirs - ours) / np.ptp(ours, axis=0))
-            return shifts * (not abs(shifts).max() < SAMPLING_NOISE)
+            return _between_samples(*rows)
         if theirs.shape != ours.shape:
             return None
         is_same = (theirs == ours) | (np.isnan(theirs) & np.isnan(ours))
         scale = abs(ours).max(initial=0, where=np.isfinite(ours)) or 1
         return np.ravel(np.where(is_same, 0, (theirs - ours) / scale))
+
+
+def _between_samples(theirs: Array, ours: Array) -> Array:
+    """The shifts in some quantiles, and how far out a trail of burn-in begins. Noise gives 0."""
+    own, right = (np.quantile(rows, QUANTILES, axis=0) for rows in (theirs, ours))
+    shifts = np.ravel((own - right) / np.ptp(right, axis=0))
+    centre, precision = ours.mean(axis=0), np.linalg.pinv(np.atleast_2d(np.cov(ours.T)))
+    first, others = (
+        np.sum((rows - centre) @ precision * (rows - centre), axis=1).max()
+        for rows in (theirs[:1], ours)
+    )
+    trail = max(first / others - 1, 0)  # both are values of χ²
+    return np.append(shifts * (not abs(shifts).max() < SAMPLING_NOISE), trail)
 
 
 def _are_samples(theirs: Array, ours: Array) -> bool:

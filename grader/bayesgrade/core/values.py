@@ -3,7 +3,7 @@
 import copy
 import sys
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from itertools import chain
 from typing import Any
@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from bayesgrade.core import codec
+from bayesgrade.core import codec, limits
 from bayesgrade.core.proxy import SCALARS, Proxy, numbers_of
 from bayesgrade.core.surroundings import Surroundings
 
@@ -91,10 +91,12 @@ def _numbers(value: Any, dtype: Any) -> NDArray[Any] | None:
     return array.astype(dtype, copy=False) if array.dtype.kind in "biufc" else None
 
 
-def _holds_only_numbers(items: Iterable[Any]) -> bool:
+def _holds_only_numbers(items: Collection[Any]) -> bool:
     """NumPy reads such a list quickly. Among text, it would pad every number to the longest."""
     kinds = set(map(type, items))
     if kinds and kinds <= {list, tuple}:
+        if sum(map(len, items)) > limits.VALUE_NUMBERS:
+            raise ValueError("it is too large, or it contains itself")
         return _holds_only_numbers([*chain.from_iterable(items)])
     if kinds == {np.ndarray}:
         return all(dtype.kind in "biuf" for dtype in {item.dtype for item in items})

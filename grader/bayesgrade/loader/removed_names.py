@@ -9,8 +9,7 @@ from types import ModuleType
 from typing import Any
 
 import numpy as np
-import scipy
-from scipy import integrate, special
+import scipy  # it imports each of its parts when that is first used
 
 RENAMED = {
     "numpy": {
@@ -31,7 +30,9 @@ SHARED = ("int", "float", "product")
 def restore() -> None:
     # These differ a little from their successors.
     adapted: dict[str, Any] = {
-        "simps": lambda *arguments, even=None, **options: integrate.simpson(*arguments, **options),
+        "simps": lambda *arguments, even=None, **options: scipy.integrate.simpson(
+            *arguments, **options
+        ),
         "quadrature": _quad,
         "romberg": lambda *arguments, **options: _quad(*arguments, **options)[0],
     }
@@ -48,13 +49,13 @@ def restore() -> None:
     for name in (vars(np).keys() & set(np.__all__)) - set(dir(scipy)):
         setattr(scipy, name, getattr(np, name))
     misc = vars(scipy)["misc"] = sys.modules["scipy.misc"] = ModuleType("scipy.misc")
-    vars(misc).update(logsumexp=special.logsumexp, comb=special.comb, factorial=special.factorial)
+    vars(misc).update({n: getattr(scipy.special, n) for n in ("logsumexp", "comb", "factorial")})
 
 
 @contextmanager
 def lent(mentions: Collection[str]) -> Iterator[list[str]]:
     """Restores the old names during a self-check, and gives notes on those that the code uses."""
-    modules = [vars(module) for module in (np, scipy, integrate)]
+    modules = [vars(module) for module in (np, scipy, scipy.integrate)]
     before = [(names, set(names), list(names["__all__"])) for names in modules]
     misc = sys.modules.get("scipy.misc")
     restore()
@@ -82,4 +83,4 @@ def notes(mentions: Collection[str]) -> list[str]:
 
 
 def _quad(f: Any, a: float, b: float, args: Any = (), *accuracy: object, **options: object) -> Any:
-    return integrate.quad(f, a, b, args=args)
+    return scipy.integrate.quad(f, a, b, args=args)

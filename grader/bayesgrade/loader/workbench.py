@@ -29,7 +29,7 @@ from bayesgrade.loader.statements import Statement
 EDITED = "<student: edited {}>"
 FEW_STEPS, MOST_STEPS_TRACED = 2000, 20_000
 """A step is one line of the student's that is run. Counting them finds an endless loop quickly."""
-LEAST_SECONDS_ALLOWED = 0.05
+LEAST_SECONDS_ALLOWED, LONGEST_BATCH = 0.05, 0.1
 SEED = 1
 
 
@@ -122,8 +122,14 @@ class Workbench:
         """Each version has new text for some statements, by their numbers.
 
         It gets its distances on these probes, or None unless the first is less than the `gate`.
+        This returns early if it has taken a while, so that one version that hangs is soon noticed.
         """
-        return [self._attempt(version, probes, gate) for version in versions]
+        found, end = [], time.process_time() + LONGEST_BATCH
+        for version in versions:
+            found.append(self._attempt(version, probes, gate))
+            if time.process_time() > end:
+                break
+        return found
 
     def _attempt(
         self, version: Mapping[int, str], probes: Sequence[int], gate: float

@@ -39,7 +39,9 @@ class RemoteWorkbench:
         self._load, self._options = load, (names, settled, shortcuts, seconds)
         self._child: Child | None = None
         self._probes: list[Probe] = []
-        self._starts, self._used = 0, 0.0
+        self._starts, self._used, self._seconds = 0, 0.0, seconds
+        self._patience = 0.0
+        """How long one request to try edits may take. It allows for code that is slow as it is."""
         self.places: Mapping[str, str] = {}
         """The real name of each cell that the loader was given under another."""
         self.seconds_left: Callable[[], float] = lambda: 10 * seconds
@@ -68,16 +70,20 @@ class RemoteWorkbench:
     def attempt(
         self, versions: Sequence[Mapping[int, str]], probes: Sequence[int], gate: float = math.inf
     ) -> list[list[float] | None]:
-        try:
-            found = self._ask("attempt", versions, probes, gate)
-        except Failure:  # one of them has crashed or hung
-            if self._starts >= MOST_STARTS or self.seconds_left() <= 0:
-                raise
-            if not (half := len(versions) // 2):
-                return [None] * len(versions)
-            halves = versions[:half], versions[half:]
-            return [far for some in halves for far in self.attempt(some, probes, gate)]
-        return [own and [_far(own[n]) for n in range(len(probes))] for own in found]
+        found: list[list[float] | None] = []
+        self._patience = self._patience or 2 * self._seconds + 3 * self.used()
+        is_one_by_one = False
+        while rest := versions[len(found) :]:
+            try:
+                some = self._ask("attempt", rest[:1] if is_one_by_one else rest, probes, gate)
+            except Failure:  # one of the next few has crashed, or has hung inside a library
+                if self._starts >= MOST_STARTS or self.seconds_left() <= 0:
+                    raise
+                some, is_one_by_one = [None] * is_one_by_one, not is_one_by_one
+            else:
+                some = some[: len(rest)] or [None]
+            found += [own and [_far(own[n]) for n in range(len(probes))] for own in some]
+        return found
 
     def close(self) -> None:
         if self._child:
@@ -91,7 +97,8 @@ class RemoteWorkbench:
             self._child.send("be a workbench", *self._options)
             if self._probes:
                 self._ask("add", self._probes)
-        self._child.allow(self.seconds_left(), "")
+        most = self._patience if request[0] == "attempt" else math.inf
+        self._child.allow(min(self.seconds_left(), most), "")
         self._child.send("workbench", *request)
         kind, content, *_ = self._child.receive()
         return content if kind == "returned" else self._child.reject()

@@ -1,7 +1,7 @@
 """An exercise as an nbgrader source notebook, and how to know one again."""
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 from itertools import chain, count
 from pathlib import Path
 from typing import Any
@@ -49,6 +49,7 @@ def _read(folder: str) -> Course:
     return read_course(Path(folder))
 
 
+@lru_cache(maxsize=8)
 def released_starter(exercise: Exercise, text: str) -> tuple[Starter, list[str]]:
     """What students were given, and the name of each written answer's cell."""
     cells: list[Cell] = []

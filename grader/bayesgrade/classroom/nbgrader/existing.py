@@ -32,12 +32,13 @@ class Grader(SandboxGrader):
         course = _course_with(Path(self.directory.root), names["assignment"])
         if isinstance(course, str):
             raise NbGraderException(f"{course} To have nbgrader run it unconfined, add {STOCK}")
-        exercise, work = course.exercises[names["assignment"]], read_work(path)
+        exercise, work = course.exercises[names["assignment"]], read_work(path.parent)
         assert isinstance(exercise, ImportedExercise)
         if path.name not in exercise.release:
             raise NbGraderException(f"{path.name} is not in the assignment's source any more.")
         if not (self._latest and self._latest[0] == (exercise, work.digest())):
-            self._latest = (exercise, work.digest()), self._grade(course, work, exercise, None)
+            report = self._report(names, course, work, exercise, None)
+            self._latest = (exercise, work.digest()), report
         report = self._latest[1]
 
         (source,) = (n for n in exercise.assignment.notebooks if n.name == names["notebook"])

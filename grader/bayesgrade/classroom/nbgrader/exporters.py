@@ -6,14 +6,16 @@ see a damaged notebook, and would have to replace the course's own lists of prep
 
 import json
 import secrets
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import replace
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
 import nbformat
 from nbconvert.exporters import HTMLExporter, NotebookExporter
+from nbformat import v4
 from nbgrader.api import Gradebook, MissingEntry
 from nbgrader.converters.base import NbGraderException
 from nbgrader.preprocessors import AssignLatePenalties
@@ -21,6 +23,7 @@ from traitlets import Bool, Float, Integer, Unicode
 
 from bayesgrade.batch.comparing import shared_ids
 from bayesgrade.batch.owned import write_whole
+from bayesgrade.classroom.nbgrader.ahead import CarryOut, GradedAhead, coming
 from bayesgrade.classroom.nbgrader.assignment import (
     TEST_PREFIX,
     configured_course,
@@ -83,6 +86,12 @@ class SandboxGrader(NotebookExporter):
         config=True
     )
 
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**options)
+        self._exercises: dict[tuple[str, str], Exercise | None] = {}
+        """By assignment and notebook. It is None for a notebook that is not one of ours."""
+        self._ahead: dict[tuple[str, Exercise, Starter | None], GradedAhead] = {}
+
     @property
     def directory(self) -> Any:
         converter: Any = self.parent
@@ -90,10 +99,11 @@ class SandboxGrader(NotebookExporter):
 
     def from_filename(self, filename: str, resources: Any = None, **options: Any) -> Any:
         names, path = resources["nbgrader"], Path(filename)
-        with Gradebook(names["db_url"], self.directory.course_id) as gradebook:
-            ours = _our_notebook(gradebook, names)
-            exercise = ours and self._exercise(ours)
-        if not exercise:
+        if (key := (names["assignment"], names["notebook"])) not in self._exercises:
+            with self._gradebook() as gradebook:
+                ours = _our_notebook(gradebook, names)
+                self._exercises[key] = ours and self._exercise(ours)
+        if not (exercise := self._exercises[key]):
             return self._on_another_notebook(filename, resources, **options)
         if self._is_second_call(path, resources):
             return path.read_text(encoding="utf-8"), resources
@@ -102,8 +112,9 @@ class SandboxGrader(NotebookExporter):
         if not released.is_file():
             raise NbGraderException(f"{released} is missing. Run nbgrader generate_assignment.")
         starter, cells = released_starter(exercise, released.read_text(encoding="utf-8"))
-        work, course = read_work(path), configured_course(self.config)
-        report = self._with_a_shared_id_flagged(self._grade(course, work, exercise, starter), names)
+        work, course = read_work(path.parent), configured_course(self.config)
+        report = self._report(names, course, work, exercise, starter)
+        report = self._with_a_shared_id_flagged(report, names)
         answers = dict(zip(cells, report.answers, strict=False))
         tasks = {TEST_PREFIX + name: name for name in report.task_names}
         shown = dict.fromkeys([path.name, report.file or path.name])
@@ -111,6 +122,18 @@ class SandboxGrader(NotebookExporter):
         notebook = marked_notebook(nbformat.read(released, 4), files, report, answers, tasks)
         self._record(names, work, self._scheme(course, exercise), report, answers, tasks)
         return self._finished(notebook, report, resources)
+
+    @cached_property
+    def _connection(self) -> Any:
+        """Each new one compiles nbgrader's queries again, which takes longer than running them."""
+        return Gradebook(self.directory.db_url, self.directory.course_id)
+
+    @contextmanager
+    def _gradebook(self) -> Iterator[Any]:
+        try:
+            yield self._connection
+        finally:
+            self._connection.db.remove()  # so that the next use sees what nbgrader has written
 
     def _on_another_notebook(self, filename: str, resources: Any, **options: Any) -> Any:
         return super().from_filename(filename, resources, **options)
@@ -131,7 +154,7 @@ class SandboxGrader(NotebookExporter):
         answers: dict[str, Answer],
         tasks: dict[str, str],
     ) -> None:
-        with Gradebook(names["db_url"], self.directory.course_id) as gradebook:
+        with self._gradebook() as gradebook:
             submission = gradebook.find_submission_notebook(
                 names["notebook"], names["assignment"], names["student"]
             )
@@ -142,10 +165,13 @@ class SandboxGrader(NotebookExporter):
                 if (old := before[grade.name]) not in (None, grade.auto_score):
                     change = names["student"], grade.name, old, grade.auto_score
                     self.log.warning("Changed: %s, %s: %s to %s", *change)
+            submission.late_submission_penalty = None
+            is_late = submission.assignment.total_seconds_late > 0
             gradebook.db.commit()
+        if is_late:
+            AssignLatePenalties(parent=self).preprocess(v4.new_notebook(), {"nbgrader": names})
 
     def _finished(self, notebook: Any, report: Report, resources: Any) -> tuple[str, Any]:
-        AssignLatePenalties(parent=self).preprocess(notebook, resources)
         for reason in report.review:
             self.log.warning(
                 "For a person to look at: %s: %s", resources["nbgrader"]["student"], reason
@@ -155,7 +181,7 @@ class SandboxGrader(NotebookExporter):
     def _with_a_shared_id_flagged(self, report: Report, names: dict[str, str]) -> Report:
         if report.is_blank or not (student_id := report.student_id):
             return report
-        with Gradebook(names["db_url"], self.directory.course_id) as gradebook:
+        with self._gradebook() as gradebook:
             own = gradebook.find_submission_notebook(
                 names["notebook"], names["assignment"], names["student"]
             )
@@ -184,16 +210,22 @@ class SandboxGrader(NotebookExporter):
     def _folder(self, step: str, names: dict[str, str], student: str) -> Path:
         return Path(self.directory.format_path(step, student, names["assignment"]))
 
-    def _grade(
-        self, course: Course, work: Folder, exercise: Exercise, starter: Starter | None
+    def _report(
+        self,
+        names: dict[str, str],
+        course: Course,
+        work: Folder,
+        exercise: Exercise,
+        starter: Starter | None,
     ) -> Report:
-        settings = Settings(derived(self.seed, work.digest()), self.time_factor)
-        job = runner.Job(work, settings, exercise.name, starter)
+        folder = self._folder(self.directory.submitted_directory, names, names["student"])
+        grade = partial(self._grade, self._scheme(course, exercise), exercise, starter)
         try:
-            private = (Path(self.directory.root),)
-            setup = runner.WorkerSetup(course, True, private)
-            (report,) = with_retries(partial(runner.run, setup, job), settings)
-            report = self._with_lines(setup, work, report, self._scheme(course, exercise))
+            setup = runner.WorkerSetup(course, True, (Path(self.directory.root),))
+            if (key := (names["assignment"], exercise, starter)) not in self._ahead:
+                self._ahead[key] = GradedAhead(setup, coming(self.parent, key[0], folder), grade)
+            report = self._ahead[key].report_on(folder, work)
+            report = report or grade(partial(runner.carry_out, setup), work)
         except NoSandbox as reason:
             raise NbGraderException(
                 f"Student code cannot be confined here, so none was run: {reason}. "
@@ -201,19 +233,27 @@ class SandboxGrader(NotebookExporter):
             ) from None
         except UsageError as reason:
             raise NbGraderException(str(reason)) from None
+        return report
+
+    def _grade(
+        self,
+        scheme: Scheme,
+        exercise: Exercise,
+        starter: Starter | None,
+        carry_out: CarryOut,
+        work: Folder,
+    ) -> Report:
+        settings = Settings(derived(self.seed, work.digest()), self.time_factor)
+        job = runner.Job(work, settings, exercise.name, starter)
+        (report,) = with_retries(partial(carry_out, job), settings)
         if report.status == "grader_error":
             # nbgrader then keeps no notebook for it, and so its next run tries again.
             raise NbGraderException(report.notes[0])
-        return report
-
-    def _with_lines(
-        self, setup: runner.WorkerSetup, work: Folder, report: Report, scheme: Scheme
-    ) -> Report:
         credit, is_wanted = scheme.policy.credit.slip, self.lines and scheme.shows_lines
         if not (report.needs_search and (is_wanted or credit)):
             return report
         try:
-            findings = runner.search(setup, runner.SearchJob(work, [report]))[report.exercise]
+            findings = carry_out(runner.SearchJob(work, [report]))[report.exercise]
         except Exception as error:
             if credit:  # the mark depends on it, so the next run must try again
                 raise NbGraderException(f"The search for slips failed: {error!r}") from None

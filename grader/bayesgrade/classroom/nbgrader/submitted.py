@@ -31,9 +31,9 @@ def submitted_folders(directory: Any, assignment: str) -> dict[str, Path]:
     }
 
 
-def read_work(notebook: Path) -> Folder:
-    """Everything beside the notebook too, as `bayesgrade grade` would read it."""
-    folder = read_submission([notebook.parent])
+def read_work(submission: Path) -> Folder:
+    """Everything in the folder, as `bayesgrade grade` would read it."""
+    folder = read_submission([submission])
     folder.code = {name: content for name, content in folder.code.items() if content != PLACEHOLDER}
     for name in NBGRADER_FILES:
         folder.data.pop(name, None)
