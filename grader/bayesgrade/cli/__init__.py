@@ -28,6 +28,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         with _head_start(options):
             from bayesgrade.cli.commands import run
 
+            gc.freeze()  # the modules are no garbage, now or as Python ends
             return run(options)
     except NoSandbox as reason:
         instead = ", or pass --unconfined if you trust every submission"

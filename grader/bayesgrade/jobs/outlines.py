@@ -23,7 +23,7 @@ class Children:
         ]
         self._preload = [
             module
-            for module in [*course.config.preload, *usual]
+            for module in ["scipy", *course.config.preload, *usual]
             if any(
                 all(word in code for word in module.encode().split(b"."))
                 for code in folder.code.values()

@@ -114,7 +114,7 @@ def get_ready(setup: WorkerSetup) -> None:
             _idle.append((setup, launcher := _launcher(setup)))
         if setup.is_eager:
             setup.course.verify()
-            launcher.start(setup.course.config.preload).close()
+            launcher.start(["scipy", *setup.course.config.preload]).close()
         gc.freeze()  # or each collection would go through all of that again
         gc.set_threshold(20_000)
 

@@ -1,6 +1,7 @@
 """Makes the sandbox behave like a notebook, as far as a student's functions can tell."""
 
 import builtins
+import importlib
 import io
 import itertools
 import os
@@ -8,6 +9,7 @@ import random
 import sys
 import warnings
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from functools import partial
 from importlib.util import find_spec
 from pathlib import Path, PureWindowsPath
@@ -51,6 +53,15 @@ def install() -> None:
     # Self-checks, figures and handing in play no part in a mark.
     vars(bayesgrade).update(dict.fromkeys(bayesgrade.__all__, MagicMock()))
     vars(figures)["figure"] = MagicMock()
+
+
+def preload(modules: Sequence[str]) -> None:
+    """Imports the slow libraries that the student's code mentions, before it is confined."""
+    if new := [module for module in modules if module not in sys.modules]:
+        for module in new:
+            with suppress(Exception):  # the student's own import will report it
+                importlib.import_module(module)
+        removed_names.restore()
 
 
 def allow_only(packages: Sequence[str] | None) -> None:

@@ -9,7 +9,6 @@ from types import ModuleType
 from typing import Any
 
 import numpy as np
-import scipy  # it imports each of its parts when that is first used
 
 RENAMED = {
     "numpy": {
@@ -28,34 +27,48 @@ SHARED = ("int", "float", "product")
 
 
 def restore() -> None:
-    # These differ a little from their successors.
-    adapted: dict[str, Any] = {
-        "simps": lambda *arguments, even=None, **options: scipy.integrate.simpson(
-            *arguments, **options
-        ),
-        "quadrature": _quad,
-        "romberg": lambda *arguments, **options: _quad(*arguments, **options)[0],
-    }
-    for name, renames in RENAMED.items():
-        module = importlib.import_module(name)
-        for old in renames.keys() - vars(module).keys():
-            setattr(module, old, adapted.get(old) or getattr(module, renames[old]))
-            if old not in SHARED:
-                module.__all__.append(old)
-
+    """SciPy is slow to import, so its names are restored only once something has imported it."""
+    _rename("numpy", {})
     vars(np).update(NINF=-np.inf, math=math, asscalar=np.ndarray.item)
     vars(np).update(asfarray=lambda values: np.asarray(values, dtype=float))
+    if "scipy" in sys.modules:
+        _restore_scipy()
+
+
+def _restore_scipy() -> None:
+    import scipy
+    from scipy import integrate, special
+
+    def quad(f: Any, a: float, b: float, args: Any = (), *rest: object, **options: object) -> Any:
+        return integrate.quad(f, a, b, args=args)
+
+    # These differ a little from their successors.
+    adapted: dict[str, Any] = {
+        "simps": lambda *arguments, even=None, **options: integrate.simpson(*arguments, **options),
+        "quadrature": quad,
+        "romberg": lambda *arguments, **options: quad(*arguments, **options)[0],
+    }
+    _rename("scipy.integrate", adapted)
     # SciPy used to offer all of NumPy, and some special functions under `misc`.
     for name in (vars(np).keys() & set(np.__all__)) - set(dir(scipy)):
         setattr(scipy, name, getattr(np, name))
     misc = vars(scipy)["misc"] = sys.modules["scipy.misc"] = ModuleType("scipy.misc")
-    vars(misc).update({n: getattr(scipy.special, n) for n in ("logsumexp", "comb", "factorial")})
+    vars(misc).update(logsumexp=special.logsumexp, comb=special.comb, factorial=special.factorial)
+
+
+def _rename(name: str, adapted: dict[str, Any]) -> None:
+    module, renames = importlib.import_module(name), RENAMED[name]
+    for old in renames.keys() - vars(module).keys():
+        setattr(module, old, adapted.get(old) or getattr(module, renames[old]))
+        if old not in SHARED:
+            module.__all__.append(old)
 
 
 @contextmanager
 def lent(mentions: Collection[str]) -> Iterator[list[str]]:
     """Restores the old names during a self-check, and gives notes on those that the code uses."""
-    modules = [vars(module) for module in (np, scipy, scipy.integrate)]
+    patched = ["numpy", "scipy", "scipy.integrate"] if "scipy" in sys.modules else ["numpy"]
+    modules = [vars(importlib.import_module(name)) for name in patched]
     before = [(names, set(names), list(names["__all__"])) for names in modules]
     misc = sys.modules.get("scipy.misc")
     restore()
@@ -68,7 +81,7 @@ def lent(mentions: Collection[str]) -> Iterator[list[str]]:
         for names, had, _ in before:
             for name in added - had:
                 names.pop(name, None)
-        del sys.modules["scipy.misc"]
+        sys.modules.pop("scipy.misc", None)
         if misc:
             sys.modules["scipy.misc"] = misc
 
@@ -80,7 +93,3 @@ def notes(mentions: Collection[str]) -> list[str]:
         for old, new in renames.items()
         if old in mentions and old not in SHARED
     ]
-
-
-def _quad(f: Any, a: float, b: float, args: Any = (), *accuracy: object, **options: object) -> Any:
-    return scipy.integrate.quad(f, a, b, args=args)

@@ -22,7 +22,7 @@ def handout_files(
         released = (e for e in exercises if isinstance(e, ImportedExercise))
         return {f"{e.name}/{name}": data for e in released for name, data in e.release.items()}
     names, public = [exercise.name for exercise in exercises], {}
-    contents = packaging.checker(course, with_sandbox=False)
+    contents: Contents = {}
     for exercise in exercises:
         starter = notebooks.starter(course, exercise, student_id)
         contents[f"{exercise.name}.ipynb"] = notebooks.as_notebook(starter).encode()
@@ -41,6 +41,9 @@ def handout_files(
     theirs = Course(course.config.model_copy(update=chosen), public, course.places)
     theirs.chosen(names)  # a check that cannot be loaded without the secrets is better found now
     contents |= packaging.saved(theirs.config, public, OWN_COURSE)
+    code = b"\n".join(content for name, content in public.items() if name.endswith(".py"))
+    unused = [name for name in course.config.packages if name.split(".")[0].encode() not in code]
+    contents |= packaging.checker(course, with_sandbox=False, optional=unused)
 
     contents |= (
         pictures_of(exercises)

@@ -32,8 +32,11 @@ LIBRARIES = """
 SANDBOX, SANDBOX_LIBRARIES = "sandbox/confine.py", "landlockpy pyseccomp"
 
 
-def checker(course: Course, *, with_sandbox: bool) -> Contents:
-    """A project that installs the `check` command, with no course."""
+def checker(course: Course, *, with_sandbox: bool, optional: Collection[str] = ()) -> Contents:
+    """A project that installs the `check` command, with no course.
+
+    The `optional` packages are installed only with its extra, `all`.
+    """
     paths = [*PACKAGE.glob("*.py"), *(p for f in PUBLIC.split() for p in (PACKAGE / f).rglob("*"))]
     names = {
         p.relative_to(PACKAGE).as_posix() for p in paths if p.suffix in (".py", ".html", ".css")
@@ -44,9 +47,11 @@ def checker(course: Course, *, with_sandbox: bool) -> Contents:
     ours = (r for r in metadata.requires("bayesgrade") or [] if "extra ==" not in r)
     floors = {re.split(r"[^\w-]", requirement)[0]: requirement for requirement in ours}
     floors["hypothesis"] = pinned("hypothesis")
-    needs = json.dumps([floors.get(name, name) for name in libraries(course, also)])
+    extra = sorted({*map(distribution_of, optional)} - {*LIBRARIES.split()})
+    needs = [name for name in libraries(course, also) if name not in extra]
+    needed, more = (json.dumps([floors.get(name, name) for name in own]) for own in (needs, extra))
     contents = {f"bayesgrade/{name}": (PACKAGE / name).read_bytes() for name in sorted(names)}
-    project = template("pyproject.toml.in", version=__version__, needs=needs)
+    project = template("pyproject.toml.in", version=__version__, needs=needed, extra=more)
     return contents | {"pyproject.toml": project}
 
 

@@ -1,6 +1,5 @@
 """The process that student code runs in. It answers requests, and holds nothing secret."""
 
-import importlib
 import os
 import pickle
 import signal
@@ -249,12 +248,10 @@ if __name__ == "__main__":
     pipes, grader = (os.dup(sys.stdin.fileno()), os.dup(sys.stdout.fileno())), int(sys.argv[1])
     prepare()
     detach()
+    notebook_shims.preload(sys.argv[3:])
     if sys.argv[2] == "filter":
         from bayesgrade.sandbox.confine import call_filter, confine
 
-        for module in sys.argv[3:]:
-            with suppress(ImportError):
-                importlib.import_module(module)
         confine(None, call_filter(), grader)
     else:
         # A confined child is killed with its parent. This one has to see to that itself.

@@ -126,7 +126,7 @@ class Unconfined:
         # The handout's copy of this package need not be installed.
         paths = [*filter(None, [variables.get("PYTHONPATH")]), str(PACKAGE.parent)]
         # As in the sandbox, preloaded modules do not count against the limit on memory.
-        mode = ["filter", *preload] if self._user else ["open"]
+        mode = ["filter" if self._user else "open", *preload]
         process = subprocess.Popen(
             [*python_for("conversation"), str(os.getpid()), *mode],
             env=variables | {"PYTHONPATH": os.pathsep.join(paths)},

@@ -225,7 +225,8 @@ class Runner:
 
 
 def preloads(modules: Sequence[str]) -> list[str]:
-    return [*modules, *filter(None, map(ALSO_IMPORTED.get, modules))]
+    """SciPy is always among them, since a module of the student's own may use its old names."""
+    return ["scipy", *modules, *filter(None, map(ALSO_IMPORTED.get, modules))]
 
 
 def _relayed(student: Child, tester: Child, *request: object) -> Any:

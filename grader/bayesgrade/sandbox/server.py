@@ -4,7 +4,6 @@ It is a fresh interpreter, so no child inherits the reference, the checks or any
 """
 
 import gc
-import importlib
 import os
 import pickle
 import signal
@@ -22,6 +21,7 @@ READY = b"ready"
 
 def main(control: socket.socket, folder: Path) -> None:
     gc.set_threshold(20_000)  # modules and syntax trees are many small objects, and none is garbage
+    from bayesgrade.loader.notebook_shims import preload
     from bayesgrade.sandbox import conversation
 
     conversation.prepare()
@@ -34,17 +34,13 @@ def main(control: socket.socket, folder: Path) -> None:
     except (ImportError, OSError, RuntimeError) as error:
         control.send(str(error).encode())
         return
-    gc.freeze()  # so that children share these pages instead of copying them
     server = os.getpid()
     control.send(READY)
 
     while (order := socket.recv_fds(control, 10_000, 2))[1]:
         words, pipes, *_ = order
-        for module in words.decode().split()[1:]:
-            if module not in sys.modules:
-                with suppress(Exception):  # the student's own import will report it
-                    importlib.import_module(module)
-                gc.freeze()
+        preload(words.decode().split()[1:])
+        gc.freeze()  # so that children share these pages instead of copying them
         if (pid := os.fork()) == 0:
             try:
                 control.close()

@@ -12,7 +12,7 @@ jobs:
       - uses: actions/setup-python@v6
         with:
           python-version: "3.12"
-      - run: python -m pip install .
+      - run: python -m pip install ".[all]"
       - name: Check each exercise
         run: |
           read -ra exercises <<< "@exercises@"
