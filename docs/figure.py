@@ -31,7 +31,7 @@ def after(tutorial):
 PICTURES = {
     "report": (grade_the_example_class, "student_3/bayes.html", 560),
     "tutorials/summary": (after("existing-assignment"), "results/summary.html", 605),
-    "tutorials/mistake": (after("new-exercise"), "my_course/report.html", 595),
+    "tutorials/mistake": (after("new-exercise"), "counting_course/report.html", 595),
     "tutorials/self-check": (after("student"), "handout/report.html", 410),
 }
 

@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     from bayesgrade.student.notebook import check, my_data
 
 __all__ = ["check", "my_data", "submit"]
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 
 def __getattr__(name: str) -> Any:

@@ -27,21 +27,25 @@ def pytest_configure(config: pytest.Config) -> None:
 def pytest_collect_file(
     file_path: Path, parent: pytest.Collector
 ) -> Generator[None, list[pytest.Collector], list[pytest.Collector]]:
-    usual = yield
-    if file_path.suffix != ".py" or not (folder := _course_with(file_path)):
+    usual, is_named = (yield), parent.session.isinitpath(file_path)
+    if file_path.suffix != ".py" or not (folder := _course_with(file_path, is_named)):
         return usual
     from bayesgrade.publish.testing import ChecksFile
 
     return [ChecksFile.from_parent(parent, path=file_path, course_folder=folder)]
 
 
-def _course_with(file: Path) -> Path | None:
-    """The course that has this file as the checks of an exercise."""
+def _course_with(file: Path, is_named: bool) -> Path | None:
+    """The course that has this file as the checks of an exercise.
+
+    If the file `is_named` in the command, it is enough that the exercise has a starter.
+    """
     for folder in file.parents[1:4]:
         with suppress(OSError, ValueError, AttributeError, TypeError):
             settings = tomllib.loads((folder / "course.toml").read_text("utf-8-sig"))
             checks = folder / settings.get("folders", {}).get("checks", "checks")
-            is_listed = file.stem in settings.get("exercises", ()) and checks.samefile(file.parent)
-            if is_listed and not settings.get("is_handout"):
+            has_starter = is_named and any(folder.glob(f"exercises/{file.stem}.*"))
+            is_an_exercise = file.stem in settings.get("exercises", ()) or has_starter
+            if is_an_exercise and checks.samefile(file.parent) and not settings.get("is_handout"):
                 return folder
     return None

@@ -253,7 +253,7 @@ def test_such_an_error_gives_no_mark_and_is_not_tried_again(tmp_path, monkeypatc
         "course_error",
     )
     assert f"one.py, line {FIRST_LINE + 2}: ZeroDivisionError" in report.notes[0]
-    assert log.read_text() == ".."  # once for the student, and once for the model answer
+    assert log.read_text() == "..."  # to plan its call, for the student, and for the model answer
 
 
 @pytest.mark.parametrize(

@@ -53,3 +53,22 @@ def test_autograde_feedback_and_export():
     nbgrader("export", f"--exporter={EXPORT_PLUGIN}")
     rows = csv.DictReader(Path("course/grades.csv").read_text().splitlines())
     assert {(row["score"], row["note"]) for row in rows} == {("", "to be marked: broken")}
+
+
+def test_a_class_that_is_graded_ahead_gets_each_students_own_marks():
+    submitted = Path(shutil.copytree(EXAMPLE, "course"), "submitted")
+    wanted = {"student_1": 5, "student_2": 3}
+    for number in range(4, 10):
+        original = f"student_{1 + number % 2}"
+        shutil.copytree(submitted / original, submitted / f"student_{number}")
+        wanted[f"student_{number}"] = wanted[original]
+    (submitted / "student_5/ps1/decays.ipynb").rename(submitted / "student_5/ps1/other.ipynb")
+    wanted |= {"student_3": 3}
+    del wanted["student_6"]
+    assert main(["nbgrader", "course", "--existing"]) == 0
+    nbgrader("generate_assignment", "ps1")
+    assert main(["nbgrader", "course", "--bring-in"]) == 0
+    nbgrader("autograde", "ps1", "--CourseDirectory.student_id_exclude=student_6")
+    with Gradebook("sqlite:///course/gradebook.db") as gradebook:
+        scores = {s.student_id: s.score for s in gradebook.find_assignment("ps1").submissions}
+    assert {student: score for student, score in scores.items() if score} == wanted

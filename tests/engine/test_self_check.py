@@ -2,6 +2,7 @@
 
 import pytest
 
+from bayesgrade.feedback import text
 from unsandboxed import self_check_source
 from work import EXAMPLE, counts, handout_of
 
@@ -28,3 +29,10 @@ def test_it_says_what_it_has_not_tested():
     work = counts(("s_grid + background", "s_grid + 2"))
     task = self_check_source(handout_of(EXAMPLE).exercises["counts"], work).tasks[1]
     assert (task.status, [detail.label for detail in task.details]) == ("passed", ["Untested"])
+
+
+def test_a_task_with_no_public_test_is_not_said_to_have_passed(marked):
+    grade = marked("f = Task(points=1)\nf.inputs(x=integers(0, 9))", "def f(x):\n    return x")
+    report = grade("def f(x):\n    return x + undefined", self_check=True)
+    assert "f: not tested yet" in text.render(report)
+    assert "f: passed\n" in text.render(grade())

@@ -3,8 +3,10 @@
 import json
 import os
 import re
+from dataclasses import replace
 from xml.etree import ElementTree
 
+from bayesgrade.core.flags import Flag
 from bayesgrade.feedback import gradescope, junit
 from work import BAYES, WRONG_BAYES, answer, run, write
 
@@ -47,3 +49,11 @@ def test_gradescope_gets_no_score_for_work_that_was_not_graded(grade):
     results = json.loads(gradescope.render(grade("")))
     assert ("score" in results, results["tests"][0]["max_score"]) == (False, 0)
     assert "could not be read" in results["output"]
+
+
+def test_gradescope_lists_provisional_work_among_the_failed_tests(grade):
+    report = replace(grade(BAYES), flags=[Flag("which_file", "There is other work.")])
+    results = json.loads(gradescope.render(report))
+    last = results["tests"][-1]
+    assert (results["score"], last["status"], last["max_score"]) == (10, "failed", 0)
+    assert last["output"] == "There is other work."

@@ -195,7 +195,9 @@ def test_the_audit_names_the_line_of_an_added_check_that_is_broken(tmp_path, cap
     cells = [solution("a", "def f(x): return 2 * x + 1"), graded("t", "assert f(0) == 1")]
     nbgrader_course(tmp_path, cells, {"checks/Ps1.py": check})
     assert run("audit", "--course", tmp_path) == 1
-    assert "Ps1.py, line 4" in capsys.readouterr().out
+    printed = capsys.readouterr().out
+    assert printed.count("Ps1.py, line 4") == 1
+    assert "Your added tasks were tried too: f (1 point(s))." in printed
 
 
 def test_a_saved_course_needs_neither_tool(tmp_path, monkeypatch, capsys):

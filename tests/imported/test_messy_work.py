@@ -129,7 +129,7 @@ def test_a_backup_with_more_work_in_it_is_flagged(course, hand_in):
 def test_one_bug_costs_once(course, hand_in, mean, status):
     report = hand_in(course, filled(course, mean=mean))
     assert [*statuses(report).values()] == [status, "follow_through", "follow_through", "passed"]
-    assert "once you fix `t_mean`" in report.tasks[1].feedback
+    assert "only because of `t_mean`" in report.tasks[1].feedback
 
 
 def test_a_second_bug_costs_too_and_an_unwritten_answer_excuses_nothing(course, hand_in):

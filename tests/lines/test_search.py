@@ -195,3 +195,13 @@ def test_a_repair_does_not_return_the_right_answer_ahead_of_the_students_own_ste
     work = (ROOT / "reference/example_class/student_4/intervals.ipynb").read_text("utf-8")
     report, _ = search(COURSE, {"intervals.ipynb": work})
     assert [line.text.split()[0] for line in report.tasks[3].where] == ["left", "right", "return"]
+
+
+def test_an_edit_that_hangs_inside_a_library_does_not_end_the_search(search, course):
+    """The first edits to be tried make a sum that no signal can interrupt."""
+    slow = "    total = sum(range(10 * 10)) and np.sum(weights * values)\n"
+    work = edited(
+        WORK, ("    total = np.sum(weights * values)\n", slow), ("1 / error", "1 + error")
+    )
+    (task,) = search(course, {"work.py": work})[0].failures
+    assert [line.line for line in task.where][:1] == [17]

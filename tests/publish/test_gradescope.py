@@ -83,6 +83,17 @@ def test_it_grades_and_keeps_student_code_from_the_reference_and_results(root, h
     assert f"user {user} could: []" in results["tests"][3]["output"]
 
 
+def test_an_imported_assignments_tests_run_as_neither_root_nor_the_student(root):
+    script = """if True:
+        from bayesgrade.sandbox.launcher import Unconfined
+        launcher = Unconfined("nobody")
+        print(*(own.start()._process.uids().real for own in (launcher, launcher.for_tests())))
+        launcher.close()
+    """
+    users = subprocess.check_output([root / "venv/bin/python", "-c", script], cwd="/").split()
+    assert len({b"0", *users}) == 3
+
+
 def graded(root, files, *wrapper):
     shutil.rmtree(root / "submission", ignore_errors=True)
     write(root / "submission", files)

@@ -85,7 +85,8 @@ def test_live_checks_need_nothing_that_windows_or_colab_lacks(handout):
 def test_the_cell_for_colab_installs_the_command_and_all_that_it_needs(handout):
     lines = re.findall(r"^%pip install -q (.*)", (handout / "README.md").read_text("utf-8"), re.M)
     project = tomllib.loads((handout / "pyproject.toml").read_text("utf-8"))["project"]
-    needs = [re.split("[<>;]", need)[0] for need in project["dependencies"]]
+    wanted = sorted([*project["dependencies"], *project["optional-dependencies"]["all"]])
+    needs = [re.split("[<>;]", need)[0] for need in wanted]
     assert f"hypothesis=={hypothesis.__version__}" in needs
     assert lines == [" ".join(needs), "--no-deps ."]
 
@@ -183,3 +184,20 @@ def test_names_cannot_break_the_notebooks_or_a_spreadsheet(tmp_path):
     table = read(tmp_path, CLEAN.replace("SN1", '"=1+#2,é"').replace("SN2", "-x"))
     assert [line.partition(",")[0] for line in table.split()[1:3]] == ["_1__2__", "_x"]
     assert np.loadtxt(table.split(), delimiter=",", skiprows=1, usecols=(1, 2, 3)).shape == (6, 3)
+
+
+def test_it_installs_only_the_packages_that_its_exercises_use():
+    def needs(name):
+        project = tomllib.loads(
+            handout_files(COURSE, COURSE.chosen([name]))["pyproject.toml"].decode()
+        )
+        kinds = (
+            project["project"]["dependencies"],
+            project["project"]["optional-dependencies"]["all"],
+        )
+        return [{re.split(r"[<>=]", requirement)[0] for requirement in own} for own in kinds]
+
+    required, optional = needs("bayes")
+    assert optional == {"astropy", "emcee", "pandas"}
+    assert required.isdisjoint({*optional, "django", "nbformat", "requests"})
+    assert "emcee" in needs("supernova_mcmc")[0]

@@ -140,3 +140,14 @@ def test_a_samplers_data_can_come_from_a_model_answer(tmp_path, grade):
     ]
     course = read_course(example_with(tmp_path, {"checks/lifetime.py": edits}))
     assert [p for c in audit.STEPS for p in audit.run_step(course, (c, "lifetime", 0))] == []
+
+
+@pytest.mark.parametrize(("factor", "status"), [("means**count", 2), ("means * count", 0)])
+def test_a_starter_that_passes_is_not_handed_out(tmp_path, capsys, factor, status):
+    stub = 'without `scipy.stats`.\n    """\n    raise NotImplementedError'
+    own = f"import math\n    return {factor} * np.exp(-means) / float(math.factorial(count))"
+    edit = stub, stub.replace("raise NotImplementedError", own)
+    course = example_with(tmp_path / "course", {STARTER: [edit]})
+    assert main(["handout", str(tmp_path / "out"), "--course", str(course)]) == status
+    assert ("poisson passes as it stands" in capsys.readouterr().err) == bool(status)
+    assert (tmp_path / "out").exists() != bool(status)

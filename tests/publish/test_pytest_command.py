@@ -54,3 +54,11 @@ def test_a_file_with_no_answers_is_refused(run, tmp_path):
         "checks/counts.py", "--submission", write(tmp_path, {"a.py": "x = 1"}) / "a.py"
     )
     assert (status, "has no answer to counts" in said) == (4, True), said
+
+
+def test_an_exercise_that_is_not_listed_is_named(run, tmp_path):
+    for folder in ("checks", "exercises"):
+        write(tmp_path / "course" / folder, {"stats.py": "def test_it(mean): assert mean([1])"})
+    status, printed = run("checks/stats.py")
+    assert status != 0
+    assert "stats is not among the `exercises` in course.toml" in printed

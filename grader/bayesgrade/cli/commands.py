@@ -35,6 +35,15 @@ def _verified(course: Course, options: argparse.Namespace) -> Course:
     return with_tables(course, options.tables)
 
 
+def _for_students(course: Course, options: argparse.Namespace) -> Course:
+    """For a command that gives students the starters."""
+    from bayesgrade.publish.unsolved import require_unsolved
+
+    course = _verified(course, options)
+    require_unsolved(course, course.chosen(getattr(options, "exercises", None)))
+    return course
+
+
 def _check(options: argparse.Namespace) -> int:
     from bayesgrade.jobs.one_file import check_path
     from bayesgrade.sandbox.allowance import Allowance
@@ -74,7 +83,7 @@ def _serve(options: argparse.Namespace) -> int:
         print(f"Running the course that it last ran, from {copy}.", file=sys.stderr)
         print("To take in changes to the course, give --course.", file=sys.stderr)
     course = read_course(Path(options.course or installed_course()))
-    serve(_verified(course, options), options)
+    serve(_for_students(course, options), options)
     return 0
 
 
@@ -89,7 +98,7 @@ def _manage(options: argparse.Namespace) -> int:
 def _install(options: argparse.Namespace) -> int:
     from bayesgrade.service.serve import install
 
-    classes = install(options.name, course := _verified(_course(options), options), options)
+    classes = install(options.name, course := _for_students(_course(options), options), options)
     print(f"“{course.config.title}” is installed as {options.name}. New classes can use it.")
     if classes:
         print(f"These classes have it now: {'; '.join(classes)}.")
@@ -146,7 +155,7 @@ def _handout(options: argparse.Namespace) -> int:
     from bayesgrade.publish.handout import handout_files
     from bayesgrade.publish.packaging import write
 
-    course = _verified(_course(options), options)
+    course = _for_students(_course(options), options)
     exercises = course.chosen(options.exercises)
     write(options.folder, handout_files(course, exercises))
     for exercise in exercises:
@@ -229,7 +238,7 @@ def _nbgrader(options: argparse.Namespace) -> int:
     ):
         print(add_line(options.folder))
     else:
-        course = _verified(course_for(options.folder, options.course), options)
+        course = _for_students(course_for(options.folder, options.course), options)
         if course.is_imported:
             raise UsageError("to grade a course's own assignments, give its folder and --existing.")
         exercises = course.chosen(options.exercises)

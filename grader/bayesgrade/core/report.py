@@ -126,6 +126,8 @@ class TaskResult:
     excerpts: list[Excerpt] = field(default_factory=list)
     is_slip: bool = False
     """Whether it fails for want of one small edit."""
+    is_tested: bool = True
+    """It is False in a self-check of a task whose tests are all kept for final grading."""
 
     def __post_init__(self) -> None:
         if self.details:

@@ -121,7 +121,10 @@ class _Report:
                 points if is_graded else None,
             )
             details = self._on_a_pass(task, outcome)
-            return TaskResult(task.name, status, score, points, details=details)
+            is_tested = bool(self._checker.checks(task))
+            return TaskResult(
+                task.name, status, score, points, details=details, is_tested=is_tested
+            )
 
         diagnosis = Diagnosis(outcome)
         if self._explain or task.is_result:

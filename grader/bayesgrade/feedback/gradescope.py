@@ -18,7 +18,7 @@ def render(report: Report) -> str:
         results["tests"] = [entry | results | points]
     else:
         results["score"] = report.score
-        results["tests"] = [
+        tests: list[dict[str, object]] = [
             {
                 "name": task.name,
                 "score": task.score,
@@ -30,4 +30,9 @@ def render(report: Report) -> str:
             }
             for task in report.tasks
         ]
+        if report.review:  # it is worth nothing, and shows in Gradescope's list of failed tests
+            entry = {"name": "Provisional: for staff to look at", "status": "failed"}
+            shown = {"output": "\n".join(report.review), "output_format": "text"}
+            tests.append(entry | shown | {"score": 0, "max_score": 0, "visibility": "visible"})
+        results["tests"] = tests
     return json.dumps(results, indent=2) + "\n"

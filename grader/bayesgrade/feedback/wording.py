@@ -35,6 +35,8 @@ def outcome(task: TaskResult, report: Report | None = None) -> str:
     """A graded report has no scores either, while its marks are held back."""
     is_graded = task.score is not None or (report and report.status == "graded")
     is_provisional = task.status == "passed" and not is_graded
+    if is_provisional and not task.is_tested:
+        return "not tested yet"
     return "passed so far" if is_provisional else LABELS[task.status]
 
 

@@ -186,7 +186,8 @@ def _nothing_found(
         ]
         return f"Nothing in {', '.join(files)} is a copy of {wanted}.{''.join(why)}"
     names = ", ".join(task.name for task in exercise.tasks) if exercise else ""
-    wanted = f"any of {names}" if names else "a function of any exercise"
+    listed = f"“{course.config.title}” ({', '.join(course.exercises)})"
+    wanted = f"any of {names}" if names else f"a function of any exercise in {listed}"
     return f"Nothing in {', '.join(files)} defines {wanted}. The names must be the starter's."
 
 

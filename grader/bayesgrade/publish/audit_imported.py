@@ -16,7 +16,7 @@ from tqdm import tqdm
 from bayesgrade.core.report import printable
 from bayesgrade.core.settings import Settings
 from bayesgrade.course import Course
-from bayesgrade.course.imported.exercise import ImportedExercise
+from bayesgrade.course.imported.exercise import CellTask, ImportedExercise
 from bayesgrade.formats.assignment import SourceCell
 from bayesgrade.jobs.imported.notebook import Grader
 from bayesgrade.kernel.work import Step
@@ -167,6 +167,11 @@ def _notes(exercise: ImportedExercise, found: Sequence[Finding]) -> Iterator[str
     if questions := exercise.starter.questions:
         points = exercise.written_points
         yield f"  A person marks {len(questions)} question(s), worth {points:g} point(s)."
+    if added := [f"{task.name} ({task.points:g} point(s))" for task in exercise.added().tasks]:
+        yield f"  Your added tasks were tried too: {', '.join(added)}."
+    cells = (task for task in exercise.tasks if isinstance(task, CellTask))
+    if known := {m.name: None for t in cells for _, own in t.mistakes_by_function() for m in own}:
+        yield f"  It has these named mistakes: {', '.join(known)}."
     said: set[str] = set()
     for own in found:
         if missed := [words for words in own.missed if words not in said][:2]:
@@ -187,7 +192,8 @@ def _problems(
             yield f"{own.name} goes to a person, since {' '.join(own.why_not_runnable.split())}"
         elif own.starter_share == 1:
             yield f"{own.name} passes on the blank starter."
-    for step in (audit.model_answers_pass, audit.mistakes_are_named):
-        runs = (partial(step, course, exercise.added(), seed) for seed in range(seeds))
-        problems = {p: None for run in runs for p in audit.problems_in(course, exercise.name, run)}
-        yield from problems
+    steps = audit.model_answers_pass, audit.mistakes_are_named
+    runs = (
+        partial(step, course, exercise.added(), seed) for step in steps for seed in range(seeds)
+    )
+    yield from {p: None for run in runs for p in audit.problems_in(course, exercise.name, run)}

@@ -38,7 +38,9 @@ class ChecksFile(pytest.File):
     def collect(self) -> Iterator[pytest.Item]:
         try:
             self._course = read_course(self._course_folder)
-            self.exercise = self._course.exercises[self.path.stem]
+            if (name := self.path.stem) not in self._course.exercises:
+                raise UsageError(f"{name} is not among the `exercises` in course.toml. Add it.")
+            self.exercise = self._course.exercises[name]
             checks = [(task, check) for task in self.exercise.tasks for check in task.checks()]
         except (BrokenCheck, UsageError) as error:
             raise self.CollectError(error) from None

@@ -22,6 +22,8 @@ from bayesgrade.sandbox.server import NUMBER, READY
 from bayesgrade.sandbox.starting import environment, new_server, python_for
 
 USUAL = Allowance()
+TESTER = 65_533
+"""A user id that is not in use. With `--run-as`, an imported assignment's tests run as this."""
 
 
 class Launcher(Protocol):
@@ -110,7 +112,10 @@ class Unconfined:
     confined = False
 
     def __init__(
-        self, user: str | None = None, secrets: Sequence[Path] = (), allowance: Allowance = USUAL
+        self,
+        user: str | int | None = None,
+        secrets: Sequence[Path] = (),
+        allowance: Allowance = USUAL,
     ) -> None:
         self._user, self._allowance = user, allowance
         self._second: Unconfined | None = None
@@ -158,7 +163,7 @@ class Unconfined:
         return Child(pid, process.stdin, process.stdout, folder, end, self._allowance.deadline)
 
     def for_tests(self) -> Launcher:
-        self._second = self._second or Unconfined(None, (), self._allowance)
+        self._second = self._second or Unconfined(self._user and TESTER, (), self._allowance)
         return self._second
 
     def close(self) -> None:
@@ -167,14 +172,14 @@ class Unconfined:
             self._second.close()
 
 
-def _as_user(user: str, secrets: Sequence[Path]) -> dict[str, Any]:
+def _as_user(user: str | int, secrets: Sequence[Path]) -> dict[str, Any]:
     """How to start a process as this user, who must be unable to read the reference."""
     import pwd  # Windows has none
 
     try:
         options: dict[str, Any] = {
             "user": user,
-            "group": pwd.getpwnam(user).pw_gid,
+            "group": user if isinstance(user, int) else pwd.getpwnam(user).pw_gid,
             "extra_groups": [],
         }
         subprocess.run(["true"], check=True, **options)

@@ -225,7 +225,9 @@ class Grader:
 
     def _excused(self, place: int, result: TestResult, run: Run | None, names: str) -> TestResult:
         if run and self.share(place, run) == 1:
-            said = f"Your answer is right, and has its points. It will pass once you fix {names}."
+            said = (
+                f"Your answer is right, and has its points. Its test fails only because of {names}."
+            )
             return TestResult("follow_through", 1, [Detail("", said)])
         cases = self._failures(place, run) if run else []
         if (
