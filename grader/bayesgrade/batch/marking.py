@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from bayesgrade.batch.decisions import Ledger
 from bayesgrade.batch.directory import Directory
+from bayesgrade.batch.free_days import Budget, FreeDays
 from bayesgrade.batch.lateness import lateness
 from bayesgrade.batch.manual import MANUAL, Row
 from bayesgrade.batch.term import Person, Term
@@ -58,7 +59,15 @@ class ClassMarking:
         self.ledger.save()
 
     def marks(self) -> list[Mark]:
-        return [mark for person in self._people for mark in self._marks(person)]
+        free_days = FreeDays(self.policy.late.free_days, self._people)
+        marks: dict[str, dict[str, Mark]] = defaultdict(dict)
+        for name in self.policy.in_order_of_due_date(self.schemes):
+            for person in self._people:
+                if name in person.work or self.row(person, name):
+                    marks[person.student.key][name] = self._mark(person, name, free_days)
+        return [
+            m for person in self._people for m in self._listed(person, marks[person.student.key])
+        ]
 
     def row(self, person: Person, exercise: str) -> Row | None:
         return self._rows.get((person.student.key, exercise))
@@ -76,18 +85,30 @@ class ClassMarking:
     def extensions(self, person: Person, exercise: str) -> list[Extension]:
         return [e for e in self._granted[person.student.key] if e.exercise in (None, exercise)]
 
-    def _marks(self, person: Person) -> Iterator[Mark]:
-        own, budget = {}, self.policy.late.free_days
-        names = [name for name in self.schemes if name in person.work or self.row(person, name)]
-        for name in self.policy.in_order_of_due_date(names):
-            uploads = [self._upload(person, name)] if name in person.work else []
-            decisions = self.decisions(person, name)
-            mark = final_mark(person.student, self.schemes[name], uploads, decisions, budget=budget)
-            budget = mark.free_days_left
-            is_stale = mark.counted and not self.schemes[name].fits(person.work[name].scores)
-            is_waiting = is_stale and not mark.override
-            own[name] = replace(mark, flags=[Flag("marking", OTHER_TASKS)]) if is_waiting else mark
-        yield from (own[name] for name in names)
+    def _mark(self, person: Person, exercise: str, free_days: FreeDays) -> Mark:
+        student, scheme = person.student, self.schemes[exercise]
+        decisions = self.decisions(person, exercise)
+        if exercise not in person.work:
+            return final_mark(student, scheme, [], decisions)
+        upload = self._upload(person, exercise)
+        is_time_known = not upload.late_problem
+        mark = final_mark(student, scheme, [upload], decisions)
+        if upload.days_late and self.policy.late.free_days:
+            budget = free_days.left(student, exercise)
+            mark, worst = (
+                final_mark(student, scheme, [upload], decisions, budget=days)
+                for days in (budget.most, budget.least)
+            )
+            if is_time_known and _range(mark) != _range(worst):
+                upload = replace(upload, late_problem=_unknown_budget(upload, budget))
+                mark = final_mark(student, scheme, [upload], decisions, budget=budget.most)
+        free_days.spend(mark, is_time_known=is_time_known)
+        is_stale = mark.counted and not scheme.fits(person.work[exercise].scores)
+        is_waiting = is_stale and not mark.override
+        return replace(mark, flags=[Flag("marking", OTHER_TASKS)]) if is_waiting else mark
+
+    def _listed(self, person: Person, own: Mapping[str, Mark]) -> Iterator[Mark]:
+        yield from (own[name] for name in self.schemes if name in own)
         # A person may say which exercise an unreadable file was for, by giving it a mark.
         unknown = person.work.get(UNKNOWN_EXERCISE)
         if unknown and not any(m.override and m.exercise not in person.work for m in own.values()):
@@ -116,3 +137,17 @@ class ClassMarking:
                     "with days = 0 if they should have none."
                 )
         return ""
+
+
+def _range(mark: Mark) -> tuple[float | None, float] | None:
+    """The least and the most that the work can earn."""
+    return (mark.counted.so_far, mark.counted.ceiling) if mark.counted else None
+
+
+def _unknown_budget(upload: Upload, budget: Budget) -> str:
+    return (
+        f"it is {upload.days_late:g} day(s) late, and the student has between {budget.least:g} and "
+        f"{budget.most:g} free late days left, depending on the work of "
+        f"{' and '.join(budget.doubts)}. Grade each of those downloads again with a gradebook that "
+        f"has times, and emails or ID numbers. Or enter this mark under override in {MANUAL}."
+    )
