@@ -1,5 +1,6 @@
 """How late a piece of work is, from the policy, `manual.csv` and what the LMS says."""
 
+import math
 from collections.abc import Sequence
 from datetime import datetime
 
@@ -24,7 +25,7 @@ def lateness(
     if until and 1970 < until.year < 9000:
         granted.append(Extension(student="", until=until))
     due, moment = policy.deadline(exercise, granted), submitted or read_time(arrival.time)
-    days, problem = 0.0, ""
+    days, problem, extra = 0.0, "", _days_granted(policy, exercise, extensions)
     if due and moment:
         days = policy.days_late(moment, due)
         if days and arrival.extension and not granted:
@@ -39,10 +40,26 @@ def lateness(
             f"its time, {arrival.time[:60]!r}, cannot be read. Enter it under submitted in "
             f"{MANUAL}."
         )
-    elif arrival.days_late and not extensions:
+    elif arrival.days_late and not extra:
         days = arrival.days_late
     elif arrival.is_time_unknown:
         problem = "its time is not known. Export the worksheet again, and give it as --gradebook."
-    elif arrival.is_flagged_late and not extensions and policy.late.has_rule():
-        days = policy.late.flagged_days
+    elif arrival.is_flagged_late and policy.late.has_rule():
+        if not extra:
+            days = policy.late.flagged_days
+        elif extra < policy.late.flagged_days:
+            problem = (
+                "it is flagged as late, and its extension is shorter than flagged_days. Enter its "
+                f"time under submitted in {MANUAL}."
+            )
     return days, problem if policy.late.has_rule() else ""
+
+
+def _days_granted(policy: Policy, exercise: str, extensions: Sequence[Extension]) -> float:
+    """The longest extension, rounded up to whole days."""
+    due, end = policy.deadline(exercise, []), policy.deadline(exercise, extensions)
+    if not (due and end):  # a new date is taken to be long enough, as nothing can measure it
+        return max((math.inf if e.until else math.ceil(e.days or 0) for e in extensions), default=0)
+    if policy.instant(end) <= policy.instant(due):
+        return 0
+    return max(policy.days_late(end, due), 1)
