@@ -64,7 +64,8 @@ def on_missing_times(term: Term, marker: ClassMarking, marks: Collection[Mark]) 
     for mark in (mark for mark in marks if mark.counted and late.has_rule()):
         person = term.people[mark.student.key]
         arrival, row = person.work[mark.exercise].arrival, marker.row(person, mark.exercise)
-        if not (arrival.time or arrival.is_time_unknown or (row and row.submitted)):
+        is_waiting = mark.counted and mark.counted.upload.late_problem
+        if not (arrival.time or is_waiting or (row and row.submitted)):
             untimed.append(mark.student)
     if lms := next((system(s.lms) for s in untimed if system(s.lms).flags_late_work), None):
         yield (
@@ -73,8 +74,8 @@ def on_missing_times(term: Term, marker: ClassMarking, marks: Collection[Mark]) 
         )
     elif untimed:
         yield (
-            f"{len(untimed)} submission(s) have no time, and count as on time. Give Moodle's "
-            f"worksheet with --gradebook, or enter times in {MANUAL}."
+            f"{len(untimed)} submission(s) have no time, and count as on time. To apply a penalty, "
+            f"the policy needs a due date, and {MANUAL} or Moodle's worksheet needs the time."
         )
 
 
