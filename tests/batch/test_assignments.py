@@ -54,7 +54,7 @@ def test_forgotten_options_change_nothing_even_if_their_files_have(moodle):
     assert "Remembered from an earlier run: --policy p.toml; --gradebook g.csv." in moodle.said
     assert "p.toml has changed since then" in moodle.said
     moodle.grade("--policy=p.toml")
-    assert moodle.changes() == [["Ann_1", "bayes", "10 (final 8)", "10", "the policy"]]
+    assert moodle.changes() == [["Ann_1", "bayes", "8", "10", "the policy"]]
 
 
 def test_an_assignments_own_options_are_remembered_for_it_alone(desk):
@@ -214,7 +214,7 @@ def test_a_student_who_is_missing_keeps_their_mark_until_their_feedback_is_delet
     shutil.rmtree(moodle.out / "Ann_1")
     moodle.grade(*BOTH)
     cause = "the work is no longer in the submissions"
-    assert moodle.changes() == [["Ann_1", "bayes", "10 (final 8)", "gone", cause]]
+    assert moodle.changes() == [["Ann_1", "bayes", "8", "gone", cause]]
 
 
 @pytest.mark.parametrize(
@@ -245,12 +245,20 @@ def test_each_change_has_its_cause(moodle):
     )
     moodle.type("update", "2,bayes,1")
     moodle.grade(*BOTH)
-    assert "  Bob_2, bayes: 10 → 10 (final 8). Cause: manual.csv\n" in moodle.said
+    assert "  Bob_2, bayes: 10 → 8. Cause: manual.csv\n" in moodle.said
     assert moodle.changes() == [
         ["Bob_2", "bayes", "7", "10", "new work"],
-        ["Ann_1", "bayes", "10 (final 8)", "10", "the gradebook's times or status"],
-        ["Bob_2", "bayes", "10", "10 (final 8)", "manual.csv"],
+        ["Ann_1", "bayes", "8", "10", "the gradebook's times or status"],
+        ["Bob_2", "bayes", "10", "8", "manual.csv"],
     ]
+
+
+def test_a_new_score_under_an_override_is_listed_beside_the_mark(moodle):
+    moodle.type("override", "2,bayes,10")
+    moodle.grade()
+    moodle.write({BOB: made_up()})
+    moodle.grade(*BOTH)
+    assert "Bob_2, bayes: 10 (score 7) → 10 (score 10). Cause: new work" in moodle.said
 
 
 def test_a_change_of_the_course_reaches_an_earlier_assignment_and_is_listed(desk):
@@ -261,8 +269,8 @@ def test_a_change_of_the_course_reaches_an_earlier_assignment_and_is_listed(desk
     assert "Grade its download again" in desk.said
     desk.grade()
     assert desk.changes() == [
-        ["a", "counts", "10 of 10", "blank of 15", "the course"],
-        ["a", "counts", "blank", "15", "the checks"],
+        ["a", "counts", "10 of 10", "no mark", "the course"],
+        ["a", "counts", "no mark", "15", "the checks"],
     ]
 
 

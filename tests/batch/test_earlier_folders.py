@@ -123,7 +123,7 @@ def test_its_policy_must_be_given_once_and_its_list_of_changes_goes_on(later, tm
     assert column(later / "grades.csv", "final") == FINALS
     edit(tmp_path / "policy.toml", ("0.1", "0.2"))
     grade()
-    assert column(later / "changes.csv", "after")[-2:] == ["10 (final 12)", "7 (final 6.6)"]
+    assert column(later / "changes.csv", "after")[-2:] == ["10 (final 12)", "6.6"]
     assert [cause[:10] for cause in column(later / "changes.csv", "cause")[-2:]] == [
         "",
         "the policy",

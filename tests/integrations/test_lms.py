@@ -105,7 +105,7 @@ def test_the_guides_worked_path(tmp_path, monkeypatch, capsys):
     assert filled() == ["23", "22", "21.6", "", "3"]
     output = capsys.readouterr()
     assert "5 of 5 students are unchanged" in output.err
-    assert "student1_101, bayes: 10 (final blank) → 10 (final 11.5)" in output.out
+    assert "student1_101, bayes: 10 so far → 11.5" in output.out
     assert (out / "manual.csv").read_bytes() == manual
     assert len(table((out / "changes.csv").read_text(encoding="utf-8"))) == 4
 

@@ -125,15 +125,17 @@ def _cause(then: Mapping[str, str], now: Mapping[str, str]) -> str:
 
 
 def _described(then: Figures | None, now: Figures | None) -> tuple[str, str]:
-    """Describes the two marks, as "7" or as "7 (final 6)", with anything else that changed."""
+    """Describes the marks that count, as "7" or "5 so far", with scores if only those differ."""
     is_rescaled = bool(then and now and then.most != now.most)
-    is_unfinished = bool(then and now and then.final is None and now.final is None)
 
     def described(figures: Figures) -> str:
-        score, final, so_far, most = ("blank" if n is None else f"{n:g}" for n in figures)
-        total = f" of {most}" if is_rescaled else ""
-        if is_unfinished and so_far != "blank":
-            return f"{score} ({so_far}{total} so far)"
-        return f"{score}{total}" if score == final else f"{score} (final {final}{total})"
+        total = f" of {figures.most:g}" if is_rescaled and figures.most is not None else ""
+        if figures.final is not None:
+            return f"{figures.final:g}{total}"
+        return "no mark" if figures.so_far is None else f"{figures.so_far:g}{total} so far"
 
-    return described(then) if then else "none", described(now) if now else "gone"
+    before, after = described(then) if then else "none", described(now) if now else "gone"
+    if then and now and before == after and then.score != now.score:
+        old, new = ("none" if n is None else f"{n:g}" for n in (then.score, now.score))
+        return f"{before} (score {old})", f"{after} (score {new})"
+    return before, after
