@@ -31,3 +31,14 @@ def test_a_large_class_gets_a_line_for_each_exercise(tmp_path, capsys, monkeypat
     monkeypatch.setattr(class_marks, "MOST_ROWS", 2)
     mistake = ["posterior_not_normalised", "(1)"]
     assert table(tmp_path, capsys) == [["bayes", "3", "2", "8.5/10", *mistake]]
+
+
+def test_a_late_penalty_is_named_unless_the_mark_is_overridden(tmp_path, capsys):
+    policy = "late.per_day = 0.1\nexercises.bayes.due = 2027-02-01"
+    manual = "student,exercise,submitted,override\na,bayes,2027-02-03,\nb,bayes,2027-02-03,6"
+    write(tmp_path, {"policy.toml": policy, "out/manual.csv": manual})
+    rows = table(tmp_path, capsys, "--policy", str(tmp_path / "policy.toml"))
+    assert [" ".join(row) for row in rows[:2]] == [
+        "a bayes 8/10 2 off for lateness",
+        "b bayes 6/10 posterior_not_normalised",
+    ]

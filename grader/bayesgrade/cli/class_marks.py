@@ -8,7 +8,7 @@ from statistics import fmean
 
 from bayesgrade.batch import results
 from bayesgrade.batch.run import ClassMarks
-from bayesgrade.core.report import Report, printable
+from bayesgrade.core.report import Report, printable, round_points
 from bayesgrade.feedback import github
 from bayesgrade.marks.final import Mark
 from bayesgrade.marks.tables import GRADES
@@ -77,7 +77,7 @@ def _by_student(handed: Handed) -> Iterator[tuple[str, ...]]:
         shown = "-" if mark.so_far is None else f"{mark.so_far:g}/{mark.most:g}"
         pending = " so far" if mark.final is None and mark.so_far is not None else ""
         name = printable(mark.student.key, 40)
-        yield name, mark.exercise, shown + pending, ", ".join(_faults(report))
+        yield name, mark.exercise, shown + pending, ", ".join([*_faults(report), *_penalty(mark)])
 
 
 def _by_exercise(handed: Handed) -> Iterator[tuple[str, ...]]:
@@ -97,6 +97,14 @@ def _faults(report: Report) -> list[str]:
     others = Counter(t.status for t in report.tasks if t.needs_work and not t.mistake)
     counts = [f"{n} task{'s' if n > 1 else ''} {status}" for status, n in others.items()]
     return [*_mistakes(report), *(count.replace("_", " ") for count in counts)]
+
+
+def _penalty(mark: Mark) -> list[str]:
+    if mark.override or not (counted := mark.counted) or counted.so_far is None:
+        return []
+    earned = sum(counted.tasks.values()) + sum(answer.points or 0 for answer in counted.written)
+    lost = round_points(round_points(earned) - counted.so_far)
+    return [f"{lost:g} off for lateness"] if lost > 0 and counted.upload.penalised_days else []
 
 
 def _mistakes(report: Report) -> list[str]:
