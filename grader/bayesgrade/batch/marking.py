@@ -6,12 +6,14 @@ from dataclasses import replace
 
 from bayesgrade.batch.decisions import Ledger
 from bayesgrade.batch.directory import Directory
+from bayesgrade.batch.free_days import Budget, FreeDays
 from bayesgrade.batch.lateness import lateness
 from bayesgrade.batch.manual import MANUAL, Row
 from bayesgrade.batch.term import Person, Term
 from bayesgrade.core.errors import UsageError
 from bayesgrade.core.flags import Flag
 from bayesgrade.core.report import UNKNOWN_EXERCISE
+from bayesgrade.integrations.systems import system
 from bayesgrade.marks.final import Mark, final_mark
 from bayesgrade.marks.policy import Extension, Policy
 from bayesgrade.marks.scheme import schemes
@@ -41,6 +43,9 @@ class ClassMarking:
                 raise UsageError(
                     f"{MANUAL} has two rows for {person.student.key} and {row.exercise}."
                 )
+        timed = {name for _, name, work in term.all_work() if work.arrival.time}
+        self._timed_by_hand = {r.exercise for r in self._rows.values() if r.submitted} - timed
+        """The exercises whose only times are those in `manual.csv`."""
         self._granted: dict[str, list[Extension]] = defaultdict(list)
         self.stray_extensions: list[Extension] = []
         for extension in policy.extensions:
@@ -58,7 +63,15 @@ class ClassMarking:
         self.ledger.save()
 
     def marks(self) -> list[Mark]:
-        return [mark for person in self._people for mark in self._marks(person)]
+        free_days = FreeDays(self.policy.late.free_days, self._people)
+        marks: dict[str, dict[str, Mark]] = defaultdict(dict)
+        for name in self.policy.in_order_of_due_date(self.schemes):
+            for person in self._people:
+                if name in person.work or self.row(person, name):
+                    marks[person.student.key][name] = self._mark(person, name, free_days)
+        return [
+            m for person in self._people for m in self._listed(person, marks[person.student.key])
+        ]
 
     def row(self, person: Person, exercise: str) -> Row | None:
         return self._rows.get((person.student.key, exercise))
@@ -76,18 +89,30 @@ class ClassMarking:
     def extensions(self, person: Person, exercise: str) -> list[Extension]:
         return [e for e in self._granted[person.student.key] if e.exercise in (None, exercise)]
 
-    def _marks(self, person: Person) -> Iterator[Mark]:
-        own, budget = {}, self.policy.late.free_days
-        names = [name for name in self.schemes if name in person.work or self.row(person, name)]
-        for name in self.policy.in_order_of_due_date(names):
-            uploads = [self._upload(person, name)] if name in person.work else []
-            decisions = self.decisions(person, name)
-            mark = final_mark(person.student, self.schemes[name], uploads, decisions, budget=budget)
-            budget = mark.free_days_left
-            is_stale = mark.counted and not self.schemes[name].fits(person.work[name].scores)
-            is_waiting = is_stale and not mark.override
-            own[name] = replace(mark, flags=[Flag("marking", OTHER_TASKS)]) if is_waiting else mark
-        yield from (own[name] for name in names)
+    def _mark(self, person: Person, exercise: str, free_days: FreeDays) -> Mark:
+        student, scheme = person.student, self.schemes[exercise]
+        decisions = self.decisions(person, exercise)
+        if exercise not in person.work:
+            return final_mark(student, scheme, [], decisions)
+        upload = self._upload(person, exercise)
+        is_time_known = not upload.late_problem
+        mark = final_mark(student, scheme, [upload], decisions)
+        if upload.days_late and self.policy.late.free_days:
+            budget = free_days.left(student, exercise)
+            mark, worst = (
+                final_mark(student, scheme, [upload], decisions, budget=days)
+                for days in (budget.most, budget.least)
+            )
+            if is_time_known and _range(mark) != _range(worst):
+                upload = replace(upload, late_problem=_unknown_budget(upload, budget))
+                mark = final_mark(student, scheme, [upload], decisions, budget=budget.most)
+        free_days.spend(mark, is_time_known=is_time_known)
+        is_stale = mark.counted and not scheme.fits(person.work[exercise].scores)
+        is_waiting = is_stale and not mark.override
+        return replace(mark, flags=[Flag("marking", OTHER_TASKS)]) if is_waiting else mark
+
+    def _listed(self, person: Person, own: Mapping[str, Mark]) -> Iterator[Mark]:
+        yield from (own[name] for name in self.schemes if name in own)
         # A person may say which exercise an unreadable file was for, by giving it a mark.
         unknown = person.work.get(UNKNOWN_EXERCISE)
         if unknown and not any(m.override and m.exercise not in person.work for m in own.values()):
@@ -103,9 +128,32 @@ class ClassMarking:
             timed = [d.upload for d in self.decisions(person, exercise) if d.kind == "time"]
             if submitted and timed not in ([""], [work.key]):
                 problem = EARLIER_TIME
-            elif days and not (problem or extensions):
+            elif not (submitted or work.arrival.time or problem):
+                problem = self._missing_time(person, exercise)
+            if days and not (problem or extensions):
                 problem = self._namesakes_extension(person, exercise)
         return replace(work.upload, days_late=days, late_problem=problem)
+
+    def _missing_time(self, person: Person, exercise: str) -> str:
+        """Why work with no time cannot count as on time, or "" if it can."""
+        if system(person.student.lms).flags_late_work or not self.policy.rules(exercise).due:
+            return ""
+        work = person.work[exercise]
+        if not work.part or work.arrival.days_late:  # an earlier version has settled its lateness
+            return ""
+        # With plain folders, staff who have entered times have said which work was late.
+        if not person.student.lms and exercise in self._timed_by_hand:
+            return ""
+        problem = "it has no time, and the policy has a penalty for late work."
+        if person.student.lms == "moodle":
+            return (
+                f"{problem} Give a worksheet that has its time as --gradebook, or enter the time "
+                f"under submitted in {MANUAL}."
+            )
+        return (
+            f"{problem} Enter the time of all late work under submitted in {MANUAL}. If none was "
+            "late, enter any time before the deadline for this work."
+        )
 
     def _namesakes_extension(self, person: Person, exercise: str) -> str:
         for other in self._directory.in_other_assignments(person):
@@ -116,3 +164,17 @@ class ClassMarking:
                     "with days = 0 if they should have none."
                 )
         return ""
+
+
+def _range(mark: Mark) -> tuple[float | None, float] | None:
+    """The least and the most that the work can earn."""
+    return (mark.counted.so_far, mark.counted.ceiling) if mark.counted else None
+
+
+def _unknown_budget(upload: Upload, budget: Budget) -> str:
+    return (
+        f"it is {upload.days_late:g} day(s) late, and the student has between {budget.least:g} and "
+        f"{budget.most:g} free late days left, depending on the work of "
+        f"{' and '.join(budget.doubts)}. Grade each of those downloads again with a gradebook that "
+        f"has times, and emails or ID numbers. Or enter this mark under override in {MANUAL}."
+    )
