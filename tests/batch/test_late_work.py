@@ -106,17 +106,15 @@ def test_an_extension_cancels_canvass_flag_only_if_it_is_long_enough(desk, polic
     assert desk.finals() == {"ann_101 bayes": final}
 
 
-@pytest.mark.parametrize(
-    ("folder", "finals"), [("{}", ["8", "10"]), ("{}_1_assignsubmission_file", ["8", ""])]
-)
-def test_work_with_no_time_waits_if_lateness_would_cost_marks(desk, folder, finals):
+@pytest.mark.parametrize(("folder", "untimed"), [("{}", "10"), ("{}_1_assignsubmission_file", "")])
+def test_moodle_work_with_no_time_waits_if_lateness_would_cost_marks(desk, folder, untimed):
     folders = folder.format("a"), folder.format("b").replace("1", "2")
     desk.write({f"in/{name}/w.py": made_up() for name in folders})
-    for policy, final in [("", "10"), (RULE, "10"), (POLICY, "")]:
+    for policy, final in [("", "10"), (RULE, "10"), (POLICY, untimed)]:
         desk.write({"p.toml": policy})
         assert desk.grade("--policy=p.toml") == int(not final)
         assert [*desk.finals().values()] == [final, final]
-    assert "count as on time" not in desk.said
+    assert ("count as on time" in desk.said) == bool(untimed)
     desk.type("submitted", f"{folders[0][:3]},bayes,10 Jan 2027 9:00")
     desk.grade()
-    assert [*desk.finals().values()] == finals
+    assert [*desk.finals().values()] == ["8", untimed]

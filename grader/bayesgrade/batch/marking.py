@@ -13,7 +13,6 @@ from bayesgrade.batch.term import Person, Term
 from bayesgrade.core.errors import UsageError
 from bayesgrade.core.flags import Flag
 from bayesgrade.core.report import UNKNOWN_EXERCISE
-from bayesgrade.integrations.systems import system
 from bayesgrade.marks.final import Mark, final_mark
 from bayesgrade.marks.policy import Extension, Policy
 from bayesgrade.marks.scheme import schemes
@@ -43,9 +42,6 @@ class ClassMarking:
                 raise UsageError(
                     f"{MANUAL} has two rows for {person.student.key} and {row.exercise}."
                 )
-        timed = {name for _, name, work in term.all_work() if work.arrival.time}
-        self._timed_by_hand = {r.exercise for r in self._rows.values() if r.submitted} - timed
-        """The exercises whose only times are those in `manual.csv`."""
         self._granted: dict[str, list[Extension]] = defaultdict(list)
         self.stray_extensions: list[Extension] = []
         for extension in policy.extensions:
@@ -136,23 +132,15 @@ class ClassMarking:
 
     def _missing_time(self, person: Person, exercise: str) -> str:
         """Why work with no time cannot count as on time, or "" if it can."""
-        if system(person.student.lms).flags_late_work or not self.policy.rules(exercise).due:
+        is_in_a_worksheet = person.student.lms == "moodle"  # plain folders have no times to give
+        if not (is_in_a_worksheet and self.policy.rules(exercise).due):
             return ""
         work = person.work[exercise]
         if not work.part or work.arrival.days_late:  # an earlier version has settled its lateness
             return ""
-        # With plain folders, staff who have entered times have said which work was late.
-        if not person.student.lms and exercise in self._timed_by_hand:
-            return ""
-        problem = "it has no time, and the policy has a penalty for late work."
-        if person.student.lms == "moodle":
-            return (
-                f"{problem} Give a worksheet that has its time as --gradebook, or enter the time "
-                f"under submitted in {MANUAL}."
-            )
         return (
-            f"{problem} Enter the time of all late work under submitted in {MANUAL}. If none was "
-            "late, enter any time before the deadline for this work."
+            "it has no time, and the policy has a penalty for late work. Give a worksheet that has "
+            f"its time as --gradebook, or enter the time under submitted in {MANUAL}."
         )
 
     def _namesakes_extension(self, person: Person, exercise: str) -> str:

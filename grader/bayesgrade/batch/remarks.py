@@ -75,7 +75,7 @@ def on_missing_times(term: Term, marker: ClassMarking, marks: Collection[Mark]) 
     elif untimed:
         yield (
             f"{len(untimed)} submission(s) have no time, and count as on time. To apply a penalty, "
-            f"the policy needs a due date, and {MANUAL} or Moodle's worksheet needs the time."
+            f"give the policy a due date, and enter the late times under submitted in {MANUAL}."
         )
 
 
