@@ -1,4 +1,3 @@
-import re
 import sys
 from http.cookies import Morsel
 from typing import Any
@@ -13,7 +12,7 @@ from django.urls import reverse
 from django.utils import timezone
 from django.utils.cache import add_never_cache_headers
 
-from bayesgrade.service import typed
+from bayesgrade.service import paths, typed
 from bayesgrade.service.models import Offering, within
 from bayesgrade.service.repeats import Handler
 
@@ -21,7 +20,6 @@ CONTENT_POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; "
     "connect-src 'self'; base-uri 'none'; form-action 'self' {}; frame-ancestors {}"
 )
-IN_A_CLASS = re.compile(r"/c/([\w-]+)(/.*)", re.S)
 IN_A_FRAME = "in_a_frame"
 """A key of the session: whether it began in a frame of another site."""
 
@@ -72,7 +70,7 @@ def _answer(inner: Handler, request: HttpRequest) -> tuple[HttpResponse, str]:
     if "%00" in request.get_full_path():
         return HttpResponse("That address is not valid.", "text/plain", 400), ""
     try:
-        named = IN_A_CLASS.fullmatch(request.path_info)
+        named = paths.IN_A_CLASS.fullmatch(request.path_info)
         offering = Offering.objects.filter(address=named[1]).first() if named else None
         if named and offering:
             request.path_info = named[2]
@@ -88,7 +86,7 @@ def _let_cookies_into_a_frame(request: HttpRequest, response: HttpResponse) -> N
     session = getattr(request, "session", {})
     # A session that has expired no longer says that it was in a frame.
     has_expired = typed.KEPT in session and request.headers.get("Sec-Fetch-Dest") == "iframe"
-    is_in_a_frame = request.path == "/lti/login" or session.get(IN_A_FRAME) or has_expired
+    is_in_a_frame = request.path == paths.LTI_BEGIN or session.get(IN_A_FRAME) or has_expired
     if response.cookies and is_in_a_frame:
         for cookie in response.cookies.values():
             cookie["samesite"], cookie["secure"], cookie["partitioned"] = "None", True, True
@@ -103,7 +101,7 @@ def server_error(request: HttpRequest) -> HttpResponse:
 
 def _unavailable(request: HttpRequest) -> HttpResponse:
     text = "The service cannot use its database or disk. Nothing was stored, so try again soon."
-    if re.match(r"(/c/[\w-]+)?/api/", request.path):
+    if paths.is_api(request.path):
         return JsonResponse({"error": text}, status=503)
     return _plain(request, text, 503)
 

@@ -8,6 +8,7 @@ from waitress.task import ErrorTask
 from waitress.utilities import RequestEntityTooLarge
 
 from bayesgrade.core import limits
+from bayesgrade.service import paths
 
 
 class _Refusal(ErrorTask):
@@ -17,7 +18,7 @@ class _Refusal(ErrorTask):
             super().execute()
             return
         kind, text = "text/plain", f"Not handed in. {limits.UPLOAD_TOO_LARGE}"
-        if "/api/exercises/" in request.path:
+        if paths.is_api(request.path):
             kind, text = "application/json", json.dumps({"error": limits.UPLOAD_TOO_LARGE})
         self.status, self.content_length = "413 Content Too Large", len(text)
         self.response_headers = [("Content-Type", kind)]

@@ -17,7 +17,7 @@ from jinja2 import ChoiceLoader, Environment, PackageLoader
 from bayesgrade.core import limits
 from bayesgrade.feedback.html import new_environment
 from bayesgrade.marks.wording import by_hand, headline
-from bayesgrade.service import reading, repeats, typed
+from bayesgrade.service import paths, reading, repeats, typed
 from bayesgrade.service.models import Enrolment, current
 from bayesgrade.service.people import enrolment_of, section_of
 
@@ -100,7 +100,7 @@ def forbidden(request: HttpRequest, exception: Exception) -> HttpResponse:
 
 
 def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
-    if request.path_info.startswith("/c/") and "/api/" in request.path_info:
+    if request.path_info.startswith("/c/") and paths.is_api(request.path_info):
         return JsonResponse({"error": "No class has that address. It may have ended."}, status=404)
     return notice(request, 404, "Not found", "There is no such page, or it is not yours.")
 

@@ -18,13 +18,13 @@ from django.http import HttpRequest, HttpResponse
 from django.template.backends.utils import csrf_input
 from django.utils.html import format_html
 
+from bayesgrade.service import paths
 from bayesgrade.service.models import current, digest
 
 KEY = "form_key"
 """A hidden field in every form. It is new on each page, and says whose page that was."""
 SECONDS = 30
 """How long an answer is kept. A later repeat meets each form's own checks."""
-NOT_FORMS = ("/api/", "/lti/")
 
 Handler = Callable[[HttpRequest], HttpResponse]
 
@@ -50,7 +50,8 @@ def is_from_a_page_of(key: str, user: object) -> bool:
 
 
 def is_a_form(request: HttpRequest) -> bool:
-    return request.method == "POST" and not request.path_info.startswith(NOT_FORMS)
+    path = request.path_info
+    return request.method == "POST" and not (paths.is_api(path) or path.startswith(paths.LTI))
 
 
 def middleware(inner: Handler) -> Handler:

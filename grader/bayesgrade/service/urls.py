@@ -3,7 +3,7 @@
 from django.contrib.auth.views import LogoutView
 from django.urls import path
 
-from bayesgrade.service import middleware, pages
+from bayesgrade.service import middleware, pages, paths
 from bayesgrade.service.access import Audience, View, guarded
 from bayesgrade.service.views import (
     accounts,
@@ -33,9 +33,9 @@ FOR_ANYONE: Routes = [
     ("first/<str:key>/", accounts.first, "first"),
     ("invitation/<uidb64>/<token>/", accounts.AcceptInvitation.as_view(), "invitation"),
     ("sign-in/", accounts.SignIn.as_view(), "sign_in"),
-    ("lti/keys", lti.keys, "lti_keys"),
-    ("lti/login", lti.begin, "lti_begin"),
-    ("lti/launch", lti.launch, "lti_launch"),
+    (paths.LTI_KEYS[1:], lti.keys, "lti_keys"),
+    (paths.LTI_BEGIN[1:], lti.begin, "lti_begin"),
+    (paths.LTI_LAUNCH[1:], lti.launch, "lti_launch"),
 ]
 FOR_ACCOUNTS: Routes = [
     ("sign-out/", LogoutView.as_view(), "sign_out"),

@@ -13,7 +13,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 from lti_tool.models import Key, LtiContext, LtiRegistration
 
-from bayesgrade.service import pages, upkeep
+from bayesgrade.service import pages, paths, upkeep
 from bayesgrade.service.access import signed_in
 from bayesgrade.service.lti import codes, members, platform
 from bayesgrade.service.lti.grades import not_arrived
@@ -92,8 +92,8 @@ def lms(request: HttpRequest) -> HttpResponse:
             request, "Saved. Now open the tool from your course in the LMS, and come back."
         )
         return redirect("lms")
-    paths = {"begin": "/lti/login", "launch": "/lti/launch", "keys": "/lti/keys"}
-    addresses = {name: pages.address(request, path) for name, path in paths.items()}
+    own = {"begin": paths.LTI_BEGIN, "launch": paths.LTI_LAUNCH, "keys": paths.LTI_KEYS}
+    addresses = {name: pages.address(request, path) for name, path in own.items()}
     shown = {
         "form": form if may_set_up else None,
         "is_set_up": bool(registration),

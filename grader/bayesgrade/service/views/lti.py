@@ -20,7 +20,7 @@ from pylti1p3.exception import OIDCException
 from pylti1p3.lineitem import LineItem
 
 from bayesgrade.core.report import printable
-from bayesgrade.service import pages
+from bayesgrade.service import pages, paths
 from bayesgrade.service.access import View
 from bayesgrade.service.lti import codes, launches, members, platform
 from bayesgrade.service.lti.rosters import Member
@@ -29,8 +29,6 @@ from bayesgrade.service.models import Assignment, Column, LinkedCourse, within
 from bayesgrade.service.records import scheme_of
 from bayesgrade.service.views.accounts import BACKEND
 
-LAUNCH = "/lti/launch"
-"""The LMS has one address for every class."""
 PROBE = "bayesgrade_probe"
 PASSED_ON = (
     "iss",
@@ -75,7 +73,7 @@ def begin(request: HttpRequest) -> HttpResponse:
     if PROBE not in request.COOKIES:
         return render(request, "new_tab.html", {"address": again})
     try:
-        return launches.to_the_lms(request, registration, pages.address(request, LAUNCH))
+        return launches.to_the_lms(request, registration, pages.address(request, paths.LTI_LAUNCH))
     except OIDCException:
         return _refused(request, "It is not from the LMS that this service knows.")
 
@@ -140,7 +138,7 @@ def choose(request: HttpRequest) -> HttpResponse:
         .set_title(str(assignment))
         .set_custom_params({"exercise": assignment.name})
     )
-    item.set_url(pages.address(request, LAUNCH))
+    item.set_url(pages.address(request, paths.LTI_LAUNCH))
     item.set_lineitem(
         LineItem().set_score_maximum(most).set_label(str(assignment)).set_tag(assignment.name)
     )
