@@ -30,6 +30,7 @@ from bayesgrade.service.models import (
     Assignment,
     Attempt,
     Decision,
+    ExerciseKey,
     Extension,
     Query,
     Token,
@@ -171,4 +172,4 @@ def _files_of(student: User, *, with_seeds: bool) -> Files:
 
 def _rows(rows: Iterable[Mapping[str, Any]], key: str) -> list[dict[str, Any]]:
     """With each exercise's name in place of its key."""
-    return [{**row, key: row[key] and row[key].partition("/")[2]} for row in rows]
+    return [{**row, key: row[key] and ExerciseKey.read(row[key]).name} for row in rows]

@@ -6,6 +6,7 @@ import time
 from collections import deque
 from concurrent.futures import Future
 from dataclasses import dataclass, replace
+from functools import cache
 from uuid import uuid4
 
 from django.db import transaction
@@ -15,6 +16,7 @@ from django.utils import timezone
 from bayesgrade.core import limits
 from bayesgrade.core.report import Report
 from bayesgrade.core.settings import Settings, derived, new_seed
+from bayesgrade.course import Course
 from bayesgrade.jobs.retries import grader_error, reports_of, should_retry
 from bayesgrade.jobs.runner import Job
 from bayesgrade.jobs.versions import is_outdated
@@ -28,7 +30,7 @@ from bayesgrade.service.intake import (
     regrade,
     work_available,
 )
-from bayesgrade.service.models import Attempt, Offering, Upload, current, within
+from bayesgrade.service.models import Attempt, ExerciseKey, Offering, Upload, current, within
 from bayesgrade.service.people import id_for
 from bayesgrade.service.searching import Searches, with_earlier_findings
 from bayesgrade.service.turns import QueuedAttempt, Turns
@@ -167,7 +169,7 @@ class Dispatcher:
 def _classes_with(**attempt: object) -> list[Offering]:
     """The open classes that have such an upload."""
     keys = Attempt.everywhere.filter(**attempt).order_by().values_list("assignment", flat=True)
-    found = {key.partition("/")[0] for key in keys}
+    found = {ExerciseKey.read(key).offering for key in {*keys}}
     return [*Offering.open().filter(pk__in=found)] if found else []
 
 
@@ -189,17 +191,27 @@ def _waiting() -> list[QueuedAttempt]:
     queued = Attempt.everywhere.filter(state=Attempt.QUEUED, is_provisional=False)
     if not (rows := [*queued.values_list("pk", "student", "assignment", "received", "status")]):
         return []
-    classes = Offering.open().filter(pk__in={key.partition("/")[0] for _, _, key, _, _ in rows})
+    keys = {key for _, _, key, _, _ in rows}
+    classes = Offering.open().filter(pk__in={ExerciseKey.read(key).offering for key in keys})
     known = {
-        f"{offering.pk}/{name}": (offering.pk, max((t.seconds for t in own.tasks), default=0))
+        str(ExerciseKey(offering.pk, name)): (offering.pk, limit)
         for offering in classes
-        for name, own in offering.course.exercises.items()
+        for name, limit in _limits_in(offering.course).items()
     }
     return [
         QueuedAttempt(pk, who, *known[key], when, bool(status))
         for pk, who, key, when, status in rows
         if key in known
     ]
+
+
+@cache
+def _limits_in(course: Course) -> dict[str, float]:
+    """By exercise, the most seconds that it allows one call."""
+    return {
+        name: max((task.seconds for task in exercise.tasks), default=0)
+        for name, exercise in course.exercises.items()
+    }
 
 
 def _put_back(attempts: list[int]) -> None:

@@ -39,6 +39,7 @@ from bayesgrade.service.models.offerings import (
 )
 from bayesgrade.service.models.rules import (
     Assignment,
+    ExerciseKey,
     Extension,
     first_fault,
     plausible,
@@ -58,6 +59,7 @@ __all__ = [
     "Column",
     "Decision",
     "Enrolment",
+    "ExerciseKey",
     "Extension",
     "Findings",
     "GroupMark",

@@ -13,7 +13,7 @@ from bayesgrade.core.findings import Finding
 from bayesgrade.core.report import Report, read_report
 from bayesgrade.marks import work
 from bayesgrade.service import running
-from bayesgrade.service.models.rules import Assignment, OnItsExercises
+from bayesgrade.service.models.rules import Assignment, ExerciseKey, OnItsExercises
 
 FINDINGS = TypeAdapter(list[Finding])
 
@@ -62,11 +62,11 @@ class Attempt(models.Model):
 
     @property
     def exercise(self) -> str:
-        return self.assignment_id.partition("/")[2]
+        return ExerciseKey.read(self.assignment_id).name
 
     @property
     def offering_id(self) -> int:
-        return int(self.assignment_id.partition("/")[0])
+        return ExerciseKey.read(self.assignment_id).offering
 
     def report(self) -> Report | None:
         """During a regrade, the earlier one stands."""

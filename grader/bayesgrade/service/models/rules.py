@@ -2,7 +2,7 @@
 
 from datetime import datetime
 from functools import cache
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 from django.contrib.auth.models import User
 from django.core.exceptions import ValidationError
@@ -19,6 +19,21 @@ def plausible(moment: datetime) -> None:
         raise ValidationError("The year must be from 2000 to 2099. For never, leave it blank.")
 
 
+class ExerciseKey(NamedTuple):
+    """An `Assignment`'s primary key, which is stored as text such as "3/bayes"."""
+
+    offering: int
+    name: str
+
+    def __str__(self) -> str:
+        return f"{self.offering}/{self.name}"
+
+    @classmethod
+    def read(cls, text: str) -> "ExerciseKey":
+        offering, _, name = text.partition("/")
+        return cls(int(offering), name)
+
+
 class InTheCourse(OfTheClass["Assignment"]):
     """An exercise that has left the course keeps its rows, in case it comes back."""
 
@@ -29,14 +44,15 @@ class InTheCourse(OfTheClass["Assignment"]):
 class OnItsExercises(models.Manager[Row]):
     def get_queryset(self) -> models.QuerySet[Row]:
         # This needs no join. With one, PostgreSQL would not test an update's conditions again.
-        return super().get_queryset().filter(assignment__key__startswith=f"{current().pk}/")
+        start = str(ExerciseKey(current().pk, ""))
+        return super().get_queryset().filter(assignment__key__startswith=start)
 
 
 class Assignment(models.Model):
     """How one class uses one exercise."""
 
     key = models.CharField(primary_key=True, max_length=100, editable=False)
-    """Such as "3/bayes". So any row that refers to it tells its class and exercise."""
+    """An `ExerciseKey`. So any row that refers to it tells its class and exercise."""
     offering = models.ForeignKey(Offering, models.PROTECT, editable=False)
     name = models.CharField(max_length=80, editable=False)
     number = models.IntegerField(editable=False)
@@ -92,7 +108,8 @@ class Assignment(models.Model):
 
     @classmethod
     def new(cls, name: str, **fields: Any) -> "Assignment":
-        return Assignment(f"{current().pk}/{name}", offering=current(), name=name, **fields)
+        key = str(ExerciseKey(current().pk, name))
+        return Assignment(key, offering=current(), name=name, **fields)
 
     @classmethod
     def counted(cls) -> list["Assignment"]:
