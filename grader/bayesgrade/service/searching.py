@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 from uuid import uuid4
 
+from django.core.cache.backends.locmem import LocMemCache
 from django.db import transaction
 
 from bayesgrade.core import limits
@@ -32,6 +33,9 @@ from bayesgrade.service.people import id_for
 from bayesgrade.submission.reading import read_upload
 
 MOST_CLASSMATES, MOST_READ_AT_ONCE = 150, 20
+
+_code = LocMemCache(__name__, {"TIMEOUT": None, "OPTIONS": {"MAX_ENTRIES": 10 * MOST_CLASSMATES}})
+"""By attempt. Unlike `lru_cache`, it can say whether it has one without reading it."""
 
 
 @dataclass
@@ -129,19 +133,14 @@ def _classmates(report: Report) -> dict[str, list[str]]:
     return right_functions(current().course.exercises[report.exercise], works)
 
 
-_code: dict[int, str] = {}
-
-
 def _code_of(attempt: int) -> str:
-    if attempt not in _code:
-        if len(_code) >= 10 * MOST_CLASSMATES:
-            _code.clear()
+    if (code := _code.get(attempt)) is None:
         upload = Upload.objects.select_related("attempt").filter(pk=attempt).first()
         if not (upload and (report := upload.attempt.report())):
             return ""
         files = read_upload(upload.attempt.name, bytes(upload.content)).code
-        _code[attempt] = graded_code(current().course, report, files)
-    return _code.get(attempt, "")
+        _code.set(attempt, code := graded_code(current().course, report, files))
+    return str(code)
 
 
 def forget() -> None:

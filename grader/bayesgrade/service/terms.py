@@ -78,18 +78,27 @@ def unused_address(title: str) -> str:
     return next(a for a in addresses if not Offering.objects.filter(address=a).exists())
 
 
-@transaction.atomic
-def new_class(title: str, course: InstalledCourse, zone: str, instructor: User) -> Offering:
-    new = Offering.objects.create(
+def empty_class(title: str, course: InstalledCourse, **fields: object) -> Offering:
+    """A class with no exercises or people yet."""
+    return Offering.objects.create(
         title=title,
         address=unused_address(title),
-        series=secrets.token_hex(8),
         course_name=course.name,
+        lms_site=current().lms_site,
+        **fields,
+    )
+
+
+@transaction.atomic
+def new_class(title: str, course: InstalledCourse, zone: str, instructor: User) -> Offering:
+    new = empty_class(
+        title,
+        course,
+        series=secrets.token_hex(8),
         course_version=course.version,
         checked_with=digest_for(courses.load(course.version)),
         timezone=zone,
         is_zone_chosen=True,
-        lms_site=current().lms_site,
     )
     with within(new):
         add_exercises()

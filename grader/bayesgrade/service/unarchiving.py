@@ -49,14 +49,12 @@ def load(path: Path, title: str, course: InstalledCourse, instructor: User) -> t
     version = course.version or courses.store(courses.load(""))
     try:
         with zipfile.ZipFile(path) as archive, transaction.atomic():
-            new = Offering.objects.create(
-                title=title,
-                address=terms.unused_address(title),
+            new = terms.empty_class(
+                title,
+                course,
                 series=current().series,
                 closed=_end_of(archive),
-                course_name=course.name,
                 course_version=version,
-                lms_site=current().lms_site,
             )
             with within(new):
                 kept = _fill_from(archive)
