@@ -9,6 +9,7 @@ from waitress.utilities import RequestEntityTooLarge
 
 from bayesgrade.core import limits
 from bayesgrade.service import paths
+from bayesgrade.service.connections import ClosingWhenCrowded
 
 
 class _Refusal(ErrorTask):
@@ -27,4 +28,5 @@ class _Refusal(ErrorTask):
 
 
 class SizeCheckingChannel(HTTPChannel):
+    task_class = ClosingWhenCrowded
     error_task_class = _Refusal

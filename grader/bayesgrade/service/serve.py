@@ -29,7 +29,7 @@ from bayesgrade.core.errors import UsageError
 from bayesgrade.course import Course
 from bayesgrade.jobs.runner import WorkerSetup
 from bayesgrade.jobs.workers import Workers, open_workers
-from bayesgrade.service import course_copy
+from bayesgrade.service import connections, course_copy
 from bayesgrade.service.home import SECRET, create_files, home, require_its_database
 from bayesgrade.service.oversized import SizeCheckingChannel
 from bayesgrade.student.client import LOOPBACK
@@ -152,7 +152,7 @@ def _answer_requests(listener: socket.socket, host: str) -> None:
         get_wsgi_application(),
         sockets=[listener],
         threads=8,
-        connection_limit=400,
+        connection_limit=connections.make_room(),
         channel_timeout=30,
         asyncore_use_poll=True,
         max_request_body_size=limits.UPLOAD_SIZE + 5 * limits.MB,
