@@ -1,10 +1,12 @@
-"""A backup restores with the one command that it prints, and so does a released one."""
+"""A backup restores with the line that it prints, and so does a released one."""
 
 import csv
 import html
-import shlex
+import io
 import shutil
 import sqlite3
+import subprocess
+import zipfile
 from contextlib import closing
 from dataclasses import replace
 from urllib.request import Request, urlopen
@@ -32,6 +34,14 @@ instructor = User.objects.get(enrolments__role="instructor")
 client.force_login(instructor, "django.contrib.auth.backends.ModelBackend")
 print(client.session.session_key)
 """
+
+
+def restore(printed):
+    subprocess.run(printed.splitlines()[-1], shell=True, check=True)
+
+
+def files_in(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 
 def marks_in(table):
@@ -65,13 +75,59 @@ def test_a_released_backup_opens_whole_and_a_new_one_brings_its_course(tmp_path)
         printed = run("backup", tmp_path / "a backup", "--home", old).stdout
 
     shutil.rmtree(old), shutil.rmtree(course)
-    *_, folder = command = shlex.split(printed.removeprefix("To restore it: "))
-    assert command == ["bayesgrade", "serve", "--home", folder]
-    with Service(folder, "--jobs=1") as service:
+    restore(printed)
+    with Service(old, "--jobs=1") as service:
         assert marks_in(page("/class/grades.csv")) == marks
         assert "def upper_limit" in page("/exercises/counts/")
         assert page("/class/changes").count("<section") == 1
         assert "mixed.zip" in page("/class/term")
+
+
+@pytest.mark.slow
+def test_a_restore_goes_into_the_usual_home_and_leaves_the_backup_as_it_was(tmp_path, capfd):
+    usual, backup = tmp_path / "the home", tmp_path / "a backup"
+    with Service(usual, "--jobs=1") as service:
+        assert f"new, empty home in {usual}" in capfd.readouterr().err
+        (token,) = service.enrol(1)
+        printed = run("backup", backup, "--home", usual).stdout
+        assert f"Copied the home {usual}, with its database, to {backup}." in printed
+        service.upload(token, "# after the backup")
+
+    before = files_in(backup)
+    restore(printed)
+    with Service(usual, "--jobs=1") as service:
+        assert "empty home" not in capfd.readouterr().err
+        assert service.upload(token, "# after the restore") == 1
+        run("backup", tmp_path / "after", "--home", usual)
+    assert files_in(backup) == before
+    assert b"# after the restore" in b"".join(files_in(tmp_path / "after").values())
+    assert b"# after the backup" in b"".join(files_in(tmp_path / "the home.~1~").values())
+
+
+@pytest.mark.slow
+def test_students_keep_the_table_that_they_were_given_until_an_install_says_otherwise(tmp_path):
+    def table():
+        cookie = {"Cookie": f"bayesgrade_session={session}"}
+        with urlopen(Request(f"{service.url}/handout.zip", headers=cookie)) as response:
+            handout = zipfile.ZipFile(io.BytesIO(response.read()))
+        return handout.read(next(n for n in handout.namelist() if n.endswith("supernovae.csv")))
+
+    own = write(tmp_path, {"own.csv": "z,mu,sigma\n" + "0.5,42.25,0.125\n" * 5}) / "own.csv"
+    with Service(tmp_path / "home", "--jobs=1", "--supernovae", own) as service:
+        service.enrol(1)
+        session = service.manage("shell", "-v0", "-c", SIGN_IN.replace("instructor", "student"))
+        session = session.strip()
+        assert b"42.25,0.125" in (given := table())
+    own.unlink()
+    with Service(tmp_path / "home", "--jobs=1") as service:
+        assert table() == given
+        for name in ("other", "main"):
+            kept = service.home / "tables-copy/supernovae.csv"
+            run("install", name, "--home", service.home, "--supernovae", kept)
+            said = run("install", name, "--home", service.home).stderr
+            assert "give --supernovae" in said
+        assert table() == (ROOT / "data/supernovae.csv").read_bytes()
+    assert course_copy.with_remembered_tables(COURSE, service.home) == COURSE
 
 
 def test_a_home_remembers_its_own_course_and_not_the_bundled_one(tmp_path):

@@ -1,15 +1,18 @@
 """The home's copy of the course that the service last ran.
 
-A backup holds it, so a restore needs nothing else. A start with no `--course` uses it too.
+A backup holds it, so a restore needs nothing else. A start uses it too, and its tables,
+unless it is given others.
 """
 
 import shutil
 from collections.abc import Mapping
+from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 
 from bayesgrade.core.places import installed_course
 from bayesgrade.course import Course
+from bayesgrade.course.tables import with_tables
 from bayesgrade.publish.packaging import saved, write
 from bayesgrade.service.home import COURSE_COPY, EARLIER_COPIES, TABLES
 
@@ -17,6 +20,18 @@ from bayesgrade.service.home import COURSE_COPY, EARLIER_COPIES, TABLES
 def remembered(home: Path) -> Path | None:
     """The copy's folder. There is none for the bundled course."""
     return home / COURSE_COPY if (home / COURSE_COPY).is_dir() else None
+
+
+def remembered_tables(home: Path) -> dict[str, Path]:
+    return {path.stem: path for path in sorted((home / TABLES).glob("*.csv"))}
+
+
+def with_remembered_tables(course: Course, home: Path) -> Course:
+    """Students keep the tables that they had, unless the course has been given others."""
+    open_to_it = course.config.tables.keys() - course.own_tables.keys()
+    paths = {name: path for name, path in remembered_tables(home).items() if name in open_to_it}
+    tables = {**with_tables(course, paths).own_tables, **course.own_tables}
+    return replace(course, own_tables=tables)
 
 
 def keep(course: Course, home: Path) -> None:

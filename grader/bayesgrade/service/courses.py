@@ -41,6 +41,15 @@ def store(course: Course) -> str:
     return version
 
 
+def tables_in(version: str) -> dict[str, Path]:
+    """The operator's own tables, in a stored version."""
+    return _tables_in(settings.HOME / COURSES / version)
+
+
+def _tables_in(folder: Path) -> dict[str, Path]:
+    return {path.stem: path for path in sorted(folder.glob(f"{OWN_TABLES}/*.csv"))}
+
+
 def _files_of(course: Course) -> dict[str, bytes]:
     tables = {f"{OWN_TABLES}/{name}.csv": table for name, table in course.own_tables.items()}
     return saved(course.config, course.files, ".") | tables
@@ -53,7 +62,7 @@ def _version_of(course: Course) -> str:
 
 @cache
 def _read(folder: Path) -> Course:
-    tables = {path.stem: path.read_bytes() for path in sorted(folder.glob(f"{OWN_TABLES}/*.csv"))}
+    tables = {name: path.read_bytes() for name, path in _tables_in(folder).items()}
     return replace(read_course(folder), own_tables=tables)
 
 

@@ -44,6 +44,10 @@ def require_its_database() -> None:
         )
 
 
+def is_new() -> bool:
+    return not any((home() / name).exists() for name in (SECRET, DATABASE))
+
+
 def create_files() -> None:
     # The folder may be open to others. SQLite's side files take the database's mode.
     for file in (home() / SECRET, home() / DATABASE):

@@ -30,7 +30,7 @@ from bayesgrade.course import Course
 from bayesgrade.jobs.runner import WorkerSetup
 from bayesgrade.jobs.workers import Workers, open_workers
 from bayesgrade.service import connections, course_copy
-from bayesgrade.service.home import SECRET, create_files, home, require_its_database
+from bayesgrade.service.home import SECRET, TABLES, create_files, home, is_new, require_its_database
 from bayesgrade.service.oversized import SizeCheckingChannel
 from bayesgrade.student.client import LOOPBACK
 
@@ -47,8 +47,9 @@ def serve(course: Course, options: argparse.Namespace) -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with lock, suppress(KeyboardInterrupt):
         require_its_database()
+        is_a_new_home = is_new()
         create_files()
-        site.COURSE = course
+        site.COURSE = course = _with_its_tables(course)
         django.setup()
         if options.host not in LOOPBACK and not site.PUBLIC_URL:
             raise UsageError(
@@ -65,6 +66,7 @@ def serve(course: Course, options: argparse.Namespace) -> None:
             try:
                 _prepare_database(course, is_course_given=bool(options.course))
                 course_copy.keep(course, home())
+                _say_if_empty(is_a_new_home=is_a_new_home)
                 _answer_requests(listener, options.host)  # uploads are kept until workers are ready
             except BaseException:
                 if not starting.exception():
@@ -97,17 +99,22 @@ def install(name: str, course: Course, options: argparse.Namespace) -> list[str]
     require_its_database()
     django.setup()
     from bayesgrade.service import courses, starting
-    from bayesgrade.service.models import Offering
+    from bayesgrade.service.models import InstalledCourse, Offering
 
     try:
+        earlier = InstalledCourse.objects.filter(name=name).first()
         version = courses.store(course)
         starting.install(name, courses.load(version), version)
     except DatabaseError as error:
         raise UsageError(
             f"the database cannot be used ({error}). Start the service first."
         ) from None
+    tables = courses.tables_in(earlier.version) if earlier else {}
     if name == courses.MAIN:
+        tables = course_copy.remembered_tables(home())
         course_copy.keep(course, home())
+    for table in sorted((tables.keys() & course.config.tables.keys()) - course.own_tables.keys()):
+        _say(f"Students now get the course's own {table}.csv. For yours, give --{table} again.")
     return [own.title for own in Offering.open().filter(course_name=name)]
 
 
@@ -117,6 +124,26 @@ def _pass_to_django(options: argparse.Namespace) -> None:
     if options.home:
         os.environ["BAYESGRADE_HOME"] = str(options.home)
     os.environ["DJANGO_SETTINGS_MODULE"] = "bayesgrade.service.settings"
+
+
+def _say(text: str) -> None:
+    print(text, file=sys.stderr, flush=True)
+
+
+def _with_its_tables(given: Course) -> Course:
+    course = course_copy.with_remembered_tables(given, home())
+    for name in sorted(course.own_tables.keys() - given.own_tables.keys()):
+        _say(f"Students get your own {name}.csv as before, from {home() / TABLES}.")
+    return course
+
+
+def _say_if_empty(*, is_a_new_home: bool) -> None:
+    """A home with no accounts counts too, since a mistyped command is often run twice."""
+    from django.contrib.auth.models import User
+
+    if is_a_new_home or not User.objects.exists():
+        _say(f"Starting a new, empty home in {home()}.")
+        _say("If you meant a service that has run before, stop this one and give that --home.")
 
 
 def _prepare_database(course: Course, *, is_course_given: bool) -> None:

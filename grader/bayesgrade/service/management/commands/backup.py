@@ -54,15 +54,24 @@ class Command(BaseCommand):
             sync(path)
         partial.rename(folder / (DATABASE if is_sqlite else DUMP))
         sync(folder)
-        self.stdout.write(f"To restore it: {_restoring(folder, is_sqlite=is_sqlite)}")
+        self.stdout.write(f"Copied the home {settings.HOME}, with its database, to {folder}.")
+        self.stdout.write(_restoring(folder, is_sqlite=is_sqlite))
 
 
 def _restoring(folder: Path, *, is_sqlite: bool) -> str:
-    tables = [f"--{table.stem}={table}" for table in sorted((folder / TABLES).glob("*.csv"))]
-    serve = shlex.join(["bayesgrade", "serve", "--home", str(folder), *tables])
-    load = f'pg_restore -d "$DATABASE_URL" {shlex.quote(str(folder / DUMP))}'
+    """A copy takes the home's place. So the backup stays as it is, and no command's home changes."""
+    home, copy = str(settings.HOME), f"{settings.HOME}.from-{folder.name}"
+    steps = [
+        shlex.join(["cp", "-aT", str(folder), copy]),
+        shlex.join(["mv", "-T", "--backup=numbered", copy, home]),
+    ]
+    first = "stop the service"
+    if not is_sqlite:
+        first += ", give it and this shell the DATABASE_URL of an empty database"
+        steps.insert(0, f'pg_restore -d "$DATABASE_URL" {shlex.quote(str(folder / DUMP))}')
     return (
-        serve if is_sqlite else f"set DATABASE_URL to an empty database, and run {load} && {serve}"
+        f"To restore it, {first}, run the next line, and start the service as usual. "
+        f"The home that it replaces is kept beside it.\n{' && '.join(steps)}"
     )
 
 
