@@ -4,9 +4,9 @@ import pytest
 from lti_tool.models import LtiContext, LtiUser
 
 from bayesgrade.marks.tables import grades_table
-from bayesgrade.service import exports, joining
+from bayesgrade.service import exports, joining, terms
 from bayesgrade.service.lti import grades, members
-from bayesgrade.service.models import Assignment, LinkedCourse
+from bayesgrade.service.models import Assignment, LinkedCourse, current
 from bayesgrade.service.overviews import class_overviews, class_students
 from bayesgrade.service.people import enrolment_of
 from lms import Lms, account
@@ -202,3 +202,29 @@ def test_a_roster_waits_as_long_as_the_lms_asks(lms):
     lms.fetch_roster()
     due = LinkedCourse.objects.get().roster_asked + members.ROSTER_LASTS
     assert (due - account("learner-1").last_login).total_seconds() >= 7200
+
+
+@pytest.mark.parametrize("is_concluded", [False, True])
+def test_students_still_reach_a_past_term_from_its_course(
+    lms, users, settings, tmp_path, is_concluded
+):
+    settings.HOME = tmp_path
+    for person in ("learner-1", "learner-2", "assistant-1"):
+        with_a_mark(lms, person)
+    lms.people.remove("learner-2")
+    lms.fetch_roster()
+    Assignment.objects.update(is_open=False)
+    past = current()
+    terms.end_term(users["instructor"], "Next", None)
+    past.refresh_from_db()
+    assert "give this one" in lms.open("teacher-1")[1].text  # the course can be linked again
+    lms.is_concluded = is_concluded
+
+    client, response = lms.open("learner-1")
+    assert (response.status_code, response.get("Location")) == (302, past.prefix)
+    upload = account("learner-1").attempt_set(manager="everywhere").get()
+    assert "7 of 10" in client.get(f"{past.prefix}attempts/{upload.pk}/").text
+    assert not class_students().exists()
+    for person in ("learner-2", "learner-3", "assistant-1"):
+        assert lms.open(person)[1].status_code == 403
+    assert lms.open("learner-1", course="course-2")[1].status_code == 403

@@ -10,7 +10,6 @@ from django.db import transaction
 from django.db.models import Q
 from django.utils import timezone
 from django.utils.text import slugify
-from lti_tool.models import LtiContext
 
 from bayesgrade.core.errors import UsageError
 from bayesgrade.service import changes, courses, overviews
@@ -117,7 +116,7 @@ def end_term(editor: User, title: str, moved: timedelta | None) -> Offering | No
             raise UsageError("Close every exercise first.")
         if unfinished().exists():
             raise UsageError("Some uploads are still being graded. Wait for them, or cancel them.")
-        LtiContext.objects.filter(linked__offering=current()).delete()
+        lms.unlink_at_the_end_of_term()
         Regrade.objects.filter(attempt__in=Attempt.objects.all()).delete()
         Attempt.objects.filter(needs_search=True).update(needs_search=False)
         own = Offering.objects.filter(pk=current().pk)

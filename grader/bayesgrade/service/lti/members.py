@@ -1,6 +1,6 @@
 """Accounts for the people in a linked LMS course. Only the LMS's own id ever finds one."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from datetime import datetime, timedelta
 
@@ -17,6 +17,7 @@ from bayesgrade.service.models import (
     Enrolment,
     LinkedCourse,
     Offering,
+    PastCourse,
     UnconfirmedInstructor,
     current,
     within,
@@ -121,6 +122,21 @@ def unlink_all() -> None:
         with within(offering):
             LinkedCourse.objects.all().delete()
             _review_staff(User.objects.filter(lti_users__isnull=False))
+
+
+def unlink_at_the_end_of_term() -> None:
+    """The courses can then be linked again. Until they are, they lead to this past term."""
+    for context in LtiContext.objects.filter(linked__offering=current()):
+        place = {"deployment_id": context.deployment_id, "id_on_platform": context.id_on_platform}
+        PastCourse.objects.create(offering=current(), **place)
+        context.delete()
+
+
+def past_enrolment(place: Mapping[str, object], sub: str) -> Enrolment | None:
+    """This person's latest place as a student, in a past term that had this course in the LMS."""
+    terms = PastCourse.everywhere.filter(**place).values("offering")
+    found = Enrolment.everywhere.filter(offering__in=terms, role=STUDENT, is_present=True)
+    return found.filter(user__lti_users__sub=sub).order_by("offering").last()
 
 
 def _current(course: LinkedCourse) -> QuerySet[LtiMembership]:

@@ -25,6 +25,7 @@ from bayesgrade.service.models.attempts import (
 from bayesgrade.service.models.lms import (
     Column,
     LinkedCourse,
+    PastCourse,
     Sending,
     SentMark,
     UnconfirmedInstructor,
@@ -67,6 +68,7 @@ __all__ = [
     "Invitation",
     "LinkedCourse",
     "Offering",
+    "PastCourse",
     "Profile",
     "Query",
     "Regrade",

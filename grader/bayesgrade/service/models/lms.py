@@ -24,6 +24,17 @@ class LinkedCourse(models.Model):
     everywhere = models.Manager["LinkedCourse"]()
 
 
+class PastCourse(models.Model):
+    """A course in the LMS that was linked to a class when its term ended."""
+
+    offering = models.ForeignKey(Offering, models.CASCADE)
+    deployment = models.ForeignKey("lti_tool.LtiDeployment", models.CASCADE, related_name="+")
+    id_on_platform = models.TextField()
+
+    objects = OfTheClass["PastCourse"]()
+    everywhere = models.Manager["PastCourse"]()
+
+
 class Column(models.Model):
     """Where an exercise's marks go in the LMS's gradebook."""
 

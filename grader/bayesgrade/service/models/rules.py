@@ -77,7 +77,8 @@ class Assignment(models.Model):
     is_held = models.BooleanField(
         "hold marks back",
         default=False,
-        help_text="Students see their feedback, but no score, mark or comment until the release.",
+        help_text="Students see no score, mark or comment until the release. They still see their "
+        "feedback, which says which tasks passed, so they can work out their score from the checks.",
     )
     hides_lines = models.BooleanField(
         "hide faulty lines",

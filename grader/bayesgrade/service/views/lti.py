@@ -6,6 +6,7 @@ from typing import Any
 from urllib.parse import urlencode
 
 from django.contrib.auth import login
+from django.contrib.auth.models import User
 from django.core import signing
 from django.db import transaction
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
@@ -110,6 +111,9 @@ def launch(request: HttpRequest) -> HttpResponse:
         if course := linked.first():
             with within(course.offering):
                 return _sign_in(request, message, course, member, is_confirmed)
+        if member.role != "instructor" and (own := members.past_enrolment(place, member.sub)):
+            _log_in(request, own.user)
+            return redirect(own.offering.prefix)
         why = "This course is not linked. Its instructor can link it, under Class, LMS."
         if member.role == "instructor":  # so that it is offered for linking
             names = {
@@ -164,14 +168,18 @@ def _sign_in(
         person = members.known_instructor(course, member.sub)
     if not person:
         return _refused(request, "Only the course's students and teachers can use this.")
-    login(request, person, BACKEND)
-    headers = request.headers.get("Sec-Fetch-Dest"), request.headers.get("Sec-Fetch-Site")
-    request.session[IN_A_FRAME] = headers == ("iframe", "cross-site")
+    _log_in(request, person)
     if not message.is_deep_link_launch:
         return _to_the_exercise(message, course)
     asked = [message.deployment.deployment_id, message.get_claim(CHOOSING)]
     request.session["choosing"] = signing.dumps(asked, salt=CHOOSING)
     return redirect("lti_choose")
+
+
+def _log_in(request: HttpRequest, person: User) -> None:
+    login(request, person, BACKEND)
+    headers = request.headers.get("Sec-Fetch-Dest"), request.headers.get("Sec-Fetch-Site")
+    request.session[IN_A_FRAME] = headers == ("iframe", "cross-site")
 
 
 def _to_the_exercise(message: LtiLaunch, course: LinkedCourse) -> HttpResponse:
