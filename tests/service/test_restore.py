@@ -110,7 +110,7 @@ def test_students_keep_the_table_that_they_were_given_until_an_install_says_othe
         cookie = {"Cookie": f"bayesgrade_session={session}"}
         with urlopen(Request(f"{service.url}/handout.zip", headers=cookie)) as response:
             handout = zipfile.ZipFile(io.BytesIO(response.read()))
-        return handout.read(next(n for n in handout.namelist() if n.endswith("supernovae.csv")))
+        return handout.read("handout/data/supernovae.csv")
 
     own = write(tmp_path, {"own.csv": "z,mu,sigma\n" + "0.5,42.25,0.125\n" * 5}) / "own.csv"
     with Service(tmp_path / "home", "--jobs=1", "--supernovae", own) as service:

@@ -1,6 +1,7 @@
 """How many connections the web server holds, so that a large class never has to wait for one."""
 
 import resource
+from typing import Any
 
 from waitress.task import WSGITask
 
@@ -23,6 +24,8 @@ class ClosingWhenCrowded(WSGITask):
     """A browser keeps its connections between questions. In a rush, idle ones would fill up."""
 
     def build_response_header(self) -> bytes:
-        if len(self.channel.server.active_channels) > MOST_KEPT_ALIVE:
-            self.request.headers["CONNECTION"] = "close"
+        channel: Any = self.channel
+        request: Any = self.request
+        if len(channel.server.active_channels) > MOST_KEPT_ALIVE:
+            request.headers["CONNECTION"] = "close"
         return super().build_response_header()

@@ -78,7 +78,8 @@ class Assignment(models.Model):
         "hold marks back",
         default=False,
         help_text="Students see no score, mark or comment until the release. They still see their "
-        "feedback, which says which tasks passed, so they can work out their score from the checks.",
+        "feedback, which says which tasks passed, so they can work out their score from "
+        "the checks.",
     )
     hides_lines = models.BooleanField(
         "hide faulty lines",

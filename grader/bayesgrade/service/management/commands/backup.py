@@ -59,7 +59,7 @@ class Command(BaseCommand):
 
 
 def _restoring(folder: Path, *, is_sqlite: bool) -> str:
-    """A copy takes the home's place. So the backup stays as it is, and no command's home changes."""
+    """A copy takes the home's place, so the backup stays as it is and no command needs `--home`."""
     home, copy = str(settings.HOME), f"{settings.HOME}.from-{folder.name}"
     steps = [
         shlex.join(["cp", "-aT", str(folder), copy]),
