@@ -9,6 +9,7 @@ from bayesgrade.course import read_course
 from bayesgrade.jobs import runner
 from bayesgrade.service.dispatch import Dispatcher
 from bayesgrade.service.models import Assignment, Attempt
+from bayesgrade.service.people import enrol
 from bayesgrade.service.starting import add_exercises
 from uploads import InProcessWorkers, client_of, confirm, file, submit, text_of
 from work import COURSE, ODDS, RENAMED, STRICTER, counts, example_with
@@ -206,6 +207,14 @@ def test_work_on_a_change_that_was_undone_cannot_be_left_ungraded(restart, page,
     restart({})()
     assert KEEP not in page("/class/changes")
     assert confirm(staff) == [["student_1", "10 of 10", "6 of 10", "falls"]]
+
+
+def test_a_change_says_which_students_have_left(restart, users, staff):
+    enrol(users["student_1"], is_present=False)
+    grade_waiting = restart(STRICTER)
+    staff.post("/class/counts/regrade")
+    grade_waiting()
+    assert confirm(staff) == [["student_1 (has left)", "10 of 10", "6 of 10", "falls"]]
 
 
 def test_a_regrade_is_dropped_with_the_checks_that_made_it(restart, page, staff):

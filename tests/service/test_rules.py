@@ -185,3 +185,18 @@ def test_staff_read_the_code_beside_a_report_that_names_its_student(users, staff
     for words in ("student_1", "work.py, cell 2", "print(&#39;&lt;b&gt;&#39;)", "Fix this first"):
         assert words in page
     assert "1. Bayes&#39; theorem: <span>7 of 10" in own.get(f"/attempts/{made.pk}/").text
+
+
+def test_the_class_page_asks_only_for_what_has_not_been_set(users):
+    Assignment.objects.update(is_open=False, has_opened=False)
+    staff = client_of(users["instructor"])
+    assert "rule for late work" in staff.get("/class/").text
+    policy = 'timezone = "Europe/London"\n[late]\nper_day = 0.1\n'
+    assert staff.post("/class/policy", file(policy, "policy.toml")).status_code == 302
+    page = staff.get("/class/").text
+    assert "No exercise is open" in page
+    assert ("rule for late work" in page, "time zone" in page) == (False, False)
+
+
+def test_the_setting_that_holds_marks_back_says_what_students_still_see(users):
+    assert "which tasks passed" in client_of(users["instructor"]).get("/class/bayes/settings").text

@@ -2,21 +2,26 @@
 
 import io
 import json
+import re
 import shutil
 import subprocess
 import zipfile
 from datetime import timedelta
+from urllib.parse import urljoin, urlsplit
 
 import pytest
+from bs4 import BeautifulSoup
 from django.apps import apps
 from django.contrib.auth.models import User
+from django.urls import resolve
 
 from bayesgrade.marks.policy import read_policy
-from bayesgrade.service import archives
+from bayesgrade.service import archives, urls
 from bayesgrade.service.models import (
     Assignment,
     Attempt,
     Extension,
+    GroupMark,
     Offering,
     Query,
     Token,
@@ -129,6 +134,30 @@ def test_the_next_term_has_the_settings_with_the_dates_moved(users, staff):
     assert "student_" not in marks_at(staff, "/") + staff.get("/class/roster").text
 
 
+def test_a_past_term_offers_no_form_that_it_would_refuse(users, staff):
+    enrol(users["student_2"], is_present=False, is_leaver=True)
+    signature = dict.fromkeys(("exercise", "inputs", "behaviour", "change"), "") | {
+        "task": "update"
+    }
+    group = {"signature": signature, "points": 1, "out_of": 3, "is_for_later": True}
+    GroupMark.objects.create(assignment=Assignment.objects.get(name="bayes"), **group)
+    values = {"name": "bayes", "username": "student_1", "number": 1, "pk": users["student_1"].pk}
+    past, refused = end_term(staff), set()
+    taken = urls.IN_A_PAST_TERM | {name for *_, name in urls.FOR_ACCOUNTS}
+    for route, _, name in [*urls.FOR_STAFF, *urls.FOR_INSTRUCTORS]:
+        address = re.sub(r"<\w+:(\w+)>", lambda part: str(values[part[1]]), f"{past}class/{route}")
+        page = BeautifulSoup(staff.get(address).getvalue(), "html.parser")
+        for button in page.select("main form[method=post] button"):
+            action = button.get("formaction") or button.find_parent("form").get("action", "")
+            path = urlsplit(urljoin(address, action)).path.removeprefix(past[:-1])
+            if resolve(path).url_name not in taken:
+                refused.add(f"{name}: {button.text}")
+    assert refused == set()
+    assert 'value="5' in staff.get(f"{past}class/bayes/settings").text
+    assert "student_1, every exercise" in staff.get(f"{past}class/extensions").text
+    assert "changes to confirm" not in staff.get(f"{past}class/").text
+
+
 def test_an_appeal_is_heard_in_a_past_term(users, staff):
     before, upload = marks_at(staff, "/"), Attempt.objects.first().pk
     past, student = end_term(staff), client_of(users["student_1"])
@@ -136,7 +165,7 @@ def test_an_appeal_is_heard_in_a_past_term(users, staff):
     assert staff.get(f"{past}attempts/{upload}/file").getvalue() == b"# private work"
     assert "9 of 14" in student.get(f"/attempts/{upload}/", follow=True).text
     assert student.post(f"{past}exercises/bayes/", file("# more")).status_code == 403
-    assert submit(staff, f"{past}class/bayes/settings", is_open="on").status_code == 403
+    assert staff.post(f"{past}class/bayes/settings", {"is_open": "on"}).status_code == 403
     assert staff.post(f"{past}class/bayes/regrade").status_code == 403
 
     address = f"{past}class/student_1/bayes.html"

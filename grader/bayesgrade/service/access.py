@@ -65,7 +65,8 @@ def guarded(view: View, audience: Audience, *, outlasts_the_term: bool) -> View:
         is_allowed = {Audience.STAFF: own.is_staff, Audience.INSTRUCTORS: own.is_instructor}
         if not is_allowed.get(audience, True):
             raise PermissionDenied
-        if current().closed and request.method == "POST" and not outlasts_the_term:
+        request.META[pages.IS_READ_ONLY] = bool(current().closed) and not outlasts_the_term
+        if request.META[pages.IS_READ_ONLY] and request.method == "POST":
             why = "Nothing was changed. In a past term, staff can only correct marks and reply."
             return pages.notice(request, 403, "This term has ended", why)
         return view(request, **arguments)

@@ -5,13 +5,15 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
 
+from django.contrib.auth.models import User
+
 from bayesgrade.course.course import digest_of
 from bayesgrade.marks.wording import headline
 from bayesgrade.service import changes, intake, upkeep
 from bayesgrade.service.lti import grades, members, restores
-from bayesgrade.service.models import Assignment
+from bayesgrade.service.models import Assignment, current
 from bayesgrade.service.overviews import class_overviews
-from bayesgrade.service.people import named
+from bayesgrade.service.people import enrolment_of, named
 
 ROSTER, RESTORE = "lms-roster", "lms-restore"
 """An exercise's name has no hyphen, so these keys are never taken for one."""
@@ -37,17 +39,22 @@ class Pending:
 def titles() -> list[str]:
     """A quick list of what is waiting, for a notice."""
     found = [str(assignment) for assignment in changes.awaiting_confirmation()]
-    if members.unconfirmed_leavers().exists():
+    if _has_leavers():
         found.append("the LMS's roster")
     return [*found, "sending marks to the LMS"] if restores.is_paused() else found
 
 
 def pending() -> Iterator[Pending]:
     yield from map(_of_exercise, changes.awaiting_confirmation())
-    if members.unconfirmed_leavers().exists():
+    if _has_leavers():
         yield _of_roster()
     if restores.is_paused():
         yield _of_restore()
+
+
+def _has_leavers() -> bool:
+    """A past term keeps the students that it ended with."""
+    return not current().closed and members.unconfirmed_leavers().exists()
 
 
 def _of_exercise(assignment: Assignment) -> Pending:
@@ -61,7 +68,7 @@ def _of_exercise(assignment: Assignment) -> Pending:
     found = sorted(changes.mark_changes(assignment), key=lambda change: not change.is_a_fall)
     rows: list[tuple[str, ...]] = [
         (
-            named(change.student),
+            _named(change.student),
             headline(change.before),
             headline(change.after) if change.after else "left out",
             "falls" if change.is_a_fall else "rises" if change.is_a_rise else "stays",
@@ -77,6 +84,10 @@ def _of_exercise(assignment: Assignment) -> Pending:
     elif changes.can_keep_the_marks(assignment):
         actions["Keep the marks as they are"] = partial(changes.discard_regrades, assignment)
     return described(("Student", "Now", "Would be", "As a share"), rows, advice, {**actions})
+
+
+def _named(student: User) -> str:
+    return named(student) + ("" if enrolment_of(student).is_present else " (has left)")
 
 
 def _of_roster() -> Pending:
@@ -104,7 +115,7 @@ def _of_restore() -> Pending:
         "Sending marks to the LMS",
         ["After a restore or an upgrade, the service cannot tell which marks the LMS holds."],
         ("Student", "Exercise", "Mark"),
-        [*dict.fromkeys((named(o.student), str(o.assignment), headline(o.mark)) for o in unsent)],
+        [*dict.fromkeys((_named(o.student), str(o.assignment), headline(o.mark)) for o in unsent)],
         "Nothing is sent until you confirm. These marks then replace the LMS's, which may be "
         "newer, and Moodle clears any feedback that was typed beside them. If you are only "
         "trying a backup out, do not confirm.",

@@ -24,6 +24,8 @@ from bayesgrade.service.people import enrolment_of, section_of
 ENROLMENT = "bayesgrade.enrolment"
 """A key of a request's `META`: the user's enrolment in the class that it is for."""
 HAS_OTHER_CLASSES = "bayesgrade.has_other_classes"
+IS_READ_ONLY = "bayesgrade.is_read_only"
+"""Whether the page's own forms would be refused, because the term has ended."""
 
 
 def environment(**options: Any) -> Environment:
@@ -61,6 +63,7 @@ def context(request: HttpRequest) -> dict[str, object]:
         "offering": current(),
         "me": me,
         "has_other_classes": request.META.get(HAS_OTHER_CLASSES, False),
+        "is_read_only": request.META.get(IS_READ_ONLY, False),
         "csrf_input": lazy(repeats.hidden_fields, SafeString, str)(request),
         "kept_forms": typed.kept_forms(request) if has_a_session else [],
     }

@@ -73,6 +73,8 @@ class RegistrationForm(forms.ModelForm):  # type: ignore[type-arg]
 
 
 def lms(request: HttpRequest) -> HttpResponse:
+    if current().closed:
+        return pages.notice(request, 409, "LMS", "A past term cannot be linked to an LMS.")
     editor, registration = signed_in(request), LtiRegistration.objects.first()
     may_set_up = not registration or may_set_up_the_lms(editor)
     if request.method == "POST" and not may_set_up:
