@@ -8,6 +8,8 @@ from waitress.task import ErrorTask
 from waitress.utilities import RequestEntityTooLarge
 
 from bayesgrade.core import limits
+from bayesgrade.service import paths
+from bayesgrade.service.connections import ClosingWhenCrowded
 
 
 class _Refusal(ErrorTask):
@@ -17,7 +19,7 @@ class _Refusal(ErrorTask):
             super().execute()
             return
         kind, text = "text/plain", f"Not handed in. {limits.UPLOAD_TOO_LARGE}"
-        if "/api/exercises/" in request.path:
+        if paths.is_api(request.path):
             kind, text = "application/json", json.dumps({"error": limits.UPLOAD_TOO_LARGE})
         self.status, self.content_length = "413 Content Too Large", len(text)
         self.response_headers = [("Content-Type", kind)]
@@ -26,4 +28,5 @@ class _Refusal(ErrorTask):
 
 
 class SizeCheckingChannel(HTTPChannel):
+    task_class = ClosingWhenCrowded
     error_task_class = _Refusal

@@ -17,13 +17,15 @@ from jinja2 import ChoiceLoader, Environment, PackageLoader
 from bayesgrade.core import limits
 from bayesgrade.feedback.html import new_environment
 from bayesgrade.marks.wording import by_hand, headline
-from bayesgrade.service import reading, repeats, typed
+from bayesgrade.service import paths, reading, repeats, typed
 from bayesgrade.service.models import Enrolment, current
 from bayesgrade.service.people import enrolment_of, section_of
 
 ENROLMENT = "bayesgrade.enrolment"
 """A key of a request's `META`: the user's enrolment in the class that it is for."""
 HAS_OTHER_CLASSES = "bayesgrade.has_other_classes"
+IS_READ_ONLY = "bayesgrade.is_read_only"
+"""Whether the page's own forms would be refused, because the term has ended."""
 
 
 def environment(**options: Any) -> Environment:
@@ -61,6 +63,7 @@ def context(request: HttpRequest) -> dict[str, object]:
         "offering": current(),
         "me": me,
         "has_other_classes": request.META.get(HAS_OTHER_CLASSES, False),
+        "is_read_only": request.META.get(IS_READ_ONLY, False),
         "csrf_input": lazy(repeats.hidden_fields, SafeString, str)(request),
         "kept_forms": typed.kept_forms(request) if has_a_session else [],
     }
@@ -100,7 +103,7 @@ def forbidden(request: HttpRequest, exception: Exception) -> HttpResponse:
 
 
 def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
-    if request.path_info.startswith("/c/") and "/api/" in request.path_info:
+    if request.path_info.startswith("/c/") and paths.is_api(request.path_info):
         return JsonResponse({"error": "No class has that address. It may have ended."}, status=404)
     return notice(request, 404, "Not found", "There is no such page, or it is not yours.")
 

@@ -10,7 +10,6 @@ from django.db import transaction
 from django.db.models import Q
 from django.utils import timezone
 from django.utils.text import slugify
-from lti_tool.models import LtiContext
 
 from bayesgrade.core.errors import UsageError
 from bayesgrade.service import changes, courses, overviews
@@ -78,18 +77,27 @@ def unused_address(title: str) -> str:
     return next(a for a in addresses if not Offering.objects.filter(address=a).exists())
 
 
-@transaction.atomic
-def new_class(title: str, course: InstalledCourse, zone: str, instructor: User) -> Offering:
-    new = Offering.objects.create(
+def empty_class(title: str, course: InstalledCourse, **fields: object) -> Offering:
+    """A class with no exercises or people yet."""
+    return Offering.objects.create(
         title=title,
         address=unused_address(title),
-        series=secrets.token_hex(8),
         course_name=course.name,
+        lms_site=current().lms_site,
+        **fields,
+    )
+
+
+@transaction.atomic
+def new_class(title: str, course: InstalledCourse, zone: str, instructor: User) -> Offering:
+    new = empty_class(
+        title,
+        course,
+        series=secrets.token_hex(8),
         course_version=course.version,
         checked_with=digest_for(courses.load(course.version)),
         timezone=zone,
         is_zone_chosen=True,
-        lms_site=current().lms_site,
     )
     with within(new):
         add_exercises()
@@ -108,7 +116,7 @@ def end_term(editor: User, title: str, moved: timedelta | None) -> Offering | No
             raise UsageError("Close every exercise first.")
         if unfinished().exists():
             raise UsageError("Some uploads are still being graded. Wait for them, or cancel them.")
-        LtiContext.objects.filter(linked__offering=current()).delete()
+        lms.unlink_at_the_end_of_term()
         Regrade.objects.filter(attempt__in=Attempt.objects.all()).delete()
         Attempt.objects.filter(needs_search=True).update(needs_search=False)
         own = Offering.objects.filter(pk=current().pk)

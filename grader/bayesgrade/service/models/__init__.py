@@ -25,6 +25,7 @@ from bayesgrade.service.models.attempts import (
 from bayesgrade.service.models.lms import (
     Column,
     LinkedCourse,
+    PastCourse,
     Sending,
     SentMark,
     UnconfirmedInstructor,
@@ -39,6 +40,7 @@ from bayesgrade.service.models.offerings import (
 )
 from bayesgrade.service.models.rules import (
     Assignment,
+    ExerciseKey,
     Extension,
     first_fault,
     plausible,
@@ -58,6 +60,7 @@ __all__ = [
     "Column",
     "Decision",
     "Enrolment",
+    "ExerciseKey",
     "Extension",
     "Findings",
     "GroupMark",
@@ -65,6 +68,7 @@ __all__ = [
     "Invitation",
     "LinkedCourse",
     "Offering",
+    "PastCourse",
     "Profile",
     "Query",
     "Regrade",

@@ -13,7 +13,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 from lti_tool.models import Key, LtiContext, LtiRegistration
 
-from bayesgrade.service import pages, upkeep
+from bayesgrade.service import pages, paths, upkeep
 from bayesgrade.service.access import signed_in
 from bayesgrade.service.lti import codes, members, platform
 from bayesgrade.service.lti.grades import not_arrived
@@ -73,6 +73,8 @@ class RegistrationForm(forms.ModelForm):  # type: ignore[type-arg]
 
 
 def lms(request: HttpRequest) -> HttpResponse:
+    if current().closed:
+        return pages.notice(request, 409, "LMS", "A past term cannot be linked to an LMS.")
     editor, registration = signed_in(request), LtiRegistration.objects.first()
     may_set_up = not registration or may_set_up_the_lms(editor)
     if request.method == "POST" and not may_set_up:
@@ -92,8 +94,8 @@ def lms(request: HttpRequest) -> HttpResponse:
             request, "Saved. Now open the tool from your course in the LMS, and come back."
         )
         return redirect("lms")
-    paths = {"begin": "/lti/login", "launch": "/lti/launch", "keys": "/lti/keys"}
-    addresses = {name: pages.address(request, path) for name, path in paths.items()}
+    own = {"begin": paths.LTI_BEGIN, "launch": paths.LTI_LAUNCH, "keys": paths.LTI_KEYS}
+    addresses = {name: pages.address(request, path) for name, path in own.items()}
     shown = {
         "form": form if may_set_up else None,
         "is_set_up": bool(registration),

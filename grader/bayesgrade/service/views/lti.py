@@ -6,6 +6,7 @@ from typing import Any
 from urllib.parse import urlencode
 
 from django.contrib.auth import login
+from django.contrib.auth.models import User
 from django.core import signing
 from django.db import transaction
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
@@ -20,7 +21,7 @@ from pylti1p3.exception import OIDCException
 from pylti1p3.lineitem import LineItem
 
 from bayesgrade.core.report import printable
-from bayesgrade.service import pages
+from bayesgrade.service import pages, paths
 from bayesgrade.service.access import View
 from bayesgrade.service.lti import codes, launches, members, platform
 from bayesgrade.service.lti.rosters import Member
@@ -29,8 +30,6 @@ from bayesgrade.service.models import Assignment, Column, LinkedCourse, within
 from bayesgrade.service.records import scheme_of
 from bayesgrade.service.views.accounts import BACKEND
 
-LAUNCH = "/lti/launch"
-"""The LMS has one address for every class."""
 PROBE = "bayesgrade_probe"
 PASSED_ON = (
     "iss",
@@ -75,7 +74,7 @@ def begin(request: HttpRequest) -> HttpResponse:
     if PROBE not in request.COOKIES:
         return render(request, "new_tab.html", {"address": again})
     try:
-        return launches.to_the_lms(request, registration, pages.address(request, LAUNCH))
+        return launches.to_the_lms(request, registration, pages.address(request, paths.LTI_LAUNCH))
     except OIDCException:
         return _refused(request, "It is not from the LMS that this service knows.")
 
@@ -112,6 +111,9 @@ def launch(request: HttpRequest) -> HttpResponse:
         if course := linked.first():
             with within(course.offering):
                 return _sign_in(request, message, course, member, is_confirmed)
+        if member.role != "instructor" and (own := members.past_enrolment(place, member.sub)):
+            _log_in(request, own.user)
+            return redirect(own.offering.prefix)
         why = "This course is not linked. Its instructor can link it, under Class, LMS."
         if member.role == "instructor":  # so that it is offered for linking
             names = {
@@ -140,7 +142,7 @@ def choose(request: HttpRequest) -> HttpResponse:
         .set_title(str(assignment))
         .set_custom_params({"exercise": assignment.name})
     )
-    item.set_url(pages.address(request, LAUNCH))
+    item.set_url(pages.address(request, paths.LTI_LAUNCH))
     item.set_lineitem(
         LineItem().set_score_maximum(most).set_label(str(assignment)).set_tag(assignment.name)
     )
@@ -166,14 +168,18 @@ def _sign_in(
         person = members.known_instructor(course, member.sub)
     if not person:
         return _refused(request, "Only the course's students and teachers can use this.")
-    login(request, person, BACKEND)
-    headers = request.headers.get("Sec-Fetch-Dest"), request.headers.get("Sec-Fetch-Site")
-    request.session[IN_A_FRAME] = headers == ("iframe", "cross-site")
+    _log_in(request, person)
     if not message.is_deep_link_launch:
         return _to_the_exercise(message, course)
     asked = [message.deployment.deployment_id, message.get_claim(CHOOSING)]
     request.session["choosing"] = signing.dumps(asked, salt=CHOOSING)
     return redirect("lti_choose")
+
+
+def _log_in(request: HttpRequest, person: User) -> None:
+    login(request, person, BACKEND)
+    headers = request.headers.get("Sec-Fetch-Dest"), request.headers.get("Sec-Fetch-Site")
+    request.session[IN_A_FRAME] = headers == ("iframe", "cross-site")
 
 
 def _to_the_exercise(message: LtiLaunch, course: LinkedCourse) -> HttpResponse:
