@@ -162,20 +162,23 @@ STEPS: dict[str, Step] = {
 def audit(course: Course, names: Sequence[str], seeds: int, workers: int) -> tuple[bool, str]:
     """Whether the course is sound, and the findings."""
     # Students who copy one example share its luck, so the default seed is always among these.
-    steps = [(claim, name, seed) for claim in STEPS for name in names for seed in range(seeds)]
+    steps = [(claim, name, seed) for name in names for seed in range(seeds) for claim in STEPS]
+    # One seed's steps share their inputs and the model's answers, if they are in one process.
+    together = len(STEPS) if len(names) * seeds >= workers else 1
     problems: dict[str, dict[str, str]] = {claim: {} for claim in STEPS}
     stopped = set()
     with ProcessPoolExecutor(workers, multiprocessing.get_context("spawn")) as pool:
-        done = zip(steps, pool.map(partial(run_step, course), steps), strict=True)
+        results = pool.map(partial(run_step, course), steps, chunksize=together)
         interval = 0.1 if sys.stderr.isatty() else 10
-        for (claim, name, seed), found in tqdm(done, total=len(steps), mininterval=interval):
-            for problem in found:
-                # An error in a test stops every step, and is worth saying only once.
-                key = f"{name} {problem.partition(chr(10))[0]}"
-                if not any(key in listed for listed in problems.values()):
-                    problems[claim][key] = f"{name}, seed {seed}: {problem}"
-                elif key not in problems[claim]:
-                    stopped.add(claim)
+        done = [*zip(steps, tqdm(results, total=len(steps), mininterval=interval), strict=True)]
+    for (claim, name, seed), found in sorted(done, key=lambda pair: [*STEPS].index(pair[0][0])):
+        for problem in found:
+            # An error in a test stops every step, and is worth saying only once.
+            key = f"{name} {problem.partition(chr(10))[0]}"
+            if not any(key in listed for listed in problems.values()):
+                problems[claim][key] = f"{name}, seed {seed}: {problem}"
+            elif key not in problems[claim]:
+                stopped.add(claim)
 
     lines = []
     for claim, listed in problems.items():

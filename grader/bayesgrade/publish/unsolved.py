@@ -8,7 +8,6 @@ from bayesgrade.core.settings import Settings
 from bayesgrade.course import Course, Exercise
 from bayesgrade.jobs.submission import grade_submission
 from bayesgrade.loader.outline import outline
-from bayesgrade.publish import notebooks
 from bayesgrade.sandbox.launcher import Unconfined
 from bayesgrade.submission.folder import Folder
 
@@ -16,7 +15,7 @@ from bayesgrade.submission.folder import Folder
 def require_unsolved(course: Course, exercises: Iterable[Exercise]) -> None:
     """A starter is graded only if one of its functions has some code, so this is usually quick."""
     for exercise in () if course.is_imported else exercises:
-        script = notebooks.as_script(notebooks.starter(course, exercise)).encode()
+        script = "\n".join(cell.source for cell in exercise.starter.cells if cell.is_code).encode()
         functions = {t.name: t.argument_count() for t in exercise.tasks if not t.is_result}
         if "written" not in outline("starter.py", script, functions)["defines"].values():
             continue

@@ -87,7 +87,7 @@ class SandboxGrader(NotebookExporter):
     )
 
     def __init__(self, **options: Any) -> None:
-        super().__init__(**options)
+        super().__init__(**options)  # type: ignore[no-untyped-call]
         self._exercises: dict[tuple[str, str], Exercise | None] = {}
         """By assignment and notebook. It is None for a notebook that is not one of ours."""
         self._ahead: dict[tuple[str, Exercise, Starter | None], GradedAhead] = {}
