@@ -37,15 +37,17 @@ def intervals(folder):
     source = write_class(folder / "class", "intervals", 150, figures=False)
     ours, with_lines = grade(source, folder / "out", "--no-lines"), grade(source, folder / "lines")
     again = measure("bayesgrade", "grade", source, "--out", folder / "lines")
-    show("150 intervals: grade --no-lines", ours)
+    show("150 intervals: grade --no-lines", ours, f"{ours.sandboxed:.1f} s in the sandbox")
     show("  with faulty lines", with_lines)
     show("  again, unchanged", again)
     autograde, feedback = nbgrader(folder / "stock", source, "intervals")
     show("  stock autograde", autograde)
     show("  with generate_feedback", autograde + feedback, ratios(autograde + feedback, ours))
     show("  beside grade with lines", with_lines, ratios(autograde + feedback, with_lines))
-    plugged, _ = nbgrader(folder / "ours", source, "intervals", is_stock=False)
+    plugged, _ = nbgrader(folder / "ours", source, "intervals", "--SandboxGrader.lines=True")
     show("  autograde with bayesgrade", plugged, ratios(autograde, plugged))
+    plugged, _ = nbgrader(folder / "brief", source, "intervals", "--SandboxGrader.lines=False")
+    show("  the same with no lines", plugged, ratios(autograde, plugged))
 
 
 def existing(folder):
@@ -179,14 +181,14 @@ def grade(source, out, *options, program=("bayesgrade",)):
     return cost
 
 
-def nbgrader(course, source, exercise, *, is_stock=True):
-    if not is_stock:
+def nbgrader(course, source, exercise, *our_options):
+    if not (is_stock := not our_options):
         measure("bayesgrade", "nbgrader", course, "--exercise", exercise)
     elif not course.exists():
         stock.write_course(course, exercise)
     measure("nbgrader", "generate_assignment", exercise, cwd=course)
     shutil.copytree(source, course / "submitted")
-    autograde = measure("nbgrader", "autograde", exercise, cwd=course)
+    autograde = measure("nbgrader", "autograde", exercise, *our_options, cwd=course)
     feedback = measure("nbgrader", "generate_feedback", exercise, cwd=course) if is_stock else None
     with closing(sqlite3.connect(course / "gradebook.db")) as gradebook:
         scores = gradebook.execute("select auto_score > 0 from grade where auto_score is not null")

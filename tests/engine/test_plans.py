@@ -90,3 +90,17 @@ def test_a_crash_in_a_fixture_does_not_spoil_the_next_student(marked):
     grade = marked(checks, SQUARE)
     assert grade("import os\ndef f(x):\n    os._exit(x)").score == 0
     assert grade().score == 1
+
+
+def test_a_state_is_safe_when_only_later_cases_make_several_calls(marked):
+    checks = """
+    ticket = Task(points=1)
+
+    @given(count=st.integers(1, 50))
+    @example(count=1)
+    def test_it(ticket, count):
+        first = ticket()
+        assert [ticket() - first for _ in range(1, count)] == [*range(1, count)]
+    """
+    model = "issued = []\ndef ticket():\n    issued.append(0)\n    return len(issued)"
+    assert marked(checks, model)().score == 1

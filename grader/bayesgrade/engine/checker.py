@@ -113,7 +113,7 @@ class Checker:
         A `model` takes the place of the task's model answer.
         """
         check, case, f, passed, earlier = None, None, None, 0, 0
-        calls: Counter[str] = Counter()
+        calls, was_reordered = Counter[str](), self.work.has_reordered(task)
         try:
             with self.opened(task, setup) as f:
                 if used := self.work.describe(task).readings[setup.reading].forbidden:
@@ -137,6 +137,8 @@ class Checker:
             assert check
             raise broken(check, error) from None
         except Failure as failure:
+            if self.work.has_reordered(task) and not was_reordered and failure.status == "failed":
+                return self.run(task, setup, only, model)  # the function may keep a state
             if check and failure.cause and not model:
                 self._require_a_sound_test(task, check, case, failure)
             results = f.results if f and task.is_search else ()

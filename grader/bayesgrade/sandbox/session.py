@@ -1,14 +1,12 @@
 """A student's work, loaded in a child and offered to the engine as if it were here."""
 
 import copy
-import hashlib
 import json
 import time
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from dataclasses import replace
-from itertools import accumulate
 
 from bayesgrade.authoring.function import Arguments, Caller, Reply, call_here, packed
 from bayesgrade.authoring.result_task import ResultTask
@@ -20,13 +18,13 @@ from bayesgrade.core.proxy import Ask
 from bayesgrade.core.settings import Settings
 from bayesgrade.course import Exercise
 from bayesgrade.formats import ids
+from bayesgrade.sandbox.ahead import LookAhead, Sent
 from bayesgrade.sandbox.budget import too_slow
 from bayesgrade.sandbox.channel import Channel
 from bayesgrade.sandbox.loads import Loads, Submitted, child_seed
 from bayesgrade.sandbox.process import Child
 from bayesgrade.submission.work import Description, Setup, Work
 
-BATCH_CALLS, BATCH_BYTES = 100, 2**19
 PAUSED = codec.encode(["paused"])
 FAILS_HERE = Flag("not_loaded", "the code that works it out fails here")
 
@@ -51,13 +49,12 @@ class Session(Work):
         self._channel: Channel | None = None
         self._loaded_for: tuple[Task, Setup] | None = None
         self._slow_runs: Counter[Task] = Counter()
+        self._reordered: set[Task] = set()
         # The rest is about the current run of one task's checks.
         self._task: Task = self._id
         self._setup = Setup()
         self._calls, self._seconds_used, self._began = 0, 0.0, 0.0
-        self._ahead: dict[tuple[Task, bytes], bytes | Failure] = {}
-        """The call that the test is expected to make next, with its reply."""
-        self._has_strayed = False
+        self._ahead = LookAhead()
 
     @property
     def notes(self) -> list[str]:
@@ -86,27 +83,21 @@ class Session(Work):
         ]
 
     def look_ahead(self, task: Task, calls: Iterable[bytes]) -> Iterator[bytes]:
-        self._ahead, self._has_strayed = {}, False
-        # Blame depends on which stand-ins were called, so then no call is made before its time.
-        waiting = [] if self._setup.stand_ins or self._setup.from_models else [*calls]
-        return self._early_replies(task, waiting)
+        def send(batch: Sequence[bytes], first: int) -> list[Sent]:
+            seeds = [self._seed("planned", first + number) for number in range(len(batch))]
+            return self._send(task, batch, seeds)
 
-    def _early_replies(self, task: Task, waiting: list[bytes]) -> Iterator[bytes]:
-        done = 0
-        while batch := waiting[done : done + BATCH_CALLS]:
-            # The first goes alone. If its case makes more calls, their order may matter.
-            room = BATCH_BYTES if done else 0
-            batch = batch[: max(1, sum(size <= room for size in accumulate(map(len, batch))))]
-            seeds = [self._seed("planned", done + number) for number in range(len(batch))]
-            for call, reply in zip(batch, self._send(task, batch, seeds), strict=False):
-                self._ahead, done = {(task, call): reply}, done + 1
-                yield hashlib.sha256(reply).digest() if isinstance(reply, bytes) else b""
-                self._ahead = {}
-                if self._has_strayed:
-                    return
+        self._ahead = LookAhead()
+        # Blame depends on which stand-ins were called, so then no call is made before its time.
+        if self._setup.stand_ins or self._setup.from_models or task in self._reordered:
+            return iter(())
+        return self._ahead.digests(task, [*calls], send)
 
     def has_kept_to_plan(self) -> bool:
-        return not (self._ahead or self._has_strayed)
+        return self._ahead.is_followed
+
+    def has_reordered(self, task: Task) -> bool:
+        return task in self._reordered
 
     def is_running_late(self) -> bool:
         used = self._seconds_used + time.thread_time() - self._began
@@ -120,7 +111,7 @@ class Session(Work):
         if self._slow_runs[task] >= limits.SLOW_RUNS:
             raise TooSlow("It was too slow each time that it was tried.")
         self._task, self._setup, self._calls, self._seconds_used = task, setup, 0, 0.0
-        self._began, self._ahead = time.thread_time(), {}
+        self._began, self._ahead = time.thread_time(), LookAhead()
         if task.is_result:
             self._result(task)
             yield self._call
@@ -165,25 +156,30 @@ class Session(Work):
 
     def _call(self, task: Task, arguments: Arguments) -> Reply:
         if task.is_result:
-            self._has_strayed = True
+            self._stray()
             return self._result(task)
-        if (reply := self._ahead.pop((task, call := packed(arguments)), None)) is None:
-            self._calls, self._has_strayed = self._calls + 1, True
+        if (reply := self._ahead.take(task, call := packed(arguments))) is None:
+            self._stray()
+            self._calls += 1
             (reply,) = self._send(task, [call], [self._seed(self._calls)])
         if isinstance(reply, Failure):
             raise reply
         assert self._channel
         return self._channel.opened(reply, self._asker(self._channel, task, arguments))
 
+    def _stray(self) -> None:
+        if self._ahead.stray():
+            self._reordered.add(self._task)
+
     def _seed(self, *occasion: object) -> int:
         return child_seed(self._settings, self._task.name, *occasion)
 
-    def _send(self, task: Task, calls: list[bytes], seeds: list[int]) -> list[bytes | Failure]:
+    def _send(self, task: Task, calls: Sequence[bytes], seeds: list[int]) -> list[Sent]:
         """Makes these calls of one function. The child may stop after any of them.
 
         Each reply is left as it was sent, since many never need to be decoded.
         """
-        child, replies = (channel := self._loaded(task)).child, list[bytes | Failure]()
+        child, replies = (channel := self._loaded(task)).child, list[Sent]()
         shortcuts = {
             t.name: t.shortcut for t in self.shortcuts(task) if t not in self._setup.stand_ins
         }
@@ -248,7 +244,8 @@ class Session(Work):
 
     def _request(self, channel: Channel, task: Task, ask: Ask | None, *message: object) -> Reply:
         self._allow(task)
-        started, self._has_strayed = channel.child.clock(), True
+        self._stray()
+        started = channel.child.clock()
         channel.child.send(*message)
         try:
             reply = channel.reply(ask)

@@ -100,6 +100,10 @@ class Work:
         """Whether the test has taken the latest of those replies, and has asked nothing else."""
         return False
 
+    def has_reordered(self, task: Task) -> bool:
+        """Whether looking ahead has put its calls out of order. If so, it is not done again."""
+        return False
+
     def shortcuts(self, task: Task) -> list[Task]:
         """The functions that this task may call by way of their shortcuts."""
         return []
