@@ -44,6 +44,7 @@ def test_the_json_report(check):
         "where",
         "excerpts",
         "is_slip",
+        "is_tested",
     ]
     assert report["versions"].keys() >= {"checks", "numpy", "scipy", "emcee"}
 
