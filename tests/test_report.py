@@ -20,6 +20,7 @@ def test_a_format_1_report_opens_whole():
     tasks = [*again["tasks"], *again["pasted"]]
     added = ("details", "code_digest", "share", "where", "excerpts", "is_slip")
     assert not any(task.pop(key) for task in tasks for key in added)
+    assert all(task.pop("is_tested") for task in tasks)
     assert json.dumps(again) == json.dumps(json.loads(STORED))
 
 

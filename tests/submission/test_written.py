@@ -3,6 +3,7 @@
 import base64
 import io
 import json
+import pickle
 import re
 
 import pytest
@@ -10,6 +11,7 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_output
 from PIL import Image
 
 from bayesgrade.core import limits
+from bayesgrade.core.proxy import pickled
 from bayesgrade.core.settings import Settings
 from bayesgrade.feedback import html, text
 from bayesgrade.feedback.markdown import as_html
@@ -50,7 +52,7 @@ class Here:
         pass
 
     def send(self, kind, *arguments):
-        self.receive = lambda: ["answered", answers(*arguments)]
+        self.receive = lambda: ["answered", answers(*pickle.loads(pickled(arguments)))]
 
 
 def found(content, name="bayes", course=COURSE, others=None):

@@ -15,7 +15,7 @@ from bayesgrade.service.views.students import own_attempt
 
 # These keys are sent only on request, since a handout's `submit` may not know them.
 REPORT_DETAILS = {"answers", "student_id", "title", "mark", "flags", "other_files", "is_searched"}
-TASK_DETAILS = {"details", "code_digest", "share", "where", "excerpts", "is_slip"}
+TASK_DETAILS = {"details", "code_digest", "share", "where", "excerpts", "is_slip", "is_tested"}
 
 
 @require_POST
