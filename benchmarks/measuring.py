@@ -31,7 +31,7 @@ class Cost:
         return Cost(self.wall + then.wall, self.cpu + then.cpu, peak, sandboxed)
 
     def __str__(self):
-        return f"{self.wall:7.1f} s wall {self.cpu:7.1f} s CPU {self.megabytes:5.0f} MB"
+        return f"{self.wall:7.2f} s wall {self.cpu:7.1f} s CPU {self.megabytes:5.0f} MB"
 
 
 def measure(*command, cwd=None, statuses=(0,)):

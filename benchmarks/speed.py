@@ -117,8 +117,9 @@ def last_release(folder):
 
 def one_file(folder):
     source = write_class(folder / "class", "bayes", 1)
-    ours = measure("bayesgrade", "check", next(source.rglob("*.ipynb")), "--format=html")
-    show("One bayes notebook: check", ours)
+    check = "bayesgrade", "check", next(source.rglob("*.ipynb")), "--format=html"
+    ours = sorted((measure(*check) for _ in range(5)), key=lambda cost: cost.wall)[2]
+    show("One bayes: check, median of 5", ours)
     autograde, feedback = nbgrader(folder / "stock", source, "bayes")
     show("  stock autograde", autograde, ratios(autograde, ours))
     show("  with generate_feedback", autograde + feedback, ratios(autograde + feedback, ours))

@@ -128,6 +128,9 @@ class _Encoder(_Allowance):
             self.raw.append(value)
             return {"bytes": len(value)}
         self.count(value, depth)
+        if kind is np.ndarray and value.ndim == 1 and value.dtype == np.float64:
+            self.raw.append(value.tobytes())  # the commonest array, which needs no taking apart
+            return {"floats": len(value)}
         parts = arrays.packed(value) if kind is list else self._taken_apart(value)
         if not parts:
             is_flat = NATIVE.issuperset(map(type, value))
@@ -167,6 +170,9 @@ class _Decoder(_Allowance):
         match [*tree.items()]:
             case [("float64", [float(number)])]:  # the commonest answer of all
                 return np.float64(number)
+            case [("floats", int(length))] if 0 <= 8 * length <= limits.VALUE_BYTES:
+                self.count(floats := np.frombuffer(self._raw.read(8 * length)).copy(), depth)
+                return floats
             case [("bytes", int(size))] if 0 <= size <= limits.VALUE_BYTES:
                 # Each byte is read once, so a small message cannot unfold into a huge value.
                 return self._raw.read(size)
