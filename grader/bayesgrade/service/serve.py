@@ -11,7 +11,6 @@ import sys
 import threading
 import time
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
 from functools import partial
 from typing import Any, NoReturn
@@ -61,18 +60,11 @@ def serve(course: Course, options: argparse.Namespace) -> None:
         # Half of the workers are spare, for quick work while the others have slow work.
         slow_jobs = None if options.scheduler else options.jobs
         connect = partial(open_workers, setup, 2 * options.jobs, options.scheduler)
-        with ThreadPoolExecutor(1) as meanwhile:
-            starting = meanwhile.submit(connect)
-            try:
-                _prepare_database(course, is_course_given=bool(options.course))
-                course_copy.keep(course, home())
-                _say_if_empty(is_a_new_home=is_a_new_home)
-                _answer_requests(listener, options.host)  # uploads are kept until workers are ready
-            except BaseException:
-                if not starting.exception():
-                    starting.result().close()
-                raise
-        workers = starting.result()
+        _prepare_database(course, is_course_given=bool(options.course))
+        course_copy.keep(course, home())
+        _say_if_empty(is_a_new_home=is_a_new_home)
+        _answer_requests(listener, options.host)  # uploads are kept until workers are ready
+        workers = connect()
         gc.freeze()  # or each collection would go through all of Django and SciPy again
         _grade_for_ever(workers, connect, options.seed, options.time_factor, slow_jobs)
 
