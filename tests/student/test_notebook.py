@@ -1,6 +1,7 @@
 """`bayesgrade.check`, on a live function."""
 
 import io
+import subprocess
 import sys
 
 import numpy as np
@@ -104,6 +105,19 @@ def test_a_dropped_name_passes_live_as_it_does_in_final_grading(live, grade):
     assert (status, "Use `trapezoid`" in shown) == ("passed", True)
     assert hasattr(np, "trapz") == had_it
     assert {task.name: task.status for task in grade(mean).tasks}["posterior_mean"] == "passed"
+
+
+def test_a_dropped_name_passes_if_only_the_function_imports_scipy():
+    script = """if True:
+        import bayesgrade
+        def posterior_mean(g, p):
+            from scipy.integrate import simps
+            return simps(g * p, x=g)
+        bayesgrade.check(posterior_mean)
+    """
+    shown = subprocess.check_output([sys.executable, "-c", script], text=True)
+    assert "posterior_mean: passed" in shown
+    assert "Use `simpson`" in shown
 
 
 def test_output_that_has_no_greek_letters_still_gets_feedback(live, monkeypatch):

@@ -67,7 +67,9 @@ def _rename(name: str, adapted: dict[str, Any]) -> None:
 @contextmanager
 def lent(mentions: Collection[str]) -> Iterator[list[str]]:
     """Restores the old names during a self-check, and gives notes on those that the code uses."""
-    patched = ["numpy", "scipy", "scipy.integrate"] if "scipy" in sys.modules else ["numpy"]
+    # A function may import SciPy only when it is called.
+    uses_scipy = "scipy" in sys.modules or any(name.startswith("scipy") for name in mentions)
+    patched = ["numpy", "scipy", "scipy.integrate"] if uses_scipy else ["numpy"]
     modules = [vars(importlib.import_module(name)) for name in patched]
     before = [(names, set(names), list(names["__all__"])) for names in modules]
     misc = sys.modules.get("scipy.misc")
