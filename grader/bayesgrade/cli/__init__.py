@@ -20,7 +20,7 @@ from bayesgrade.sandbox.starting import CONFINE, started_early
 def main(arguments: Sequence[str] | None = None) -> int:
     # Our arrays are small, and the cores are for students. Idle threads would only spin.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    gc.set_threshold(20_000)  # or a sixth of the imports' time goes on looking for garbage
+    gc.set_threshold(20_000)  # imports make many objects, and none is garbage
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # for terminals with no χ
     try:

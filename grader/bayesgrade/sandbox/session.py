@@ -184,11 +184,11 @@ class Session(Work):
             t.name: t.shortcut for t in self.shortcuts(task) if t not in self._setup.stand_ins
         }
         self._allow(task)
-        started = child.clock()
+        started, ask = child.clock(), self._asker(channel, task, ())
         child.send("calls", task.name, [*zip(calls, seeds, strict=True)], shortcuts)
         try:
             while len(replies) < len(calls):
-                if (reply := channel.whole_message(self._asker(channel, task, ()))) == PAUSED:
+                if (reply := channel.whole_message(ask)) == PAUSED:
                     if replies:
                         break
                     child.reject()
